@@ -1,0 +1,138 @@
+"""All the optima, and what they share."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from kemeny import clock
+from kemeny.analysis.study import Shown, Study
+from kemeny.api import Settings
+from kemeny.arrays import Array
+from kemeny.constraints import build_constraints
+from kemeny.costs import build_costs
+from kemeny.errors import Interrupted, KemenyError, require_seconds, require_whole
+from kemeny.ranking import Ranking, spread
+from kemeny.result import Result
+from kemeny.solvers.checked import catching_interrupt
+from kemeny.solvers.exact.optima import Listing, list_optima
+from kemeny.solvers.exact.witnesses import Shared
+from kemeny.solvers.protocol import Run
+from kemeny.solvers.table import find_method
+from kemeny.text import columns_text, counted
+
+MOST_ITEMS = 3_000
+_SHOWN = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Optima(Shown):
+    """The optimal rankings. A position is 1 plus the number of items strictly ahead.
+
+    Attributes
+    ----------
+    rankings, complete
+        The optima found, and whether they are all. There are none if no optimum was proved.
+    best_positions, worst_positions
+        For each item, its range over the optima; None if it is unplaced.
+    common_order
+        Pairs (a, b) with a ahead of b in every optimum, less those that follow from others.
+    shared_complete
+        Whether those three are proved for all optima, and not just for those that were seen.
+    """
+
+    result: Result
+    rankings: list[Ranking]
+    complete: bool
+    best_positions: list[int | None]
+    worst_positions: list[int | None]
+    common_order: list[tuple[str, str]]
+    shared_complete: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.result.to_dict() | {
+            "optima": [list(ranking.ranks) for ranking in self.rankings],
+            "optima_complete": self.complete,
+            "best_positions": self.best_positions,
+            "worst_positions": self.worst_positions,
+            "common_order": [list(pair) for pair in self.common_order],
+            "shared_complete": self.shared_complete,
+        }
+
+    @property
+    def verdict(self) -> str:
+        """How many optima there are, in a sentence."""
+        count = len(self.rankings)
+        if not count:
+            return "No optimum was proved in time, so none can be listed."
+        if self.complete:
+            return "This is the only optimum." if count == 1 else f"There are {count:,} optima."
+        found = counted(count, "optimal ranking")
+        return f"Found {found}; the search stopped at its limit, so there may be more."
+
+    def __str__(self) -> str:
+        lines = [str(self.result), "", self.verdict]
+        if len(self.rankings) > 1 and len(self.result.items) <= 30:
+            lines += [f"  {ranking}" for ranking in self.rankings[:_SHOWN]]
+            lines += ["  … and more; --json lists them."] * (len(self.rankings) > _SHOWN)
+        spans = zip(self.best_positions, self.worst_positions, self.result.items, strict=True)
+        if moving := sorted(span for span in spans if span[0] != span[1]):
+            scope = "all optima" if self.shared_complete else "the optima seen"
+            rows = [(f"{best}–{worst}", item) for best, worst, item in moving]
+            lines += ["", f"Items whose position varies over {scope}:", columns_text(rows, "><")]
+        return "\n".join(lines)
+
+
+def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Settings]) -> Optima:
+    """Solve, and list up to ``max_optima`` optima within the same time limit.
+
+    >>> all_optima([["A", "B"], ["B", "A"]]).verdict
+    'There are 3 optima.'
+    """
+    most, study = require_whole("The number of optima", max_optima, 1), Study.of(profile, settings)
+    search = study.search
+    name, method = find_method(search.get("method", "auto"))
+    if not method.exact:
+        raise KemenyError(f"Listing the optima needs an exact method, and {name} is not one.")
+    if len(study.profile.items) > MOST_ITEMS:
+        raise KemenyError(f"Optima can be listed for at most {MOST_ITEMS:,} items.")
+    deadline = clock.now() + require_seconds(search.get("time_limit", 60))
+    result = study.solve()
+    with catching_interrupt() as stop:
+        costs = build_costs(
+            study.profile, ties=result.ties, unranked=study.unranked, **study.weighting
+        )
+        problem, ranks = costs.problem, costs.ranks(result.ranking)
+        limits = (search.get("require", ()), search.get("levels"), search.get("max_levels"))
+        if (constraints := build_constraints(costs, *limits)) is not None:
+            problem = constraints.charged(problem, ranks)
+        if result.status != "optimal":
+            found = Listing([], False, Shared(ranks), False)
+        elif problem.size < 2:
+            found = Listing([ranks], True, Shared(ranks), True)
+        else:
+            found = list_optima(
+                problem, ranks, most, Run(study.seed, deadline=deadline, stops=(stop,))
+            )
+    shared, names, size = found.shared, costs.names, len(study.profile.items)
+    if found.complete or len(found.rankings) > 1:
+        result = replace(result, unique=len(found.rankings) == 1)
+    optima = Optima(
+        result,
+        [costs.ranking(optimum) for optimum in found.rankings],
+        found.complete,
+        list(spread(shared.best, costs.placed, size)),
+        list(spread(shared.worst, costs.placed, size)),
+        [(names[i], names[j]) for i, j in np.argwhere(_covering(shared.ahead))],
+        found.settled,
+    )
+    if stop.is_set():
+        raise Interrupted(optima)
+    return optima
+
+
+def _covering(ahead: Array) -> Array:
+    """A transitive order without the pairs that follow from two others."""
+    arcs = ahead.astype(np.float32)
+    covering: Array = ahead & (arcs @ arcs == 0)
+    return covering

@@ -1,0 +1,98 @@
+"""A profile with the keywords of its problem, for analyses that solve it many times over."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from kemeny import jit
+from kemeny.api import Settings, as_profile, definition, solve
+from kemeny.arrays import Array
+from kemeny.measures.crossed import Pairs, count_pairs, prepared
+from kemeny.profile import Profile, Unranked
+from kemeny.result import Result
+from kemeny.weights import Penalties, Weighting, frequency_weights, placed_penalties
+
+# With more comparisons than this ahead, compiling the tally pays.
+_WORTH_COMPILING = 5e8
+
+
+class Shown:
+    """A result whose text is also what a REPL shows."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True)
+class Study:
+    """``weighting`` has no files or defaults left in it; ``search`` has the other keywords."""
+
+    profile: Profile
+    unranked: Unranked
+    weighting: dict[str, Any]
+    search: dict[str, Any]
+
+    @classmethod
+    def of(cls, data: Any, settings: Settings) -> "Study":
+        profile, search = as_profile(data), dict[str, Any](settings)
+        given: Any = {key: search.pop(key) for key in Weighting.__annotations__ if key in search}
+        weighting = definition(profile, search.get("ties"), search.pop("unranked", None), given)
+        search["ties"] = weighting.pop("ties")
+        if isinstance(weighting.get("weights"), str):
+            # Parts of the judges are measured with the weights of all, or nothing would compare.
+            weighting["weights"] = frequency_weights(profile)
+        return cls(replace(profile, defaults={}), weighting.pop("unranked"), weighting, search)
+
+    @property
+    def seed(self) -> int:
+        return int(self.search.get("seed", 0))
+
+    def solve(self, profile: Profile | None = None, **changes: Any) -> Result:
+        """The consensus of all the judges, or of another profile on the same terms."""
+        keywords = self.weighting | self.search
+        if profile is not None:
+            keywords |= {"start": None, "progress": None}
+        chosen = self.profile if profile is None else profile
+        return solve(chosen, unranked=self.unranked, **keywords | changes)
+
+    @cached_property
+    def penalties(self) -> Penalties:
+        return placed_penalties(self.profile, self.unranked, **self.weighting)
+
+    def pairs(self, levels: Array, others: Array) -> Pairs:
+        """How each row of ``levels`` relates to each of ``others``."""
+        first, second = (prepared(rows, self.unranked, self.penalties) for rows in (levels, others))
+        return count_pairs(first, second, self.penalties)
+
+
+def merged(profile: Profile) -> tuple[Profile, Array]:
+    """The profile with like rows as one, in an order of their own, and each old row's new one."""
+    keys = np.hstack(
+        [profile.levels, np.ascontiguousarray(profile.weights)[:, None].view(np.int16)]
+    )
+    rows = np.ascontiguousarray(keys).view(f"V{2 * keys.shape[1]}").ravel()
+    _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
+    counts = np.zeros(len(first), np.int64)
+    np.add.at(counts, inverse, profile.counts)
+    return replace(profile.take(first), counts=counts, labels=None, columns={}), inverse
+
+
+def recounted(profile: Profile, counts: Array) -> Profile:
+    """The profile with other counts, less the rows that nobody gives then."""
+    return replace(profile, counts=counts).take(counts > 0)
+
+
+def prepare_for(tallies: int, profile: Profile) -> None:
+    """Switch to compiled code now if this many tallies of the profile are coming."""
+    if tallies * profile.levels.size * len(profile.items) > _WORTH_COMPILING:
+        jit.compile_from_now_on()
+
+
+def listed(values: Array) -> list[Any]:
+    """An array for JSON, with None for NaN."""
+    if values.ndim > 1:
+        return [listed(row) for row in values]
+    return [None if math.isnan(value) else value for value in values.tolist()]

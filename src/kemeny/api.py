@@ -1,0 +1,222 @@
+"""`solve`, `score` and `export`: from whatever the user has, to an answer."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Unpack
+
+import numpy as np
+
+from kemeny import clock
+from kemeny.arrays import Array
+from kemeny.constraints import Constraints, build_constraints
+from kemeny.costs import Costs, build_costs
+from kemeny.errors import Interrupted, KemenyError, require_seconds, require_whole
+from kemeny.formats import read
+from kemeny.formats.weighting import load_weighting
+from kemeny.formulation.files import write_model
+from kemeny.parallel import cores
+from kemeny.profile import Profile, Unranked
+from kemeny.ranking import as_groups
+from kemeny.result import Result, Score
+from kemeny.solvers.answer import Answer, scored
+from kemeny.solvers.checked import catching_interrupt, run_checked
+from kemeny.solvers.constrained import run_constrained
+from kemeny.solvers.options import resolve_options
+from kemeny.solvers.protocol import Run, Solver
+from kemeny.solvers.table import METHODS, Method, find_method
+from kemeny.weights import SOURCES, Weighting
+
+
+class Settings(Weighting, total=False):
+    """The keywords of `solve`, for functions that pass them on."""
+
+    method: str | Solver
+    ties: bool | None
+    unranked: Unranked | None
+    time_limit: float | None
+    seed: int
+    threads: int | None
+    start: Any
+    options: Any
+    require: str | Iterable[str]
+    levels: int | None
+    max_levels: int | None
+    progress: Callable[[float, float], None] | None
+
+
+def solve(
+    profile: Any,
+    *,
+    method: str | Solver = "auto",
+    ties: bool | None = None,
+    unranked: Unranked | None = None,
+    time_limit: float | None = 60,
+    seed: int = 0,
+    threads: int | None = None,
+    start: Any = None,
+    options: Any = None,
+    require: str | Iterable[str] = (),
+    levels: int | None = None,
+    max_levels: int | None = None,
+    progress: Callable[[float, float], None] | None = None,
+    **weighting: Unpack[Weighting],
+) -> Result:
+    """Find the ranking with the least total weighted Kemeny distance to the judges.
+
+    The problem is NP-hard. The result says whether it is proved, and always has a true bound.
+
+    Parameters
+    ----------
+    profile
+        A `Profile`, a path, a data frame, a NumPy array of ranks, or lists of names, best first.
+    method
+        A name that ``kemeny methods`` lists, or a function of a `Problem` and a `Run`.
+    ties
+        Whether the consensus may have ties. By default it may.
+    unranked
+        ``ignore`` a judge's unranked items (the default), or tie them ``last``. An instance of the
+        registry brings its own defaults for this, for ``ties`` and for the weights.
+    time_limit
+        Seconds, not counting imports and compiling; None for no limit.
+    seed, threads
+        The same seed gives the same ranking unless time runs out. By default all cores may be used.
+    start
+        A ranking to begin from.
+    options
+        The method's own parameters: a mapping, or a class from `kemeny.solvers`.
+    require, levels, max_levels
+        Constraints: pairs like ``"A>B"`` or ``"A=B"``, and exactly or at most so many levels.
+    progress
+        Called with the best distance and the lower bound when they move.
+    weights, combine
+        Item weights, in item order, by name, in a file, or ``"frequency"``; and whether a pair's penalty
+        is their ``product`` (the default), ``mean`` or ``geometric`` mean.
+    penalties
+        Instead, a symmetric matrix of penalties.
+    item_groups, within, between
+        Instead, each item's group, and the penalties within (1) and between (50) groups.
+
+    Raises
+    ------
+    KemenyError
+        For any bad input.
+    Interrupted
+        On Ctrl-C. It is a KeyboardInterrupt, and its ``result`` is the best so far.
+
+    Examples
+    --------
+    >>> result = solve([["A", "B", "C"], ["B", "A", "C"], ["A", "C", "B"]])
+    >>> result.ranking, result.distance, result.status
+    (Ranking('A > B > C'), 4, 'optimal')
+    """
+    profile = as_profile(profile)
+    name, chosen = find_method(method)
+    began = clock.now()
+    run = Run(
+        seed=require_whole("The seed", seed, 0),
+        threads=cores() if threads is None else min(require_whole("threads", threads, 1), cores()),
+        options=options if callable(method) else resolve_options(name, chosen.options, options),
+        deadline=began + require_seconds(time_limit),
+    )
+    with catching_interrupt() as stop:
+        costs = costs_of(profile, ties, unranked, weighting)
+        problem = costs.problem
+        constraints = build_constraints(costs, require, levels, max_levels)
+        _require_able(name, chosen, problem.size, constraints)
+        run = replace(run, stops=(stop,), start=None if start is None else _start(costs, start))
+        if progress is not None:
+            scale = problem.as_distance
+            run = replace(run, report=lambda cost, bound: progress(scale(cost), scale(bound)))
+        free, cost = run_checked(chosen.solver, problem, run.share(0.4) if constraints else run)
+        solution = free
+        if constraints is not None:
+            solution, cost = run_constrained(chosen.solver, problem, constraints, free, run)
+        answer = Answer(costs, constraints, solution, cost, free)
+        result = answer.result(name, chosen, began, interrupted=stop.is_set())
+    if stop.is_set():
+        raise Interrupted(result)
+    return result
+
+
+def score(
+    profile: Any, ranking: Any, *, unranked: Unranked | None = None, **weighting: Unpack[Weighting]
+) -> Score:
+    """The distance and tau of a ranking that you already have.
+
+    It may be text, names best first, a rank vector, a mapping from name to rank, or a `Ranking`.
+    The other parameters are those of `solve`.
+
+    >>> score([["A", "B", "C"], ["B", "A", "C"]], "A = B > C").distance
+    2
+    """
+    costs = costs_of(as_profile(profile), True, unranked, weighting)
+    ranks = costs.ranks(ranking)
+    return Score(*scored(costs, ranks, costs.problem.distance(ranks)))
+
+
+def export(
+    profile: Any,
+    path: str | os.PathLike[str],
+    *,
+    ties: bool | None = None,
+    unranked: Unranked | None = None,
+    **weighting: Unpack[Weighting],
+) -> None:
+    """Write the full integer program as an ``.lp`` or ``.mps`` file, for any solver."""
+    costs = costs_of(as_profile(profile), ties, unranked, weighting)
+    write_model(costs.problem, costs.names, path)
+
+
+def as_profile(data: Any) -> Profile:
+    """A profile from any of the things that `solve` takes."""
+    if isinstance(data, Profile):
+        return data
+    if isinstance(data, str | os.PathLike) or hasattr(data, "columns"):
+        return read(data)
+    if isinstance(data, np.ndarray) and data.dtype.kind in "iuf":
+        return Profile.from_ranks(data)
+    if not isinstance(data, Iterable):
+        raise KemenyError("Expected a Profile, a path, a table of ranks or lists of names.")
+    orders = list(data)
+    entries = [e for order in orders if isinstance(order, list | tuple | np.ndarray) for e in order]
+    if as_groups(entries) and all(e is None or isinstance(e, Real) for e in entries):
+        raise KemenyError(
+            "Lists of numbers could be ranks or orders of numbered items. Say which, with "
+            "Profile.from_ranks(...) or Profile.from_orders(...)."
+        )
+    return Profile.from_orders(orders)
+
+
+def costs_of(
+    profile: Profile, ties: bool | None, unranked: Unranked | None, weighting: Weighting
+) -> Costs:
+    """The costs under these keywords."""
+    return build_costs(profile, **definition(profile, ties, unranked, weighting))
+
+
+def definition(
+    profile: Profile, ties: bool | None, unranked: Unranked | None, weighting: Weighting
+) -> dict[str, Any]:
+    """The keywords that define the problem, with defaults filled in and files read."""
+    given = {"ties": ties, "unranked": unranked, **load_weighting(weighting, profile.items)}
+    given = {key: value for key, value in given.items() if value is not None}
+    defaults = {"ties": True, "unranked": "ignore", **profile.defaults}
+    if given.keys() & SOURCES:
+        defaults = {key: defaults[key] for key in ("ties", "unranked")}
+    return defaults | given
+
+
+def _require_able(name: str, method: Method, size: int, constraints: Constraints | None) -> None:
+    if size > method.most_items:
+        raise KemenyError(f"{name} takes at most {method.most_items:,} items, not {size:,}.")
+    if constraints is not None:
+        able = [n for n, m in METHODS.items() if (m.tiers if constraints.tiers else m.exact)]
+        if method not in (METHODS[n] for n in able):
+            what = "a number of levels" if constraints.tiers else "required pairs"
+            raise KemenyError(f"{name} cannot honour {what}. Use one of: {', '.join(able)}.")
+
+
+def _start(costs: Costs, start: Any) -> Array:
+    return costs.problem.ranking_by(costs.ranks(start))

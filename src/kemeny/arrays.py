@@ -1,0 +1,85 @@
+"""Array types and the few array operations that every layer needs."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+BLOCK_CELLS = 1 << 20
+EXACT_FLOAT = 2**53
+
+
+def blocks(rows: int, cells_per_row: int) -> Iterator[slice]:
+    """Cut rows into slices that keep a temporary array small."""
+    step = max(1, BLOCK_CELLS // max(1, cells_per_row))
+    return (slice(first, min(rows, first + step)) for first in range(0, rows, step))
+
+
+def transposed(matrix: Array) -> Array:
+    """A contiguous transpose, copied in strips because NumPy's own thrashes the cache."""
+    result = np.empty(matrix.shape[::-1], matrix.dtype)
+    for first in range(0, len(matrix), 128):
+        result[:, first : first + 128] = matrix[first : first + 128].T
+    return result
+
+
+def common_divisor(*matrices: Array) -> int:
+    """The greatest common divisor of all entries; 0 if all are zero."""
+    divisor = 0
+    for matrix in matrices:
+        for rows in blocks(len(matrix), 64 * matrix[:1].size):
+            divisor = int(np.gcd.reduce(matrix[rows], axis=None, initial=divisor))
+            if divisor == 1:
+                return 1
+    return divisor
+
+
+def as_integers(values: Array) -> tuple[Array, Fraction] | None:
+    """Whole numbers and a unit whose product is exactly these decimals, if there are any."""
+    largest = float(values.max(initial=0))
+    for digits in range(16):
+        scale = 10**digits
+        if largest * scale >= EXACT_FLOAT:
+            break
+        # The first row rules out most scales before the whole array is touched.
+        if all(
+            np.array_equal(np.rint(part * scale) / scale, part) for part in (values[:1], values)
+        ):
+            whole = np.rint(values * scale).astype(np.int64)
+            divisor = common_divisor(whole) or 1
+            whole //= divisor
+            return whole, Fraction(divisor, scale)
+    return None
+
+
+def distinct(values: Array) -> Array:
+    """The distinct values, sorted. On millions of integers `np.unique` is many times slower."""
+    ordered = np.sort(values, axis=None)
+    result: Array = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+    return result
+
+
+def dense_ranks(keys: Array) -> Array:
+    """Ranks 1, 2, 2, 3 of a vector whose least value is best."""
+    order = keys.argsort(kind="stable")
+    ordered = keys[order]
+    ranks = np.ones(len(keys), np.int64)
+    ranks[order[1:]] += (ordered[1:] != ordered[:-1]).cumsum()
+    return ranks
+
+
+def positions(ranks: Array) -> Array:
+    """For each item, 1 plus the number of items strictly ahead of it: 1, 2, 2, 4."""
+    result: Array = np.sort(ranks).searchsorted(ranks) + 1
+    return result
+
+
+def strict_ranks(keys: Array) -> Array:
+    """Ranks 1 to m of a vector whose least value is best; ties go by position."""
+    ranks = np.empty(len(keys), np.int64)
+    ranks[keys.argsort(kind="stable")] = np.arange(1, len(keys) + 1)
+    return ranks

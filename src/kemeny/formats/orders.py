@@ -1,0 +1,81 @@
+"""Orders of names, wherever they were typed: in cells, on lines, or in JSON."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from kemeny.arrays import Array, blocks
+from kemeny.errors import KemenyError
+from kemeny.formats.cells import name_key, usual_spellings
+from kemeny.profile import require_size
+from kemeny.text import listing, unguard_formula
+
+Groups = list[list[str]]
+
+
+def split_cell(text: str, marks: str) -> Groups:
+    """A cell's order, parted at any of ``marks`` and tied at "="."""
+    if "<" in text and ">" not in text and re.search(r"\w ?< ?\w", text):
+        raise KemenyError(f'{listing([text])} has "<". Write orders best first, as "A > B = C".')
+    if ">=" in text and ">" in marks:
+        raise KemenyError(f'{listing([text])} has ">=". Write either ">" or "=".')
+    parts = re.split(f"[{marks}]", text) if marks else [text]
+    # Among other names an "=" may be part of one, so there it ties only with spaces around it.
+    tie = "(?<=.)=" if ">" in marks else " = "
+    groups = ([name.strip() for name in re.split(tie, part.strip())] for part in parts)
+    named = ([unguard_formula(name) for name in group if name] for group in groups)
+    return [group for group in named if group]
+
+
+def ranks_from_orders(
+    codes: Array,
+    orders: Sequence[Groups],
+    repeats: str,
+    place: Callable[[int], str],
+    columns: Sequence[int] = (),
+) -> tuple[Array, list[str]]:
+    """Ranks and item names, where each row's order is the ``orders`` of its codes, joined.
+
+    Spellings that differ in case or spaces are one item. ``place`` names a row in a message.
+    """
+    uses = np.bincount(codes.ravel(), minlength=len(orders)).tolist()
+    entries = [
+        (name, level, times)
+        for groups, times in zip(orders, uses, strict=True)
+        for level, group in enumerate(groups)
+        for name in group
+    ]
+    spellings = usual_spellings((name, times) for name, _, times in entries)
+    items = sorted(spellings.values())
+    if not items:
+        raise KemenyError("no judge ranked anything.")
+    require_size(len(codes), len(items))
+    index = {name.casefold(): at for at, name in enumerate(items)}
+    by_spelling = {name: index[name_key(name)] for name in {name for name, _, _ in entries}}
+    item_of = np.array([by_spelling[name] for name, _, _ in entries])
+    level_of = np.array([level for _, level, _ in entries])
+    sizes = np.array([sum(map(len, groups)) for groups in orders])
+    firsts, depths = sizes.cumsum() - sizes, np.array([len(groups) for groups in orders])
+
+    ranks = np.full((len(codes), len(items)), np.nan, np.float32)
+    for rows in blocks(len(codes), codes.shape[1] * max(1, int(sizes.max()))):
+        cells = codes[rows].ravel()
+        cell = np.repeat(np.arange(len(cells)), sizes[cells])
+        entry = np.arange(len(cell)) + (firsts[cells] - sizes[cells].cumsum() + sizes[cells])[cell]
+        above = (depths[codes[rows]].cumsum(axis=1) - depths[codes[rows]]).ravel()
+        row, item = cell // codes.shape[1], item_of[entry]
+        keys = row * len(items) + item
+        first = np.unique(keys, return_index=True)[1]
+        if len(first) < len(keys) and repeats != "first":
+            again = np.setdiff1d(np.arange(len(keys)), first)[0]
+            where = ""
+            if len(columns) > 1:
+                both = cell[keys == keys[again]][:2] % codes.shape[1]
+                where = f" (columns {columns[both[0]] + 1} and {columns[both[1]] + 1})"
+            raise KemenyError(
+                f"{place(rows.start + int(row[again]))}: {listing([items[item[again]]])} is ranked "
+                f"twice{where}. Fix the row, or pass --repeats first."
+            )
+        ranks[rows][row[first], item[first]] = (above[cell] + level_of[entry] + 1)[first]
+    return ranks, items

@@ -1,0 +1,1 @@
+"""The integer program, stated once as arrays. models/ has the same in mathematics."""

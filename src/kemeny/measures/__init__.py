@@ -1,0 +1,35 @@
+"""Distances and correlations between rankings, and the quantities of the two papers."""
+
+from kemeny.measures.consensus import (
+    CombinedInput,
+    combined_input,
+    delta,
+    objective_h,
+    relative_weights,
+)
+from kemeny.measures.distances import (
+    MEASURES,
+    between_judges,
+    hausdorff_distance,
+    kemeny_distance,
+    spearman_distance,
+    tau_b,
+    tau_x,
+)
+from kemeny.weights import frequency_weights
+
+__all__ = [
+    "MEASURES",
+    "CombinedInput",
+    "between_judges",
+    "combined_input",
+    "delta",
+    "frequency_weights",
+    "hausdorff_distance",
+    "kemeny_distance",
+    "objective_h",
+    "relative_weights",
+    "spearman_distance",
+    "tau_b",
+    "tau_x",
+]

@@ -1,0 +1,142 @@
+"""Distances and correlations between two rankings, or between all judges.
+
+A ranking may be a rank vector, a `Ranking`, text like ``"A > B = C"``, a list of names or a
+mapping from name to rank.
+"""
+
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any, Unpack
+
+from kemeny.arrays import Array
+from kemeny.errors import KemenyError, require_choice
+from kemeny.measures.crossed import count_pairs, prepared, spearman
+from kemeny.profile import Profile, Unranked
+from kemeny.ranking import Ranking, as_ranking
+from kemeny.weights import SOURCES, Weighting, placed_penalties
+
+MEASURES = ("kemeny", "tau_x", "tau_b", "spearman", "hausdorff")
+MAX_ROWS = 6_000
+
+
+def between_judges(
+    profile: Profile,
+    measure: str = "kemeny",
+    *,
+    unranked: Unranked = "ignore",
+    **weighting: Unpack[Weighting],
+) -> Array:
+    """The rows × rows matrix of one of `MEASURES`, NaN where it is undefined.
+
+    It takes O(n²·m²) steps, in matrix products. Only ``kemeny`` and ``tau_x`` take weights.
+
+    >>> between_judges(Profile.from_ranks([[1, 2, 3], [3, 2, 1], [1, 1, 2]])).tolist()
+    [[0.0, 6.0, 1.0], [6.0, 0.0, 5.0], [1.0, 5.0, 0.0]]
+    """
+    require_choice("measure", measure, MEASURES)
+    require_judges(profile)
+    if len(profile.levels) > MAX_ROWS:
+        raise KemenyError(
+            f"A matrix between {len(profile.levels):,} rows is past the limit of {MAX_ROWS:,}."
+        )
+    weighted = any(weighting.get(key) is not None for key in SOURCES)
+    if weighted and measure not in ("kemeny", "tau_x"):
+        raise KemenyError(f"The measure {measure} takes no item weights; kemeny and tau_x do.")
+    if measure == "hausdorff":
+        unranked = "last"
+    penalties = placed_penalties(profile, unranked, **weighting)
+    if measure == "spearman":
+        return spearman(profile.levels, unranked)
+    levels = prepared(profile.levels, unranked, penalties)
+    pairs = count_pairs(levels, levels, penalties)
+    if measure == "tau_x":
+        return pairs.tau_x(penalties.total())
+    if measure == "kemeny":
+        return pairs.distance
+    return pairs.tau_b() if measure == "tau_b" else pairs.hausdorff()
+
+
+def kemeny_distance(
+    a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
+) -> float:
+    """The sum of each pair's penalty times 2 for a reversal, or 1 for a tie against an order.
+
+    With weights this is Albano and Plaia's (2021) item-weighted distance.
+
+    >>> kemeny_distance([1, 2, 3], [2, 1, 3], weights=[10, 10, 1])
+    200.0
+    """
+    return _between(a, b, "kemeny", unranked, **weighting)
+
+
+def tau_x(
+    a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
+) -> float:
+    """Emond and Mason's (2002) correlation, or with weights Albano and Plaia's.
+
+    On complete rankings it is 1 − 2·distance/(the greatest distance).
+
+    >>> tau_x("A > B = C", "A > B = C")
+    1.0
+    """
+    return _between(a, b, "tau_x", unranked, **weighting)
+
+
+def tau_b(a: Any, b: Any, *, unranked: Unranked = "ignore") -> float:
+    """Kendall's correlation. NaN if one ranking ties everything.
+
+    >>> tau_b([1, 2, 3], [3, 2, 1])
+    -1.0
+    """
+    return _between(a, b, "tau_b", unranked)
+
+
+def spearman_distance(a: Any, b: Any, *, unranked: Unranked = "ignore") -> float:
+    """The Euclidean distance between rank vectors, tied items taking their average rank.
+
+    >>> spearman_distance([1, 2, 3, 4], [2, 1, 4, 3])
+    2.0
+    """
+    return _between(a, b, "spearman", unranked)
+
+
+def hausdorff_distance(a: Any, b: Any) -> float:
+    """The reversed pairs, plus the greater number of pairs that only one of the rankings ties.
+
+    Unranked items are tied in last place (Nápoles et al., 2015, equation 2).
+
+    >>> hausdorff_distance([1, None, None], [2, 1, 3])
+    2.0
+    """
+    return _between(a, b, "hausdorff", "last")
+
+
+def require_judges(profile: Profile) -> None:
+    """Refuse pairwise input where the judges' own rankings are needed."""
+    if profile.wins is not None:
+        raise KemenyError("This needs the judges' own rankings, and pairwise input has none.")
+
+
+def _between(a: Any, b: Any, measure: str, unranked: Unranked, **w: Unpack[Weighting]) -> float:
+    named = [ranking for ranking in map(_named, (a, b)) if ranking is not None]
+    if not named:
+        items = Ranking.from_ranks(a).items
+    elif len(named) == 1 or named[0].items == named[1].items:
+        items = named[0].items
+    else:
+        items = tuple(sorted({*named[0].items, *named[1].items}))
+    profile = Profile.from_ranks([as_ranking(given, items).ranks for given in (a, b)], items)
+    if len(profile.levels) < 2:
+        raise KemenyError("One of the two rankings ranks nothing.")
+    return float(between_judges(profile, measure, unranked=unranked, **w)[0, 1])
+
+
+def _named(given: Any) -> Ranking | None:
+    """The ranking, if it carries its items' names."""
+    if isinstance(given, Ranking):
+        return given
+    if isinstance(given, Mapping) or hasattr(given, "keys"):
+        return Ranking.from_ranks([rank for _, rank in given.items()], given.keys())
+    if isinstance(given, Iterable) and not all(e is None or isinstance(e, Real) for e in given):
+        return Ranking.from_order(given)
+    return None

@@ -1,0 +1,18 @@
+"""The protocol that every method follows, and the built-in methods' options."""
+
+from kemeny.problem import Problem
+from kemeny.solvers.exact.insertion import BranchOptions
+from kemeny.solvers.heuristics.ants import AntOptions
+from kemeny.solvers.heuristics.local import LocalOptions
+from kemeny.solvers.heuristics.quick import FastOptions
+from kemeny.solvers.protocol import Run, Solution
+
+__all__ = [
+    "AntOptions",
+    "BranchOptions",
+    "FastOptions",
+    "LocalOptions",
+    "Problem",
+    "Run",
+    "Solution",
+]

@@ -1,0 +1,59 @@
+"""Run a method, and believe nothing of its answer that can be checked."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kemeny.arrays import Array, dense_ranks
+from kemeny.errors import SolverError
+from kemeny.problem import Problem
+from kemeny.solvers.protocol import Run, Solution, Solver
+
+
+def run_checked(solver: Solver, problem: Problem, run: Run) -> tuple[Solution, int]:
+    """A method's answer with dense, valid ranks and at least the pair bound, and its cost."""
+    if problem.size < 2:
+        return Solution(np.ones(problem.size, np.int64)), 0
+    answer = solver(problem, run)
+    solution = answer if isinstance(answer, Solution) else Solution(np.asarray(answer))
+    ranks, *others = (_valid(given, problem) for given in (solution.ranks, *solution.others))
+    cost, bound = problem.cost(ranks), max(int(solution.lower_bound), problem.pair_bound)
+    if bound > cost:
+        raise SolverError(f"The method's lower bound, {bound}, is above its own cost, {cost}.")
+    return replace(solution, ranks=ranks, lower_bound=bound, others=others), cost
+
+
+def _valid(given: Any, problem: Problem) -> Array:
+    ranks = np.asarray(given)
+    if ranks.dtype.kind not in "iuf" or ranks.shape != (problem.size,) or np.isnan(ranks).any():
+        raise SolverError(f"The method must return a number for each of the {problem.size} items.")
+    ranks = dense_ranks(ranks)
+    if not problem.ties and ranks.max() < problem.size:
+        raise SolverError("The method returned ties, and this problem allows none.")
+    return ranks
+
+
+@contextmanager
+def catching_interrupt() -> Iterator[threading.Event]:
+    """Turn the first Ctrl-C into an event, so that a method can stop and hand over its best."""
+    stop = threading.Event()
+    ours = threading.current_thread() is threading.main_thread()
+    if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield stop
+        return
+
+    def interrupt(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)

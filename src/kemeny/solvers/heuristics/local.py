@@ -1,0 +1,31 @@
+"""The local search of `auto`, alone."""
+
+from dataclasses import dataclass
+
+from kemeny.problem import Problem
+from kemeny.solvers.options import option
+from kemeny.solvers.protocol import Run, Solution
+from kemeny.solvers.search.improve import improve, kicks
+from kemeny.solvers.search.landscape import Landscape
+
+
+@dataclass(frozen=True)
+class LocalOptions:
+    """``patience``: rounds without a gain before it stops; 0 runs it to the time limit."""
+
+    patience: int = option(100)
+
+
+def local(problem: Problem, run: Run) -> Solution:
+    """Iterated local search; with all the time to itself, a memetic search."""
+    landscape, rng = Landscape(problem), run.rng()
+    best, least = landscape.start(rng, run)
+    patience, waited = run.options.patience, 0
+    rounds = (kicks if patience else improve)(landscape, best, rng, run)
+    while least > problem.pair_bound and (not patience or waited < patience):
+        run.report(least, problem.pair_bound)
+        ranks, cost = next(rounds, (None, least))
+        if ranks is None:
+            break
+        best, least, waited = (ranks, cost, 0) if cost < least else (best, least, waited + 1)
+    return Solution(best)

@@ -1,0 +1,96 @@
+"""What every method is given, and what it gives back."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from kemeny import clock
+from kemeny.arrays import Array
+from kemeny.problem import Problem
+
+
+def _unheard(cost: int, bound: int) -> None:
+    """Progress that nobody asked for."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """The conditions of one solve.
+
+    Attributes
+    ----------
+    seed
+        The source of every random choice.
+    threads
+        How many cores the method may use.
+    start
+        A rank vector to begin from, if the user gave one.
+    options
+        The method's own parameters, if it has any.
+    report
+        Takes the best cost and bound so far, for the progress display.
+    """
+
+    seed: int = 0
+    threads: int = 1
+    start: Array | None = None
+    options: Any = None
+    report: Callable[[int, int], None] = _unheard
+    deadline: float = np.inf
+    stops: tuple[threading.Event, ...] = field(default=(), repr=False)
+
+    def remaining(self) -> float:
+        """Seconds left; zero after the time limit or Ctrl-C."""
+        if any(stop.is_set() for stop in self.stops):
+            return 0.0
+        return max(0.0, self.deadline - clock.now())
+
+    def expired(self) -> bool:
+        """Whether the method should return what it has. Ask several times a second."""
+        return self.remaining() <= 0
+
+    def within(self, seconds: float) -> Self:
+        """The same run, ending after this many seconds at the latest."""
+        return replace(self, deadline=min(self.deadline, clock.now() + seconds))
+
+    def share(self, fraction: float) -> Self:
+        """The same run, with this fraction of the time that is left."""
+        return self.within(fraction * self.remaining())
+
+    def rng(self) -> np.random.Generator:
+        """A new generator, the same at every call."""
+        return np.random.default_rng(self.seed)
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A method's answer. Its cost is not part of it, because that is always recounted.
+
+    Attributes
+    ----------
+    ranks
+        A number for each item; less is better and equal is tied.
+    lower_bound
+        A cost below which the method has proved that there is no ranking.
+    others
+        Further rankings of the same cost.
+    history
+        The best cost after each generation, for methods that have generations.
+    rounded
+        Whether the method saw costs less exact than the problem's.
+    """
+
+    ranks: Array
+    lower_bound: int = 0
+    others: Sequence[Array] = ()
+    history: Sequence[int] = ()
+    rounded: bool = False
+
+
+class Solver(Protocol):
+    """A method. It may also return a bare rank vector."""
+
+    def __call__(self, problem: Problem, run: Run, /) -> Solution | Array | Sequence[float]: ...

@@ -1,0 +1,66 @@
+"""Every method, by name. The command line, the benchmark and the contract tests read this."""
+
+from dataclasses import dataclass
+
+from kemeny.errors import require_choice
+from kemeny.profile import MAX_ITEMS
+from kemeny.solvers.exact import auto, insertion, mip
+from kemeny.solvers.heuristics import ants, local, quick, scoring
+from kemeny.solvers.protocol import Solver
+
+
+@dataclass(frozen=True)
+class Method:
+    """A solver and what it can do.
+
+    Attributes
+    ----------
+    exact
+        It proves its answer, given the time, and so can honour required pairs.
+    strict
+        It never returns ties.
+    tiers
+        It can honour a limit on the number of levels.
+    """
+
+    solver: Solver
+    summary: str
+    exact: bool = False
+    options: type | None = None
+    strict: bool = False
+    tiers: bool = False
+    most_items: int = MAX_ITEMS
+
+
+def _colony(solver: Solver, summary: str) -> Method:
+    return Method(solver, summary, options=ants.AntOptions, strict=True, most_items=ants.MOST_ITEMS)
+
+
+METHODS = {
+    "auto": Method(auto.auto, "Split, search, bound by LP, branch", exact=True, tiers=True),
+    "cbc": Method(mip.cbc, "The integer program on CBC", exact=True),
+    "cpsat": Method(mip.cpsat, "The integer program on CP-SAT", exact=True, tiers=True),
+    "scip": Method(mip.scip, "The integer program on SCIP", exact=True),
+    "bb": Method(
+        insertion.branch_and_bound,
+        "Emond and Mason's branch and bound",
+        exact=True,
+        options=insertion.BranchOptions,
+    ),
+    "quick": Method(quick.quick, "QUICK: sweeps from the start vector Q"),
+    "fast": Method(quick.fast, "FAST: sweeps from random starts too", options=quick.FastOptions),
+    "aco-as": _colony(ants.ant_system, "Ant system"),
+    "aco-acs": _colony(ants.ant_colony_system, "Ant colony system"),
+    "aco-mmas": _colony(ants.max_min_ant_system, "MAX-MIN ant system"),
+    "local": Method(local.local, "The local search of auto, alone", options=local.LocalOptions),
+    "borda": Method(scoring.borda, "Borda's count"),
+    "copeland": Method(scoring.copeland, "Pairwise wins minus losses"),
+}
+
+
+def find_method(method: str | Solver) -> tuple[str, Method]:
+    """The name and description of a method of the table, or of a user's own function."""
+    if callable(method):
+        return getattr(method, "__name__", "custom"), Method(method, "A user's own method")
+    require_choice("method", method, METHODS)
+    return method, METHODS[method]

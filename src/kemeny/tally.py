@@ -1,0 +1,131 @@
+"""Count, for each pair of items, the judges who would object to each way of placing it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from kemeny.arrays import EXACT_FLOAT, Array, as_integers, blocks, transposed
+from kemeny.jit import interpreting, kernel
+from kemeny.profile import Profile, Unranked
+
+LAST = np.iinfo(np.int16).max
+# Below this many comparisons NumPy is done before a kernel would have loaded.
+_NUMPY_COMPARISONS = 3e7
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Costs before any item weighting, in multiples of ``unit``.
+
+    ``before[i, j]`` is the cost of i ahead of j, and ``tie[i, j]`` that of tying them. They are
+    integers where the judges' weights allow it, and floats otherwise.
+    """
+
+    before: Array
+    tie: Array
+    unit: Fraction
+
+
+def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
+    """Tally the kept items. The order of the judges has no effect, even on rounding."""
+    if profile.wins is not None:
+        wins = profile.wins[np.ix_(kept, kept)]
+        wins, unit = as_integers(wins) or (wins, Fraction(1))
+        losses = transposed(wins)
+        return Tally(2 * losses, wins + losses, unit)
+
+    levels = profile.levels if len(kept) == len(profile.items) else profile.levels[:, kept]
+    if unranked == "last":
+        levels = np.where(levels == 0, np.int16(LAST), levels)
+    levels = np.ascontiguousarray(levels)
+    exact = as_integers(profile.weights)
+    if exact is not None and (total := exact[0] @ profile.counts.astype(float)) < EXACT_FLOAT / 2:
+        votes = (exact[0] * profile.counts).astype(np.int32 if total < 2**28 else np.int64)
+        unit = exact[1]
+    else:
+        rows = np.hstack([profile.votes[:, None].view(np.int16), levels])
+        order = rows.view(f"V{rows.strides[0]}").ravel().argsort()
+        levels, votes, unit = levels[order], profile.votes[order], Fraction(1)
+
+    before = np.zeros((len(kept), len(kept)), votes.dtype)
+    tie = np.zeros_like(before)
+    # Floats keep to one path for each size, because the two add up in different orders.
+    loaded = votes.dtype.kind == "i" and not interpreting()
+    if levels.size * len(kept) < (_NUMPY_COMPARISONS / 300 if loaded else _NUMPY_COMPARISONS):
+        _add_small(levels, votes, before, tie)
+    else:
+        for some in blocks(*levels.shape):
+            _add.compiled(levels[some], votes[some], before, tie)
+    np.fill_diagonal(before, 0)
+    return Tally(before, tie, unit)
+
+
+def position_shares(profile: Profile, items: Array) -> Array:
+    """Position × item: the share of the judges who put the item there (Nápoles et al., eq. 12).
+
+    A group of tied items shares the positions that it covers equally, and so do the items that a
+    judge left out, which cover the positions after the ranked ones.
+    """
+    size = len(items)
+    steps = np.zeros((size + 1) * size)
+    covers = np.zeros((size + 1) * size, np.int64)
+    for rows in blocks(len(profile.levels), size):
+        first, after = spans(profile.levels[rows][:, items])
+        shares = profile.votes[rows, None] / (after - first)
+        for edge, sign in ((first, 1), (after, -1)):
+            cells = (edge * size + np.arange(size)).ravel()
+            np.add.at(steps, cells, sign * shares.ravel())
+            np.add.at(covers, cells, sign * (shares.ravel() > 0))
+    # Counting in integers keeps a cell that nobody covers at exactly zero.
+    covered = covers.reshape(-1, size).cumsum(axis=0)[:-1] > 0
+    totals = steps.reshape(-1, size).cumsum(axis=0)[:-1]
+    result: Array = np.maximum(totals, 0) * covered / profile.votes.sum()
+    return result
+
+
+def spans(levels: Array) -> tuple[Array, Array]:
+    """For each cell, how many items of its row are ahead of it, and ahead of or tied with it.
+
+    Unranked items count as tied in last place.
+    """
+    width = int(levels.max(initial=0)) + 2
+    cells = np.where(levels == 0, width - 1, levels) + width * np.arange(len(levels))[:, None]
+    sizes = np.bincount(cells.ravel(), minlength=width * len(levels))
+    after = sizes.reshape(-1, width).cumsum(axis=1).ravel()[cells]
+    return after - sizes[cells], after
+
+
+def _add_small(levels: Array, votes: Array, before: Array, tie: Array) -> None:
+    size = levels.shape[1]
+    if not size:
+        return
+    for items in blocks(size, 4 * levels.size):
+        mine, others = levels[:, items, None], levels[:, None, :]
+        behind, level = mine > others, mine == others
+        ahead = mine < others
+        if not levels.all():
+            behind &= others > 0
+            level &= others > 0
+            ahead &= mine > 0
+        costs = (2 * behind.view(np.int8) + level, behind | ahead)
+        for matrix, cost in zip((before, tie), costs, strict=True):
+            matrix[items] = (votes.astype(float) @ cost.reshape(len(votes), -1)).reshape(-1, size)
+
+
+@kernel
+def _add(levels: Array, votes: Array, before: Array, tie: Array) -> None:
+    rows, size = levels.shape
+    for i in range(size):
+        before_i, tie_i = before[i], tie[i]
+        for row in range(rows):
+            mine, others, vote = levels[row, i], levels[row], votes[row]
+            if mine == 0:
+                continue
+            for j in range(size):
+                other = others[j]
+                compared = vote if other > 0 else 0
+                before_i[j] += (compared if other < mine else 0) + (
+                    compared if other <= mine else 0
+                )
+                tie_i[j] += compared if other != mine else 0
