@@ -91,8 +91,8 @@ def solve(
     progress
         Called with the best distance and the lower bound when they move.
     weights, combine
-        Item weights, in item order, by name, in a file, or ``"frequency"``; and whether a pair's penalty
-        is their ``product`` (the default), ``mean`` or ``geometric`` mean.
+        Item weights, in item order, by name, in a file, or ``"frequency"``; and whether a pair's
+        penalty is their ``product`` (the default), ``mean`` or ``geometric`` mean.
     penalties
         Instead, a symmetric matrix of penalties.
     item_groups, within, between

@@ -23,7 +23,7 @@ _INTERPRETED_ITEMS = 20
 _INTERPRETED_SECONDS = 0.5
 
 _helpers: list[Callable[..., Any]] = []
-_lock = threading.RLock()
+_lock = threading.Lock()
 
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:
@@ -41,7 +41,7 @@ class Kernel(Generic[P, R]):
         self._function = function
         self._dispatcher: Any = None
         self._compiled: dict[tuple[object, ...], Any] = {}
-        functools.update_wrapper(self, function)
+        self.__doc__ = function.__doc__
 
     def sized(self, items: int) -> Callable[P, R]:
         """The cheaper way to run on a problem of this many items."""
@@ -75,6 +75,11 @@ class Kernel(Generic[P, R]):
             except RuntimeError:  # numba found no folder that it may write its cache to
                 self._dispatcher = compiler()(self._function)
         return self._dispatcher.compile(tuple(numba.typeof(a) for a in args))
+
+
+def compiling() -> bool:
+    """Whether some kernel is being compiled or loaded right now."""
+    return _lock.locked()
 
 
 def interpreting() -> bool:

@@ -303,7 +303,7 @@ def _table(data: Any, items: Iterable[object] | None) -> tuple[Array, tuple[str,
                 data = data.astype(object).where(data.notna(), None)
         data = data.to_numpy()
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         numeric = isinstance(data, np.ndarray) and data.dtype.kind in "iuf"
         values = np.asarray(data, dtype=None if numeric else float)

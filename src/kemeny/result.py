@@ -3,7 +3,9 @@
 import html
 import json
 import os
+from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,8 +24,33 @@ _RULES = {
 _REPR_ROWS = 30
 
 
+class Written(ABC):
+    """Something that the command line can print and write."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The object that ``--json`` prints."""
+
+    @abstractmethod
+    def table(self) -> list[Sequence[object]]:
+        """A header and rows, for a CSV file."""
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write the table as ``.csv``, or everything as ``.json``."""
+        kind = Path(path).suffix.lower()
+        if kind == ".json":
+            write_bytes(path, (json.dumps(self.to_dict(), indent=2) + "\n").encode())
+        elif kind == ".csv":
+            write_bytes(path, csv_bytes(self.table()))
+        else:
+            raise KemenyError(f"{path}: the name must end in .csv or .json.")
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 @dataclass(frozen=True, repr=False)
-class Score:
+class Score(Written):
     """How far a ranking is from the judges.
 
     Attributes
@@ -88,14 +115,10 @@ class Score:
             "notes": self._notes(),
         }
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the ranking as ``.csv``, or everything as ``.json``."""
-        if output_kind(path) == ".json":
-            write_bytes(path, (json.dumps(self.to_dict(), indent=2) + "\n").encode())
-        else:
-            rows = [(rank, item) for rank, group in enumerate(self.ranking, 1) for item in group]
-            unplaced = [(None, item) for item in self.unplaced]
-            write_bytes(path, csv_bytes([("rank", "item"), *rows, *unplaced]))
+    def table(self) -> list[Sequence[object]]:
+        """Rank and item, best first."""
+        rows = [(rank, item) for rank, group in enumerate(self.ranking, 1) for item in group]
+        return [("rank", "item"), *rows, *((None, item) for item in self.unplaced)]
 
     def _rows(self, most: int | None) -> list[tuple[str, str, str]]:
         """Rank, item, and a mark for a tie or a bar for the gap to the next item."""
@@ -246,14 +269,6 @@ class Result(Score):
         if self.unique is False:
             notes.append("Not unique: another ranking has the same distance.")
         return notes
-
-
-def output_kind(path: str | os.PathLike[str]) -> str:
-    """``.csv`` or ``.json``, by the file's name."""
-    kind = Path(path).suffix.lower()
-    if kind not in (".csv", ".json"):
-        raise KemenyError(f"{path}: the name of the output must end in .csv or .json.")
-    return kind
 
 
 def _bar(share: float) -> str:

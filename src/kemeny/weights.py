@@ -205,7 +205,7 @@ def _penalty_matrix(given: Any, items: tuple[str, ...]) -> Array:
             f"it has both {matrix[i, j]:.15g} and {matrix[j, i]:.15g}."
         )
     # A computed matrix, such as correlations, may differ from its transpose in the last bit.
-    return np.minimum(matrix, matrix.T)
+    return np.asarray(np.minimum(matrix, matrix.T))
 
 
 def _group_matrix(given: Any, items: tuple[str, ...], within: float, between: float) -> Array:
@@ -214,7 +214,7 @@ def _group_matrix(given: Any, items: tuple[str, ...], within: float, between: fl
         raise KemenyError(f"Item groups: expected one for each of the {len(items)} items.")
     codes = np.unique(groups.astype(str), return_inverse=True)[1]
     near, far = as_weights([within, between], "The within and between penalties", 2)
-    matrix = np.where(codes[:, None] == codes, near, far)
+    matrix: Array = np.where(codes[:, None] == codes, near, far)
     np.fill_diagonal(matrix, 0)
     return matrix
 

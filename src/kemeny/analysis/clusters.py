@@ -1,19 +1,19 @@
 """Find camps among the judges, by k-medians with a Kemeny consensus at each centre."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
 
 from kemeny.analysis.groups import side_by_side
-from kemeny.analysis.study import Shown, Study, merged, prepare_for
+from kemeny.analysis.study import Study, merged, prepare_for
 from kemeny.api import Settings
 from kemeny.arrays import Array
 from kemeny.errors import KemenyError, require_whole
 from kemeny.measures.distances import require_judges
 from kemeny.profile import Profile
-from kemeny.result import Result
+from kemeny.result import Result, Written
 from kemeny.text import columns_text, counted, number, printable
 
 MOST_CLUSTERS = 100
@@ -22,7 +22,7 @@ _SILHOUETTE_ROWS = 1_000
 
 
 @dataclass(frozen=True, repr=False)
-class Clusters(Shown):
+class Clusters(Written):
     """A partition of the judges. The search is a heuristic: only each centre is proved.
 
     Attributes
@@ -56,6 +56,13 @@ class Clusters(Shown):
             "silhouettes": {str(count): value for count, value in self.silhouettes.items()},
         }
 
+    def table(self) -> list[Sequence[object]]:
+        """Each judge's cluster."""
+        return [
+            ("judge", "cluster"),
+            *zip(self.profile.judge_names(), self.membership.tolist(), strict=True),
+        ]
+
     def __str__(self) -> str:
         count = len(self.centres)
         rows: list[list[object]] = [["item", *(f"cluster {at + 1}" for at in range(count))]]
@@ -68,7 +75,8 @@ class Clusters(Shown):
             [
                 columns_text(rows, "<" + ">" * count),
                 "",
-                f"{counted(count, 'cluster')}, distance {number(self.distance)}. Silhouette: {tried}.",
+                f"{counted(count, 'cluster')}, distance {number(self.distance)}. "
+                f"Silhouette: {tried}.",
                 f"Read {printable(self.profile.reading or str(self.profile))}.{rule}",
             ]
         )

@@ -1,16 +1,17 @@
 """Who agrees with the consensus, and which majorities it overrules."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 
-from kemeny.analysis.study import Shown, Study, listed
+from kemeny.analysis.study import Study, listed
 from kemeny.api import Settings
 from kemeny.arrays import Array
 from kemeny.errors import KemenyError
 from kemeny.graphs import bit_rows, strong_components
-from kemeny.result import Result
+from kemeny.result import Result, Written
 from kemeny.tally import tally
 from kemeny.text import columns_text, counted, listing, printable
 
@@ -22,7 +23,7 @@ _LEAST_SPREAD = 0.1
 
 
 @dataclass(frozen=True, repr=False)
-class Agreement(Shown):
+class Agreement(Written):
     """The judges and the majorities, held against the consensus.
 
     Attributes
@@ -30,7 +31,7 @@ class Agreement(Shown):
     tau
         For each row, its correlation with the consensus. Their weighted mean is the result's tau.
     tau_compared
-        The same over only the pairs that the judge compared, so that short lists are not marked down.
+        The same over only the pairs that the judge compared, which is fair to short lists.
     outliers
         The rows whose ``tau_compared`` is below Tukey's lower fence, lowest first.
     majority
@@ -67,11 +68,19 @@ class Agreement(Shown):
         """The Condorcet winner and the cycles, in sentences."""
         winner = "No item beats every other by a majority: there is no Condorcet winner."
         if self.condorcet_winner is not None:
-            winner = f"{listing([self.condorcet_winner])} beats every other item by a majority: it is the Condorcet winner."
+            name = listing([self.condorcet_winner])
+            winner = f"{name} beats every other item by a majority: it is the Condorcet winner."
         if not self.broken:
             return [winner, "The majorities form no cycle."]
         times = counted(self.broken, "time")
         return [winner, f"The majorities form cycles, and the consensus breaks them {times}."]
+
+    def table(self) -> list[Sequence[object]]:
+        """Each judge's tau, and whether it is an outlier."""
+        outlying = np.isin(np.arange(len(self.tau)), self.outliers).tolist()
+        columns = (listed(self.tau), listed(self.tau_compared), outlying)
+        rows = zip(self.result.profile.judge_names(), *columns, strict=True)
+        return [("judge", "tau", "tau compared", "outlier"), *rows]
 
     def __str__(self) -> str:
         lines = [str(self.result), "", *self.findings()]

@@ -1,11 +1,12 @@
 """Do groups of judges differ?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 
-from kemeny.analysis.study import Shown, Study, listed, merged, prepare_for, recounted
+from kemeny.analysis.study import Study, listed, merged, prepare_for, recounted
 from kemeny.api import Settings
 from kemeny.arrays import Array
 from kemeny.errors import KemenyError, require_whole
@@ -13,7 +14,7 @@ from kemeny.formats.cells import MISSING, name_key, usual_spellings
 from kemeny.formats.grid import cell_text
 from kemeny.measures.distances import require_judges
 from kemeny.profile import Profile
-from kemeny.result import Result
+from kemeny.result import Result, Written
 from kemeny.tally import tally
 from kemeny.text import columns_text, counted, listing
 
@@ -21,7 +22,7 @@ MOST_GROUPS = 100
 
 
 @dataclass(frozen=True, repr=False)
-class Groups(Shown):
+class Groups(Written):
     """Each group's consensus beside the overall one.
 
     Attributes
@@ -65,6 +66,11 @@ class Groups(Shown):
             f"{counted(self.permutations, 'permutation')}.{left_out}"
         )
 
+    def table(self) -> list[Sequence[object]]:
+        """Each item's rank overall and in each group."""
+        ranks = (result.ranks for result in (self.result, *self.groups.values()))
+        return [("item", "all", *self.groups), *zip(self.result.items, *ranks, strict=True)]
+
     def __str__(self) -> str:
         results, names = [self.result, *self.groups.values()], ["all", *self.groups]
         rows: list[list[object]] = [
@@ -100,11 +106,15 @@ def compare_groups(
     >>> compare_groups([["A", "B"]] * 9 + [["B", "A"]] * 9, ["x"] * 9 + ["y"] * 9).p_value < 0.01
     True
     """
+    return groups_around(Study.of(profile, settings), None, by, permutations)
+
+
+def groups_around(study: Study, result: Result | None, by: Any, permutations: int) -> Groups:
+    """`compare_groups`, with the overall consensus if that is already found."""
     permutations = require_whole("The number of permutations", permutations, 1)
-    study = Study.of(profile, settings)
     require_judges(study.profile)
     names, group = _grouping(study.profile, by)
-    result = study.solve()
+    result = result or study.solve()
     results = {name: study.solve(study.profile.take(group == at)) for at, name in enumerate(names)}
     levels = np.array(
         [[rank or 0 for rank in r.ranks] for r in (result, *results.values())], np.int16

@@ -1,19 +1,20 @@
 """All the optima, and what they share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
 
 from kemeny import clock
-from kemeny.analysis.study import Shown, Study
+from kemeny.analysis.study import Study
 from kemeny.api import Settings
 from kemeny.arrays import Array
 from kemeny.constraints import build_constraints
 from kemeny.costs import build_costs
 from kemeny.errors import Interrupted, KemenyError, require_seconds, require_whole
 from kemeny.ranking import Ranking, spread
-from kemeny.result import Result
+from kemeny.result import Result, Written
 from kemeny.solvers.checked import catching_interrupt
 from kemeny.solvers.exact.optima import Listing, list_optima
 from kemeny.solvers.exact.witnesses import Shared
@@ -26,7 +27,7 @@ _SHOWN = 10
 
 
 @dataclass(frozen=True, repr=False)
-class Optima(Shown):
+class Optima(Written):
     """The optimal rankings. A position is 1 plus the number of items strictly ahead.
 
     Attributes
@@ -69,6 +70,13 @@ class Optima(Shown):
             return "This is the only optimum." if count == 1 else f"There are {count:,} optima."
         found = counted(count, "optimal ranking")
         return f"Found {found}; the search stopped at its limit, so there may be more."
+
+    def table(self) -> list[Sequence[object]]:
+        """Each item's range of positions, and its rank in each optimum."""
+        header = ["item", "best position", "worst position"]
+        header += [f"optimum {at}" for at in range(1, len(self.rankings) + 1)]
+        columns = (self.best_positions, self.worst_positions, *(r.ranks for r in self.rankings))
+        return [header, *zip(self.result.items, *columns, strict=True)]
 
     def __str__(self) -> str:
         lines = [str(self.result), "", self.verdict]

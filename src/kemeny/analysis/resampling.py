@@ -1,18 +1,18 @@
 """Would another sample of judges change the consensus?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
 
-from kemeny.analysis.study import Shown, Study, listed, merged, prepare_for, recounted
+from kemeny.analysis.study import Study, listed, merged, prepare_for, recounted
 from kemeny.api import Settings
 from kemeny.arrays import Array, positions
 from kemeny.errors import KemenyError, require_whole
 from kemeny.measures.distances import require_judges
 from kemeny.parallel import run_tasks
-from kemeny.result import Result
+from kemeny.result import Result, Written
 from kemeny.text import columns_text, counted
 from kemeny.weights import permuted_weighting
 
@@ -22,7 +22,7 @@ _SAMPLES_PER_TASK = 25
 
 
 @dataclass(frozen=True, repr=False)
-class Bootstrap(Shown):
+class Bootstrap(Written):
     """The consensus of resampled judges. A position is 1 plus the number of items strictly ahead.
 
     Attributes
@@ -68,6 +68,14 @@ class Bootstrap(Shown):
             rows.append((rank, self.result.items[item], span, f"{self.first[item]:.1%}", kept))
         return rows
 
+    def table(self) -> list[Sequence[object]]:
+        """Each item's rank, interval and chance of coming first."""
+        rows = zip(
+            self.result.items, self.result.ranks, self.intervals, self.first.tolist(), strict=True
+        )
+        cells = [(item, rank, *(span or (None, None)), first) for item, rank, span, first in rows]
+        return [("item", "rank", "interval from", "interval to", "first"), *cells]
+
     def __str__(self) -> str:
         header = (
             "rank",
@@ -102,7 +110,21 @@ def bootstrap(
     >>> bootstrap([["A", "B"], ["A", "B"]], samples=10).intervals
     [(1, 1), (2, 2)]
     """
-    samples, study = require_whole("The number of samples", samples, 1), Study.of(profile, settings)
+    study = Study.of(profile, settings)
+    return bootstrap_around(study, None, samples, confidence, jobs, scheduler, advance)
+
+
+def bootstrap_around(
+    study: Study,
+    result: Result | None,
+    samples: int,
+    confidence: float,
+    jobs: int,
+    scheduler: str | None,
+    advance: Callable[[int], None] | None,
+) -> Bootstrap:
+    """`bootstrap`, with the consensus of all the judges if that is already found."""
+    samples = require_whole("The number of samples", samples, 1)
     require_judges(study.profile)
     items = study.profile.items
     if not 0 < confidence < 1:
@@ -112,7 +134,7 @@ def bootstrap(
             f"The bootstrap takes at most {MOST_SAMPLES:,} samples, {MOST_ITEMS:,} items, and "
             "100,000,000 of the two multiplied."
         )
-    result = study.solve()
+    result = result or study.solve()
     by_name = np.array(sorted(range(len(items)), key=items.__getitem__))
     sorted_study = _permuted(study, by_name)
     quiet = sorted_study.search | {"progress": None, "start": None, "threads": 1}

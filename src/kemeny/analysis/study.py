@@ -19,13 +19,6 @@ from kemeny.weights import Penalties, Weighting, frequency_weights, placed_penal
 _WORTH_COMPILING = 5e8
 
 
-class Shown:
-    """A result whose text is also what a REPL shows."""
-
-    def __repr__(self) -> str:
-        return str(self)
-
-
 @dataclass(frozen=True)
 class Study:
     """``weighting`` has no files or defaults left in it; ``search`` has the other keywords."""

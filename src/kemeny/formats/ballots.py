@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -55,9 +56,9 @@ class _Ballots:
         if not self.amounts:
             raise KemenyError("there are no ballots.")
         amounts, levels = np.array(self.amounts), self.levels[: len(self.amounts)][:, kept]
-        role = "weights" if (amounts % 1).any() else "counts"
+        role: Any = {"weights" if (amounts % 1).any() else "counts": amounts}
         ranks = np.where(levels > 0, levels, np.float32(np.nan))
-        return Profile.from_ranks(ranks, distinct_names(names, "number"), **{role: amounts})
+        return Profile.from_ranks(ranks, distinct_names(names, "number"), **role)
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

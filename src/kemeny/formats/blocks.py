@@ -14,18 +14,32 @@ from kemeny.formats.table import Table, span_text
 from kemeny.text import listing
 
 _ABOUT_THE_JUDGE = re.compile(
-    r"(.*[ _.-])?(id|timestamp)|(respondent|response|participant|judge|voter|user|collector|subject)"
-    r" ?_?(id|no\.?|number|name)?|#|no\.?|nr\.?|index|row|unnamed: 0|ballot|rater|assessor|person"
+    r"(.*[ _.-])?(id|timestamp)|#|no\.?|nr\.?|index|row|unnamed: 0"
+    r"|(respondent|response|participant|judge|voter|user|collector|subject|ballot|rater|assessor"
+    r"|person|expert|reviewer) ?_?(id|no\.?|number|name)?"
     r"|((start|end|completion|recorded|submit) ?_?)?(date|time)|((first|last) )?name"
     r"|e-?mail( address)?|ip ?address|comments?|notes?|remarks?"
 )
 _WEIGHT = re.compile(
-    r"wk|wt|wgt|(.*[ _.-])?weights?|counts?|freq(uency)?|votes|(n|num|number of)[ _]?(voters|judges)"
+    r"wk|wt|wgt|(.*[ _.-])?weights?|counts?|freq(uency)?|votes"
+    r"|(n|num|number of)[ _]?(voters|judges)"
 )
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_ORDINALS = [
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+]
 _PLACE = "rank(?:ing|ed)?|choice|pos(?:ition)?|place|pref(?:erence)?|priority|pick|top"
 _POSITION = re.compile(
-    rf"(?:{_PLACE})[ _.#-]*(\d{{1,5}})|#?(\d{{1,5}})(?:st|nd|rd|th|\.)?(?:[ _](?:{_PLACE}))?(?: \(.*\))?"
+    rf"(?:{_PLACE})[ _.#-]*(\d{{1,5}})"
+    rf"|#?(\d{{1,5}})(?:st|nd|rd|th|\.)?(?:[ _](?:{_PLACE}))?(?: \(.*\))?"
     rf"|({'|'.join(_ORDINALS)})(?:[ _](?:{_PLACE}))?"
 )
 _SAMPLE = 500
@@ -65,9 +79,9 @@ def refuse_weights(table: Table, column: int, others: list[int]) -> KemenyError:
     name = table.names[column] if re.fullmatch(r"[^\W\d]\w*", table.names[column]) else column + 1
     return KemenyError(
         f"column {column + 1} ({listing([table.heading(column)])}) does not look like an item. "
-        f"If it weighs the judges, pass --judge-weights {name}; if it counts them, --counts {name}. "
-        f"Otherwise say which columns are ranked, such as --columns {span_text(others)}, "
-        "and if those hold scores, --layout scores."
+        f"If it weighs the judges, pass --judge-weights {name}; if it counts them, "
+        f"--counts {name}. Otherwise say which columns are ranked, such as "
+        f"--columns {span_text(others)}, and if those hold scores, --layout scores."
     )
 
 
@@ -154,7 +168,8 @@ def _completes_ranks(table: Table, column: int, run: list[int]) -> bool:
     others = [at for at in run if at != column]
     if not others or not table.census[0][column]:
         return False
-    return well_formed(_sample(table, run)).sum() > well_formed(_sample(table, others)).sum()
+    with_it, without = (well_formed(_sample(table, part)).sum() for part in (run, others))
+    return bool(with_it > without)
 
 
 def _could_be_ranks(table: Table, run: list[int]) -> bool:
@@ -249,9 +264,9 @@ def _sharing_names(table: Table, columns: list[int]) -> list[list[int]]:
         for at in {run[0] - 1, run[-1] + 1}.intersection(columns).difference(*runs):
             if table.census[1][at] and len(table.words(at)) < table.census[1][at]:
                 raise KemenyError(
-                    f"column {at + 1} ({listing([table.heading(at)])}) may or may not be a position "
-                    f"of the orders beside it. Pass --columns {span_text(sorted([*run, at]))} or "
-                    f"--columns {span_text(run)}."
+                    f"column {at + 1} ({listing([table.heading(at)])}) may or may not be a "
+                    "position of the orders beside it. Pass "
+                    f"--columns {span_text(sorted([*run, at]))} or --columns {span_text(run)}."
                 )
     return runs
 

@@ -91,7 +91,7 @@ def _header_rows(
     given = first[~vocabulary.missing[first]]
     if not vocabulary.word[first].any() and len(given):
         # Numbers can be names, as genes' are, if they are nothing like the numbers below.
-        largest = np.nanmax(vocabulary.value[body], initial=0)
+        largest = float(np.nanmax(vocabulary.value[body], initial=0))
         values = vocabulary.value[given]
         named = len(set(values)) == len(given) and not (values % 1).any()
         named = named and values.min() > 2 * max(largest, len(given))
@@ -179,7 +179,7 @@ def _qualtrics(ids: list[str], labels: list[str]) -> tuple[list[str], list[str]]
     names = [label or name for label, name in zip(labels, ids, strict=True)]
     for question in set(questions) - {""}:
         columns = [at for at, own in enumerate(questions) if own == question]
-        asked = commonprefix([labels[at] for at in columns])
+        asked = commonprefix([labels[at] for at in columns])  # noqa: RUF071
         cut = max(asked.rfind(" - ") + 3 if " - " in asked else 0, asked.endswith("-") * len(asked))
         for at in columns:
             names[at] = names[at][cut:] or names[at]

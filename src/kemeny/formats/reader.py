@@ -105,10 +105,9 @@ def read_bytes(data: bytes, suffix: str, hints: Hints) -> Profile:
         return ballots.read_preflib(text, hints)
     if suffix == ".blt" or ballots.is_blt(text):
         return ballots.read_blt(text, hints)
-    if (
-        suffix == ".json"
-        or (re.match(r'\s*(\{\s*"|\[\s*(\[\s*)*["{]|\[[\s\d.,\[\]nul]*\]\s*$)', text)
-        and not re.search(r"\]\s*[\r\n]\s*\[", text[:20_000]))
+    if suffix == ".json" or (
+        re.match(r'\s*(\{\s*"|\[\s*(\[\s*)*["{]|\[[\s\d.,\[\]nul]*\]\s*$)', text)
+        and not re.search(r"\]\s*[\r\n]\s*\[", text[:20_000])
     ):
         content = lists.read_json(lists.parse_json(text), hints)
         return _from_grid(content, hints) if isinstance(content, Grid) else content

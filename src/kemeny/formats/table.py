@@ -22,7 +22,7 @@ class Vocabulary:
         self.texts = texts
         self.point, self.comma = np.array([numbers(text) for text in texts]).T
         # A decimal point is the likelier reading where a cell has two.
-        self.value = np.where(np.isnan(self.point), self.comma, self.point)
+        self.value: Array = np.where(np.isnan(self.point), self.comma, self.point)
         markers = MISSING | {marker.strip().casefold() for marker in missing}
         self.missing = np.array([text.casefold() in markers for text in texts])
         self.missing |= np.isin(self.value, [numbers(marker)[0] for marker in missing])
@@ -100,8 +100,8 @@ class Table:
         used[codes] = True
 
         def first(mask: Array) -> str:
-            row, at = np.unravel_index(mask[codes].argmax(), codes.shape)
-            return f"{self.place(int(row), columns[at])}: {listing([self.text(row, columns[at])])}"
+            row, at = divmod(int(mask[codes].argmax()), len(columns))
+            return f"{self.place(row, columns[at])}: {listing([self.text(row, columns[at])])}"
 
         if (used & vocabulary.word).any():
             raise KemenyError(f"{first(vocabulary.word)} is not a number. Fix the cell{remedy}.")

@@ -38,9 +38,9 @@ def read_judges_in_rows(table: Table, hints: Hints) -> Profile:
     positions = [position(table.names[at]) for at in columns]
     if layout is None and None not in positions and not table.census[1][columns].any():
         raise KemenyError(
-            f"the headers {listing([table.names[at] for at in columns], 3)} name positions, but the "
-            "cells are numbers. Pass --layout orders if they are items' numbers, or --layout ranks "
-            "if they are ranks."
+            f"the headers {listing([table.names[at] for at in columns], 3)} name positions, but "
+            "the cells are numbers. Pass --layout orders if they are items' numbers, or "
+            "--layout ranks if they are ranks."
         )
     rows = judges.describe(columns, tell=hints.columns is None)
     if not numeric:
@@ -86,7 +86,7 @@ def read_judges_in_columns(table: Table, hints: Hints) -> Profile:
         columns = _judge_columns(table, names, layout)
     if not columns:
         raise KemenyError("no column is left for the judges. Say which they are with --columns.")
-    rows = {"labels": [table.heading(at) for at in columns]}
+    rows: dict[str, Any] = {"labels": [table.heading(at) for at in columns]}
     if names is None or layout == "orders":
         codes = table.codes[:, columns].T
         place = lambda judge: f"column {columns[judge] + 1}"  # noqa: E731
@@ -141,7 +141,8 @@ def _orders_of(table: Table, codes: Array) -> list[Groups]:
     vocabulary = table.vocabulary
     used = np.zeros(len(vocabulary.texts), bool)
     used[codes] = True
-    texts = {code: vocabulary.texts[code] for code in np.flatnonzero(used & ~vocabulary.missing)}
+    given = np.flatnonzero(used & ~vocabulary.missing).tolist()
+    texts = {code: vocabulary.texts[code] for code in given}
     marks = ""
     if codes.shape[1] == 1:
         counts = {mark: sum(mark in text for text in texts.values()) for mark in ">;,"}

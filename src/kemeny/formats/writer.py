@@ -43,7 +43,7 @@ def as_bytes(profile: Profile, name: str) -> bytes:
 
 def _rank_rows(profile: Profile) -> Iterator[list[int | None]]:
     for rows in blocks(*profile.levels.shape):
-        yield from np.where(profile.levels[rows] > 0, profile.levels[rows], None).tolist()
+        yield from ([level or None for level in row] for row in profile.levels[rows].tolist())
 
 
 def _csv(profile: Profile) -> bytes:

@@ -66,7 +66,7 @@ def build_program(model: Model, rows: Rows, columns: Array, cap: int | None = No
     i, j = np.divmod(columns, model.size)
     options = [problem.before[i, j], problem.before[j, i], problem.tie[i, j]]
     least = problem.cheapest(*options).astype(np.int64)
-    ahead, behind, tied = ((cost - least).clip(max=cap) for cost in options)
+    ahead, behind, tied = (np.clip(cost - least, 0, cap) for cost in options)
     rows = rows._replace(columns=columns.searchsorted(rows.columns))
     if not model.weak:
         offset = problem.pair_bound + int(behind.sum())

@@ -55,7 +55,7 @@ def decide(relaxation: Relaxation, most: int) -> Decided:
     tied = (problem.tie - least <= room // certificate.scale) & model.weak
     reduced = np.zeros(size * size, np.int64)
     reduced[relaxation.columns] = certificate.reduced
-    active = np.zeros(size * size, bool)
+    active: Array = np.zeros(size * size, bool)
     active[relaxation.columns] = active[model.mirrored(relaxation.columns)] = True
     active = active.reshape(size, size)
     if_one, if_zero = (np.maximum(sign * reduced.reshape(size, size), 0) for sign in (1, -1))

@@ -16,7 +16,7 @@ from kemeny.problem import Problem
 from kemeny.solvers.exact import cpsat
 from kemeny.solvers.protocol import Run, Solution
 
-# Transitivity follows from the levels. Its rows only strengthen CP-SAT's LP, so they may be left out.
+# Transitivity follows from the levels. Its rows only strengthen the LP, so they may be left out.
 _MOST_TRANSITIVITY_ROWS = 30_000
 MOST_CLAUSES = 600_000
 

@@ -1,0 +1,58 @@
+"""How the files in generated/ were made. Run this to write them again.
+
+The files ship as they are and the manifest holds their checksums, so a NumPy that draws other
+numbers cannot change an instance unnoticed.
+"""
+
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import kemeny
+from kemeny import generate
+
+# How far a judge moves an item, on average, as a share of the number of items.
+AGREEMENT = {"strong": 0.1, "medium": 0.3, "weak": 0.8}
+Recipe = tuple[str, kemeny.Profile, dict[str, Any]]
+
+
+def _rng(name: str) -> np.random.Generator:
+    return np.random.default_rng(zlib.crc32(name.encode()))
+
+
+def _mallows(judges: int, size: int, agreement: str, rng: np.random.Generator) -> kemeny.Profile:
+    phi = 1 - 1 / (1 + AGREEMENT[agreement] * size)
+    return generate.mallows(judges, size, phi, centre=rng.permutation(size) + 1, seed=rng)
+
+
+def recipes() -> Iterator[Recipe]:
+    """Each instance's name, profile, and the options that define its problem."""
+    for size in (5, 10, 20, 50, 100, 200):
+        for agreement in AGREEMENT:
+            name = f"mallows-{size}-{agreement}"
+            yield name, _mallows(15, size, agreement, _rng(name)), {}
+    for size in (12, 30, 60):
+        name = f"uniform-{size}"
+        yield name, generate.uniform(9, size, seed=_rng(name)), {"ties": False}
+    for size in (8, 12, 40, 100):
+        rng = _rng(name := f"ties-{size}")
+        yield name, generate.gaussian(12, rng.uniform(0, 2, size), 0.7, decimals=0, seed=rng), {}
+    for size, k in ((10, 3), (17, 5), (60, 15), (150, 40)):
+        rng = _rng(name := f"top-{k}-of-{size}")
+        full = generate.plackett_luce(25, rng.uniform(1, 6, size), seed=rng)
+        yield name, generate.top_k(full, k), {"unranked": "last"}
+    for size in (12, 50):
+        rng = _rng(name := f"free-length-{size}")
+        yield name, generate.free_length(_mallows(20, size, "weak", rng), seed=rng), {}
+    for size, combine in ((8, "geometric"), (12, "product"), (40, "mean"), (100, "product")):
+        rng = _rng(name := f"weighted-{size}")
+        options = {"weights": rng.integers(1, 11, size).tolist(), "combine": combine}
+        yield name, _mallows(15, size, "weak", rng), options
+
+
+if __name__ == "__main__":
+    for name, profile, _ in recipes():
+        kemeny.write(profile, Path(__file__).parent / "generated" / f"{name}.csv")

@@ -1,0 +1,6 @@
+"""`python -m kemeny`."""
+
+from kemeny.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""The `kemeny` command: its subcommands, and how it ends."""
+
+import io
+import os
+import signal
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+import kemeny
+from kemeny.cli import analysing, benchmarking, data, display, solving
+from kemeny.cli.groups import with_groups
+from kemeny.errors import KemenyError, KemenyWarning, SolverError
+
+COMMANDS = {
+    "Solve": (solving.solve, solving.score, solving.export, solving.methods),
+    "Analyse": (
+        analysing.report,
+        analysing.bootstrap,
+        analysing.cluster,
+        analysing.agreement,
+        data.distance,
+    ),
+    "Data": (data.convert, data.generate, benchmarking.instances),
+    "Benchmark": (benchmarking.bench, benchmarking.compare),
+}
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for panel, commands in COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(with_groups(command))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"kemeny {kemeny.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Turn many rankings into one consensus, and prove it the best."""
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command line. The exit code: 2 for bad input, 1 for a failed solver, 130 for Ctrl-C."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", KemenyWarning)
+            warnings.showwarning = lambda message, *_, **__: display.say(f"Warning: {message}")
+            app(arguments, prog_name="kemeny")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except (KemenyError, SolverError) as error:
+        display.say(error)
+        return 2 if isinstance(error, KemenyError) else 1
+    except MemoryError:
+        display.say("There is not enough memory for a problem of this size.")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def main() -> None:
+    """The entry point."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Ending by an exception lets a solver's process and files be cleaned up.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    code = run()
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(code)

@@ -1,0 +1,90 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from kemeny import jit
+from kemeny.errors import KemenyError
+from kemeny.text import number, printable
+
+# A quick solve should not flash a status line.
+_QUIET_SECONDS = 0.5
+
+
+def show(subject: Any, as_json: bool) -> None:
+    """Print a result as text or as JSON."""
+    print(json.dumps(subject.to_dict(), allow_nan=False) if as_json else subject)
+
+
+def say(message: object) -> None:
+    """A line for the user that is not part of the result."""
+    print("\n".join(map(printable, str(message).split("\n"))), file=sys.stderr)
+
+
+def require_writable(path: Path | None, source: str, *suffixes: str) -> None:
+    """Refuse a bad output before any time is spent, and never overwrite the input."""
+    if path is None:
+        return
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise KemenyError(f"{path}: the name must end in {' or '.join(suffixes)}.")
+    try:
+        if path.is_dir() or not path.parent.is_dir():
+            raise KemenyError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
+        if path.exists() and Path(source).exists() and path.samefile(source):
+            raise KemenyError(f"{path} is the input. Name another file for the output.")
+    except OSError as error:
+        raise KemenyError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def search_progress() -> Iterator[Callable[[float, float], None] | None]:
+    """On a terminal, a line with the best distance, the bound and the time."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    began, figures = time.monotonic(), ["starting"]
+
+    def line() -> Text:
+        seconds = time.monotonic() - began
+        state = f"{figures[0]}{', compiling' * jit.compiling()}"
+        return Text(
+            f"{seconds:.0f} s: {state}. Ctrl-C stops with the best so far."
+            * (seconds > _QUIET_SECONDS)
+        )
+
+    def report(distance: float, bound: float) -> None:
+        gap = 100 * (distance - bound) / (distance or 1)
+        figures[0] = f"distance {number(distance)}, bound {number(bound)}, gap {gap:.3g}%"
+
+    with Live(
+        console=Console(stderr=True), get_renderable=line, transient=True, redirect_stdout=False
+    ):
+        yield report
+
+
+@contextmanager
+def counter(what: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """On a terminal, a progress bar. Yields the function that moves it on."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    console = Console(stderr=True)
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task(what, total=total, completed=done)
+        yield lambda steps: bar.advance(task, steps)

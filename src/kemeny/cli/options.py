@@ -1,0 +1,194 @@
+"""The options that several commands share."""
+
+import os
+import re
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from kemeny import instances
+from kemeny.errors import KemenyError
+from kemeny.formats import read
+from kemeny.formats.hints import Layout
+from kemeny.instances.manifest import registry, similar
+from kemeny.profile import Profile, Unranked
+from kemeny.ranking import item_names
+from kemeny.text import listing, printable
+from kemeny.weights import Combine
+
+File = Annotated[
+    str, typer.Argument(metavar="FILE", help="A file, an instance's name, or - for standard input.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Ties = Annotated[
+    bool | None,
+    typer.Option(
+        "--ties/--no-ties", help="Whether the consensus may have ties; by default it may."
+    ),
+]
+Seed = Annotated[int, typer.Option(help="The source of every random choice.")]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="An option of the method; may be repeated."),
+]
+GroupBy = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Compare the groups of judges in this column.")
+]
+Permutations = Annotated[int, typer.Option(help="Permutations for the test between groups.")]
+
+_reading = partial(typer.Option, rich_help_panel="Reading the file")
+_weighing = partial(typer.Option, rich_help_panel="The distance")
+_searching = partial(typer.Option, rich_help_panel="The search")
+
+
+@dataclass(frozen=True)
+class Reading:
+    layout: Annotated[Layout | None, _reading(help="How the rankings are written.")] = None
+    columns: Annotated[
+        str | None, _reading(help="Where they are: names, numbers, ranges like 10-15, or a glob.")
+    ] = None
+    best: Annotated[Literal["high", "low"] | None, _reading(help="Which scores are best.")] = None
+    items_in_rows: Annotated[
+        bool, _reading("--items-in-rows", help="Each row is an item, and each column a judge.")
+    ] = False
+    names: Annotated[
+        str | None, _reading(metavar="COLUMN", help="The column that names the rows.")
+    ] = None
+    judge_weights: Annotated[
+        str | None, _reading(metavar="COLUMN", help="How much each judge matters.")
+    ] = None
+    counts: Annotated[
+        str | None, _reading(metavar="COLUMN", help="How many judges gave each row.")
+    ] = None
+    sheet: Annotated[str | None, _reading(help="A workbook's sheet, by name or number.")] = None
+    header: Annotated[
+        bool, _reading(" /--no-header", show_default=False, help="The first row is already data.")
+    ] = True
+    missing: Annotated[
+        list[str] | None,
+        _reading(metavar="TEXT", help="Another cell value that means unranked; may be repeated."),
+    ] = None
+    repeats: Annotated[
+        Literal["error", "first"], _reading(help="If an order has a name twice.")
+    ] = "error"
+    duplicates: Annotated[
+        Literal["error", "number"], _reading(help="If two items have one name.")
+    ] = "error"
+
+    def profile(self, file: str, aside: str | None = None) -> Profile:
+        """The profile in a file, or else of the instance of that name."""
+        if file == "-" or os.path.lexists(file):
+            return read(file, **asdict(self), aside=aside)
+        if file not in registry():
+            raise KemenyError(
+                f"{printable(file)}: there is no such file or instance.{similar(file)}"
+            )
+        if self != Reading():
+            raise KemenyError(f"{file} is an instance, so it takes no options for reading a file.")
+        return instances.load(file)
+
+
+@dataclass(frozen=True)
+class Distance:
+    unranked: Annotated[
+        Unranked | None,
+        _weighing(help="Ignore a judge's unranked items (the default), or tie them last."),
+    ] = None
+    item_weights: Annotated[
+        str | None, _weighing(metavar="10,1,1|FILE|frequency", help="How much each item matters.")
+    ] = None
+    combine: Annotated[
+        Combine | None,
+        _weighing(help="How two weights make a pair's penalty; by default their product."),
+    ] = None
+    penalties: Annotated[
+        Path | None, _weighing(metavar="FILE", help="A symmetric matrix of penalties.")
+    ] = None
+    item_groups: Annotated[Path | None, _weighing(metavar="FILE", help="Each item's group.")] = None
+    within: Annotated[float | None, _weighing(help="The penalty within a group; by default 1.")] = (
+        None
+    )
+    between: Annotated[
+        float | None, _weighing(help="The penalty between groups; by default 50.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """Those that were given, as `kemeny.solve` takes them."""
+        given = {key: value for key, value in asdict(self).items() if value is not None}
+        if self.item_groups is None and given.keys() & {"within", "between"}:
+            raise KemenyError("--within and --between go with --item-groups FILE.")
+        if (text := given.pop("item_weights", None)) is not None:
+            given["weights"] = _item_weights(text)
+        return given
+
+
+@dataclass(frozen=True)
+class Search:
+    method: Annotated[str, _searching(help="One of those that `kemeny methods` lists.")] = "auto"
+    options: Set = None
+    ties: Ties = None
+    time_limit: Annotated[
+        float, _searching(metavar="SECONDS", help="For each solve; inf for none.")
+    ] = 60
+    seed: Seed = 0
+    threads: Annotated[int | None, _searching(help="The most cores to use; by default all.")] = None
+    require: Annotated[
+        list[str] | None,
+        _searching(metavar="A>B|A=B", help="A pair that the consensus must keep; may be repeated."),
+    ] = None
+    levels: Annotated[
+        int | None, _searching(metavar="K", help="A consensus in exactly K tiers.")
+    ] = None
+    max_levels: Annotated[
+        int | None, _searching(metavar="K", help="A consensus in at most K tiers.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        return asdict(self) | {"options": settings(self.options), "require": self.require or ()}
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: Annotated[int, typer.Option(help="Local processes to use; -1 for one on each core.")] = 1
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None
+
+
+def settings(given: list[str] | None) -> dict[str, str]:
+    """``NAME=VALUE`` texts as a mapping."""
+    parts = [text.partition("=") for text in given or ()]
+    if bad := [name for name, mark, _ in parts if not mark]:
+        raise KemenyError(f"--set takes NAME=VALUE, not {listing(bad)}.")
+    return {name.strip().replace("-", "_"): value.strip() for name, _, value in parts}
+
+
+def number_list(text: str, flag: str) -> list[float]:
+    """Numbers parted by commas."""
+    try:
+        return [float(part) for part in text.strip(" []()").split(",")]
+    except ValueError:
+        raise KemenyError(
+            f"{flag} takes numbers parted by commas, not {listing([text])}."
+        ) from None
+
+
+def _item_weights(text: str) -> Any:
+    if text == "frequency" or os.path.lexists(text):
+        return text
+    if "=" in text:
+        pairs = [part.rpartition("=") for part in text.split(",")]
+        names = item_names(name.strip() for name, _, _ in pairs)
+        return {
+            n: number_list(v, "--item-weights")[0]
+            for n, (_, _, v) in zip(names, pairs, strict=True)
+        }
+    if "," in text or re.fullmatch(r"[-+\d.e]+|nan|inf", text, re.IGNORECASE):
+        return number_list(text, "--item-weights")
+    raise KemenyError(
+        "--item-weights takes numbers like 10,1,1, a file, or frequency; "
+        f"there is no file {listing([text])}."
+    )

@@ -1,0 +1,136 @@
+"""solve, score, export and methods."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kemeny import api
+from kemeny.cli import display
+from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Reading, Search, Ties
+from kemeny.errors import Interrupted, KemenyError
+from kemeny.solvers.table import METHODS
+from kemeny.text import columns_text
+
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write a .csv or .json file.")
+]
+
+
+def solve(
+    file: File,
+    reading: Reading,
+    distance: Distance,
+    search: Search,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="RANKING", help='A ranking to begin from, like "B > A = C".'),
+    ] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="List all the optima, and what they share.")
+    ] = False,
+    max_optima: Annotated[int, typer.Option(help="With --all, the most to list.")] = 1000,
+    diagram: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --all, draw their common order.")
+    ] = None,
+    group_by: GroupBy = None,
+    permutations: Permutations = 999,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
+    """Find the consensus, and prove it the best."""
+    display.require_writable(output, file, ".csv", ".json")
+    display.require_writable(diagram, file, ".png", ".svg", ".pdf")
+    if every and group_by is not None:
+        raise KemenyError("Give either --all or --group-by; `kemeny report` shows both.")
+    if diagram is not None and not every:
+        raise KemenyError("--diagram draws what the optima share, so it needs --all.")
+    profile = reading.profile(file, aside=group_by)
+    answer: Any
+    stopped = False
+    with display.search_progress() as progress:
+        keywords = distance.keywords() | search.keywords()
+        keywords.update(start=start, progress=progress)
+        try:
+            if every:
+                answer = _analysis().all_optima(profile, max_optima=max_optima, **keywords)
+            elif group_by is not None:
+                answer = _analysis().compare_groups(
+                    profile, group_by, permutations=permutations, **keywords
+                )
+            else:
+                answer = api.solve(profile, **keywords)
+        except Interrupted as interrupt:
+            answer, stopped = interrupt.result, True
+    display.show(answer, as_json)
+    if output is not None:
+        answer.write(output)
+    if stopped:
+        raise typer.Exit(130)
+    if diagram is not None:
+        from kemeny import plot
+
+        plot.save(plot.common_order(answer), diagram)
+
+
+def _analysis() -> Any:
+    from kemeny import analysis
+
+    return analysis
+
+
+def score(
+    file: File,
+    ranking: Annotated[str, typer.Option(help='The ranking to rate, like "B > A = D > C".')],
+    reading: Reading,
+    distance: Distance,
+    ties: Ties = None,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
+    """Rate a ranking that you already have."""
+    display.require_writable(output, file, ".csv", ".json")
+    scored = api.score(reading.profile(file), ranking, **distance.keywords())
+    if ties is False and scored.ranking.has_ties:
+        raise KemenyError("The ranking has ties, and --no-ties allows none.")
+    display.show(scored, as_json)
+    if output is not None:
+        scored.write(output)
+
+
+def export(
+    file: File,
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The .lp or .mps file to write.")],
+    reading: Reading,
+    distance: Distance,
+    ties: Ties = None,
+) -> None:
+    """Write the full integer program, for any solver."""
+    display.require_writable(output, file, ".lp", ".mps")
+    profile = reading.profile(file)
+    api.export(profile, output, ties=ties, **distance.keywords())
+    display.say(f"Read {profile.reading}.\nWrote {output}.")
+
+
+def methods(
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+) -> None:
+    """List the methods and their options."""
+    listed: list[dict[str, Any]] = [
+        {
+            "name": name,
+            "exact": method.exact,
+            "summary": method.summary,
+            "options": dataclasses.asdict(method.options()) if method.options else {},
+        }
+        for name, method in METHODS.items()
+    ]
+    rows = [("method", "kind", "what it is", "options for --set")]
+    for one in listed:
+        options = " ".join(f"{name}={value}".lower() for name, value in one["options"].items())
+        rows.append(
+            (one["name"], "exact" if one["exact"] else "heuristic", one["summary"], options)
+        )
+    print(json.dumps(listed) if as_json else columns_text(rows, "<<<<"))

@@ -1,0 +1,39 @@
+"""Solve instances again, and keep whatever improves on the manifest."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from kemeny.api import solve
+from kemeny.errors import SolverError
+from kemeny.instances.files import load
+from kemeny.instances.manifest import Entry, read_manifest, write_manifest
+from kemeny.ranking import Ranking
+
+
+def refresh(
+    manifest: Path, names: Collection[str], time_limit: float, seed: int = 0
+) -> Iterator[tuple[Entry, Entry]]:
+    """Each entry before and after. The manifest is rewritten after each improvement."""
+    listed = read_manifest(manifest)
+    for at, old in enumerate(listed):
+        if old.name in names:
+            listed[at] = improved(old, time_limit, seed)
+            if listed[at] != old:
+                write_manifest(manifest, listed)
+            yield old, listed[at]
+
+
+def improved(old: Entry, time_limit: float, seed: int) -> Entry:
+    """The entry with the better of the two distances, and the better of the two bounds."""
+    profile = load(old)
+    start = Ranking.from_ranks(old.ranks, profile.items)
+    result = solve(profile, time_limit=time_limit, seed=seed, start=start)
+    new = replace(old, lower_bound=max(old.lower_bound, result.lower_bound))
+    if result.distance < old.distance:
+        new = replace(new, distance=result.distance, ranks=result.ranks)
+    if new.lower_bound > new.best_known:
+        raise SolverError(
+            f"{old.name}: the bound {new.lower_bound} is above the distance {new.best_known}."
+        )
+    return new

@@ -1,0 +1,57 @@
+import json
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+from kemeny import jit
+from kemeny.cli.app import run
+
+matplotlib.use("Agg")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("KEMENY_EXAMPLES", 60)),
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+# Otherwise which tests run compiled would depend on their order. test_jit covers the other way.
+jit.compile_from_now_on()
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("KEMENY_DATA"):
+        pytest.skip("needs real data: set KEMENY_DATA to the folder that holds it")
+    return Path(os.environ["KEMENY_DATA"]).resolve()
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Write a file and give its path."""
+
+    def write(content, name="input.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line in this process, and check its exit code."""
+
+    def call(*arguments, code=0):
+        actual = run([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        assert actual == code, err
+        parsed = json.loads(out) if "--json" in arguments and out else None
+        return SimpleNamespace(out=out, err=err, json=parsed)
+
+    return call
