@@ -10,7 +10,7 @@ import numpy as np
 
 from kemeny import clock
 from kemeny.arrays import Array
-from kemeny.constraints import Constraints, build_constraints
+from kemeny.constraints import Constraints, constrain
 from kemeny.costs import Costs, build_costs
 from kemeny.errors import Interrupted, KemenyError, require_seconds, require_whole
 from kemeny.formats import read
@@ -122,8 +122,8 @@ def solve(
     )
     with catching_interrupt() as stop:
         costs = costs_of(profile, ties, unranked, weighting)
+        costs, constraints = constrain(costs, require, levels, max_levels)
         problem = costs.problem
-        constraints = build_constraints(costs, require, levels, max_levels)
         _require_able(name, chosen, problem.size, constraints)
         run = replace(run, stops=(stop,), start=None if start is None else _start(costs, start))
         if progress is not None:

@@ -12,7 +12,7 @@ from kemeny import clock
 from kemeny.arrays import Array, dense_ranks
 from kemeny.costs import Costs
 from kemeny.errors import KemenyError
-from kemeny.problem import Problem, narrowed
+from kemeny.problem import Problem, narrowed, rounded_problem
 from kemeny.ranking import require_known, split_order
 from kemeny.text import counted, listing, printable
 
@@ -90,13 +90,19 @@ class Constraints:
         return replace(problem, before=before, tie=tie, tiers=self.tiers)
 
 
-def build_constraints(
+def constrain(
     costs: Costs, require: str | Iterable[str], levels: int | None, max_levels: int | None
-) -> Constraints | None:
-    """Read and check the user's constraints; None if there are none."""
+) -> tuple[Costs, Constraints | None]:
+    """The user's constraints, if there are any, and costs that hold under them."""
     texts = [require] if isinstance(require, str) else list(require or ())
     if not texts and levels is None and max_levels is None:
-        return None
+        return costs, None
+    if (unrounded := costs.problem.unrounded) is not None:
+        costs = replace(costs, problem=rounded_problem(*unrounded, costs.problem.ties, free=False))
+    return costs, _checked(costs, texts, levels, max_levels)
+
+
+def _checked(costs: Costs, texts: list[str], levels: int | None, max_levels: int | None) -> Constraints:
     names = costs.names
     ahead, tied = _pairs(texts, costs)
     tiers = _tiers(levels, max_levels, len(names))

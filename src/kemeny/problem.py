@@ -139,12 +139,15 @@ def narrowed(*matrices: Array) -> list[Array]:
     return [m.astype(np.int32 if largest < 2**29 else np.int64, copy=False) for m in matrices]
 
 
-def rounded_problem(before: Array, tie: Array, ties: bool) -> Problem:
-    """The problem with these real costs, rounded down to integers that total under 2^53."""
+def rounded_problem(before: Array, tie: Array, ties: bool, *, free: bool = True) -> Problem:
+    """The problem with these real costs, rounded down to integers that total under 2^53.
+
+    Unless it is ``free``, constraints may rule out any ranking.
+    """
     # No optimum pays more for one pair than a guess pays for all, so the digits can go elsewhere.
     margins = before.T - before
     guesses = (strict_ranks(-scores.sum(axis=1)) for scores in (margins, np.sign(margins)))
-    cap = 4 * min(total_cost(before, tie, guess) for guess in guesses) or np.inf
+    cap = (free and 4 * min(total_cost(before, tie, guess) for guess in guesses)) or np.inf
     capped, capped_tie = np.minimum(before, cap), np.minimum(tie, cap)
     largest = max(float(capped.sum()), float(capped_tie.sum()))
     scale = 2.0 ** (51 - math.frexp(largest)[1])

@@ -302,7 +302,7 @@ def _table(data: Any, items: Iterable[object] | None) -> tuple[Array, tuple[str,
             if any(not isinstance(kind, np.dtype) or kind.kind == "O" for kind in data.dtypes):
                 data = data.astype(object).where(data.notna(), None)
         data = data.to_numpy()
-    if isinstance(data, np.ma.MaskedArray):
+    if hasattr(data, "filled"):
         data = np.ma.filled(data.astype(float), np.nan)
     try:
         numeric = isinstance(data, np.ndarray) and data.dtype.kind in "iuf"

@@ -10,7 +10,7 @@ from kemeny import clock
 from kemeny.analysis.study import Study
 from kemeny.api import Settings
 from kemeny.arrays import Array
-from kemeny.constraints import build_constraints
+from kemeny.constraints import constrain
 from kemeny.costs import build_costs
 from kemeny.errors import Interrupted, KemenyError, require_seconds, require_whole
 from kemeny.ranking import Ranking, spread
@@ -110,9 +110,10 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Setti
         costs = build_costs(
             study.profile, ties=result.ties, unranked=study.unranked, **study.weighting
         )
-        problem, ranks = costs.problem, costs.ranks(result.ranking)
         limits = (search.get("require", ()), search.get("levels"), search.get("max_levels"))
-        if (constraints := build_constraints(costs, *limits)) is not None:
+        costs, constraints = constrain(costs, *limits)
+        problem, ranks = costs.problem, costs.ranks(result.ranking)
+        if constraints is not None:
             problem = constraints.charged(problem, ranks)
         if result.status != "optimal":
             found = Listing([], False, Shared(ranks), False)

@@ -20,7 +20,9 @@ class Vocabulary:
 
     def __init__(self, texts: list[str], missing: Sequence[str] = ()) -> None:
         self.texts = texts
-        self.point, self.comma = np.array([numbers(text) for text in texts]).T
+        readings = np.array([numbers(text) for text in texts])
+        self.point: Array = readings[:, 0]
+        self.comma: Array = readings[:, 1]
         # A decimal point is the likelier reading where a cell has two.
         self.value: Array = np.where(np.isnan(self.point), self.comma, self.point)
         markers = MISSING | {marker.strip().casefold() for marker in missing}

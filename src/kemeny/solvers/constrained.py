@@ -42,4 +42,5 @@ def run_constrained(
         solution = replace(solution, ranks=start, others=())
     # Constraints only take rankings away, so the bound without them still holds.
     bound = max(solution.lower_bound, free.lower_bound)
-    return replace(solution, lower_bound=bound), problem.cost(solution.ranks)
+    rounded = solution.rounded or free.rounded
+    return replace(solution, lower_bound=bound, rounded=rounded), problem.cost(solution.ranks)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from kemeny.arrays import dense_ranks
+from kemeny.formulation.model import Model
 from kemeny.problem import Problem
 from kemeny.reduce import joined, split
 from kemeny.solvers.exact import cpsat, subsets
@@ -79,7 +80,8 @@ def _prove(incumbent: Incumbent, run: Run) -> None:
         return
     if incumbent.problem.size > _MOST_RELAXED:
         order = incumbent.ranks.argsort(kind="stable")
-        incumbent.raise_bound(packing_bound(incumbent.problem, order, run.share(0.6)))
+        bound = packing_bound(incumbent.problem, order, run.share(0.6))
+        incumbent.raise_bound(Model(incumbent.problem).round_up(bound))
     else:
         proof = Proof(incumbent)
         proof.tighten(run)

@@ -19,8 +19,6 @@ from kemeny.solvers.protocol import Run, Solution
 _FULL_MODEL_ROWS = 5_000
 _OPEN_ROWS = 50_000
 _MOST_NEW_ROWS = 10_000
-# Past this total, floating-point solvers no longer tell costs apart that differ by 1.
-_EXACT_TOTAL = 10**9
 # PuLP writes 13 digits.
 _LARGEST_COST = 10**12
 
@@ -110,11 +108,10 @@ def in_floating_point(backend: Backend) -> Backend:
         outcome = backend(program, hint, run)
         if not math.isfinite(outcome.bound):
             return Outcome(outcome.values)
-        total = float(np.abs(program.costs).sum())
-        if total <= _EXACT_TOTAL:
-            return Outcome(outcome.values, math.ceil(outcome.bound - 0.01 - total * 1e-10))
+        # Past some billions, floating point no longer tells costs apart that differ by 1.
         excess = outcome.bound - float(program.costs.clip(max=0).sum())
-        bound = math.floor(outcome.bound - ROUNDED_GAP * abs(excess))
-        return Outcome(outcome.values, bound * divisor, rounded=True)
+        margin = 0.01 + ROUNDED_GAP * abs(excess)
+        bound = math.ceil(outcome.bound - margin) * divisor
+        return Outcome(outcome.values, bound, rounded=margin >= 0.5 or divisor > 1)
 
     return solve

@@ -141,8 +141,13 @@ class Relaxation:
         if not self.model.weak:
             self.point.ravel()[self._mirrors] = ONE - values
         moved, pulled = np.square(self.x - x).sum(), np.square(self.triples.y - y).sum()
-        if tune and min(moved, pulled) > 1e-18:
+        if tune and self._step and min(moved, pulled) > 1e-18:
             factor = min(2.0, max(0.5, (moved / pulled) ** 0.15))
+            # Once the duals are still, the point drifts along an optimal face, and would ask for
+            # ever longer steps. Steps that cross the whole range at the least cost are enough.
+            costs = np.abs(self.costs[self.costs != 0])
+            wanted = self._step * factor
+            factor = min(4 / costs.min(), max(0.03 / costs.mean(), wanted)) / self._step
             self._step *= factor
             self.triples.y *= factor
             self.cuts.y *= factor

@@ -33,7 +33,7 @@ class Proof:
     def converged(self, certificate: Certificate) -> bool:
         """Whether the relaxation's optimum is, by all appearances, too low for a proof."""
         unsettled = abs(self.relaxation.objective() - certificate.value / certificate.scale)
-        return unsettled <= 0.25 * self.shortfall(certificate)
+        return unsettled <= 0.25 * max(self.shortfall(certificate), 0.1 * self.model.step)
 
     def polish(self, run: Run) -> None:
         """Look for a better ranking near the relaxation's point."""

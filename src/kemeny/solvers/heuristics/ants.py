@@ -113,7 +113,8 @@ class Colony:
         self.problem, self.run, self.options = problem, run, run.options
         self.trail = np.full((problem.size, problem.size), self.options.tau0)
         self.positions = np.arange(problem.size)
-        self._worst = int(np.maximum(problem.before, problem.before.T).sum()) // 2
+        self._floor = int(np.minimum(problem.before, problem.before.T).sum()) // 2
+        self._span = int(np.abs(problem.before - problem.before.T).sum()) // 2
         self._eta = heuristic_information(problem)
         ants = self.options.ants or problem.size
         self.orders, self.costs = np.empty((ants, problem.size), np.int64), np.empty(ants, np.int64)
@@ -121,8 +122,8 @@ class Colony:
         self.least = None if run.start is None else problem.cost(strict_ranks(run.start))
 
     def deposit(self, cost: Array | int | None) -> Array:
-        """The greatest conceivable cost over this one, which no scale of the weights changes."""
-        share: Array = np.asarray(cost) / max(1, self._worst)
+        """One over the share of the majorities' margins that a ranking of this cost overrules."""
+        share: Array = (np.asarray(cost) - self._floor) / max(1, self._span)
         return 1 / np.maximum(share, 1 / _MOST_DEPOSIT)
 
     def search(self, update: Callable[[], None], greed: float = 0, wear: float = 0) -> Solution:
