@@ -65,7 +65,9 @@ class Case:
         w = self.weighting
         if "weights" in w:
             a, b = w["weights"][i], w["weights"][j]
-            return {"product": a * b, "mean": (a + b) / 2, "geometric": (a * b) ** 0.5}[w["combine"]]
+            return {"product": a * b, "mean": (a + b) / 2, "geometric": (a * b) ** 0.5}[
+                w["combine"]
+            ]
         if "item_groups" in w:
             return w["within"] if w["item_groups"][i] == w["item_groups"][j] else w["between"]
         return w["penalties"][i][j] if w else 1

@@ -23,9 +23,14 @@ def test_tau_and_score_follow_their_definitions(case):
     pairs, judges = list(combinations(case.placed, 2)), list(case.judges())
     most = sum(v for _, v in judges) * 2 * sum(case.penalty(*pair) for pair in pairs)
     compared = sum(
-        2 * vote * case.penalty(i, j) for row, vote in judges for i, j in pairs if None not in (row[i], row[j])
+        2 * vote * case.penalty(i, j)
+        for row, vote in judges
+        for i, j in pairs
+        if None not in (row[i], row[j])
     )
-    assert result.tau == (pytest.approx((compared - 2 * result.distance) / most, abs=1e-9) if most else None)
+    assert result.tau == (
+        pytest.approx((compared - 2 * result.distance) / most, abs=1e-9) if most else None
+    )
     scored = kemeny.score(case.profile, result.ranking, unranked=case.unranked, **case.weighting)
     assert (scored.distance, scored.tau) == (result.distance, result.tau)
     assert result.judges == len(judges)
@@ -41,17 +46,23 @@ def test_relabelling_duplicating_and_scaling_change_only_what_they_must(case, se
     base = case.solve()
     doubled = replace(case, ranks=case.ranks[::-1] * 2, votes=case.votes[::-1] * 2).solve()
     scaled = replace(case, votes=[vote * 2.5 for vote in case.votes]).solve()
-    assert (doubled.distance, scaled.distance) == pytest.approx((2 * base.distance, 2.5 * base.distance))
+    assert (doubled.distance, scaled.distance) == pytest.approx(
+        (2 * base.distance, 2.5 * base.distance)
+    )
     assert (doubled.tau, scaled.tau) == pytest.approx((base.tau, base.tau), abs=1e-8)
 
     order = np.random.default_rng(seed).permutation(len(case.ranks[0]))
     weighting = {
-        key: np.array(value)[np.ix_(*[order] * np.ndim(value))].tolist() if np.ndim(value) else value
+        key: np.array(value)[np.ix_(*[order] * np.ndim(value))].tolist()
+        if np.ndim(value)
+        else value
         for key, value in case.weighting.items()
     }
     ranks = [[row[item] for item in order] for row in case.ranks]
     moved = replace(case, ranks=ranks, weighting=weighting).solve()
-    assert case.distance([moved.ranks[at] for at in order.argsort()]) == pytest.approx(base.distance)
+    assert case.distance([moved.ranks[at] for at in order.argsort()]) == pytest.approx(
+        base.distance
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,7 +91,12 @@ def test_groups_that_nobody_compared_are_named():
 
 def test_decimal_weights_are_exact():
     result = kemeny.solve(Profile.from_ranks([[1, 2], [1, 2], [2, 1]], weights=[0.1, 0.2, 0.3]))
-    assert (result.distance, result.lower_bound, result.tolerance, result.unique) == (0.6, 0.6, 0, False)
+    assert (result.distance, result.lower_bound, result.tolerance, result.unique) == (
+        0.6,
+        0.6,
+        0,
+        False,
+    )
 
 
 def test_weights_of_very_different_sizes_still_order_the_light_items():
@@ -110,7 +126,13 @@ def test_a_penalty_frame_goes_by_name():
 
 @pytest.mark.parametrize(
     "ranking",
-    ["B > A = C", ["B", ["A", "C"]], [2, 1, 2], {"A": 5, "B": 1, "C": 5}, Ranking.from_order("B>C=A")],
+    [
+        "B > A = C",
+        ["B", ["A", "C"]],
+        [2, 1, 2],
+        {"A": 5, "B": 1, "C": 5},
+        Ranking.from_order("B>C=A"),
+    ],
 )
 def test_every_form_of_a_ranking(ranking):
     assert kemeny.score(ORDERS, ranking).distance == 9
@@ -186,6 +208,8 @@ def test_ctrl_c_hands_over_the_best_so_far():
         if len(sent) == 3:
             os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell that runs the tests in the background has them ignore Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(kemeny.Interrupted) as caught:
         kemeny.solve(profile, progress=progress, time_limit=None)
     result = caught.value.result

@@ -12,7 +12,10 @@ ORDERS = [list("ABCD")] * 3
 def demands(case, seed, tiers):
     """Random constraints, as keywords and as a test of a rank vector."""
     rng, size = np.random.default_rng(seed), len(case.placed)
-    pairs = [(*rng.permutation(size)[:2], rng.choice(list(">>="))) for _ in range(rng.integers(1 - tiers, 4))]
+    pairs = [
+        (*rng.permutation(size)[:2], rng.choice(list(">>=")))
+        for _ in range(rng.integers(1 - tiers, 4))
+    ]
     keywords = {"require": [f"{'ABCDEF'[i]}{sign}{'ABCDEF'[j]}" for i, j, sign in pairs]}
     least, most = 1, size
     if tiers:
@@ -27,7 +30,9 @@ def demands(case, seed, tiers):
     return keywords, allowed
 
 
-@pytest.mark.parametrize(("method", "tiers"), [*((m, False) for m in EXACT), ("auto", True), ("cpsat", True)])
+@pytest.mark.parametrize(
+    ("method", "tiers"), [*((m, False) for m in EXACT), ("auto", True), ("cpsat", True)]
+)
 @given(case=cases(5, complete=True), seed=seeds)
 def test_constraints_are_solved_exactly_or_refused(method, tiers, case, seed):
     keywords, allowed = demands(case, seed, tiers)
@@ -39,7 +44,9 @@ def test_constraints_are_solved_exactly_or_refused(method, tiers, case, seed):
     result = case.solve(method=method, **keywords)
     assert allowed(result.ranks)
     assert (result.status, result.distance) == ("optimal", pytest.approx(optimum, rel=1e-9))
-    assert (result.constraint_cost or 0) == pytest.approx(optimum - case.optima()[0], abs=1e-8 * optimum)
+    assert (result.constraint_cost or 0) == pytest.approx(
+        optimum - case.optima()[0], abs=1e-8 * optimum
+    )
     assert allowed(case.solve(method=method, time_limit=0, **keywords).ranks)
 
 

@@ -13,7 +13,9 @@ def fits(profile, chance):
     seen = Counter(map(tuple, profile.levels.tolist()))
     orders = list(permutations(range(1, len(profile.items) + 1)))
     expected = np.array([chance(ranks) for ranks in orders])
-    return stats.chisquare([seen[r] for r in orders], expected / expected.sum() * profile.judges).pvalue
+    return stats.chisquare(
+        [seen[r] for r in orders], expected / expected.sum() * profile.judges
+    ).pvalue
 
 
 def test_mallows_has_its_distribution():

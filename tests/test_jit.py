@@ -9,7 +9,13 @@ from tests.oracle import random_case
 
 @pytest.mark.parametrize(
     ("method", "options"),
-    [("auto", {}), ("bb", {}), ("fast", {}), ("aco-acs", {"generations": 5}), ("local", {"patience": 3})],
+    [
+        ("auto", {}),
+        ("bb", {}),
+        ("fast", {}),
+        ("aco-acs", {"generations": 5}),
+        ("local", {"patience": 3}),
+    ],
 )
 def test_interpreted_and_compiled_kernels_agree(monkeypatch, method, options):
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)

@@ -31,15 +31,30 @@ def common_divisor(*matrices: Array) -> int:
     """The greatest common divisor of all entries; 0 if all are zero."""
     divisor = 0
     for matrix in matrices:
-        for rows in blocks(len(matrix), 64 * matrix[:1].size):
-            divisor = int(np.gcd.reduce(matrix[rows], axis=None, initial=divisor))
+        for rows in blocks(len(matrix), 8 * matrix[:1].size):
+            part = matrix[rows]
+            # Dividing by one number is vectorised, and Euclid's algorithm is not.
+            if not divisor or part.size < 1000 or (part // divisor * divisor != part).any():
+                divisor = int(np.gcd.reduce(part, axis=None, initial=divisor))
             if divisor == 1:
                 return 1
     return divisor
 
 
+def narrowest(largest: float, size: int) -> type[np.signedinteger[Any]]:
+    """An integer type for a size × size matrix, in which adding four entries cannot overflow.
+
+    Each type has its own compiled kernels, so int16 is used only where memory is worth that.
+    """
+    return (
+        np.int16 if largest < 2**13 and size > 2000 else np.int32 if largest < 2**29 else np.int64
+    )
+
+
 def as_integers(values: Array) -> tuple[Array, Fraction] | None:
     """Whole numbers and a unit whose product is exactly these decimals, if there are any."""
+    if (values == 1).all():
+        return values.astype(np.int64), Fraction(1)
     largest = float(values.max(initial=0))
     for digits in range(16):
         scale = 10**digits

@@ -102,7 +102,9 @@ def constrain(
     return costs, _checked(costs, texts, levels, max_levels)
 
 
-def _checked(costs: Costs, texts: list[str], levels: int | None, max_levels: int | None) -> Constraints:
+def _checked(
+    costs: Costs, texts: list[str], levels: int | None, max_levels: int | None
+) -> Constraints:
     names = costs.names
     ahead, tied = _pairs(texts, costs)
     tiers = _tiers(levels, max_levels, len(names))

@@ -98,7 +98,8 @@ def _weighted(counts: Tally, penalties: Penalties, ties: bool) -> Problem:
                 before, tie = before * matrix, tie * matrix
             divisor = common_divisor(tie, before) or 1
             if divisor > 1:
-                before, tie = before // divisor, tie // divisor
+                before //= divisor
+                tie //= divisor
             before, tie = narrowed(before, tie)
             return Problem(before, tie, ties, unit * Fraction(divisor))
     factor = float(unit) if matrix is None else float(unit) * matrix

@@ -101,7 +101,10 @@ def groups(compared: Groups, ax: Axes | None = None) -> Axes:
     lines = ax.plot(_positions(compared.result, order), rows, color=_GREY, zorder=0)
     for at, result in enumerate(compared.groups.values()):
         shift = 0.6 * ((at + 0.5) / len(compared.groups) - 0.5)
-        style: dict[str, Any] = {"marker": "os^Dv"[at % 5], "color": colormaps["tab20"](2 * at % 20 + at // 10 % 2)}
+        style: dict[str, Any] = {
+            "marker": "os^Dv"[at % 5],
+            "color": colormaps["tab20"](2 * at % 20 + at // 10 % 2),
+        }
         lines += ax.plot(_positions(result, order), rows + shift, ls="", markersize=size, **style)
     names = [label(name, 24) for name in ("all", *compared.groups)]
     ax.legend(lines[:21], names[:21], frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

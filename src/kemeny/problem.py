@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kemeny.arrays import Array, blocks, dense_ranks, strict_ranks, transposed
+from kemeny.arrays import Array, blocks, dense_ranks, narrowest, strict_ranks, transposed
 
 # Covers floating-point error in sums of weights, which rounding down cannot see.
 _FLOAT_ERROR = 1e-11
@@ -126,6 +126,8 @@ class Problem:
 def total_cost(before: Array, tie: Array, ranks: Array) -> float:
     """The sum over pairs of what this rank vector makes them cost."""
     ahead = tied = 0
+    if len(ranks) > 1000:
+        ranks = dense_ranks(ranks).astype(np.int16)
     for rows in blocks(len(ranks), len(ranks)):
         mine = ranks[rows, None]
         ahead += (before[rows] * (mine < ranks)).sum().item()
@@ -134,9 +136,9 @@ def total_cost(before: Array, tie: Array, ranks: Array) -> float:
 
 
 def narrowed(*matrices: Array) -> list[Array]:
-    """The matrices as int32 if adding a few of their entries cannot overflow, else as int64."""
+    """The matrices in the narrowest type that is safe for all of them."""
     largest = max(int(matrix.max(initial=0)) for matrix in matrices)
-    return [m.astype(np.int32 if largest < 2**29 else np.int64, copy=False) for m in matrices]
+    return [matrix.astype(narrowest(largest, len(matrix)), copy=False) for matrix in matrices]
 
 
 def rounded_problem(before: Array, tie: Array, ties: bool, *, free: bool = True) -> Problem:

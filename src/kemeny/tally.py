@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from kemeny.arrays import EXACT_FLOAT, Array, as_integers, blocks, transposed
+from kemeny.arrays import EXACT_FLOAT, Array, as_integers, blocks, narrowest, transposed
 from kemeny.jit import interpreting, kernel
 from kemeny.profile import Profile, Unranked
 
@@ -41,7 +41,7 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
     levels = np.ascontiguousarray(levels)
     exact = as_integers(profile.weights)
     if exact is not None and (total := exact[0] @ profile.counts.astype(float)) < EXACT_FLOAT / 2:
-        votes = (exact[0] * profile.counts).astype(np.int32 if total < 2**28 else np.int64)
+        votes = (exact[0] * profile.counts).astype(narrowest(2 * total, len(kept)))
         unit = exact[1]
     else:
         rows = np.hstack([profile.votes[:, None].view(np.int16), levels])
@@ -49,7 +49,7 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
         levels, votes, unit = levels[order], profile.votes[order], Fraction(1)
 
     before = np.zeros((len(kept), len(kept)), votes.dtype)
-    tie = np.zeros_like(before)
+    tie = np.zeros(before.shape, votes.dtype)
     # Floats keep to one path for each size, because the two add up in different orders.
     loaded = votes.dtype.kind == "i" and not interpreting()
     if levels.size * len(kept) < (_NUMPY_COMPARISONS / 300 if loaded else _NUMPY_COMPARISONS):
@@ -124,8 +124,5 @@ def _add(levels: Array, votes: Array, before: Array, tie: Array) -> None:
                 continue
             for j in range(size):
                 other = others[j]
-                compared = vote if other > 0 else 0
-                before_i[j] += (compared if other < mine else 0) + (
-                    compared if other <= mine else 0
-                )
-                tie_i[j] += compared if other != mine else 0
+                before_i[j] += vote * (other > 0) * ((other < mine) * 1 + (other <= mine) * 1)
+                tie_i[j] += vote * (other > 0) * (other != mine)

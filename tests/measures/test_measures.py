@@ -28,7 +28,12 @@ def test_table_2(combine, expected):
 @pytest.mark.parametrize(
     ("size", "weighting", "pairs", "expected"),
     [
-        (3, {"weights": [10, 10, 1], "combine": "mean"}, [(0, 1), (0, 2), (1, 2)], [0.476, 0.262, 0.262]),
+        (
+            3,
+            {"weights": [10, 10, 1], "combine": "mean"},
+            [(0, 1), (0, 2), (1, 2)],
+            [0.476, 0.262, 0.262],
+        ),
         (3, {"weights": [10, 10, 1]}, [(0, 1), (0, 2), (1, 2)], [0.833, 0.083, 0.083]),
         (3, {"item_groups": [1, 1, 2], "between": 10}, [(0, 1), (0, 2)], [0.048, 0.476]),
         (5, {}, [(0, 1)], [0.1]),
@@ -50,7 +55,11 @@ def test_items_of_weight_zero_do_not_count():
 
 def test_table_9_by_equation_8():
     weights = {"Ronaldo": 56, "De Bruyne": 14, "Modric": 79}
-    r1, r2, r3 = "De Bruyne > Ronaldo > Modric", "Ronaldo > Modric > De Bruyne", "Modric > Ronaldo > De Bruyne"
+    r1, r2, r3 = (
+        "De Bruyne > Ronaldo > Modric",
+        "Ronaldo > Modric > De Bruyne",
+        "Modric > Ronaldo > De Bruyne",
+    )
     assert [measures.kemeny_distance(r2, r, weights=weights) for r in (r1, r3)] == [3780, 8848]
     assert [measures.kemeny_distance(r2, r) for r in (r1, r3)] == [4, 2]
 
@@ -94,12 +103,16 @@ def test_tau_is_the_distance_rescaled(a, b, weighting):
 def test_matrices_agree_with_scipy_on_the_shared_items(case):
     profile = case.profile
     ranks = profile.ranks if case.unranked == "ignore" else np.nan_to_num(profile.ranks, nan=99)
-    tau, spearman = (measures.between_judges(profile, m, unranked=case.unranked) for m in ("tau_b", "spearman"))
+    tau, spearman = (
+        measures.between_judges(profile, m, unranked=case.unranked) for m in ("tau_b", "spearman")
+    )
     for i, j in combinations(range(len(ranks)), 2):
         a, b = ranks[[i, j]][:, ~np.isnan(ranks[i] + ranks[j])]
         expected = stats.kendalltau(a, b).statistic if len(a) > 1 else np.nan
         assert tau[i, j] == pytest.approx(expected, nan_ok=True, abs=1e-12)
-        assert spearman[j, i] == pytest.approx(np.linalg.norm(stats.rankdata(a) - stats.rankdata(b)))
+        assert spearman[j, i] == pytest.approx(
+            np.linalg.norm(stats.rankdata(a) - stats.rankdata(b))
+        )
 
 
 @given(case=cases(5))
@@ -121,7 +134,12 @@ def test_agreement_with_the_combined_input_is_tau(case):
 
 
 def test_the_start_vector_counts_preferences_and_ties():
-    assert measures.combined_input(Profile.from_ranks([[1, 2, 2, 3]])).start.tolist() == [4, 3, 3, 1]
+    assert measures.combined_input(Profile.from_ranks([[1, 2, 2, 3]])).start.tolist() == [
+        4,
+        3,
+        3,
+        1,
+    ]
 
 
 @given(case=cases(5))
@@ -142,7 +160,9 @@ def test_h_and_delta_follow_the_papers_equations(case):
     assert measures.delta(profile, result.ranking, unranked="last") == pytest.approx(result.delta)
     # H is the Kemeny distance over n·m(m − 1), plus a constant.
     other = kemeny.score(profile, [1, 2, 3, 4, 5], unranked="last")
-    assert other.h - result.h == pytest.approx((other.distance - result.distance) / profile.votes.sum() / 20, abs=1e-9)
+    assert other.h - result.h == pytest.approx(
+        (other.distance - result.distance) / profile.votes.sum() / 20, abs=1e-9
+    )
 
 
 def test_a_tied_consensus_has_no_h_or_delta():

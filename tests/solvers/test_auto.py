@@ -199,14 +199,18 @@ def test_a_hard_component_starves_no_other():
     assert own.distance == small.distance
 
 
-@pytest.mark.parametrize("row", answers("preflib.csv", lambda row: float(row["prototype_seconds"] or 99) <= 11))
+@pytest.mark.parametrize(
+    "row", answers("preflib.csv", lambda row: float(row["prototype_seconds"] or 99) <= 11)
+)
 def test_preflib(data, row):
     path = data / "preflib" / row["file"]
     result = kemeny.solve(path, ties=row["ties"] == "yes", unranked=row["unranked"])
     assert (result.distance, result.status) == (int(row["distance"]), "optimal")
 
 
-@pytest.mark.parametrize("row", answers("lolib.csv", lambda row: row["file"][:2] in ("IO", "SG", "MB")))
+@pytest.mark.parametrize(
+    "row", answers("lolib.csv", lambda row: row["file"][:2] in ("IO", "SG", "MB"))
+)
 def test_lolib(data, row):
     result = kemeny.solve(data / "lolib" / row["file"], ties=False)
     assert (result.distance, result.status) == (int(row["distance"]), "optimal")

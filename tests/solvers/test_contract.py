@@ -44,7 +44,9 @@ def test_the_seed_alone_decides_the_ranking(method):
     ranks = generate.gaussian(8, np.linspace(0, 1, 11), decimals=0, seed=4).ranks
     weights = np.sqrt(np.arange(1, 9))
     first = kemeny.solve(Profile.from_ranks(ranks, weights=weights), method=method, seed=7)
-    again = kemeny.solve(Profile.from_ranks(ranks[::-1], weights=weights[::-1]), method=method, seed=7)
+    again = kemeny.solve(
+        Profile.from_ranks(ranks[::-1], weights=weights[::-1]), method=method, seed=7
+    )
     assert (first.ranks, first.distance) == (again.ranks, again.distance)
 
 

@@ -19,7 +19,9 @@ def eta(profile):
 
 
 @pytest.mark.parametrize("method", ["quick", "fast"])
-@pytest.mark.parametrize("case", [c for c in CASES if c.get("consrank_quick_distance")], ids=lambda c: c["name"])
+@pytest.mark.parametrize(
+    "case", [c for c in CASES if c.get("consrank_quick_distance")], ids=lambda c: c["name"]
+)
 def test_quick_is_no_worse_than_consranks(method, case):
     assert solve_case(case, method=method).distance <= case["consrank_quick_distance"]
 
@@ -86,7 +88,9 @@ def test_colonies_learn_and_record_each_generation(method):
 @pytest.mark.parametrize("method", COLONIES)
 def test_the_scale_of_the_weights_does_not_steer_a_colony(method):
     ranks = generate.uniform(9, 12).ranks
-    plain, heavy = (kemeny.solve(Profile.from_ranks(ranks, weights=[w] * 9), method=method) for w in (1, 700))
+    plain, heavy = (
+        kemeny.solve(Profile.from_ranks(ranks, weights=[w] * 9), method=method) for w in (1, 700)
+    )
     assert heavy.history == [700 * value for value in plain.history]
 
 
@@ -118,6 +122,8 @@ def test_search_knows_its_cost_and_ends_in_a_local_optimum(case):
 def test_evolution_knows_its_cost_and_never_loses_its_best(name):
     profile, rng = instances.load(name), np.random.default_rng(0)
     problem = build_costs(profile, **profile.defaults).problem
-    generations = evolve(Landscape(problem), np.arange(problem.size), rng, Run(threads=2).within(600))
+    generations = evolve(
+        Landscape(problem), np.arange(problem.size), rng, Run(threads=2).within(600)
+    )
     found = [next(generations) for _ in range(20)]
     assert [cost for _, cost in found] == sorted((problem.cost(r) for r, _ in found), reverse=True)

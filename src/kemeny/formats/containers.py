@@ -43,10 +43,12 @@ def is_workbook(data: bytes) -> bool:
 
 def decode(data: bytes) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252."""
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in (text := str(match)):
+    # It goes by the byte-order mark and then by this order. Detectors that weigh the text take
+    # valid UTF-8 for Windows-1252 when it has a few signs like ° or ½.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise KemenyError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     if not text or text.isspace():
         raise KemenyError("the file is empty.")

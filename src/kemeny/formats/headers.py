@@ -35,6 +35,8 @@ def find_table(grid: Grid, hints: Hints) -> Table:
         skipped = _title_rows(grid, vocabulary, rows[:_LOOK_AHEAD], filled)
         rows = rows[skipped:]
         depth = _header_rows(grid, vocabulary, rows, hints, titled=skipped > 0)
+        if depth == 2 and _is_cut_title(grid.codes[rows[0]], grid.codes[rows[1]]):
+            rows, depth, skipped = rows[1:], 1, skipped + 1
     header = [[tidy(unguard_formula(cell)) for cell in grid.row(row)] for row in rows[:depth]]
     body, notes = rows[depth:], []
     if skipped:
@@ -79,6 +81,12 @@ def _title_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, filled: Array) 
     return count
 
 
+def _is_cut_title(first: Array, second: Array) -> bool:
+    """Whether a row is a title that its commas have cut, and not questions above their columns."""
+    pieces = int((first != 0).sum())
+    return bool(first[:pieces].all() and second[: pieces + 1].all() and pieces < (second != 0).sum())
+
+
 def _header_rows(
     grid: Grid, vocabulary: Vocabulary, rows: Array, hints: Hints, titled: bool
 ) -> int:
@@ -89,6 +97,9 @@ def _header_rows(
     if len(rows) > 2 and any(cell.startswith('{"ImportId"') for cell in grid.row(rows[2])):
         return 3
     given = first[~vocabulary.missing[first]]
+    ordinal = all(grid.texts[code][-1].isalpha() for code in given) and not np.isin(given, body).any()
+    if ordinal and not vocabulary.word[first].any():
+        return 1
     if not vocabulary.word[first].any() and len(given):
         # Numbers can be names, as genes' are, if they are nothing like the numbers below.
         largest = float(np.nanmax(vocabulary.value[body], initial=0))

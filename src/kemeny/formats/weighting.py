@@ -88,9 +88,8 @@ def _by_item(
         values = _numbers(table, [1], columns)[0] if numeric else names[1, columns]
     else:
         named = columns.pop(0 if down[0] == down.max() else int(down.argmax()))
-        headed = not is_item[0, named] and (
-            height > len(items) or (numeric and words[0, columns].all())
-        )
+        headed = words[0, columns].all() if numeric else height > len(items)
+        headed = headed and not is_item[0, named]
         rows = slice(int(headed), None)
         if len(columns) > 1:
             wanted = ("weight", "weights") if numeric else ("group", "cluster")

@@ -36,7 +36,7 @@ def read_judges_in_rows(table: Table, hints: Hints) -> Profile:
         numbers, words = (counts[columns].sum() for counts in table.census)
         numeric = layout != "orders" and (layout is not None or numbers >= words)
     positions = [position(table.names[at]) for at in columns]
-    if layout is None and None not in positions and not table.census[1][columns].any():
+    if layout is None and 1 in positions and None not in positions and not table.census[1][columns].any():
         raise KemenyError(
             f"the headers {listing([table.names[at] for at in columns], 3)} name positions, but "
             "the cells are numbers. Pass --layout orders if they are items' numbers, or "

@@ -38,12 +38,12 @@ def combined_input(
     counts = tally(profile, unranked, penalties.kept)
     scores = (counts.before.T - counts.tie) * float(counts.unit) * penalties.dense()
     matrix = _on_all_items(scores, penalties, profile)
-    return CombinedInput(matrix, float(np.abs(matrix).sum()), 1 + preferences(matrix))
+    return CombinedInput(matrix, float(np.abs(matrix).sum()), 1 + preferences(matrix, matrix.T))
 
 
-def preferences(combined: Array) -> Array:
-    """To how many items each is preferred or tied, by the signs of a combined input matrix."""
-    counts: Array = ((combined > 0) & (combined != 0).T).sum(axis=1)
+def preferences(combined: Array, mirrored: Array) -> Array:
+    """To how many items each is preferred or tied, by rows of c_ij and of c_ji."""
+    counts: Array = ((combined > 0) & (mirrored != 0)).sum(axis=1)
     return counts
 
 

@@ -73,5 +73,12 @@ class Answer:
         problem = self.costs.problem
         if self.solution.others or not 1 < problem.size <= _MOST_ITEMS_LOOKED_AROUND:
             return bool(self.solution.others)
+        if self.cost == problem.pair_bound and not problem.needs_ties:
+            # Every pair is at its cheapest, and any move changes a pair of neighbours.
+            order = self.solution.ranks.argsort()
+            if (
+                problem.before[order[:-1], order[1:]] < problem.before[order[1:], order[:-1]]
+            ).all():
+                return False
         equals = equal_neighbours(problem, self.solution.ranks)
         return any(self.constraints is None or self.constraints.met_by(e) for e in equals)

@@ -52,6 +52,10 @@ class Run:
         """Whether the method should return what it has. Ask several times a second."""
         return self.remaining() <= 0
 
+    def too_short_for(self, items: int) -> bool:
+        """Whether a problem is so large that setting up a search would overrun the time left."""
+        return self.remaining() + 0.5 < 2.5e-8 * items**2
+
     def within(self, seconds: float) -> Self:
         """The same run, ending after this many seconds at the latest."""
         return replace(self, deadline=min(self.deadline, clock.now() + seconds))

@@ -19,6 +19,7 @@ from kemeny.solvers.exact.root import Proof
 from kemeny.solvers.exact.tiers import solve_in_tiers
 from kemeny.solvers.protocol import Run, Solution
 from kemeny.solvers.search.improve import improve
+from kemeny.solvers.search.landscape import first_guess
 
 # Past this, the relaxation's matrices and one search for rows are too large to pay.
 _MOST_RELAXED = 4_000
@@ -29,8 +30,8 @@ def auto(problem: Problem, run: Run) -> Solution:
     """Solve each strongly connected component by the lightest means that proves it."""
     if problem.tiers is not None:
         return solve_in_tiers(problem, run)
-    if problem.size > _MOST_RELAXED and run.expired():
-        return Solution(problem.ranking_by(-problem.margins))
+    if run.too_short_for(problem.size):
+        return Solution(first_guess(problem, run))
     groups = split(problem)
     ranks = [_ALONE] * len(groups)
     # What each component costs above the cheapest of its pairs, at best and at least.

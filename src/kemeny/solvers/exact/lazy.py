@@ -15,6 +15,7 @@ from kemeny.problem import Problem
 from kemeny.solvers.exact.fixing import Decided
 from kemeny.solvers.exact.incumbent import ROUNDED_GAP, Incumbent
 from kemeny.solvers.protocol import Run, Solution
+from kemeny.solvers.search.landscape import first_guess
 
 _FULL_MODEL_ROWS = 5_000
 _OPEN_ROWS = 50_000
@@ -38,6 +39,8 @@ Backend = Callable[[Program, Array, Run], Outcome]
 
 def solve_lazily(backend: Backend, problem: Problem, run: Run) -> Solution:
     """The integer program on one back end, with no reductions."""
+    if run.too_short_for(problem.size):
+        return Solution(first_guess(problem, run))
     incumbent = Incumbent(problem, run)
     rounded = close_gap(backend, Model(problem), incumbent, run, np.arange(problem.size))
     return Solution(incumbent.ranks, incumbent.bound, rounded=rounded)

@@ -6,7 +6,7 @@ from kemeny.problem import Problem
 from kemeny.solvers.options import option
 from kemeny.solvers.protocol import Run, Solution
 from kemeny.solvers.search.improve import improve, kicks
-from kemeny.solvers.search.landscape import Landscape
+from kemeny.solvers.search.landscape import Landscape, first_guess
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class LocalOptions:
 
 def local(problem: Problem, run: Run) -> Solution:
     """Iterated local search; with all the time to itself, a memetic search."""
+    if run.too_short_for(problem.size):
+        return Solution(first_guess(problem, run))
     landscape, rng = Landscape(problem), run.rng()
     best, least = landscape.start(rng, run)
     patience, waited = run.options.patience, 0

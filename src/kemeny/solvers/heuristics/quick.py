@@ -85,7 +85,8 @@ def fast(problem: Problem, run: Run) -> Solution:
 def _own_starts(problem: Problem, run: Run) -> Iterator[Array]:
     if run.start is not None:
         yield run.start
-    q = preferences(transposed(problem.before) - problem.tie)
+    strips = problem.strips()
+    q = np.concatenate([preferences(behind - tie, ahead - tie) for _, ahead, behind, tie in strips])
     yield -q
     yield q
 

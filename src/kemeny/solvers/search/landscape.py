@@ -90,6 +90,12 @@ class Landscape:
         return self.decode(order, tied), self.cost(values[0])
 
     def start(self, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
-        """A first local optimum: from the user's ranking, or else from Borda's."""
-        borda = -self.problem.margins if self.ties else strict_ranks(-self.problem.margins)
-        return self.descend(borda if run.start is None else run.start, rng, run)
+        """A first local optimum."""
+        return self.descend(first_guess(self.problem, run), rng, run)
+
+
+def first_guess(problem: Problem, run: Run) -> Array:
+    """The user's ranking, or else Borda's."""
+    if run.start is not None:
+        return run.start
+    return -problem.margins if problem.needs_ties else strict_ranks(-problem.margins)

@@ -1,0 +1,68 @@
+import base64
+import re
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from matplotlib import pyplot
+
+import kemeny
+from kemeny import Profile, analysis, generate, plot, report
+
+NAMES = ["<script>alert(1)</script>", '"><img src=x>', r"$\frac{$", "{{ 7*7 }} 日本"]
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.sources, self.text = set(), [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attrs if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text.append(data.strip())
+
+
+def test_names_stay_text_and_nothing_is_loaded():
+    profile = generate.uniform(8, NAMES, seed=2)
+    html = report.build(profile, title=NAMES[0], samples=20, group_by=NAMES[:2] * 4).html()
+    page = Page(html)
+    assert not page.tags & {"script", "link", "iframe"}
+    assert set(NAMES) <= set(page.text)
+    assert not re.search(r"https?:|url\(", html)
+    assert len(page.sources) == 5
+    for source in page.sources:
+        kind, _, content = source.partition(",")
+        assert kind == "data:image/svg+xml;base64"
+        assert not any(
+            e.tag.endswith("script")
+            for e in ElementTree.fromstring(base64.b64decode(content)).iter()
+        )
+
+
+@pytest.mark.parametrize(
+    ("profile", "settings", "says"),
+    [
+        (Profile.from_ranks([[1, 2, 3]] * 2), {}, "This is the only optimum."),
+        (Profile.from_ranks([[1, 2], [2, 1]]), {}, "There are 3 optima."),
+        (Profile.from_ranks([[1]]), {}, "Proved optimal."),
+        (Profile.from_ranks([[1, None], [None, 1]]), {}, "Unplaced"),
+        (Profile.from_pairwise([[0, 2], [1, 0]]), {}, "these comparisons"),
+        (generate.uniform(5, 70), {"method": "borda"}, "Not proved optimal."),
+        (Profile.from_ranks([[1, 2, 3]]), {"require": "C>A"}, "Required: C&gt;A."),
+    ],
+)
+def test_the_page_says_what_is_known(profile, settings, says):
+    assert says in report.build(profile, samples=5, **settings).html()
+
+
+def test_figures_show_the_results():
+    profile = Profile.from_orders(["C>A>B"] * 3 + ["A>C>B"])
+    heat = plot.majority(analysis.agreement(profile))
+    assert [label.get_text()[0] for label in heat.get_yticklabels()] == ["C", "A", "B"]
+    assert heat.images[0].get_array()[0].tolist() == [None, 0.75, 1]
+    assert [bar.get_width() for bar in plot.gaps(kemeny.solve(profile)).patches] == [1 / 3, 2 / 3]
+    pyplot.close("all")
