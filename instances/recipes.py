@@ -53,6 +53,24 @@ def recipes() -> Iterator[Recipe]:
         yield name, _mallows(15, size, "weak", rng), options
 
 
+def survey() -> str:
+    """The tutorial's file: generated answers from two camps, laid out as a survey tool's export."""
+    rng = _rng("survey")
+    items = ["Pay", "Job security", "Remote work", "Career growth", "Colleagues", "Short commute"]
+    rows = [["Respondent ID", "Age", *(f"What matters most in a job? [{item}]" for item in items)]]
+    camps = ([1, 5, 3, 2, 4, 6], [2, 1, 5, 6, 3, 4])
+    for respondent in range(1, 241):
+        young = rng.random() < 0.55
+        camp = camps[int(rng.random() < (0.15 if young else 0.8))]
+        answer = generate.mallows(1, items, 0.5, centre=camp, seed=rng)
+        ranks = generate.top_k(answer, int(rng.choice([3, 6, 6, 6]))).levels[0].tolist()
+        age = "under 40" if young else "40 and over"
+        rows.append([f"R{respondent:03}", age, *(str(rank or "") for rank in ranks)])
+    return "".join(",".join(row) + "\n" for row in rows)
+
+
 if __name__ == "__main__":
+    folder = Path(__file__).parent / "generated"
+    (folder / "survey.csv").write_bytes(survey().encode())
     for name, profile, _ in recipes():
-        kemeny.write(profile, Path(__file__).parent / "generated" / f"{name}.csv")
+        kemeny.write(profile, folder / f"{name}.csv")

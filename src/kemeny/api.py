@@ -15,14 +15,12 @@ from kemeny.costs import Costs, build_costs
 from kemeny.errors import Interrupted, KemenyError, require_seconds, require_whole
 from kemeny.formats import read
 from kemeny.formats.weighting import load_weighting
-from kemeny.formulation.files import write_model
 from kemeny.parallel import cores
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import as_groups
 from kemeny.result import Result, Score
 from kemeny.solvers.answer import Answer, scored
 from kemeny.solvers.checked import catching_interrupt, run_checked
-from kemeny.solvers.constrained import run_constrained
 from kemeny.solvers.options import resolve_options
 from kemeny.solvers.protocol import Run, Solver
 from kemeny.solvers.table import METHODS, Method, find_method
@@ -132,6 +130,8 @@ def solve(
         free, cost = run_checked(chosen.solver, problem, run.share(0.4) if constraints else run)
         solution = free
         if constraints is not None:
+            from kemeny.solvers.constrained import run_constrained
+
             solution, cost = run_constrained(chosen.solver, problem, constraints, free, run)
         answer = Answer(costs, constraints, solution, cost, free)
         result = answer.result(name, chosen, began, interrupted=stop.is_set())
@@ -165,6 +165,8 @@ def export(
     **weighting: Unpack[Weighting],
 ) -> None:
     """Write the full integer program as an ``.lp`` or ``.mps`` file, for any solver."""
+    from kemeny.formulation.files import write_model
+
     costs = costs_of(as_profile(profile), ties, unranked, weighting)
     write_model(costs.problem, costs.names, path)
 

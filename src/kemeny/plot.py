@@ -54,7 +54,7 @@ def intervals(sampled: Bootstrap, ax: Axes | None = None) -> Axes:
 def majority(agreed: Agreement, ax: Axes | None = None) -> Axes:
     """The heat map of pairwise majorities, with the items in the order of the consensus."""
     order = _order(agreed.result)
-    ax, size = _item_axes(ax, agreed.result, order, least=4), max(1, len(order))
+    ax, size = _item_axes(ax, agreed.result, order, numbered=True), max(1, len(order))
     shares = agreed.majority[np.ix_(order, order)] if order else np.full((1, 1), np.nan)
     colours = colormaps["RdBu"].with_extremes(bad="#d9d9d9")
     extent = (0.5, size + 0.5, size + 0.5, 0.5)
@@ -65,7 +65,7 @@ def majority(agreed: Agreement, ax: Axes | None = None) -> Axes:
         if not np.isnan(share):
             ink = "white" if abs(share - 0.5) > 0.3 else "black"
             ax.text(j + 1, i + 1, f"{100 * share:.0f}", ha="center", va="center", color=ink, size=8)
-    ax.set_xlabel("against the item in this row")
+    ax.set_xlabel("against the item with this number")
     ax.figure.colorbar(
         image, ax=ax, shrink=0.8, format=PercentFormatter(1), label="prefer the row's item"
     )
@@ -133,9 +133,12 @@ def common_order(optima: Optima, ax: Axes | None = None) -> Axes:
         bow = 0.0 if places[above][1] - places[below][1] == 1 else 0.25
         style = {"arrowstyle": "-", "color": _GREY, "connectionstyle": f"arc3,rad={bow}"}
         ax.annotate("", places[below], places[above], arrowprops=style, zorder=1)
+    ranks = dict(zip(optima.result.items, optima.result.ranks, strict=True))
     box = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": _BLUE}
     for name, (x, y) in places.items():
-        ax.text(x, y, label(name, 24), ha="center", va="center", size=9, bbox=box)
+        ax.text(
+            x, y, f"{ranks[name]}. {label(name, 28)}", ha="center", va="center", size=9, bbox=box
+        )
     scope = "all optima" if optima.shared_complete else "the optima seen"
     ax.set(xlim=(-widest / 2, widest / 2), ylim=(0.5 - len(layers), 0.5))
     ax.set_title(f"The order common to {scope}, best on top", size=10)
@@ -179,10 +182,13 @@ def _axes(ax: Axes | None, height: float, width: float = 8) -> Axes:
     return ax
 
 
-def _item_axes(ax: Axes | None, result: Score, order: Sequence[int], least: float = 2) -> Axes:
-    ax = _axes(ax, max(least, height_for(len(order))))
+def _item_axes(
+    ax: Axes | None, result: Score, order: Sequence[int], numbered: bool = False
+) -> Axes:
+    ax = _axes(ax, max(4 if numbered else 2, height_for(len(order))))
     if len(order) <= _MOST_NAMED:
-        names = [f"{label(result.ranking.items[item])}  {row}" for row, item in enumerate(order, 1)]
+        names = [label(result.ranking.items[item]) for item in order]
+        names = [f"{name} ({row})" if numbered else name for row, name in enumerate(names, 1)]
         ax.set_yticks(np.arange(len(order)) + 1, names, size=9)
     else:
         ax.set_ylabel("items, in the order of the consensus")

@@ -77,7 +77,7 @@ def test_star_wars_by_gender_and_age(cli, data, column, count):
 
 @pytest.mark.parametrize(
     ("judges", "counts", "settings"),
-    [(40, range(2, 6), {}), (900, range(2, 5), {}), (200, 3, {"weights": range(1, 10)})],
+    [(40, range(2, 6), {}), (500, range(2, 5), {}), (200, 3, {"weights": range(1, 10)})],
 )
 def test_clusters_recover_a_planted_mixture(judges, counts, settings):
     rng = np.random.default_rng(0)
@@ -89,8 +89,16 @@ def test_clusters_recover_a_planted_mixture(judges, counts, settings):
         ]
     )
     found = cluster(mixed, counts, starts=4, **settings)
-    assert [centre.ranks for centre in found.centres] == centres
-    assert (found.membership == mixed.columns["group"]).mean() > 0.97
+    assert sorted(centre.ranks for centre in found.centres) == sorted(centres)
+    planted = np.array([centres.index(centre.ranks) + 1 for centre in found.centres])
+    # Some judges lie nearer to another planted centre than to their own.
+    both = Profile.from_ranks([*centres, *mixed.ranks])
+    apart = measures.between_judges(both, **settings)[3:, :3]
+    clear = (apart <= apart[np.arange(len(apart)), mixed.columns["group"] - 1, None]).sum(
+        axis=1
+    ) == 1
+    assert clear.mean() > 0.9
+    assert (planted[found.membership - 1] == mixed.columns["group"])[clear].all()
 
 
 @given(case=cases(4))

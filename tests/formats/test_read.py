@@ -9,6 +9,7 @@ import pytest
 import xlwt
 
 import kemeny
+from benchmarks.common import table_hints
 from kemeny import KemenyError
 from tests.oracle import answers
 
@@ -89,6 +90,12 @@ SHAPES = {
     "repeats": ("\n".join(ORDERS) + " > apple", {"repeats": "first"}),
     "one cell": ("id,Order\n" + "".join(f"{at},{order}\n" for at, order in enumerate(ORDERS)), {}),
     "one column": ("Order\n" + "".join(o.replace(">", ";") + ";\n" for o in ORDERS), {}),
+    "delimiter": (
+        "note\nid,Order\n"
+        + "".join(f"{at},{o.replace('>', ';')};\n" for at, o in enumerate(ORDERS)),
+        {"delimiter": ","},
+    ),
+    "no-break spaces": ("\n".join(ORDERS).replace(" ", "\u00a0"), {}),
     "lines": ("# poll\n" + "\n".join(ORDERS), {}),
     "long": (
         "Judge,Item,Rank\n"
@@ -271,6 +278,7 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
         ("a,b,c,d,e\n" + "1,2,2,1,3\n2,1,1,2,3\n" * 2, "--columns 1-2.*\n.*--columns 3-5"),
         ('A,B\n"1,200",3\n', "decimal comma or a thousands"),
         ('A,B\n1,2\n"2,1\n1,2\n', "quote"),
+        ("note\nid,Order\n1,a;b;c;\n2,b;a;c;\n3,c;a;b;\n", "--delimiter"),
         ("A < B < C\nB < A < C\n", "best first"),
         ("judge,item,rank\nx,a,1\nx,a,2\n", "row 3.*twice"),
         ("[[1,2],[2,1]]", "--layout ranks"),
@@ -291,6 +299,12 @@ def test_what_the_file_does_not_settle_is_refused(file, content, cause):
         kemeny.read(file(content))
 
 
+@pytest.mark.parametrize("other", ["Apple.", "\uff21pple"])
+def test_names_that_are_nearly_one_warn(file, other):
+    with pytest.warns(kemeny.KemenyWarning, match="different names"):
+        assert len(kemeny.read(file(f"Apple > Pear\nPear > {other}\n")).items) == 3
+
+
 def test_a_preflib_file_that_was_cut_short_warns(file):
     with pytest.warns(kemeny.KemenyWarning, match="9 voters"):
         kemeny.read(file("# NUMBER ALTERNATIVES: 2\n# NUMBER VOTERS: 9\n4: 1,2\n"))
@@ -298,17 +312,7 @@ def test_a_preflib_file_that_was_cut_short_warns(file):
 
 @pytest.mark.parametrize("row", answers("tables.csv"))
 def test_real_tables(data, row):
-    reading, hints = row["reading"], {}
-    if "Wk" in reading:
-        hints["judge_weights"] = "Wk"
-    if "higher is better" in reading or "the 0" in reading:
-        hints["best"] = "high" if "higher" in reading else "low"
-    if "qualtrics" in row["file"] or "items in rows" in reading:
-        hints["columns"] = reading.split("columns ")[1].split(",")[0]
-    if "items in rows" in reading:
-        hints |= {"items_in_rows": True, "names": "Model*" if "helm" in row["file"] else "Model"}
-    if "repeated name" in reading:
-        hints |= {"duplicates": "number", "repeats": "first"}
+    hints = table_hints(row)
     result = kemeny.solve(kemeny.read(data / row["file"], **hints), unranked=row["unranked"])
     assert (len(result.items), result.distance) == (int(row["items"]), int(row["distance"]))
     assert result.status == "optimal"

@@ -12,7 +12,7 @@ from kemeny.costs import build_costs
 from kemeny.formulation.model import Model
 from kemeny.reduce import split
 from kemeny.solvers import Problem, Run
-from kemeny.solvers.exact import auto, branching, lazy, root, subsets
+from kemeny.solvers.exact import auto, branching, lazy, prover, root, subsets
 from kemeny.solvers.exact.fixing import decide
 from kemeny.solvers.exact.incumbent import Incumbent
 from kemeny.solvers.exact.packing import packing_bound
@@ -81,7 +81,7 @@ def test_every_way_to_close_a_gap_finds_the_optimum(no_search, monkeypatch, path
         reached.append(proof)
         return branching.End.STALLED if path == "integers" else branching.branch(proof, run)
 
-    monkeypatch.setattr(auto, "branch", branch)
+    monkeypatch.setattr(prover, "branch", branch)
     for seed in range(150):
         problem = arbitrary_problem(seed, 9 if seed % 3 else 13)
         solution = auto.auto(problem, Run().within(60))
@@ -140,7 +140,7 @@ def test_packing_is_a_true_bound(seed):
 
 
 def test_packing_closes_a_single_cycle(monkeypatch):
-    monkeypatch.setattr(auto, "_MOST_RELAXED", 2)
+    monkeypatch.setattr(prover, "_MOST_RELAXED", 2)
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
     result = kemeny.solve([list("ABC"), list("BCA"), list("CAB")])
     assert (result.distance, result.lower_bound) == (8, 8)

@@ -82,7 +82,7 @@ def gap_against_time(comparison: Comparison, ax: Axes) -> None:
                 **_style(comparison, method),
             )
     ax.set_yscale("symlog", linthresh=0.01)
-    ax.set(xlim=(_SHORTEST, 1) if not ax.lines else None, xscale="log", title="Gap against time")
+    ax.set(xscale="log" if ax.lines else "linear", title="Gap against time")
     ax.set(
         xlabel="mean seconds",
         ylabel="mean gap to the best known",

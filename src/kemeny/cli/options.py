@@ -64,6 +64,7 @@ class Reading:
         str | None, _reading(metavar="COLUMN", help="How many judges gave each row.")
     ] = None
     sheet: Annotated[str | None, _reading(help="A workbook's sheet, by name or number.")] = None
+    delimiter: Annotated[str | None, _reading(help=", or ; or | or tab or space.")] = None
     header: Annotated[
         bool, _reading(" /--no-header", show_default=False, help="The first row is already data.")
     ] = True

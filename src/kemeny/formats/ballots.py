@@ -63,7 +63,7 @@ class _Ballots:
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not empty, stripped, with their numbers."""
-    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
+    lines = enumerate(re.split(r"\r\n?|\n", text.replace("\xa0", " ")), 1)
     return ((at, bare) for at, line in lines if (bare := line.strip().strip("\ufeff\x1a")))
 
 

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from kemeny.errors import KemenyError
+from kemeny.errors import KemenyError, KemenyWarning
 from kemeny.ranking import repeated
 from kemeny.text import listing
 
@@ -65,7 +66,14 @@ def usual_spellings(names: Iterable[tuple[str, int]]) -> dict[str, str]:
         uses[tidy(name)] += times
     # Of equally frequent spellings, "Pizza" is taken before "pizza" and "PIZZA".
     ranked = sorted(uses, key=lambda s: (uses[s], s[:1].isupper(), not s.isupper(), s))
-    return {spelling.casefold(): spelling for spelling in ranked}
+    spellings = {spelling.casefold(): spelling for spelling in ranked}
+    alike: dict[str, str] = {}
+    for key, spelling in spellings.items():
+        other = alike.setdefault(unicodedata.normalize("NFKC", key).rstrip(".,;"), spelling)
+        if other != spelling:
+            message = f"{listing([other, spelling])} are taken as different names."
+            warnings.warn(message, KemenyWarning, stacklevel=2)
+    return spellings
 
 
 def distinct_names(names: Sequence[str], duplicates: str) -> list[str]:

@@ -17,7 +17,6 @@ from kemeny.text import listing
 
 MAX_BYTES = 1 << 30
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SAMPLE_LINES = re.compile(r"(?:[^\r\n]*[\r\n]*){1,60}")
 
 
 def load(source: str | os.PathLike[str]) -> bytes:
@@ -60,7 +59,7 @@ def delimited(text: str, delimiter: str | None = None) -> Grid:
     if delimiter is None:
         from clevercsv import Sniffer
 
-        sample = _SAMPLE_LINES.findall(text[:20_000])[0]
+        sample = "\n".join([line for line in text[:20_000].splitlines() if line.strip()][:60])
         dialect = Sniffer().sniff(sample, delimiters=list(",;\t|"))
         delimiter = (dialect and dialect.delimiter) or ","
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")

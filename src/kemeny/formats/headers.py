@@ -84,7 +84,9 @@ def _title_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, filled: Array) 
 def _is_cut_title(first: Array, second: Array) -> bool:
     """Whether a row is a title that its commas have cut, and not questions above their columns."""
     pieces = int((first != 0).sum())
-    return bool(first[:pieces].all() and second[: pieces + 1].all() and pieces < (second != 0).sum())
+    return bool(
+        first[:pieces].all() and second[: pieces + 1].all() and pieces < (second != 0).sum()
+    )
 
 
 def _header_rows(
@@ -97,7 +99,9 @@ def _header_rows(
     if len(rows) > 2 and any(cell.startswith('{"ImportId"') for cell in grid.row(rows[2])):
         return 3
     given = first[~vocabulary.missing[first]]
-    ordinal = all(grid.texts[code][-1].isalpha() for code in given) and not np.isin(given, body).any()
+    ordinal = (
+        all(grid.texts[code][-1].isalpha() for code in given) and not np.isin(given, body).any()
+    )
     if ordinal and not vocabulary.word[first].any():
         return 1
     if not vocabulary.word[first].any() and len(given):
@@ -113,6 +117,8 @@ def _header_rows(
     elif len(body) and _looks_like_data(first, body, vocabulary):
         if titled:
             # One column of "a;b;c" is cut at its semicolons, and its header looks like a title.
+            if all(re.search("[,\t|]", "".join(grid.row(row))) for row in rows[:50]):
+                raise KemenyError("it is unclear what parts the columns. Pass --delimiter.")
             return 0
         raise KemenyError(f"row {rows[0] + 1} looks like the rows below: no header. {NO_HEADER}")
     if len(body) < 2:

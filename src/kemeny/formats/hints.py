@@ -23,6 +23,7 @@ class Hints:
     counts: Column | None = None
     aside: Column | Sequence[Column] | None = None
     sheet: Column | None = None
+    delimiter: str | None = None
     header: bool = True
     missing: Column | Sequence[Column] | None = None
     repeats: Literal["error", "first"] = "error"
@@ -38,6 +39,8 @@ class Hints:
                 "high",
             ):
                 raise KemenyError(f"--best is for scores; it does not go with {self.layout}.")
+        if self.delimiter is not None:
+            require_choice("delimiter", self.delimiter, [",", ";", "|", "tab", "space"])
         require_choice("value for repeats", self.repeats, ["error", "first"])
         require_choice("value for duplicates", self.duplicates, ["error", "number"])
 

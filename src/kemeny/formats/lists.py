@@ -85,6 +85,7 @@ def read_bracket_lists(text: str, hints: Hints) -> Profile:
     """One ``judge:[[a], [b, c]]`` a line."""
     hints.require_no_table_options("a file of bracket lists")
     lines, orders, labels = _content(text), [], []
+    lines = lines[next(at for at, (_, line) in enumerate(lines) if "[" in line) :]
     for at, line in lines:
         match = _BRACKETS.fullmatch(line)
         if match is None or _BUCKET.sub("", match[2]).strip(", \t"):

@@ -7,6 +7,7 @@ from kemeny.arrays import Array
 Doubt = tuple[int, int, str]
 
 SCORES = "If these are scores, pass --layout scores and --best high or low"
+_TURNED = " (and --items-in-rows, if each column is a judge)"
 
 
 def well_formed(values: Array) -> Array:
@@ -33,10 +34,11 @@ def doubt_about_ranks(values: Array, most: int | None) -> Doubt | None:
         return first(values < 0, f"cannot be a rank. {SCORES}")
     odd = None if most is None else (values * 2 != np.floor(values * 2)) & (values > 0)
     if odd is not None and odd.any():
-        return first(odd, f"cannot be a rank. {SCORES}")
+        return first(odd, f"cannot be a rank. {SCORES}{_TURNED}")
     if (least == 0).any():
         why = "may mean unranked (pass --missing 0) or best (pass --layout scores --best low)"
-        return first(values == 0, why)
+        square = len(values) == values.shape[1] and not np.nansum(values.diagonal())
+        return first(values == 0, why + ". For a matrix of wins, pass --layout pairwise" * square)
     if (least < 1).any():
         return first(values < 1, f"cannot be a rank. {SCORES}")
     if most is None:
@@ -47,8 +49,7 @@ def doubt_about_ranks(values: Array, most: int | None) -> Doubt | None:
     ranked = ~np.isnan(least)
     otherwise = f"{SCORES}; if they are ranks, --layout ranks"
     if (values > most).any() and not (topped[ranked].all() and np.nanmax(values) <= 3 * most):
-        turned = " (and --items-in-rows, if each column is a judge)" * (len(values) > most)
-        return first(values > most, f"is no rank among {most} items. {otherwise}{turned}")
+        return first(values > most, f"is no rank among {most} items. {otherwise}{_TURNED}")
     complete = ~np.isnan(values).any(axis=1)
     if values.shape[1] == most and 4 * (complete & ~topped).sum() > max(4, complete.sum()):
         why = f"is the least in its row, so nothing is ranked first. {otherwise}"

@@ -31,6 +31,7 @@ def read(
     counts: Column | None = None,
     aside: Column | Sequence[Column] | None = None,
     sheet: Column | None = None,
+    delimiter: str | None = None,
     header: bool = True,
     missing: Column | Sequence[Column] | None = None,
     repeats: Literal["error", "first"] = "error",
@@ -57,6 +58,8 @@ def read(
         Columns that are certainly not ranked, such as a group.
     sheet
         A workbook's sheet, by name or number.
+    delimiter
+        ``,``, ``;``, ``|``, ``tab`` or ``space``, where a text file leaves doubt.
     header
         False if the first row is already data.
     missing
@@ -76,6 +79,7 @@ def read(
         counts,
         aside,
         sheet,
+        delimiter,
         header,
         missing,
         repeats,
@@ -99,6 +103,9 @@ def read_bytes(data: bytes, suffix: str, hints: Hints) -> Profile:
     if hints.sheet is not None:
         raise KemenyError("--sheet is for workbooks, and this is a text file.")
     text = containers.decode(data)
+    if hints.delimiter is not None:
+        delimiter = {"tab": "\t", "space": " "}.get(hints.delimiter, hints.delimiter)
+        return _from_grid(containers.delimited(text, delimiter), hints)
     if text.startswith(f"{marked.COUNT},"):
         return marked.read_marked(containers.delimited(text, ","), hints)
     if suffix in ballots.PREFLIB_SUFFIXES or ballots.is_preflib(text):

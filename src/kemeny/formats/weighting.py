@@ -100,7 +100,7 @@ def _by_item(
         values = _numbers(table, rows, columns)[:, 0] if numeric else names[rows, columns[0]]
     if twice := repeated(given):
         raise KemenyError(f"{listing(twice)} is given more than once.")
-    require_known(given, items, "it")
+    require_known(given, items, "the file")
     pairs = zip(given, values.tolist(), strict=True)
     if empty := [name for name, value in pairs if value == "" or value != value]:
         raise KemenyError(f"there is no value for {listing(empty)}.")
@@ -115,7 +115,7 @@ def _penalties(table: Table, names: Array, items: tuple[str, ...]) -> Array:
     if len(columns) == 3 and words[-1, columns[:2]].all():
         rows = slice(int(words[0, columns[2]]), None)
         pairs = names[rows][:, columns[:2]]
-        require_known(pairs.ravel(), items, "it")
+        require_known(pairs.ravel(), items, "the file")
         matrix = np.full((len(items), len(items)), np.nan)
         for (one, other), value in zip(
             pairs, _numbers(table, rows, columns[2:])[:, 0], strict=True
@@ -132,7 +132,7 @@ def _penalties(table: Table, names: Array, items: tuple[str, ...]) -> Array:
         if headed or len(columns) > len(matrix):
             spelled = {name_key(item): item for item in items}
             given = [name if name in place else spelled.get(name_key(name), name) for name in given]
-            require_known(given, items, "it")
+            require_known(given, items, "the file")
             if missing := [item for item in items if item not in given]:
                 raise KemenyError(f"there are no penalties for {listing(missing)}.")
             order = [given.index(item) for item in items]

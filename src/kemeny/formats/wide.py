@@ -36,7 +36,12 @@ def read_judges_in_rows(table: Table, hints: Hints) -> Profile:
         numbers, words = (counts[columns].sum() for counts in table.census)
         numeric = layout != "orders" and (layout is not None or numbers >= words)
     positions = [position(table.names[at]) for at in columns]
-    if layout is None and 1 in positions and None not in positions and not table.census[1][columns].any():
+    if (
+        layout is None
+        and 1 in positions
+        and None not in positions
+        and not table.census[1][columns].any()
+    ):
         raise KemenyError(
             f"the headers {listing([table.names[at] for at in columns], 3)} name positions, but "
             "the cells are numbers. Pass --layout orders if they are items' numbers, or "
@@ -77,6 +82,8 @@ def read_judges_in_columns(table: Table, hints: Hints) -> Profile:
     names = table.one(hints.names, "--names")
     if names is None and layout != "orders":
         worded = np.flatnonzero(words > numbers).tolist() or [0]
+        remarks = ("comment", "comments", "note", "notes", "remark", "remarks")
+        worded = [at for at in worded if name_key(table.names[at]) not in remarks] or worded
         if len(worded) > 1:
             found = listing(map(table.heading, worded))
             raise KemenyError(f"say with --names which column names the items: {found}.")

@@ -38,9 +38,11 @@ def _colony(solver: Solver, summary: str) -> Method:
 
 METHODS = {
     "auto": Method(auto.auto, "Split, search, bound by LP, branch", exact=True, tiers=True),
-    "cbc": Method(mip.cbc, "The integer program on CBC", exact=True),
-    "cpsat": Method(mip.cpsat, "The integer program on CP-SAT", exact=True, tiers=True),
-    "scip": Method(mip.scip, "The integer program on SCIP", exact=True),
+    "cbc": Method(mip.on_backend("cbc"), "The integer program on CBC", exact=True),
+    "cpsat": Method(
+        mip.on_backend("cpsat"), "The integer program on CP-SAT", exact=True, tiers=True
+    ),
+    "scip": Method(mip.on_backend("scip"), "The integer program on SCIP", exact=True),
     "bb": Method(
         insertion.branch_and_bound,
         "Emond and Mason's branch and bound",

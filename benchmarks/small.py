@@ -1,0 +1,63 @@
+"""The short calls that simulations repeat, and the start of the command."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import kemeny
+from benchmarks.common import data, header, row, warm_up
+from benchmarks.napoles import survey
+from kemeny import generate
+
+
+def timed(call, *arguments, **keywords):
+    began = time.perf_counter()
+    return call(*arguments, **keywords), time.perf_counter() - began
+
+
+def main():
+    warm_up("auto", "quick", "aco-acs")
+    header("task", "time")
+    for size in (5, 17):
+        runs = [timed(kemeny.solve, generate.uniform(100, size, seed=s)) for s in range(1000)]
+        assert all(result.status == "optimal" for result, _ in runs)
+        row(
+            f"`auto`, {size} items × 100 uniform judges, mean",
+            f"{np.mean([s for _, s in runs]) * 1e3:.2f} ms",
+        )
+
+    profile = kemeny.read(data() / "preflib/00043-00000161.soc")
+    weights = np.random.default_rng(0).integers(1, 11, len(profile.items))
+    pairs = [
+        [timed(kemeny.solve, profile, method="quick", weights=w) for w in (None, weights)]
+        for _ in range(200)
+    ]
+    plain, weighted = np.median([[seconds for _, seconds in pair] for pair in pairs], axis=0)
+    assert 88164 <= pairs[0][0][0].distance <= 88208
+    row(f"`quick`, 119 items, reaching {pairs[0][0][0].distance}", f"{plain * 1e3:.2f} ms")
+    row("the same with item weights", f"{weighted * 1e3:.2f} ms ({weighted / plain - 1:+.1%})")
+
+    answers = generate.top_k(survey(), 5)
+    optimum = kemeny.solve(answers, ties=False, unranked="last")
+    for method in ("aco-as", "aco-acs", "aco-mmas"):
+        result, seconds = timed(kemeny.solve, answers, method=method, ties=False, unranked="last")
+        assert result.distance >= optimum.distance
+        row(f"`{method}`, 14,585 × 17", f"{seconds * 1e3:.0f} ms")
+    sampled, seconds = timed(kemeny.analysis.bootstrap, survey())
+    assert not sampled.unproved
+    row("bootstrap, 1,000 samples of 14,585 × 17", f"{seconds:.1f} s")
+
+    command = [Path(sys.executable).with_name("kemeny"), "solve", "instances/example.txt"]
+    runs = [timed(subprocess.check_output, command, text=True) for _ in range(5)]
+    assert all("distance 68, proved optimal" in printed for printed, _ in runs)
+    row(
+        "`kemeny solve instances/example.txt`, whole process",
+        f"{np.median([s for _, s in runs]):.2f} s",
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+"""The papers' simulations at a fifth of their size. Tolerances are about three standard errors."""
+
+import numpy as np
+import pytest
+
+from benchmarks import albano_plaia, napoles
+from kemeny import generate
+
+
+def medians(outcomes):
+    return [np.median(outcome.taus) for outcome in outcomes.values()]
+
+
+def test_model_1():
+    strict, weak = (albano_plaia.simulate("I", 200, ties) for ties in (False, True))
+    assert medians(strict) == pytest.approx([0.484, 0.737, 0.214], abs=0.012)
+    assert [o.optima.total() / 200 for o in strict.values()] == pytest.approx([1.14] * 3, abs=0.075)
+    assert [o.optima.total() / 200 for o in weak.values()] == pytest.approx([1.27] * 3, abs=0.15)
+
+
+def test_model_2():
+    outcomes = albano_plaia.simulate("II", 200, ties=True)
+    assert medians(outcomes) == pytest.approx([0.66, 0.777, 0.571], abs=0.012)
+    shares = [outcome.by_quick[1, 2, 3, 3, 4] / 200 for outcome in outcomes.values()]
+    assert shares == pytest.approx([0.975] * 3, abs=0.03)
+
+
+def test_the_colonies_come_near_the_optimum_of_a_generated_survey():
+    optimum, rows = napoles.trials("all", generate.top_k(napoles.survey(1500), 5), count=2)
+    assert len(rows) == 6
+    assert min(row.distance for row in rows) < 1.03 * optimum.distance
