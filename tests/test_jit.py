@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-import kemeny
 from kemeny import jit, tally
 from kemeny.solvers.exact import subsets
 from tests.oracle import random_case

@@ -1,5 +1,6 @@
 """Array types and the few array operations that every layer needs."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -29,8 +30,9 @@ def transposed(matrix: Array) -> Array:
 
 def common_divisor(*matrices: Array) -> int:
     """The greatest common divisor of all entries; 0 if all are zero."""
-    divisor = 0
-    for matrix in matrices:
+    # The first rows nearly always settle it.
+    divisor = math.gcd(*(int(np.gcd.reduce(matrix[:1], axis=None)) for matrix in matrices))
+    for matrix in matrices if divisor != 1 else ():
         for rows in blocks(len(matrix), 8 * matrix[:1].size):
             part = matrix[rows]
             # Dividing by one number is vectorised, and Euclid's algorithm is not.

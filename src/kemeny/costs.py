@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Unpack
 
-from kemeny.arrays import EXACT_FLOAT, Array, blocks, common_divisor
+from kemeny.arrays import EXACT_FLOAT, Array, blocks, common_divisor, narrowest
 from kemeny.graphs import bit_rows, strong_components
 from kemeny.problem import Problem, narrowed, rounded_problem
 from kemeny.profile import Profile, Unranked
@@ -92,9 +92,13 @@ def _weighted(counts: Tally, penalties: Penalties, ties: bool) -> Problem:
     before, tie, matrix = counts.before, counts.tie, penalties.matrix
     unit = counts.unit * penalties.unit
     if before.dtype.kind == "i" and (matrix is None or matrix.dtype.kind == "i"):
-        total = before.sum(dtype=float) if matrix is None else (before * (1.0 * matrix)).sum()
-        if total < EXACT_FLOAT:
+        largest = float(before.max(initial=0)) * (
+            1 if matrix is None else int(matrix.max(initial=0))
+        )
+        small = largest * before.size < EXACT_FLOAT
+        if small or (before * (1.0 if matrix is None else 1.0 * matrix)).sum() < EXACT_FLOAT:
             if matrix is not None:
+                matrix = matrix.astype(narrowest(largest, len(matrix)), copy=False)
                 before, tie = before * matrix, tie * matrix
             divisor = common_divisor(tie, before) or 1
             if divisor > 1:
