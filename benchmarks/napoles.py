@@ -81,7 +81,8 @@ def main():
             gaps = [gap(r.distance, optimum.distance) for r in rows if r.method == method]
             row(method, f"{min(gaps):.3%}", f"{np.mean(gaps):.3%}")
         print(
-            f"\nOptimum: {optimum.ranking}\nH = {optimum.h:.4f}, delta = {np.round(optimum.delta, 3).tolist()}"
+            f"\nOptimum: {optimum.ranking}\n"
+            f"H = {optimum.h:.4f}, delta = {np.round(optimum.delta, 3).tolist()}"
         )
 
 

@@ -106,9 +106,8 @@ def main(limit):
             local.distance - auto.distance,
         )
         row(known["file"], known["items"], auto.distance, *timing, *above)
-    print(
-        f"\nigraph over auto, geometric mean, a time-out counted as {limit:g} s: {geometric_mean(ratios):.0f}"
-    )
+    mean = geometric_mean(ratios)
+    print(f"\nigraph over auto, geometric mean, a time-out counted as {limit:g} s: {mean:.0f}")
     print("local against BioConsert: better, equal, worse on", *map(outcomes.count, (-1, 0, 1)))
 
     header("file", "auto s", "plain model s", "ratio")

@@ -159,8 +159,10 @@ def test_a_misspelt_instance(cli):
 
 def test_a_small_problem_loads_nothing_heavy(file):
     heavy = ["numba", "ortools", "pulp", "scipy", "pandas", "polars", "networkx", "matplotlib"]
-    script = "import sys; from kemeny.cli.app import run; run(['solve', sys.argv[1]]); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script, file(TABLE)], text=True).split()
+    script = "import sys; from kemeny.cli.app import run; run(sys.argv[1:]); print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script, "solve", file(TABLE)], text=True
+    ).split()
     assert "optimal" in loaded
     assert not set(heavy) & set(loaded)
 

@@ -80,11 +80,13 @@ SHAPES = {
         {"items_in_rows": True},
     ),
     "lists in columns": (
-        "a,b,c,d,e\nApple,Café,Apple,Pear,Apple\nCafé,Apple,Café = Pear,Apple,Café\nPear,Pear,,,Pear\n",
+        "a,b,c,d,e\nApple,Café,Apple,Pear,Apple\n"
+        "Café,Apple,Café = Pear,Apple,Café\nPear,Pear,,,Pear\n",
         {"items_in_rows": True, "layout": "orders"},
     ),
     "positions": (
-        "2nd,1st,3rd\nCafé,Apple,Pear\n APPLE ,café,Pear\nCafé = Pear,Apple,\nundervote,Pear,Apple\nCafé,Apple,Pear\n",
+        "2nd,1st,3rd\nCafé,Apple,Pear\n APPLE ,café,Pear\nCafé = Pear,Apple,\n"
+        "undervote,Pear,Apple\nCafé,Apple,Pear\n",
         {},
     ),
     "repeats": ("\n".join(ORDERS) + " > apple", {"repeats": "first"}),
@@ -122,7 +124,8 @@ SHAPES = {
         {},
     ),
     "brackets": (
-        "a 1:[[Apple], [Café], [Pear]]\nb:[[Café],[Apple],[Pear]]\nnone:[[]]\nc:[[Apple], [Café, Pear]]\n"
+        "a 1:[[Apple], [Café], [Pear]]\nb:[[Café],[Apple],[Pear]]\nnone:[[]]\n"
+        "c:[[Apple], [Café, Pear]]\n"
         "d:[[Pear], [Apple]]\ne:[[Apple], [Café], [Pear]]\n",
         {},
     ),
@@ -137,7 +140,8 @@ SHAPES = {
         {},
     ),
     "BLT": (
-        '4 1\n-4\n1 1 2 3 0\n1 2 4 1 3 0\n1 1 2=3 0\n1 3 1 0\n1 1 2 3 0\n0\n"Apple"\n"Café"\n"Pear"\n"Gone"\n"T"\n',
+        "4 1\n-4\n1 1 2 3 0\n1 2 4 1 3 0\n1 1 2=3 0\n1 3 1 0\n1 1 2 3 0\n0\n"
+        '"Apple"\n"Café"\n"Pear"\n"Gone"\n"T"\n',
         {},
     ),
 }

@@ -1,4 +1,4 @@
-"""Each step of `auto` against enumeration. Small problems normally skip them, so they are forced."""
+"""Each step of `auto` against enumeration. Small problems skip them unless forced."""
 
 from itertools import permutations
 
