@@ -1,0 +1,58 @@
+"""Run the examples of the docs. In their output, "..." stands for any text."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.oracle import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def run_commands(block):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", block, re.MULTILINE):
+        done = subprocess.run(
+            command.replace("uv run ", ""),
+            shell=True,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | {"PATH": path, "PYTHONUTF8": "1"},
+        )
+        assert done.returncode == 0, done.stderr
+        pattern = ".*".join(re.escape(part) for part in re.split(r"(?m)^\.\.\.\n|\.\.\.", shown))
+        assert re.fullmatch(pattern, done.stdout, re.DOTALL), f"{command}\n{done.stdout}"
+
+
+@each_page
+def test_examples(page, tmp_path, monkeypatch):
+    for folder in ("instances", "models"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+    sessions = []
+    for kind, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
+        if kind == "console":
+            run_commands(block)
+        elif module := re.match(r"# (\w+\.py)\n", block):
+            Path(module[1]).write_text(block)
+        elif kind == "python":
+            assert block.startswith(">>> ")
+            sessions.append(block)
+    test = doctest.DocTestParser().get_doctest("\n".join(sessions), {}, page.name, str(page), 0)
+    assert not doctest.DocTestRunner().run(test).failed
+
+
+@each_page
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+        assert (page.parent / target).exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text("utf-8"))
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
