@@ -36,7 +36,7 @@ def test_examples(page, tmp_path, monkeypatch):
     for folder in ("instances", "models"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
-    sessions = []
+    examples = []
     for kind, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
         if kind == "console":
             run_commands(block)
@@ -44,8 +44,8 @@ def test_examples(page, tmp_path, monkeypatch):
             Path(module[1]).write_text(block)
         elif kind == "python":
             assert block.startswith(">>> ")
-            sessions.append(block)
-    test = doctest.DocTestParser().get_doctest("\n".join(sessions), {}, page.name, str(page), 0)
+            examples.append(block)
+    test = doctest.DocTestParser().get_doctest("\n".join(examples), {}, page.name, str(page), 0)
     assert not doctest.DocTestRunner().run(test).failed
 
 

@@ -30,8 +30,9 @@ def transposed(matrix: Array) -> Array:
 
 def common_divisor(*matrices: Array) -> int:
     """The greatest common divisor of all entries; 0 if all are zero."""
-    # The first rows nearly always settle it.
-    divisor = math.gcd(*(int(np.gcd.reduce(matrix[:1], axis=None)) for matrix in matrices))
+    # A few entries nearly always settle it, if they do not share a row and so an item's weight.
+    samples = (matrix.flat[:: matrix.size // 37 + 1] for matrix in matrices)
+    divisor = math.gcd(*(int(np.gcd.reduce(sample)) for sample in samples))
     for matrix in matrices if divisor != 1 else ():
         for rows in blocks(len(matrix), 8 * matrix[:1].size):
             part = matrix[rows]

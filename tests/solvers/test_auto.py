@@ -160,6 +160,12 @@ def test_the_rows_admit_exactly_the_rankings(weak):
     assert rows.size == model.row_count
 
 
+def test_a_back_ends_impossible_bound_proves_nothing():
+    problem = build_costs(generate.uniform(9, 14)).problem
+    solution = lazy.solve_lazily(lambda *_: lazy.Outcome(bound=10**9), problem, Run())
+    assert solution.lower_bound == problem.pair_bound < problem.cost(solution.ranks)
+
+
 @pytest.mark.parametrize("method", ["cbc", "cpsat", "scip"])
 def test_lazy_rows_reach_the_optimum(no_search, monkeypatch, method):
     monkeypatch.setattr(lazy, "_FULL_MODEL_ROWS", 0)

@@ -79,8 +79,10 @@ def close_gap(
         outcome = backend(program, program.values(model, incumbent.ranks[order]), run)
         solved, rounded = True, rounded or outcome.rounded
         if outcome.bound > -math.inf:
-            bound = min(ceiling, program.offset + outcome.bound)
-            incumbent.raise_bound(min(model.round_up(math.ceil(bound)), incumbent.cost))
+            bound = model.round_up(math.ceil(min(ceiling, program.offset + outcome.bound)))
+            # A bound above a ranking in hand is the library's error, and so proves nothing.
+            if bound <= incumbent.cost:
+                incumbent.raise_bound(bound)
         if outcome.values is None:
             break
         values = outcome.values[: len(program.columns)] * ONE
