@@ -1,7 +1,7 @@
 """`solve`, `score` and `export`: from whatever the user has, to an answer."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Unpack
@@ -181,14 +181,14 @@ def as_profile(data: Any) -> Profile:
         return Profile.from_ranks(data)
     if not isinstance(data, Iterable):
         raise KemenyError("Expected a Profile, a path, a table of ranks or lists of names.")
-    orders = list(data)
+    orders = list(data.values() if isinstance(data, Mapping) else data)
     entries = [e for order in orders if isinstance(order, list | tuple | np.ndarray) for e in order]
     if as_groups(entries) and all(e is None or isinstance(e, Real) for e in entries):
         raise KemenyError(
             "Lists of numbers could be ranks or orders of numbered items. Say which, with "
             "Profile.from_ranks(...) or Profile.from_orders(...)."
         )
-    return Profile.from_orders(orders)
+    return Profile.from_orders(data if isinstance(data, Mapping) else orders)
 
 
 def costs_of(

@@ -95,6 +95,7 @@ class Profile:
                 f"Row {row + 1} gives {listing([names[column]])} the rank {values[row, column]:g}, "
                 "but ranks start at 1. Use NaN or None for unranked, or Profile.from_scores."
             )
+        counts, weights = (in_row_order(given, ranks, labels) for given in (counts, weights))
         labels = index if labels is None else labels
         return cls._from_levels(_levels(values, 1), names, counts, weights, labels, columns)
 
@@ -114,6 +115,7 @@ class Profile:
         require_choice("best", best, ["high", "low"])
         values, names, index = _table(scores, items)
         levels = _levels(values, -1 if best == "high" else 1)
+        counts, weights = (in_row_order(given, scores, labels) for given in (counts, weights))
         labels = index if labels is None else labels
         return cls._from_levels(levels, names, counts, weights, labels, columns)
 
@@ -131,10 +133,15 @@ class Profile:
         """From lists of names, best first, with a nested list or set for a tie.
 
         An order may also be text like ``"A > B = C"``. Without ``items``, the items are all
-        that occur, sorted by name.
+        that occur, sorted by name. A mapping holds an order for each judge.
         """
         if isinstance(orders, str) or not isinstance(orders, Iterable):
             raise KemenyError("Orders are a list with one list of names for each judge.")
+        counts, weights = (in_row_order(given, orders, labels) for given in (counts, weights))
+        if isinstance(orders, Mapping):
+            orders, labels = orders.values(), list(orders) if labels is None else labels
+        elif hasattr(orders, "columns"):
+            raise KemenyError('For a frame of names, use kemeny.read(frame, layout="orders").')
         declared = None if items is None else item_names(items)
         rows = [_order(order, row, declared or ()) for row, order in enumerate(orders, 1)]
         names = _occurring(rows) if declared is None else declared
@@ -288,6 +295,33 @@ def as_weights(given: Any, what: str, length: int | None = None) -> Array:
         found = "NaN" if np.isnan(value) else f"negative ({value:g})" if value < 0 else f"{value:g}"
         raise KemenyError(f"{what} must be zero, or {rule}: entry {place or 1} is {found}.")
     return values
+
+
+def in_row_order(given: Any, table: Any, labels: Any = None) -> Any:
+    """A mapping's or series' value for each row of a table, by label; anything else as it is."""
+    if not hasattr(given, "keys"):
+        return given
+    if hasattr(table, "iloc"):
+        labels = table.index
+    elif isinstance(table, Mapping):
+        labels = table.keys()
+    elif not isinstance(given, Mapping) and given.keys().dtype.kind in "iu":
+        return given  # the row numbers of a frame that we were not shown
+    if labels is None:
+        if isinstance(given, Mapping):
+            raise KemenyError("The judges have no labels, so give their values as a list.")
+        return given
+    keys, rows = [str(key) for key, _ in given.items()], [str(label) for label in labels]
+    values = [value for _, value in given.items()]
+    if keys == rows:
+        return values
+    by_label = dict(zip(keys, values, strict=True))
+    missing = [row for row in rows if row not in by_label]
+    if missing and type(given.keys()).__name__ == "RangeIndex":
+        return values
+    if unclear := missing or repeated(keys):
+        raise KemenyError(f"Judges are matched by label, and {listing(unclear)} has no one value.")
+    return [by_label[row] for row in rows]
 
 
 def _table(data: Any, items: Iterable[object] | None) -> tuple[Array, tuple[str, ...], Any]:

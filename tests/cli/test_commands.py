@@ -142,7 +142,7 @@ def test_listings(cli):
         (["--group-by", "Z"], 'no column "Z"'),
         (["--output", "out.xlsx"], ".csv or .json"),
         (["--output", "nowhere/out.csv"], "does not exist"),
-        (["--output", "input.csv"], "is the input"),
+        (["--output", "input.csv"], "is an input"),
     ],
 )
 def test_bad_input_is_one_message_and_exit_2(cli, file, tmp_path, monkeypatch, flags, cause):
@@ -200,3 +200,30 @@ def test_stopping_cbc_leaves_nothing_behind(tmp_path, sign, code):
     assert process.returncode == code
     assert sign == signal.SIGTERM or json.loads(out)["status"] == "feasible"
     assert (solvers(), list(tmp_path.iterdir())) == ([], [])
+
+
+@pytest.mark.parametrize("command", ["solve", "distance", "bootstrap", "agreement", "bench"])
+def test_a_file_of_weights_is_never_overwritten(cli, file, command):
+    weights = file("A,3\nB,1\n", "weights.csv")
+    arguments = (file("A,B\n1,2\n"), "--item-weights", weights, "--output", weights)
+    assert "is an input" in cli(command, *arguments, code=2).err
+    assert weights.read_text() == "A,3\nB,1\n"
+
+
+def test_weights_without_names_are_said_back_with_them(cli, file):
+    said = cli("solve", file("Tea > Gin\nGin > Tea\n"), "--item-weights", "10,1").err
+    assert '"Gin=10", "Tea=1"' in said
+
+
+def test_columns_may_be_repeated(cli, file):
+    chosen = ("--columns", "A", "--columns", "B,C")
+    assert cli("solve", file("A,B,C\n1,2,3\n"), *chosen, "--json").json["items"] == ["A", "B", "C"]
+
+
+def test_two_spellings_of_a_path_are_one_file(cli, file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file("A,B\n1,2\n")
+    for path in ("input.csv", "./input.csv"):
+        cli("bench", path, "--methods", "borda", "--output", "runs.csv")
+    assert len((tmp_path / "runs.csv").read_text().splitlines()) == 2
+    assert cli("compare", "runs.csv", tmp_path / "runs.csv").out == cli("compare", "runs.csv").out

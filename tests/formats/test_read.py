@@ -54,6 +54,34 @@ SHAPES = {
         with_header("Timestamp,Best? [Apple],Best? [Café],Best? [Pear]", "1/{}/24,{}"),
         {},
     ),
+    "ranks in words": (
+        with_header("When,Q [Apple],Q [Café],Q [Pear]", "May {},{}")
+        .replace(",1", ",First choice")
+        .replace(",2", ",Second choice")
+        .replace(",3", ",third"),
+        {},
+    ),
+    "coded sex": (with_header("Sex,Apple,Café,Pear", "1,{1}"), {}),
+    "age beside scores": (with_header("Age,Apple,Café,Pear", "3{},{}"), {"best": "low"}),
+    "models as judges": (with_header("Model,Apple,Café,Pear", "m{},{}"), {"names": "Model"}),
+    "arrows": ("\n".join(ORDERS).replace(">", "->"), {}),
+    "lists in records": (
+        json.dumps(
+            [
+                {"judge": f"j{at}", "ranking": order}
+                for at, order in enumerate(
+                    [
+                        ITEMS,
+                        ["Café", "Apple", "Pear"],
+                        ["Apple", ITEMS[1:]],
+                        ["Pear", "Apple"],
+                        ITEMS,
+                    ]
+                )
+            ]
+        ),
+        {},
+    ),
     "SurveyMonkey": (
         with_header("RespondentID,Rank these,,,Sex\n,Apple,Café,Pear,Response", "9{},{},F"),
         {},
@@ -145,6 +173,10 @@ SHAPES = {
         {},
     ),
 }
+
+
+SHAPES["long, by its columns"] = (SHAPES["long"][0], {"columns": "judge,item,rank"})
+STRICT = ["1,2,3", "2,1,3", "1,3,2", "3,2,1", "2,3,1"] * 2
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -239,6 +271,11 @@ def test_counts_weights_and_the_reading_line(file):
         ("Price,Weight,Time\n1,2,3\n2,3,1\n3,1,2\n", {}, ("Price", "Weight", "Time")),
         ("A,B,C\n1,2,\n2,1,\n", {}, ("A", "B", "C")),
         ("A,B,C\n1,1,4\n2,1,3\n", {}, ("A", "B", "C")),
+        ("L,M,N\n1,2,3\n2,1,3\n", {}, ("L", "M", "N")),
+        ("1st,2nd\nFirst,Economy\nEconomy,First\n", {}, ("Economy", "First")),
+        ("First,Second\na,b\nb,a\n", {}, ("a", "b")),
+        ("id,Order\n1,<5;5-9;>9;\n2,>9;<5;5-9;\n", {"delimiter": ","}, ("5-9", "<5", ">9")),
+        ("O- > A+\nA+ > O-\n", {}, ("A+", "O-")),
         ("Only\n1\n1\n", {}, ("Only",)),
         ("3586,7097\n1,2\n", {}, ("3586", "7097")),
         ("A,B,A\n1,2,3\n", {"duplicates": "number"}, ("A", "B", "A (2)")),
@@ -273,6 +310,22 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
         ("A,B,C,Wk\n1,2,3,1\n2,1,3,2\n", "--judge-weights Wk"),
         ("A,B,C,size\n1,2,3,232\n2,1,3,17\n", "--judge-weights size"),
         ("A,B,C,k\n1,2,3,1\n2,1,3,2\n3,1,2,2\n1,3,2,1\n", "--judge-weights k"),
+        ("k,A,B,C\n2,1,1,2\n" + "".join(f"1,{row}\n" for row in STRICT), "--columns 2-4"),
+        ("k,A,B,C\n" + "".join(f"1,{row.replace('3', '')}\n" for row in STRICT), "--columns 2-4"),
+        ("j,k,A,B,C\n" + "".join(f"2,1,{row}\n" for row in STRICT), "--columns 3-5"),
+        ("A,B,C,Voters\n1,2,3,4\n2,1,3,4\n1,3,2,3\n", "--counts Voters"),
+        ("Ballots,1st,2nd\n42,a,b\n6,b,a\n", "--counts Ballots"),
+        ("n,1st,2nd\n42,a,b\n6,b,a\n", "--counts n"),
+        ("No. of votes,1st,2nd\n42,a,b\n6,b,a\n", "--counts 1"),
+        ("judge,item,rank,weight\nx,a,1,3\nx,b,2,3\n", "--judge-weights weight"),
+        ("winner,loser,games\nA,B,1\nB,A,9\n", "--counts 3"),
+        ("A score,B score\n1,2\n2,1\n", "--best high"),
+        ("Worst,Middle,Best\na,b,c\nb,c,a\nc,a,b\n", "--columns 3,2,1"),
+        ("Q [A],Q [B]\nAgree,Disagree\nDisagree,Agree\n", "cells are words"),
+        ("Item,Ann,Bob\nTea,1,2\nMilk,2,1\nGin,1,2\n", "--items-in-rows"),
+        ("A,B\nStrongly agree,Neutral\nNeutral,Disagree\n", "cells are words"),
+        ("3 A > B\n2 B > A\n", "Write a count"),
+        ("1. A > B\n2. B > A\n", "numbers of lines"),
         ("1st,2nd,count\na,b,3\nb,a,2\n", "--counts count"),
         (
             "1st,2nd,3rd\na,b,c\nb,c,B\n",
@@ -301,6 +354,16 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
 def test_what_the_file_does_not_settle_is_refused(file, content, cause):
     with pytest.raises(KemenyError, match=rf"(?s)input\.csv.*{cause}"):
         kemeny.read(file(content))
+
+
+def test_chosen_columns_of_names_and_numbers_are_no_orders(file):
+    with pytest.raises(KemenyError, match="--layout long"):
+        kemeny.read(file("set,net,acc\nx,a,0.5\nx,b,0.7\ny,a,0.9\n"), columns="set,net,acc")
+
+
+def test_columns_may_be_a_frames_own_index_of_them():
+    table = pd.read_csv(io.StringIO(RANKS))
+    assert kemeny.read(table, columns=table.columns[1:]).items == ITEMS[1:]
 
 
 @pytest.mark.parametrize("other", ["Apple.", "\uff21pple"])

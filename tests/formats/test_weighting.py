@@ -15,6 +15,7 @@ def distance(**weighting):
         "item,weight\nC,1.5\nA,7\nB,3\n",
         "c ;1,5\nA;7\nB;3\n",
         "Weights\n\nnote,Item,Weight\nx,C,1.5\ny,A,7\nz,B,3\n",
+        ",item,weight\n0,C,1.5\n1,A,7\n2,B,3\n",
         "C,A,B\n1.5,7,3\n",
         ",C,A,B\nweight,1.5,7,3\n",
         "7,3,1.5\n",

@@ -1,6 +1,6 @@
 """Do groups of judges differ?"""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -13,7 +13,7 @@ from kemeny.errors import KemenyError, require_whole
 from kemeny.formats.cells import MISSING, name_key, usual_spellings
 from kemeny.formats.grid import cell_text
 from kemeny.measures.distances import require_judges
-from kemeny.profile import Profile
+from kemeny.profile import Profile, in_row_order
 from kemeny.result import Result, Written
 from kemeny.tally import tally
 from kemeny.text import columns_text, counted, listing
@@ -106,7 +106,19 @@ def compare_groups(
     >>> compare_groups([["A", "B"]] * 9 + [["B", "A"]] * 9, ["x"] * 9 + ["y"] * 9).p_value < 0.01
     True
     """
-    return groups_around(Study.of(profile, settings), None, by, permutations)
+    study = Study.of(profile, settings)
+    return groups_around(study, None, groups_by_row(by, profile, study.profile), permutations)
+
+
+def groups_by_row(by: Any, source: Any, profile: Profile) -> Any:
+    """The groups of the source's rows, for those of them that its profile kept."""
+    if isinstance(by, str):
+        return by
+    rows = len(profile.levels) + profile.dropped
+    if isinstance(source, str) or not isinstance(source, Sized) or len(source) != rows:
+        return in_row_order(by, None, profile.labels)
+    cells = list(in_row_order(by, source))
+    return [cells[row - 1] for row in profile.origins.tolist()] if len(cells) == rows else cells
 
 
 def groups_around(study: Study, result: Result | None, by: Any, permutations: int) -> Groups:

@@ -33,11 +33,9 @@ def bootstrap(
     """Resample the judges, to see how firm each item's position is."""
     from kemeny import analysis
 
-    display.require_writable(output, file, ".csv", ".json")
-    profile, keywords = (
-        reading.profile(file),
-        distance.keywords() | search.keywords() | vars(workers),
-    )
+    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    profile = reading.profile(file)
+    keywords = distance.keywords(profile) | search.keywords() | vars(workers)
     with display.counter("Samples", samples) as advance:
         answer = analysis.bootstrap(
             profile, samples=samples, confidence=confidence, advance=advance, **keywords
@@ -61,16 +59,15 @@ def cluster(
     """Find camps among the judges. --json and --output give each judge's cluster."""
     from kemeny import analysis
 
-    display.require_writable(output, file, ".csv", ".json")
+    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
     if not (span := re.fullmatch(r"(\d{1,9})(?:(?:[-–:]|\.\.)(\d{1,9}))?", clusters.strip())):
         raise KemenyError(
             f"--clusters takes a number or a range like 2-6, not {listing([clusters])}."
         )
     counts = range(int(span[1]), int(span[2] or span[1]) + 1)
-    keywords = distance.keywords() | search.keywords()
-    _finish(
-        analysis.cluster(reading.profile(file), counts, starts=starts, **keywords), as_json, output
-    )
+    profile = reading.profile(file)
+    keywords = distance.keywords(profile) | search.keywords()
+    _finish(analysis.cluster(profile, counts, starts=starts, **keywords), as_json, output)
 
 
 def agreement(
@@ -84,9 +81,10 @@ def agreement(
     """Each judge's tau, the outliers, the Condorcet winner and the majority cycles."""
     from kemeny import analysis
 
-    display.require_writable(output, file, ".csv", ".json")
-    keywords = distance.keywords() | search.keywords()
-    _finish(analysis.agreement(reading.profile(file), **keywords), as_json, output)
+    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    profile = reading.profile(file)
+    keywords = distance.keywords(profile) | search.keywords()
+    _finish(analysis.agreement(profile, **keywords), as_json, output)
 
 
 def report(
@@ -105,9 +103,9 @@ def report(
     """Make one self-contained page for someone who will never run this tool."""
     from kemeny.report import build
 
-    display.require_writable(output, file, ".html", ".htm")
+    display.require_writable(output, [file, *distance.files()], ".html", ".htm")
     profile = reading.profile(file, aside=group_by)
-    keywords = distance.keywords() | search.keywords() | vars(workers)
+    keywords = distance.keywords(profile) | search.keywords() | vars(workers)
     keywords["title"] = title or "Consensus ranking" + f": {Path(file).name}" * (file != "-")
     with display.counter("Samples", samples) as advance:
         page = build(

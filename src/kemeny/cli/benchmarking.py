@@ -105,7 +105,7 @@ def bench(
     from kemeny.bench.comparison import Comparison, render
     from kemeny.bench.runs import RunFile
 
-    display.require_writable(output, "")
+    display.require_writable(output, [*sources, *distance.files()])
     if require_whole("--seeds", seeds, 1) > 100_000 or require_seconds(time_limit) > 1e6:
         raise KemenyError("A benchmark takes at most 100,000 seeds and 1,000,000 seconds a run.")
     chosen = contenders(
@@ -120,7 +120,8 @@ def bench(
             profile = (Reading() if listed else reading).profile(one)
             defined = definition(profile, ties, unranked, given)
             known = listed and not given and defined == definition(profile, None, None, {})
-            label = printable(one).strip()
+            plain = os.path.normpath(one)
+            label = printable(one if plain in registry() else plain).strip()
             subjects[label] = Subject(label, profile, defined, entry(one) if known else None)
             if not listed:
                 display.say(f"{one}: read {profile.reading}.")
@@ -160,9 +161,9 @@ def compare(
     from kemeny.bench.comparison import Comparison
     from kemeny.bench.runs import contradictions, read_runs
 
-    for file in files:
-        display.require_writable(output, str(file))
-    rows = [row for file in files for row in read_runs(file)]
+    display.require_writable(output, files)
+    distinct = {os.path.realpath(file): file for file in files}.values()
+    rows = [row for file in distinct for row in read_runs(file)]
     comparison = Comparison(rows, by)
     by_suffix = {".md": "markdown", ".csv": "csv"}.get(
         output.suffix.lower() if output else "", "table"

@@ -39,7 +39,7 @@ def _emit(profile: Profile, output: Path | None) -> None:
 
 def convert(file: File, reading: Reading, output: Output = None) -> None:
     """Write any rankings as a CSV of ranks, or as PrefLib."""
-    display.require_writable(output, file)
+    display.require_writable(output, [file])
     profile = reading.profile(file)
     display.say(f"Read {profile.reading}.")
     _emit(profile, output)
@@ -79,7 +79,7 @@ def generate(
     output: Output = None,
 ) -> None:
     """Generate rankings at random."""
-    display.require_writable(output, "")
+    display.require_writable(output, [])
     owners = {"phi": "mallows", "strengths": "plackett-luce"}
     given = {
         "phi": phi,
@@ -138,8 +138,9 @@ def distance(
     ] = None,
 ) -> None:
     """Write the matrix of a distance or correlation between all judges."""
-    display.require_writable(output, file, ".csv")
-    profile, given = reading.profile(file), weighing.keywords()
+    display.require_writable(output, [file, *weighing.files()], ".csv")
+    profile = reading.profile(file)
+    given = weighing.keywords(profile)
     keywords = definition(profile, None, given.pop("unranked", None), given)  # type: ignore[arg-type]
     del keywords["ties"]
     matrix = between_judges(profile, measure, **keywords)

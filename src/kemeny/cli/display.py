@@ -1,9 +1,10 @@
 """Results go to standard output; progress and warnings to standard error."""
 
 import json
+import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ def say(message: object) -> None:
     print("\n".join(map(printable, str(message).split("\n"))), file=sys.stderr)
 
 
-def require_writable(path: Path | None, source: str, *suffixes: str) -> None:
+def require_writable(path: Path | None, sources: Iterable[str | Path], *suffixes: str) -> None:
     """Refuse a bad output before any time is spent, and never overwrite the input."""
     if path is None:
         return
@@ -35,8 +36,8 @@ def require_writable(path: Path | None, source: str, *suffixes: str) -> None:
     try:
         if path.is_dir() or not path.parent.is_dir():
             raise KemenyError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
-        if path.exists() and Path(source).exists() and path.samefile(source):
-            raise KemenyError(f"{path} is the input. Name another file for the output.")
+        if path.exists() and any(os.path.exists(one) and path.samefile(one) for one in sources):  # noqa: PTH110
+            raise KemenyError(f"{path} is an input. Name another file for the output.")
     except OSError as error:
         raise KemenyError(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -10,11 +10,12 @@ from typing import Annotated, Any, Literal
 import typer
 
 from kemeny import instances
+from kemeny.cli.display import say
 from kemeny.errors import KemenyError
 from kemeny.formats import read
 from kemeny.formats.hints import Layout
 from kemeny.instances.manifest import registry, similar
-from kemeny.profile import Profile, Unranked
+from kemeny.profile import Profile, Unranked, as_weights
 from kemeny.ranking import item_names
 from kemeny.text import listing, printable
 from kemeny.weights import Combine
@@ -48,7 +49,10 @@ _searching = partial(typer.Option, rich_help_panel="The search")
 class Reading:
     layout: Annotated[Layout | None, _reading(help="How the rankings are written.")] = None
     columns: Annotated[
-        str | None, _reading(help="Where they are: names, numbers, ranges like 10-15, or a glob.")
+        list[str] | None,
+        _reading(
+            metavar="TEXT", help="Where they are: names, numbers, ranges like 10-15, or a glob."
+        ),
     ] = None
     best: Annotated[Literal["high", "low"] | None, _reading(help="Which scores are best.")] = None
     items_in_rows: Annotated[
@@ -116,13 +120,21 @@ class Distance:
         float | None, _weighing(help="The penalty between groups; by default 50.")
     ] = None
 
-    def keywords(self) -> dict[str, Any]:
-        """Those that were given, as `kemeny.solve` takes them."""
+    def files(self) -> list[str | Path]:
+        """The values that may name a file to read."""
+        return [one for one in (self.item_weights, self.penalties, self.item_groups) if one]
+
+    def keywords(self, profile: Profile | None = None) -> dict[str, Any]:
+        """Those that were given, as `kemeny.solve` takes them. Says who gets unnamed weights."""
         given = {key: value for key, value in asdict(self).items() if value is not None}
         if self.item_groups is None and given.keys() & {"within", "between"}:
             raise KemenyError("--within and --between go with --item-groups FILE.")
         if (text := given.pop("item_weights", None)) is not None:
-            given["weights"] = _item_weights(text)
+            given["weights"] = weights = _item_weights(text)
+            if profile and isinstance(weights, list) and len(weights) == len(profile.items):
+                weights = as_weights(weights, "Item weights")
+                pairs = (f"{item}={w:g}" for item, w in zip(profile.items, weights, strict=True))
+                say(f"Item weights: {listing(pairs)}.")
         return given
 
 

@@ -41,8 +41,8 @@ def solve(
     output: Output = None,
 ) -> None:
     """Find the consensus, and prove it the best."""
-    display.require_writable(output, file, ".csv", ".json")
-    display.require_writable(diagram, file, ".png", ".svg", ".pdf")
+    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    display.require_writable(diagram, [file, *distance.files()], ".png", ".svg", ".pdf")
     if every and group_by is not None:
         raise KemenyError("Give either --all or --group-by; `kemeny report` shows both.")
     if diagram is not None and not every:
@@ -50,8 +50,8 @@ def solve(
     profile = reading.profile(file, aside=group_by)
     answer: Any
     stopped = False
+    keywords = distance.keywords(profile) | search.keywords()
     with display.search_progress() as progress:
-        keywords = distance.keywords() | search.keywords()
         keywords.update(start=start, progress=progress)
         try:
             if every:
@@ -91,8 +91,9 @@ def score(
     output: Output = None,
 ) -> None:
     """Rate a ranking that you already have."""
-    display.require_writable(output, file, ".csv", ".json")
-    scored = api.score(reading.profile(file), ranking, **distance.keywords())
+    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    profile = reading.profile(file)
+    scored = api.score(profile, ranking, **distance.keywords(profile))
     if ties is False and scored.ranking.has_ties:
         raise KemenyError("The ranking has ties, and --no-ties allows none.")
     display.show(scored, as_json)
@@ -108,9 +109,9 @@ def export(
     ties: Ties = None,
 ) -> None:
     """Write the full integer program, for any solver."""
-    display.require_writable(output, file, ".lp", ".mps")
+    display.require_writable(output, [file, *distance.files()], ".lp", ".mps")
     profile = reading.profile(file)
-    api.export(profile, output, ties=ties, **distance.keywords())
+    api.export(profile, output, ties=ties, **distance.keywords(profile))
     display.say(f"Read {profile.reading}.\nWrote {output}.")
 
 

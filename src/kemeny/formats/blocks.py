@@ -9,40 +9,19 @@ import numpy as np
 from kemeny.arrays import Array
 from kemeny.errors import KemenyError
 from kemeny.formats.cells import name_key
+from kemeny.formats.headings import (
+    about_the_judge,
+    is_background,
+    looks_like_weights,
+    position,
+    refuse_weights,
+)
 from kemeny.formats.plausible import doubt_about_ranks, well_formed
 from kemeny.formats.table import Table, span_text
 from kemeny.text import listing
 
-_ABOUT_THE_JUDGE = re.compile(
-    r"(.*[ _.-])?(id|timestamp)|#|no\.?|nr\.?|index|row|unnamed: 0"
-    r"|(respondent|response|participant|judge|voter|user|collector|subject|ballot|rater|assessor"
-    r"|person|expert|reviewer) ?_?(id|no\.?|number|name)?"
-    r"|((start|end|completion|recorded|submit) ?_?)?(date|time)|((first|last) )?name"
-    r"|e-?mail( address)?|ip ?address|comments?|notes?|remarks?"
-)
-_WEIGHT = re.compile(
-    r"wk|wt|wgt|(.*[ _.-])?weights?|counts?|freq(uency)?|votes"
-    r"|(n|num|number of)[ _]?(voters|judges)"
-)
-_ORDINALS = [
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "fifth",
-    "sixth",
-    "seventh",
-    "eighth",
-    "ninth",
-    "tenth",
-]
-_PLACE = "rank(?:ing|ed)?|choice|pos(?:ition)?|place|pref(?:erence)?|priority|pick|top"
-_POSITION = re.compile(
-    rf"(?:{_PLACE})[ _.#-]*(\d{{1,5}})"
-    rf"|#?(\d{{1,5}})(?:st|nd|rd|th|\.)?(?:[ _](?:{_PLACE}))?(?: \(.*\))?"
-    rf"|({'|'.join(_ORDINALS)})(?:[ _](?:{_PLACE}))?"
-)
 _SAMPLE = 500
+_MOST_CODED = 3
 
 
 @dataclass(frozen=True)
@@ -51,38 +30,6 @@ class Block:
 
     columns: list[int]
     numeric: bool
-
-
-def position(name: str) -> int | None:
-    """The place that a heading like "2nd" or "Choice 2" names."""
-    match = _POSITION.fullmatch(name_key(name))
-    if match is None:
-        return None
-    return _ORDINALS.index(match[3]) + 1 if match[3] else int(match[1] or match[2])
-
-
-def about_the_judge(table: Table, column: int) -> bool:
-    """Whether the heading is that of an id, a name, a time or a comment."""
-    return not table.questions[column] and bool(
-        _ABOUT_THE_JUDGE.fullmatch(name_key(table.names[column]))
-    )
-
-
-def looks_like_weights(table: Table, column: int) -> bool:
-    """Whether a column of numbers is headed like weights or counts."""
-    named = not table.questions[column] and _WEIGHT.fullmatch(name_key(table.names[column]))
-    return bool(named and table.census[0][column] and not table.census[1][column])
-
-
-def refuse_weights(table: Table, column: int, others: list[int]) -> KemenyError:
-    """The error for a column that may be the judges' weights."""
-    name = table.names[column] if re.fullmatch(r"[^\W\d]\w*", table.names[column]) else column + 1
-    return KemenyError(
-        f"column {column + 1} ({listing([table.heading(column)])}) does not look like an item. "
-        f"If it weighs the judges, pass --judge-weights {name}; if it counts them, "
-        f"--counts {name}. Otherwise say which columns are ranked, such as "
-        f"--columns {span_text(others)}, and if those hold scores, --layout scores."
-    )
 
 
 def find_block(table: Table, free: list[int], layout: str | None) -> Block:
@@ -152,7 +99,7 @@ def _numeric_runs(table: Table, free: list[int]) -> list[list[int]]:
 
 
 def _is_label(table: Table, column: int, run: list[int]) -> bool:
-    if about_the_judge(table, column):
+    if is_background(table, column):
         # "Time" or "Name" may well be what is ranked.
         return not _completes_ranks(table, column, run)
     if column != run[0] or len(run) < 3:
@@ -190,11 +137,24 @@ def _require_items(table: Table, run: list[int], layout: str | None) -> None:
             continue
         given = own[~np.isnan(own)]
         beyond = (given > len(run)) | (given < 1) & (given != 0) | (given * 2 % 1 != 0)
-        # Beside complete strict rankings, a column that mostly ties with them is something else.
-        extra = len(rest) > 3 and _strict(rest).all() and not np.isnan(rest).any()
-        extra = extra and (given != len(run)).sum() > len(rest) / 2
-        if extra or (given > 2 * len(run)).any() or (len(own) > 2 and beyond.sum() > len(own) / 2):
+        if (given > 2 * len(run)).any() or (len(own) > 2 and beyond.sum() > len(own) / 2):
             raise refuse_weights(table, column, others)
+    _refuse_coded_columns(table, run)
+
+
+def _refuse_coded_columns(table: Table, run: list[int]) -> None:
+    """Beside strict rankings, end columns that mostly tie with them are something else."""
+    values = _sample(table, run)
+    for dropped in range(1, min(_MOST_CODED, max(1, len(run) - 3)) + 1):
+        for first in range(dropped + 1):
+            inner = slice(first, len(run) - dropped + first)
+            rows = values[(~np.isnan(values[:, inner])).sum(axis=1) > 1]
+            if (
+                len(rows) > 3
+                and _strict(rows[:, inner]).mean() >= 0.8
+                and _strict(rows).mean() < 0.5
+            ):
+                raise refuse_weights(table, run[0] if first else run[-1], run[inner])
 
 
 def _strict(values: Array) -> Array:
@@ -241,7 +201,7 @@ def _order_blocks(table: Table, free: list[int], layout: str | None, ranks: bool
 def _holds_orders(cells: list[str], marks: str) -> bool:
     """Whether the cells are lists that keep naming the same things."""
     lists = [re.split(f"[{marks}=]", cell) for cell in cells if any(mark in cell for mark in marks)]
-    names = [name_key(name) for names in lists for name in names if name.strip()]
+    names = [name_key(name.strip(" []'\"")) for names in lists for name in names if name.strip()]
     recurring = len(set(names)) <= 0.7 * len(names) or (len(lists) == 1 and len(names) > 1)
     return recurring and 3 * len(lists) >= len(cells) > 0 and len(names) >= 2 * len(lists)
 

@@ -16,6 +16,9 @@ MISSING = frozenset(
     ["", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", "undervote", "overvote", "skipped"]
 )
 
+ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+
+_SPELLED = re.compile(rf"({'|'.join(ORDINALS)})(?: (?:choice|place|preference))?")
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _ORDINAL = re.compile(
     r"#?(\d+)(?:st|nd|rd|th)?(?: (?:choice|place))?(?: ?\([^\W\d][^)]*\))?", re.IGNORECASE
@@ -47,6 +50,13 @@ def numbers(text: str) -> tuple[float, float]:
     if len(text) > 60 or not re.search(r"\d", text[:4]):
         return np.nan, np.nan
     return number(text, "."), number(text, ",")
+
+
+def spelled_ranks(texts: Sequence[str]) -> dict[int, int]:
+    """The rank of each text like "Second choice", by its index. "First" alone may be a name."""
+    matches = (_SPELLED.fullmatch(text.lower()) for text in texts)
+    ranks = {at: ORDINALS.index(match[1]) + 1 for at, match in enumerate(matches) if match}
+    return ranks if {1, 2} <= set(ranks.values()) else {}
 
 
 def tidy(name: str) -> str:

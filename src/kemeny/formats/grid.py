@@ -69,7 +69,7 @@ def cell_text(cell: object) -> str:
         return cell
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
         return str(int(cell))
-    text = str(cell)
+    text = str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
     return "" if text in ("None", "nan", "<NA>", "NaT") else text
 
 

@@ -47,7 +47,7 @@ class Hints:
     def require_no_table_options(self, kind: str, layout: Layout = "orders") -> None:
         """Refuse what makes no sense for a format that has no columns, and would be ignored."""
         for name in ("columns", "best", "items_in_rows", "names", "judge_weights", "counts"):
-            if getattr(self, name):
+            if (given := getattr(self, name)) is not None and given is not False:
                 raise KemenyError(f"--{name.replace('_', '-')} is for tables, and this is {kind}.")
         if self.layout not in (None, layout):
             raise KemenyError(f"this is {kind}, so --layout {self.layout} does not apply.")

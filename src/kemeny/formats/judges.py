@@ -8,8 +8,8 @@ import numpy as np
 
 from kemeny.arrays import Array
 from kemeny.errors import KemenyError
-from kemeny.formats.blocks import about_the_judge
 from kemeny.formats.cells import distinct_names, name_key
+from kemeny.formats.headings import about_the_judge
 from kemeny.formats.hints import Hints, as_list
 from kemeny.formats.table import Table
 from kemeny.profile import Profile

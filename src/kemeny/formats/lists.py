@@ -19,6 +19,7 @@ from kemeny.ranking import item_names, repeated
 from kemeny.text import listing
 
 _COUNTED = re.compile(r"(\d{1,15})\s*:\s*(.*)")
+_NUMBERED = re.compile(r"\d+ ?[.)x×]?\s")
 _BRACKETS = re.compile(r"(?:([^\[\]]*):)?\s*\[\s*((?:[\[{].*[\]}])?)\s*\],?")
 _BUCKET = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")
 
@@ -66,6 +67,16 @@ def read_order_lines(text: str, hints: Hints) -> Profile:
     firsts = [order[0][0] for order in ordered]
     if len(firsts) > 1 and all(re.match(r"[^:]+: ", name) for name in firsts):
         raise KemenyError(f"{listing(firsts[:1])}: only a count may stand before a colon.")
+    later = [name for order in ordered for group in order[1:] for name in group]
+    if (
+        len(firsts) > 1
+        and all(map(_NUMBERED.match, firsts))
+        and not any(map(_NUMBERED.match, later))
+    ):
+        raise KemenyError(
+            f'{listing(firsts[:1])} begins with a number. Write a count as "3: A > B", and '
+            "take out the numbers of lines."
+        )
     skipped = 0
     while skipped < len(lines) - 1 and not re.search(r"^\d+\s*:|[>=]", lines[skipped][1]):
         if name_key(lines[skipped][1]) in known:

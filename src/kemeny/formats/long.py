@@ -8,6 +8,7 @@ import numpy as np
 from kemeny.arrays import Array
 from kemeny.errors import KemenyError
 from kemeny.formats.cells import name_key, usual_spellings
+from kemeny.formats.headings import ITEM, looks_like_weights, refuse_weights
 from kemeny.formats.hints import Hints
 from kemeny.formats.judges import Judges, amounts, with_reading
 from kemeny.formats.plausible import doubt_about_ranks
@@ -20,7 +21,7 @@ _RANK = r"rank(?:ing)?|position|place|order|preference"
 _SCORE = r"score|rating|points"
 _ROLES = (
     rf"(?:judge|voter|respondent|rater|user|participant|assessor|expert|reviewer|task){_SUFFIX}",
-    rf"(?:item|candidate|option|alternative|object|model|product|gene|choice){_SUFFIX}",
+    ITEM,
     rf"{_RANK}|{_SCORE}|value",
 )
 
@@ -32,10 +33,12 @@ def columns_by_role(table: Table, patterns: tuple[str, ...]) -> list[int] | None
     return [one[0] for one in found] if all(len(one) == 1 for one in found) else None
 
 
-def is_long(table: Table) -> bool:
+def is_long(table: Table, chosen: list[int]) -> bool:
     """Whether the headings are those of judge, item and value, and judges have several rows."""
     roles = columns_by_role(table, _ROLES)
-    return roles is not None and len(np.unique(table.codes[:, roles[0]])) < len(table.codes)
+    if roles is None or chosen not in ([], roles):
+        return False
+    return len(np.unique(table.codes[:, roles[0]])) < len(table.codes)
 
 
 def coded_names(table: Table, columns: list[int], *, by_name: bool) -> tuple[Array, list[str]]:
@@ -62,6 +65,9 @@ def read_long(table: Table, hints: Hints) -> Profile:
         raise KemenyError(
             "the long layout needs three columns. Name them with --columns JUDGE,ITEM,VALUE."
         )
+    for at in free if hints.columns is None else ():
+        if at not in columns and looks_like_weights(table, at):
+            raise refuse_weights(table, at, columns)
     judge, labels = coded_names(table, columns[:1], by_name=False)
     item, items = coded_names(table, columns[1:2], by_name=True)
     require_size(len(labels), len(items))

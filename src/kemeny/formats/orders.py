@@ -1,5 +1,6 @@
 """Orders of names, wherever they were typed: in cells, on lines, or in JSON."""
 
+import ast
 import re
 from collections.abc import Callable, Sequence
 
@@ -9,6 +10,7 @@ from kemeny.arrays import Array, blocks
 from kemeny.errors import KemenyError
 from kemeny.formats.cells import name_key, usual_spellings
 from kemeny.profile import require_size
+from kemeny.ranking import as_groups
 from kemeny.text import listing, unguard_formula
 
 Groups = list[list[str]]
@@ -16,6 +18,10 @@ Groups = list[list[str]]
 
 def split_cell(text: str, marks: str) -> Groups:
     """A cell's order, parted at any of ``marks`` and tied at "="."""
+    if marks and (listed := _listed(text)) is not None:
+        return listed
+    if ">" in marks and text.count("->") == text.count(">"):
+        text = re.sub(r"(?<!-)-+>", ">", text)
     if "<" in text and ">" not in text and re.search(r"\w ?< ?\w", text):
         raise KemenyError(f'{listing([text])} has "<". Write orders best first, as "A > B = C".')
     if ">=" in text and ">" in marks:
@@ -26,6 +32,16 @@ def split_cell(text: str, marks: str) -> Groups:
     groups = ([name.strip() for name in re.split(tie, part.strip())] for part in parts)
     named = ([unguard_formula(name) for name in group if name] for group in groups)
     return [group for group in named if group]
+
+
+def _listed(text: str) -> Groups | None:
+    """The order in a cell like ``['A', ['B', 'C']]``, as pandas and JSON write a list."""
+    if not (re.match(r"\[+\s*['\"]", text) and text.endswith("]")):
+        return None
+    try:
+        return as_groups(ast.literal_eval(text))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise KemenyError(f"{listing([text])} is not a list of names, like ['A', 'B'].") from None
 
 
 def ranks_from_orders(

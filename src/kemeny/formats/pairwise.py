@@ -7,12 +7,12 @@ import numpy as np
 
 from kemeny.arrays import Array, as_integers
 from kemeny.errors import KemenyError
-from kemeny.formats.blocks import looks_like_weights
 from kemeny.formats.cells import distinct_names, name_key
+from kemeny.formats.headings import about_the_judge, looks_like_weights
 from kemeny.formats.hints import Hints
 from kemeny.formats.judges import Judges, amounts, with_reading
 from kemeny.formats.long import coded_names, columns_by_role
-from kemeny.formats.table import Table
+from kemeny.formats.table import Table, span_text
 from kemeny.profile import Profile, require_size
 from kemeny.ranking import item_names, require_known
 from kemeny.text import listing, unguard_formula
@@ -90,8 +90,19 @@ def _contests(table: Table, hints: Hints, columns: list[int], headed: bool) -> P
     counted = [at for at in (roles.counts, roles.weights) if at is not None] or columns[2:]
     others = [at for at in _used(table) if at not in (*columns, *counted)]
     if headed and not counted:
-        short = [at for at in others if name_key(table.names[at]) in ("n", "wins", "times")]
+        short = [at for at in others if name_key(table.names[at]) in ("wins", "times")]
         counted = [at for at in others if looks_like_weights(table, at) or at in short][:1]
+        for at in others if not counted and len(others) == 1 else ():
+            if (
+                table.census[0][at] > table.census[1][at]
+                and table.names[at]
+                and not about_the_judge(table, at)
+            ):
+                raise KemenyError(
+                    f"column {at + 1} ({listing([table.names[at]])}) may count the wins. If so, "
+                    f"pass --counts {at + 1}; if not, --layout pairwise "
+                    f"--columns {span_text(columns)}."
+                )
     if aside := [at for at in others if at not in counted]:
         table.notes.append(f"set aside {listing(map(table.heading, aside), 3)}")
     pairs, items = coded_names(table, columns[:2], by_name=True)

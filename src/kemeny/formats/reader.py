@@ -133,11 +133,12 @@ def _from_grid(grid: Grid, hints: Hints) -> Profile:
     table = find_table(grid, hints)
     if grid.labelled and hints.names is None and not pairwise.is_pairwise(table):
         hints = replace(hints, names=None if hints.layout == "pairwise" else 1)
-    open_to_guess = hints.layout is None and hints.columns is None and not hints.items_in_rows
-    if hints.layout == "long" or (open_to_guess and long.is_long(table)):
+    open_to_guess = hints.layout is None and not hints.items_in_rows
+    chosen = table.select(hints.columns, "--columns")
+    if hints.layout == "long" or (open_to_guess and long.is_long(table, chosen)):
         return long.read_long(table, hints)
     if hints.layout == "pairwise" or (
-        open_to_guess and not hints.best and pairwise.is_pairwise(table)
+        open_to_guess and not chosen and not hints.best and pairwise.is_pairwise(table)
     ):
         return pairwise.read_pairwise(table, hints)
     if hints.items_in_rows:

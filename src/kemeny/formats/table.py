@@ -10,7 +10,7 @@ import numpy as np
 
 from kemeny.arrays import Array, blocks
 from kemeny.errors import KemenyError
-from kemeny.formats.cells import MISSING, name_key, numbers
+from kemeny.formats.cells import MISSING, name_key, numbers, spelled_ranks
 from kemeny.formats.hints import Column, as_list
 from kemeny.text import listing
 
@@ -21,6 +21,8 @@ class Vocabulary:
     def __init__(self, texts: list[str], missing: Sequence[str] = ()) -> None:
         self.texts = texts
         readings = np.array([numbers(text) for text in texts])
+        for code, rank in spelled_ranks(texts).items():
+            readings[code] = rank
         self.point: Array = readings[:, 0]
         self.comma: Array = readings[:, 1]
         # A decimal point is the likelier reading where a cell has two.
@@ -133,9 +135,8 @@ class Table:
     def select(self, given: Column | Sequence[Column] | None, flag: str) -> list[int]:
         """The columns meant by names, numbers from 1, ranges and globs, in the order given."""
         chosen: list[int] = []
-        if isinstance(given, int):
-            given = [given]
-        for entry in [given] if isinstance(given, str) else given or ():
+        entries = () if given is None else [given] if isinstance(given, str | int) else given
+        for entry in entries:
             found = self._find(str(entry), by_name=isinstance(entry, str))
             for part in [] if found else str(entry).split(","):
                 if not (more := self._find(part.strip(), by_name=True)):

@@ -88,7 +88,7 @@ def _by_item(
         values = _numbers(table, [1], columns)[0] if numeric else names[1, columns]
     else:
         named = columns.pop(0 if down[0] == down.max() else int(down.argmax()))
-        headed = words[0, columns].all() if numeric else height > len(items)
+        headed = words[0, columns].any() if numeric else height > len(items)
         headed = headed and not is_item[0, named]
         rows = slice(int(headed), None)
         if len(columns) > 1:

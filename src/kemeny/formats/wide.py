@@ -7,8 +7,14 @@ import numpy as np
 
 from kemeny.arrays import Array
 from kemeny.errors import KemenyError
-from kemeny.formats.blocks import about_the_judge, find_block, position
+from kemeny.formats.blocks import find_block
 from kemeny.formats.cells import distinct_names, name_key, tidy
+from kemeny.formats.headings import (
+    is_background,
+    position,
+    refuse_contrary_headings,
+    refuse_items_as_judges,
+)
 from kemeny.formats.hints import Hints
 from kemeny.formats.judges import Judges, with_reading
 from kemeny.formats.orders import Groups, ranks_from_orders, split_cell
@@ -30,11 +36,17 @@ def read_judges_in_rows(table: Table, hints: Hints) -> Profile:
     if hints.columns is None:
         block = find_block(table, judges.free, layout)
         columns, numeric = block.columns, block.numeric
+        if numeric and judges.names is None:
+            refuse_items_as_judges(table, judges.free)
     elif not columns:
         raise KemenyError("--columns leaves no column to rank.")
     else:
         numbers, words = (counts[columns].sum() for counts in table.census)
         numeric = layout != "orders" and (layout is not None or numbers >= words)
+        if layout is None and not numeric:
+            _refuse_numbers_among_names(table, columns)
+    if layout is None:
+        refuse_contrary_headings(table, columns, numeric)
     positions = [position(table.names[at]) for at in columns]
     if (
         layout is None
@@ -112,11 +124,22 @@ def read_judges_in_columns(table: Table, hints: Hints) -> Profile:
     return _profile(table, values, items, layout, hints, where, rows)
 
 
+def _refuse_numbers_among_names(table: Table, columns: list[int]) -> None:
+    numbers, words = table.census
+    for at in columns:
+        if numbers[at] and not words[at] and position(table.names[at]) is None:
+            raise KemenyError(
+                f"column {at + 1} ({listing([table.heading(at)])}) holds numbers, and the others "
+                "names. Pass --layout long if they are judge, item and rank or score, --layout "
+                "pairwise if winner, loser and count, or --layout orders."
+            )
+
+
 def _judge_columns(table: Table, names: int | None, layout: str | None) -> list[int]:
     numbers, words = table.census
     others = [at for at in range(table.width) if at != names and numbers[at] + words[at]]
     fitting = words > 0 if layout == "orders" and words.any() else 3 * numbers >= words
-    columns = [at for at in others if fitting[at] and not about_the_judge(table, at)]
+    columns = [at for at in others if fitting[at] and not is_background(table, at)]
     summaries = [at for at in columns if _SUMMARY.fullmatch(name_key(table.names[at]))]
     if 0 < len(summaries) < len(columns):
         likely = [at for at in columns if at > summaries[-1]] or columns[: -len(summaries)]
@@ -152,7 +175,7 @@ def _orders_of(table: Table, codes: Array) -> list[Groups]:
     texts = {code: vocabulary.texts[code] for code in given}
     marks = ""
     if codes.shape[1] == 1:
-        counts = {mark: sum(mark in text for text in texts.values()) for mark in ">;,"}
+        counts = {mark: sum(text.count(mark) for text in texts.values()) for mark in ">;,"}
         marks = max(">;", key=counts.__getitem__) if counts[">"] + counts[";"] else ","
         marks = marks if counts[marks] else ">"
     return [split_cell(texts[code], marks) if code in texts else [] for code in range(len(used))]

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from kemeny import plot
 from kemeny.analysis import Agreement, Bootstrap, Groups, Optima, all_optima
 from kemeny.analysis.concord import agreement_with, require_few_items
-from kemeny.analysis.groups import groups_around, side_by_side
+from kemeny.analysis.groups import groups_around, groups_by_row, side_by_side
 from kemeny.analysis.resampling import bootstrap_around
 from kemeny.analysis.study import Study
 from kemeny.api import Settings
@@ -134,7 +134,9 @@ def build(
         optima = all_optima(study.profile, max_optima=_MOST_OPTIMA, **keywords)
     result = study.solve() if optima is None else optima.result
     if group_by is not None:
-        groups = groups_around(study, result, group_by, permutations)
+        groups = groups_around(
+            study, result, groups_by_row(group_by, profile, study.profile), permutations
+        )
     if samples and result.judges is not None:
         limit = require_seconds(study.search.get("time_limit", 60))
         hurried = replace(study, search=study.search | {"time_limit": limit * min(1, 10 / samples)})
