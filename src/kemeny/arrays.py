@@ -12,6 +12,8 @@ Array = NDArray[Any]
 
 BLOCK_CELLS = 1 << 20
 EXACT_FLOAT = 2**53
+# A sum of so many floats is off by less than as many of a rounded problem's units.
+ROWS_ADDED_PLAINLY = 32
 
 
 def blocks(rows: int, cells_per_row: int) -> Iterator[slice]:

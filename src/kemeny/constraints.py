@@ -12,7 +12,7 @@ from kemeny import clock
 from kemeny.arrays import Array, dense_ranks
 from kemeny.costs import Costs
 from kemeny.errors import KemenyError
-from kemeny.problem import Problem, narrowed, rounded_problem
+from kemeny.problem import Problem, guesses, narrowed, rounded_problem
 from kemeny.ranking import require_known, split_order
 from kemeny.text import counted, listing, printable
 
@@ -97,9 +97,12 @@ def constrain(
     texts = [require] if isinstance(require, str) else list(require or ())
     if not texts and levels is None and max_levels is None:
         return costs, None
+    constraints = _checked(costs, texts, levels, max_levels)
     if (unrounded := costs.problem.unrounded) is not None:
-        costs = replace(costs, problem=rounded_problem(*unrounded, costs.problem.ties, free=False))
-    return costs, _checked(costs, texts, levels, max_levels)
+        known = [constraints.repaired(near) for near in guesses(unrounded[0])]
+        known = [constraints.layered(ranks) for ranks in known] if constraints.tiers else known
+        costs = replace(costs, problem=rounded_problem(*unrounded, costs.problem.ties, known))
+    return costs, constraints
 
 
 def _checked(

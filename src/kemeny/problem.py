@@ -1,14 +1,22 @@
 """All that a solver sees: what each way of placing each pair costs."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from kemeny.arrays import Array, blocks, dense_ranks, narrowest, strict_ranks, transposed
+from kemeny.arrays import (
+    ROWS_ADDED_PLAINLY,
+    Array,
+    blocks,
+    dense_ranks,
+    narrowest,
+    strict_ranks,
+    transposed,
+)
 
 # Covers floating-point error in sums of weights, which rounding down cannot see.
 _FLOAT_ERROR = 1e-11
@@ -56,7 +64,7 @@ class Problem:
     @property
     def slack(self) -> int:
         """How far apart rounding may have put the costs of two rankings of one distance."""
-        return 2 * self.size**2 if self.rounded else 0
+        return 2 * self.size**2 + 2 * ROWS_ADDED_PLAINLY if self.rounded else 0
 
     def cost(self, ranks: Array) -> int:
         """The integer cost of a rank vector, in which less is better."""
@@ -141,15 +149,20 @@ def narrowed(*matrices: Array) -> list[Array]:
     return [matrix.astype(narrowest(largest, len(matrix)), copy=False) for matrix in matrices]
 
 
-def rounded_problem(before: Array, tie: Array, ties: bool, *, free: bool = True) -> Problem:
+def guesses(before: Array) -> list[Array]:
+    """Borda's order and Copeland's."""
+    margins = before.T - before
+    return [strict_ranks(-scores.sum(axis=1)) for scores in (margins, np.sign(margins))]
+
+
+def rounded_problem(before: Array, tie: Array, ties: bool, known: Iterable[Array] = ()) -> Problem:
     """The problem with these real costs, rounded down to integers that total under 2^53.
 
-    Unless it is ``free``, constraints may rule out any ranking.
+    Under constraints, ``known`` must hold a ranking that meets them, and none that does not.
     """
     # No optimum pays more for one pair than a guess pays for all, so the digits can go elsewhere.
-    margins = before.T - before
-    guesses = (strict_ranks(-scores.sum(axis=1)) for scores in (margins, np.sign(margins)))
-    cap = (free and 4 * min(total_cost(before, tie, guess) for guess in guesses)) or np.inf
+    cap = 4 * min(total_cost(before, tie, ranks) for ranks in list(known) or guesses(before))
+    cap = cap or min(costs.min(initial=np.inf, where=costs > 0) for costs in (before, tie))
     capped, capped_tie = np.minimum(before, cap), np.minimum(tie, cap)
     largest = max(float(capped.sum()), float(capped_tie.sum()))
     scale = 2.0 ** (51 - math.frexp(largest)[1])

@@ -1,11 +1,21 @@
 """Count, for each pair of items, the judges who would object to each way of placing it."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from kemeny.arrays import EXACT_FLOAT, Array, as_integers, blocks, narrowest, transposed
+from kemeny.arrays import (
+    EXACT_FLOAT,
+    ROWS_ADDED_PLAINLY,
+    Array,
+    as_integers,
+    blocks,
+    narrowest,
+    transposed,
+)
 from kemeny.jit import interpreting, kernel
 from kemeny.profile import Profile, Unranked
 
@@ -48,17 +58,39 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
         order = rows.view(f"V{rows.strides[0]}").ravel().argsort()
         levels, votes, unit = levels[order], profile.votes[order], Fraction(1)
 
-    before = np.zeros((len(kept), len(kept)), votes.dtype)
+    if votes.dtype.kind == "i" or len(votes) <= ROWS_ADDED_PLAINLY:
+        return Tally(*_added(levels, votes), unit)
+    parts = _exact_parts(votes)
+    before, tie = _added(levels, next(parts))
+    for part in parts:
+        for matrix, more in zip((before, tie), _added(levels, part), strict=True):
+            matrix += more
+    return Tally(before, tie, unit)
+
+
+def _exact_parts(votes: Array) -> Iterator[Array]:
+    """Vectors that add up to the votes, each so coarse that its sums are never rounded."""
+    while True:
+        step = 2.0 ** (math.frexp(votes.sum())[1] - 51)
+        part = np.floor(votes / step) * step
+        yield part
+        if not (votes := votes - part).any():
+            return
+
+
+def _added(levels: Array, votes: Array) -> tuple[Array, Array]:
+    size = levels.shape[1]
+    before = np.zeros((size, size), votes.dtype)
     tie = np.zeros(before.shape, votes.dtype)
     # Floats keep to one path for each size, because the two add up in different orders.
     loaded = votes.dtype.kind == "i" and not interpreting()
-    if levels.size * len(kept) < (_NUMPY_COMPARISONS / 300 if loaded else _NUMPY_COMPARISONS):
+    if levels.size * size < (_NUMPY_COMPARISONS / 300 if loaded else _NUMPY_COMPARISONS):
         _add_small(levels, votes, before, tie)
     else:
         for some in blocks(*levels.shape):
             _add.compiled(levels[some], votes[some], before, tie)
     np.fill_diagonal(before, 0)
-    return Tally(before, tie, unit)
+    return before, tie
 
 
 def position_shares(profile: Profile, items: Array) -> Array:

@@ -13,6 +13,7 @@ from kemeny.arrays import Array
 from kemeny.constraints import constrain
 from kemeny.costs import build_costs
 from kemeny.errors import Interrupted, KemenyError, require_seconds, require_whole
+from kemeny.problem import rounded_problem
 from kemeny.ranking import Ranking, spread
 from kemeny.result import Result, Written
 from kemeny.solvers.checked import catching_interrupt
@@ -113,6 +114,9 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Setti
         limits = (search.get("require", ()), search.get("levels"), search.get("max_levels"))
         costs, constraints = constrain(costs, *limits)
         problem, ranks = costs.problem, costs.ranks(result.ranking)
+        if problem.unrounded is not None:
+            # Rounded around the optimum itself, near misses stand apart from it.
+            problem = rounded_problem(*problem.unrounded, problem.ties, [ranks])
         if constraints is not None:
             problem = constraints.charged(problem, ranks)
         if result.status != "optimal":

@@ -1,6 +1,7 @@
 """From a method's solution to a Result."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from kemeny import clock
@@ -15,6 +16,7 @@ from kemeny.solvers.table import Method
 
 TOLERANCE = 1e-9
 # Looking one move away for an equal ranking takes O(m²); past this it is no longer cheap.
+_MOST_RECOUNTED = 50
 _MOST_ITEMS_LOOKED_AROUND = 3_000
 
 
@@ -81,4 +83,7 @@ class Answer:
             ).all():
                 return False
         equals = equal_neighbours(problem, self.solution.ranks)
+        if problem.rounded:
+            most = problem.distance(self.solution.ranks) * (1 + TOLERANCE)
+            equals = (e for e in islice(equals, _MOST_RECOUNTED) if problem.distance(e) <= most)
         return any(self.constraints is None or self.constraints.met_by(e) for e in equals)
