@@ -67,7 +67,7 @@ def read_order_lines(text: str, hints: Hints) -> Profile:
     firsts = [order[0][0] for order in ordered]
     if len(firsts) > 1 and all(re.match(r"[^:]+: ", name) for name in firsts):
         raise KemenyError(f"{listing(firsts[:1])}: only a count may stand before a colon.")
-    later = [name for order in ordered for group in order[1:] for name in group]
+    later = (name for order in ordered for group in order[1:] for name in group)
     if (
         len(firsts) > 1
         and all(map(_NUMBERED.match, firsts))

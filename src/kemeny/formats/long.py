@@ -65,9 +65,10 @@ def read_long(table: Table, hints: Hints) -> Profile:
         raise KemenyError(
             "the long layout needs three columns. Name them with --columns JUDGE,ITEM,VALUE."
         )
-    for at in free if hints.columns is None else ():
-        if at not in columns and looks_like_weights(table, at):
-            raise refuse_weights(table, at, columns)
+    if hints.columns is None:
+        for at in free:
+            if at not in columns and looks_like_weights(table, at):
+                raise refuse_weights(table, at, columns)
     judge, labels = coded_names(table, columns[:1], by_name=False)
     item, items = coded_names(table, columns[1:2], by_name=True)
     require_size(len(labels), len(items))

@@ -92,7 +92,8 @@ def _contests(table: Table, hints: Hints, columns: list[int], headed: bool) -> P
     if headed and not counted:
         short = [at for at in others if name_key(table.names[at]) in ("wins", "times")]
         counted = [at for at in others if looks_like_weights(table, at) or at in short][:1]
-        for at in others if not counted and len(others) == 1 else ():
+        if not counted and len(others) == 1:
+            at = others[0]
             if (
                 table.census[0][at] > table.census[1][at]
                 and table.names[at]

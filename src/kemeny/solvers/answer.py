@@ -15,8 +15,8 @@ from kemeny.solvers.protocol import Solution
 from kemeny.solvers.table import Method
 
 TOLERANCE = 1e-9
-# Looking one move away for an equal ranking takes O(m²); past this it is no longer cheap.
 _MOST_RECOUNTED = 50
+# Looking one move away for an equal ranking takes O(m²); past this it is no longer cheap.
 _MOST_ITEMS_LOOKED_AROUND = 3_000
 
 
