@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 import kemeny
-from kemeny import generate, jit
+from kemeny import generate
+from kemeny.support import jit
 
 
 def data():

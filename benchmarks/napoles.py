@@ -7,7 +7,7 @@ from benchmarks.common import header, row
 from kemeny import generate
 from kemeny.bench.comparison import Comparison, render
 from kemeny.bench.runs import Row, gap
-from kemeny.costs import build_costs
+from kemeny.model.costs import build_costs
 from kemeny.solvers.heuristics.ants import heuristic_information
 
 COLONIES = ("aco-as", "aco-acs", "aco-mmas")

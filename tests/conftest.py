@@ -7,8 +7,8 @@ import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 
-from kemeny import jit
 from kemeny.cli.app import run
+from kemeny.support import jit
 
 matplotlib.use("Agg")
 settings.register_profile(

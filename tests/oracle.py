@@ -16,7 +16,7 @@ import kemeny
 from kemeny.solvers.table import METHODS
 
 ROOT = Path(__file__).parents[1]
-CASES = json.loads((ROOT / "tests/data/cases.json").read_text())
+CASES = json.loads((ROOT / "tests/cases.json").read_text())
 EXACT = [name for name, method in METHODS.items() if method.exact]
 
 

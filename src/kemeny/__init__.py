@@ -3,12 +3,14 @@
 import importlib
 from typing import Any
 
-from kemeny.api import export, score, solve
-from kemeny.errors import Interrupted, KemenyError, KemenyWarning, SolverError
+from kemeny.api.exporting import export
+from kemeny.api.result import Result, Score
+from kemeny.api.scoring import score
+from kemeny.api.solving import solve
+from kemeny.data.profile import Profile
+from kemeny.data.ranking import Ranking
 from kemeny.formats import read, write
-from kemeny.profile import Profile
-from kemeny.ranking import Ranking
-from kemeny.result import Result, Score
+from kemeny.support.errors import Interrupted, KemenyError, KemenyWarning, SolverError
 
 __all__ = [
     "Interrupted",

@@ -12,10 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from kemeny.analysis import Agreement, Bootstrap, Groups, Optima
-from kemeny.arrays import Array, positions
-from kemeny.errors import KemenyError
-from kemeny.result import Score
-from kemeny.text import printable, replacing
+from kemeny.api.result import Score
+from kemeny.support.arrays import Array, positions
+from kemeny.support.errors import KemenyError
+from kemeny.support.files import replacing
+from kemeny.support.text import printable
 
 __all__ = ["agreement", "common_order", "gaps", "groups", "intervals", "majority"]
 

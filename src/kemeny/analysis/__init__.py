@@ -1,8 +1,8 @@
 """How far a consensus can be trusted. Each function takes the keywords of `kemeny.solve` too."""
 
 from kemeny.analysis.clusters import Clusters, cluster
-from kemeny.analysis.concord import Agreement, agreement
 from kemeny.analysis.groups import Groups, compare_groups
+from kemeny.analysis.majorities import Agreement, agreement
 from kemeny.analysis.optima import Optima, all_optima
 from kemeny.analysis.resampling import Bootstrap, bootstrap
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from kemeny.analysis.groups import side_by_side
 from kemeny.analysis.study import Study, merged, prepare_for
-from kemeny.api import Settings
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError, require_whole
+from kemeny.api.result import Result
+from kemeny.api.settings import Settings
+from kemeny.api.written import Written
+from kemeny.data.profile import Profile
 from kemeny.measures.distances import require_judges
-from kemeny.profile import Profile
-from kemeny.result import Result, Written
-from kemeny.text import columns_text, counted, number, printable
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError, require_whole
+from kemeny.support.text import columns_text, counted, number, printable
 
 MOST_CLUSTERS = 100
 _MOST_STEPS = 50

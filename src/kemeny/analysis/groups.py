@@ -7,16 +7,18 @@ from typing import Any, Unpack
 import numpy as np
 
 from kemeny.analysis.study import Study, listed, merged, prepare_for, recounted
-from kemeny.api import Settings
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError, require_whole
+from kemeny.api.result import Result
+from kemeny.api.settings import Settings
+from kemeny.api.written import Written
+from kemeny.data.profile import Profile
+from kemeny.data.tables import in_row_order
+from kemeny.data.tally import tally
 from kemeny.formats.cells import MISSING, name_key, usual_spellings
 from kemeny.formats.grid import cell_text
 from kemeny.measures.distances import require_judges
-from kemeny.profile import Profile, in_row_order
-from kemeny.result import Result, Written
-from kemeny.tally import tally
-from kemeny.text import columns_text, counted, listing
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError, require_whole
+from kemeny.support.text import columns_text, counted, listing
 
 MOST_GROUPS = 100
 

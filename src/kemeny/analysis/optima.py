@@ -6,22 +6,23 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from kemeny import clock
 from kemeny.analysis.study import Study
-from kemeny.api import Settings
-from kemeny.arrays import Array
-from kemeny.constraints import constrain
-from kemeny.costs import build_costs
-from kemeny.errors import Interrupted, KemenyError, require_seconds, require_whole
-from kemeny.problem import rounded_problem
-from kemeny.ranking import Ranking, spread
-from kemeny.result import Result, Written
-from kemeny.solvers.checked import catching_interrupt
-from kemeny.solvers.exact.optima import Listing, list_optima
-from kemeny.solvers.exact.witnesses import Shared
+from kemeny.api.result import Result
+from kemeny.api.settings import Settings
+from kemeny.api.written import Written
+from kemeny.data.ranking import Ranking, spread
+from kemeny.model.constraints import constrain
+from kemeny.model.costs import build_costs
+from kemeny.model.rounding import rounded_problem
+from kemeny.solvers.enumeration.common_order import CommonOrder
+from kemeny.solvers.enumeration.optima import Listing, list_optima
+from kemeny.solvers.interrupt import catching_interrupt
 from kemeny.solvers.protocol import Run
 from kemeny.solvers.table import find_method
-from kemeny.text import columns_text, counted
+from kemeny.support import clock
+from kemeny.support.arrays import Array
+from kemeny.support.errors import Interrupted, KemenyError, require_seconds, require_whole
+from kemeny.support.text import columns_text, counted
 
 MOST_ITEMS = 3_000
 _SHOWN = 10
@@ -120,9 +121,9 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Setti
         if constraints is not None:
             problem = constraints.charged(problem, ranks)
         if result.status != "optimal":
-            found = Listing([], False, Shared(ranks), False)
+            found = Listing([], False, CommonOrder(ranks), False)
         elif problem.size < 2:
-            found = Listing([ranks], True, Shared(ranks), True)
+            found = Listing([ranks], True, CommonOrder(ranks), True)
         else:
             found = list_optima(
                 problem, ranks, most, Run(study.seed, deadline=deadline, stops=(stop,))

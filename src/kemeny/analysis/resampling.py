@@ -7,14 +7,15 @@ from typing import Any, Unpack
 import numpy as np
 
 from kemeny.analysis.study import Study, listed, merged, prepare_for, recounted
-from kemeny.api import Settings
-from kemeny.arrays import Array, positions
-from kemeny.errors import KemenyError, require_whole
+from kemeny.api.result import Result
+from kemeny.api.settings import Settings
+from kemeny.api.written import Written
+from kemeny.data.weights import permuted_weighting
 from kemeny.measures.distances import require_judges
-from kemeny.parallel import run_tasks
-from kemeny.result import Result, Written
-from kemeny.text import columns_text, counted
-from kemeny.weights import permuted_weighting
+from kemeny.support.arrays import Array, positions
+from kemeny.support.errors import KemenyError, require_whole
+from kemeny.support.parallel import run_tasks
+from kemeny.support.text import columns_text, counted
 
 MOST_SAMPLES = 1_000_000
 MOST_ITEMS = 3_000

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from kemeny import jit
-from kemeny.api import Settings, as_profile, definition, solve
-from kemeny.arrays import Array
-from kemeny.measures.crossed import Pairs, count_pairs, prepared
-from kemeny.profile import Profile, Unranked
-from kemeny.result import Result
-from kemeny.weights import Penalties, Weighting, frequency_weights, placed_penalties
+from kemeny.api.definition import definition
+from kemeny.api.result import Result
+from kemeny.api.settings import Settings
+from kemeny.api.solving import solve
+from kemeny.data.profile import Profile, Unranked
+from kemeny.data.weights import Penalties, Weighting, frequency_weights, placed_penalties
+from kemeny.formats.objects import as_profile
+from kemeny.measures.pair_counts import Pairs, count_pairs, prepared
+from kemeny.support import jit
+from kemeny.support.arrays import Array
 
 # With more comparisons than this ahead, compiling the tally pays.
 _WORTH_COMPILING = 5e8

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.api import solve
+from kemeny.api.solving import solve
 from kemeny.bench.plugins import Plugin, find_plugin
 from kemeny.bench.runs import Row, RunFile, contradictions, gap
 from kemeny.bench.worker import MISCOUNTED, Trial, run_trial
-from kemeny.errors import KemenyError
+from kemeny.data.profile import Profile
+from kemeny.data.weights import pair_penalties
 from kemeny.instances import Entry
-from kemeny.parallel import run_tasks
-from kemeny.profile import Profile
 from kemeny.solvers.options import resolve_options
 from kemeny.solvers.table import METHODS, find_method
-from kemeny.text import listing, printable
-from kemeny.weights import pair_penalties
+from kemeny.support.errors import KemenyError
+from kemeny.support.parallel import run_tasks
+from kemeny.support.text import listing, printable
 
 
 @dataclass(frozen=True)

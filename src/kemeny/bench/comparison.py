@@ -9,10 +9,10 @@ from itertools import combinations
 
 import numpy as np
 
-from kemeny.arrays import Array
 from kemeny.bench.runs import Row, gap
-from kemeny.errors import KemenyError
-from kemeny.text import columns_text, counted, csv_text, listing, printable
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import columns_text, counted, csv_text, listing, printable
 
 # With fewer instances, Wilcoxon's two-sided test cannot reach the 5% level at all.
 FEWEST_INSTANCES = 6

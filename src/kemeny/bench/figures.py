@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from kemeny.bench.comparison import Comparison
-from kemeny.errors import KemenyError
 from kemeny.plot import label, save
+from kemeny.support.errors import KemenyError
 
 _MARKERS = "os^Dv<>pPX*hd"
 _SHORTEST = 1e-5

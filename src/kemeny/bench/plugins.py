@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kemeny.errors import KemenyError
 from kemeny.solvers.protocol import Solver
-from kemeny.text import printable
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import printable
 
 
 @dataclass(frozen=True)

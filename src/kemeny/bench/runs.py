@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
-from kemeny.errors import KemenyError
 from kemeny.formats import containers
 from kemeny.formats.cells import numbers
 from kemeny.formats.reader import located
-from kemeny.text import csv_text, listing, number, printable, unguard_formula
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import csv_text, listing, number, printable, unguard_formula
 
 FORMAT = 1
 

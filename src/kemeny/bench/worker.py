@@ -17,11 +17,12 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from kemeny import clock, jit
-from kemeny.api import score, solve
+from kemeny.api.scoring import score
+from kemeny.api.solving import solve
 from kemeny.bench.plugins import Plugin
 from kemeny.bench.runs import Row
-from kemeny.profile import Profile
+from kemeny.data.profile import Profile
+from kemeny.support import clock, jit
 
 MISCOUNTED = "the distance is miscounted"
 _GRACE_SECONDS = 3

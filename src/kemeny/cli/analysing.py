@@ -7,10 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from kemeny.cli import display
-from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Reading, Search, Workers
+from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Search, Workers
+from kemeny.cli.reading import Reading
 from kemeny.cli.solving import Output
-from kemeny.errors import KemenyError
-from kemeny.text import listing
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing
 
 
 def _finish(answer: Any, as_json: bool, output: Path | None) -> None:

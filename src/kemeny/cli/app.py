@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 import kemeny
-from kemeny.cli import analysing, benchmarking, data, display, solving
-from kemeny.cli.groups import with_groups
-from kemeny.errors import KemenyError, KemenyWarning, SolverError
+from kemeny.cli import analysing, benchmarking, converting, display, distances, generating, solving
+from kemeny.cli.flags import with_groups
+from kemeny.support.errors import KemenyError, KemenyWarning, SolverError
 
 COMMANDS = {
     "Solve": (solving.solve, solving.score, solving.export, solving.methods),
@@ -21,9 +21,9 @@ COMMANDS = {
         analysing.bootstrap,
         analysing.cluster,
         analysing.agreement,
-        data.distance,
+        distances.distance,
     ),
-    "Data": (data.convert, data.generate, benchmarking.instances),
+    "Data": (converting.convert, generating.generate, benchmarking.instances),
     "Benchmark": (benchmarking.bench, benchmarking.compare),
 }
 

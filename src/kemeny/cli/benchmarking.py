@@ -7,13 +7,15 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from kemeny.api import definition
+from kemeny.api.definition import definition
 from kemeny.cli import display
-from kemeny.cli.options import Distance, Reading, Seed, Set, Ties, Workers, settings
-from kemeny.errors import KemenyError, SolverError, require_seconds, require_whole
+from kemeny.cli.options import Distance, Seed, Set, Ties, Workers, settings
+from kemeny.cli.reading import Reading
 from kemeny.instances import Entry, entries, entry
 from kemeny.instances.manifest import MANIFEST, registry, suites
-from kemeny.text import columns_text, counted, number, printable, write_bytes
+from kemeny.support.errors import KemenyError, SolverError, require_seconds, require_whole
+from kemeny.support.files import write_bytes
+from kemeny.support.text import columns_text, counted, number, printable
 
 Style = Literal["table", "markdown", "csv"]
 

@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from kemeny import api
+import kemeny
 from kemeny.cli import display
-from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Reading, Search, Ties
-from kemeny.errors import Interrupted, KemenyError
+from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Search, Ties
+from kemeny.cli.reading import Reading
 from kemeny.solvers.table import METHODS
-from kemeny.text import columns_text
+from kemeny.support.errors import Interrupted, KemenyError
+from kemeny.support.text import columns_text
 
 Output = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write a .csv or .json file.")
@@ -61,7 +62,7 @@ def solve(
                     profile, group_by, permutations=permutations, **keywords
                 )
             else:
-                answer = api.solve(profile, **keywords)
+                answer = kemeny.solve(profile, **keywords)
         except Interrupted as interrupt:
             answer, stopped = interrupt.result, True
     display.show(answer, as_json)
@@ -93,7 +94,7 @@ def score(
     """Rate a ranking that you already have."""
     display.require_writable(output, [file, *distance.files()], ".csv", ".json")
     profile = reading.profile(file)
-    scored = api.score(profile, ranking, **distance.keywords(profile))
+    scored = kemeny.score(profile, ranking, **distance.keywords(profile))
     if ties is False and scored.ranking.has_ties:
         raise KemenyError("The ranking has ties, and --no-ties allows none.")
     display.show(scored, as_json)
@@ -111,7 +112,7 @@ def export(
     """Write the full integer program, for any solver."""
     display.require_writable(output, [file, *distance.files()], ".lp", ".mps")
     profile = reading.profile(file)
-    api.export(profile, output, ties=ties, **distance.keywords(profile))
+    kemeny.export(profile, output, ties=ties, **distance.keywords(profile))
     display.say(f"Read {profile.reading}.\nWrote {output}.")
 
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.errors import KemenyError, KemenyWarning
+from kemeny.data.limits import require_size
+from kemeny.data.profile import Profile
 from kemeny.formats.cells import distinct_names
 from kemeny.formats.hints import Hints
 from kemeny.formats.judges import with_reading
-from kemeny.profile import Profile, require_size
-from kemeny.text import listing
+from kemeny.support.errors import KemenyError, KemenyWarning
+from kemeny.support.text import listing
 
 PREFLIB_SUFFIXES = (".soc", ".soi", ".toc", ".toi", ".cat")
 _PREFLIB = re.compile(

@@ -6,8 +6,6 @@ from itertools import groupby
 
 import numpy as np
 
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError
 from kemeny.formats.cells import name_key
 from kemeny.formats.headings import (
     about_the_judge,
@@ -18,7 +16,9 @@ from kemeny.formats.headings import (
 )
 from kemeny.formats.plausible import doubt_about_ranks, well_formed
 from kemeny.formats.table import Table, span_text
-from kemeny.text import listing
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing
 
 _SAMPLE = 500
 _MOST_CODED = 3

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from kemeny.errors import KemenyError, KemenyWarning
-from kemeny.ranking import repeated
-from kemeny.text import listing
+from kemeny.data.names import repeated
+from kemeny.support.errors import KemenyError, KemenyWarning
+from kemeny.support.text import listing
 
 MISSING = frozenset(
     ["", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", "undervote", "overvote", "skipped"]

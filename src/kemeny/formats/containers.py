@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from kemeny.errors import KemenyError
+from kemeny.data.limits import require_size
 from kemeny.formats.grid import Grid, cell_text
 from kemeny.formats.hints import Column
-from kemeny.profile import require_size
-from kemeny.text import listing
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing
 
 MAX_BYTES = 1 << 30
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

@@ -7,9 +7,9 @@ from itertools import chain, count, islice
 
 import numpy as np
 
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError
-from kemeny.profile import MAX_CELLS
+from kemeny.data.limits import MAX_CELLS
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
 
 _ROWS_AT_ONCE = 500
 

@@ -5,13 +5,13 @@ from os.path import commonprefix
 
 import numpy as np
 
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError
 from kemeny.formats.cells import tidy
 from kemeny.formats.grid import Grid
 from kemeny.formats.hints import Hints, as_list
 from kemeny.formats.table import Table, Vocabulary
-from kemeny.text import counted, unguard_formula
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import counted, unguard_formula
 
 _LOOK_AHEAD = 30
 _QUALTRICS_ID = re.compile(r"(.+?)_\d+")

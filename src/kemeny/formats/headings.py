@@ -2,10 +2,10 @@
 
 import re
 
-from kemeny.errors import KemenyError
 from kemeny.formats.cells import ORDINALS, name_key
 from kemeny.formats.table import Table, span_text
-from kemeny.text import listing
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing
 
 ITEM = (
     r"(?:item|candidate|option|alternative|object|model|product|gene|choice)(?:[ _]?(?:id|name))?"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from kemeny.errors import KemenyError, require_choice
+from kemeny.support.errors import KemenyError, require_choice
 
 Layout = Literal["ranks", "orders", "scores", "long", "pairwise"]
 Column = str | int

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError
+from kemeny.data.profile import Profile
 from kemeny.formats.cells import distinct_names, name_key
 from kemeny.formats.headings import about_the_judge
 from kemeny.formats.hints import Hints, as_list
 from kemeny.formats.table import Table
-from kemeny.profile import Profile
-from kemeny.text import counted, listing
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import counted, listing
 
 
 class Judges:

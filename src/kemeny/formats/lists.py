@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.errors import KemenyError
+from kemeny.data.names import item_names, repeated
+from kemeny.data.profile import Profile
 from kemeny.formats.ballots import numbered_lines
 from kemeny.formats.cells import name_key
 from kemeny.formats.grid import Grid, cell_text
 from kemeny.formats.hints import Hints
 from kemeny.formats.judges import with_reading
 from kemeny.formats.orders import Groups, ranks_from_orders, split_cell
-from kemeny.profile import Profile
-from kemeny.ranking import item_names, repeated
-from kemeny.text import listing
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing
 
 _COUNTED = re.compile(r"(\d{1,15})\s*:\s*(.*)")
 _NUMBERED = re.compile(r"\d+ ?[.)x×]?\s")

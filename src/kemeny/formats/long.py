@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError
+from kemeny.data.limits import require_size
+from kemeny.data.profile import Profile
 from kemeny.formats.cells import name_key, usual_spellings
 from kemeny.formats.headings import ITEM, looks_like_weights, refuse_weights
 from kemeny.formats.hints import Hints
 from kemeny.formats.judges import Judges, amounts, with_reading
 from kemeny.formats.plausible import doubt_about_ranks
 from kemeny.formats.table import Table
-from kemeny.profile import Profile, require_size
-from kemeny.text import listing, unguard_formula
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing, unguard_formula
 
 _SUFFIX = r"(?:[ _]?(?:id|name))?"
 _RANK = r"rank(?:ing)?|position|place|order|preference"

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kemeny.errors import KemenyError
+from kemeny.data.profile import Profile
 from kemeny.formats.cells import distinct_names
 from kemeny.formats.grid import Grid
 from kemeny.formats.hints import Hints
 from kemeny.formats.judges import amounts, with_reading
 from kemeny.formats.table import Table, Vocabulary, in_columns
-from kemeny.profile import Profile
-from kemeny.text import unguard_formula
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import unguard_formula
 
 COUNT, WEIGHT, JUDGE, COLUMN = "(count)", "(weight)", "(judge)", "(column) "
 _GUARDED = re.compile(r"'*\(")

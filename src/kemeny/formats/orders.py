@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kemeny.arrays import Array, blocks
-from kemeny.errors import KemenyError
+from kemeny.data.limits import require_size
+from kemeny.data.ranking import as_groups
 from kemeny.formats.cells import name_key, usual_spellings
-from kemeny.profile import require_size
-from kemeny.ranking import as_groups
-from kemeny.text import listing, unguard_formula
+from kemeny.support.arrays import Array, blocks
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing, unguard_formula
 
 Groups = list[list[str]]
 

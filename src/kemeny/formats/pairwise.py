@@ -5,17 +5,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from kemeny.arrays import Array, as_integers
-from kemeny.errors import KemenyError
+from kemeny.data.limits import require_size
+from kemeny.data.names import item_names, require_known
+from kemeny.data.profile import Profile
 from kemeny.formats.cells import distinct_names, name_key
 from kemeny.formats.headings import about_the_judge, looks_like_weights
 from kemeny.formats.hints import Hints
 from kemeny.formats.judges import Judges, amounts, with_reading
 from kemeny.formats.long import coded_names, columns_by_role
 from kemeny.formats.table import Table, span_text
-from kemeny.profile import Profile, require_size
-from kemeny.ranking import item_names, require_known
-from kemeny.text import listing, unguard_formula
+from kemeny.support.arrays import Array, as_integers
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing, unguard_formula
 
 _ROLES = (r"winner(?:[ _]?(?:id|name))?|preferred|better", r"loser(?:[ _]?(?:id|name))?|worse")
 _LOLIB = re.compile(

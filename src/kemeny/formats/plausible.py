@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kemeny.arrays import Array
+from kemeny.support.arrays import Array
 
 Doubt = tuple[int, int, str]
 

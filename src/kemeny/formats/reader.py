@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from kemeny.errors import KemenyError
+from kemeny.data.profile import Profile
 from kemeny.formats import ballots, containers, lists, long, marked, pairwise, wide
 from kemeny.formats.grid import Grid
 from kemeny.formats.headers import find_table
 from kemeny.formats.hints import Column, Hints, Layout
-from kemeny.profile import Profile
-from kemeny.text import listing, printable
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing, printable
 
 _PLACES = ("row ", "line ", "column ", "order ")
 

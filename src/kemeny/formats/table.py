@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from kemeny.arrays import Array, blocks
-from kemeny.errors import KemenyError
 from kemeny.formats.cells import MISSING, name_key, numbers, spelled_ranks
 from kemeny.formats.hints import Column, as_list
-from kemeny.text import listing
+from kemeny.support.arrays import Array, blocks
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing
 
 
 class Vocabulary:

@@ -6,8 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError
+from kemeny.data.names import repeated, require_known
+from kemeny.data.weights import SOURCES, Weighting
 from kemeny.formats import containers
 from kemeny.formats.cells import name_key
 from kemeny.formats.grid import Grid, cell_text
@@ -17,9 +17,9 @@ from kemeny.formats.lists import parse_json
 from kemeny.formats.pairwise import named_matrix
 from kemeny.formats.reader import located
 from kemeny.formats.table import Table
-from kemeny.ranking import repeated, require_known
-from kemeny.text import listing, unguard_formula
-from kemeny.weights import SOURCES, Weighting
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing, unguard_formula
 
 
 def load_weighting(weighting: Weighting, items: tuple[str, ...]) -> Weighting:

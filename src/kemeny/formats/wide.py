@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError
+from kemeny.data.limits import require_size
+from kemeny.data.names import item_names
+from kemeny.data.profile import Profile
 from kemeny.formats.blocks import find_block
 from kemeny.formats.cells import distinct_names, name_key, tidy
 from kemeny.formats.headings import (
@@ -20,9 +21,9 @@ from kemeny.formats.judges import Judges, with_reading
 from kemeny.formats.orders import Groups, ranks_from_orders, split_cell
 from kemeny.formats.plausible import doubt_about_ranks
 from kemeny.formats.table import Table, in_columns, span_text
-from kemeny.profile import Profile, require_size
-from kemeny.ranking import item_names
-from kemeny.text import listing, unguard_formula
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing, unguard_formula
 
 _WORD_REMEDY = ", pass it to --missing if it means unranked, or leave the column out with --columns"
 _SUMMARY = re.compile(r"(rank|average|avg|mean|total|overall)\b.*")

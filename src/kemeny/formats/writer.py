@@ -7,15 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from kemeny.arrays import blocks
-from kemeny.errors import KemenyError
+from kemeny.data.names import item_names
+from kemeny.data.profile import Profile
 from kemeny.formats.cells import tidy
 from kemeny.formats.hints import Hints
 from kemeny.formats.marked import marked_rows
 from kemeny.formats.reader import read_bytes
-from kemeny.profile import Profile
-from kemeny.ranking import item_names
-from kemeny.text import csv_bytes, printable, write_bytes
+from kemeny.support.arrays import blocks
+from kemeny.support.errors import KemenyError
+from kemeny.support.files import write_bytes
+from kemeny.support.text import csv_bytes, printable
 
 _SUFFIXES = (".csv", ".soc", ".soi", ".toc", ".toi")
 

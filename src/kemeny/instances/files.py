@@ -5,10 +5,10 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from kemeny.errors import KemenyError
+from kemeny.data.profile import Profile
 from kemeny.formats import read
 from kemeny.instances.manifest import FOLDER, Entry, entry
-from kemeny.profile import Profile
+from kemeny.support.errors import KemenyError
 
 
 def load(name: str | Entry) -> Profile:

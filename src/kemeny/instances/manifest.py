@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from kemeny.errors import KemenyError
-from kemeny.text import listing, write_bytes
+from kemeny.support.errors import KemenyError
+from kemeny.support.files import write_bytes
+from kemeny.support.text import listing
 
 FORMAT = 1
 _HERE = Path(__file__).parent

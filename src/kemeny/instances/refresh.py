@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from kemeny.api import solve
-from kemeny.errors import SolverError
+from kemeny.api.solving import solve
+from kemeny.data.ranking import Ranking
 from kemeny.instances.files import load
 from kemeny.instances.manifest import Entry, read_manifest, write_manifest
-from kemeny.ranking import Ranking
+from kemeny.support.errors import SolverError
 
 
 def refresh(

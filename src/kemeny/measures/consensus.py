@@ -4,13 +4,13 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from kemeny.arrays import Array, blocks
-from kemeny.errors import KemenyError
+from kemeny.data.profile import Profile, Unranked
+from kemeny.data.ranking import as_ranking, ranks_of
+from kemeny.data.tally import tally
+from kemeny.data.weights import Penalties, Weighting, pair_penalties, placed_penalties
 from kemeny.measures.distances import require_judges
-from kemeny.profile import Profile, Unranked
-from kemeny.ranking import as_ranking, ranks_of
-from kemeny.tally import tally
-from kemeny.weights import Penalties, Weighting, pair_penalties, placed_penalties
+from kemeny.support.arrays import Array, blocks
+from kemeny.support.errors import KemenyError
 
 
 class CombinedInput(NamedTuple):

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, Unpack
 
-from kemeny.arrays import Array
-from kemeny.errors import KemenyError, require_choice
-from kemeny.measures.crossed import count_pairs, prepared, spearman
-from kemeny.profile import Profile, Unranked
-from kemeny.ranking import Ranking, as_ranking
-from kemeny.weights import SOURCES, Weighting, placed_penalties
+from kemeny.data.profile import Profile, Unranked
+from kemeny.data.ranking import Ranking, as_ranking
+from kemeny.data.weights import SOURCES, Weighting, placed_penalties
+from kemeny.measures.pair_counts import count_pairs, prepared, spearman
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError, require_choice
 
 MEASURES = ("kemeny", "tau_x", "tau_b", "spearman", "hausdorff")
 MAX_ROWS = 6_000

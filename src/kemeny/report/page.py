@@ -15,16 +15,17 @@ from matplotlib.figure import Figure
 
 from kemeny import plot
 from kemeny.analysis import Agreement, Bootstrap, Groups, Optima, all_optima
-from kemeny.analysis.concord import agreement_with, require_few_items
 from kemeny.analysis.groups import groups_around, groups_by_row, side_by_side
+from kemeny.analysis.majorities import agreement_with, require_few_items
 from kemeny.analysis.resampling import bootstrap_around
 from kemeny.analysis.study import Study
-from kemeny.api import Settings
-from kemeny.errors import require_seconds, require_whole
-from kemeny.result import Result
+from kemeny.api.result import Result
+from kemeny.api.settings import Settings
+from kemeny.data.weights import SOURCES
 from kemeny.solvers.table import find_method
-from kemeny.text import number, printable, write_bytes
-from kemeny.weights import SOURCES
+from kemeny.support.errors import require_seconds, require_whole
+from kemeny.support.files import write_bytes
+from kemeny.support.text import number, printable
 
 _MOST_OPTIMA = 1000
 _MOST_DRAWN_IN_DIAGRAM = 25

@@ -1,7 +1,7 @@
 """The protocol that every method follows, and the built-in methods' options."""
 
-from kemeny.problem import Problem
-from kemeny.solvers.exact.insertion import BranchOptions
+from kemeny.model.problem import Problem
+from kemeny.solvers.combinatorial.emond_mason import BranchOptions
 from kemeny.solvers.heuristics.ants import AntOptions
 from kemeny.solvers.heuristics.local import LocalOptions
 from kemeny.solvers.heuristics.quick import FastOptions

@@ -1,18 +1,14 @@
 """Run a method, and believe nothing of its answer that can be checked."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from kemeny.arrays import Array, dense_ranks
-from kemeny.errors import SolverError
-from kemeny.problem import Problem
+from kemeny.model.problem import Problem
 from kemeny.solvers.protocol import Run, Solution, Solver
+from kemeny.support.arrays import Array, dense_ranks
+from kemeny.support.errors import SolverError
 
 
 def run_checked(solver: Solver, problem: Problem, run: Run) -> tuple[Solution, int]:
@@ -36,24 +32,3 @@ def _valid(given: Any, problem: Problem) -> Array:
     if not problem.ties and ranks.max() < problem.size:
         raise SolverError("The method returned ties, and this problem allows none.")
     return ranks
-
-
-@contextmanager
-def catching_interrupt() -> Iterator[threading.Event]:
-    """Turn the first Ctrl-C into an event, so that a method can stop and hand over its best."""
-    stop = threading.Event()
-    ours = threading.current_thread() is threading.main_thread()
-    if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield stop
-        return
-
-    def interrupt(*_: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        stop.set()
-
-    signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield stop
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)

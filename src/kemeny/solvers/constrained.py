@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from kemeny.arrays import Array
-from kemeny.constraints import Constraints
-from kemeny.problem import Problem
+from kemeny.model.constraints import Constraints
+from kemeny.model.problem import Problem
+from kemeny.solvers.backends.levels import cut_into_levels
 from kemeny.solvers.checked import run_checked
-from kemeny.solvers.exact.tiers import cut_into_tiers
 from kemeny.solvers.protocol import Run, Solution, Solver
+from kemeny.support.arrays import Array
 
 # Cutting an order into tiers is left out if it would take more steps than this.
 _MOST_CUTTING = 2 * 10**8
@@ -24,7 +24,7 @@ def constrained_problem(
     charged = constraints.charged(problem, start)
     if problem.size**2 * constraints.tiers[1] <= _MOST_CUTTING:
         orders = (repaired, start * problem.size + repaired)
-        cuts = (cut_into_tiers(charged, keys, *constraints.tiers) for keys in orders)
+        cuts = (cut_into_levels(charged, keys, *constraints.tiers) for keys in orders)
         start = min(filter(constraints.met_by, (start, *cuts)), key=problem.cost)
     return charged, start
 

@@ -7,9 +7,9 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from kemeny import clock
-from kemeny.arrays import Array
-from kemeny.problem import Problem
+from kemeny.model.problem import Problem
+from kemeny.support import clock
+from kemeny.support.arrays import Array
 
 
 def _unheard(cost: int, bound: int) -> None:

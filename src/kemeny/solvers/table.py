@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from kemeny.errors import require_choice
-from kemeny.profile import MAX_ITEMS
-from kemeny.solvers.exact import auto, insertion, mip
-from kemeny.solvers.heuristics import ants, local, quick, scoring
+from kemeny.data.limits import MAX_ITEMS
+from kemeny.solvers.backends import method
+from kemeny.solvers.branch_and_cut import auto
+from kemeny.solvers.combinatorial import emond_mason
+from kemeny.solvers.heuristics import ants, local, quick, voting
 from kemeny.solvers.protocol import Solver
+from kemeny.support.errors import require_choice
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,16 @@ def _colony(solver: Solver, summary: str) -> Method:
 
 METHODS = {
     "auto": Method(auto.auto, "Split, search, bound by LP, branch", exact=True, tiers=True),
-    "cbc": Method(mip.on_backend("cbc"), "The integer program on CBC", exact=True),
+    "cbc": Method(method.on_backend("cbc"), "The integer program on CBC", exact=True),
     "cpsat": Method(
-        mip.on_backend("cpsat"), "The integer program on CP-SAT", exact=True, tiers=True
+        method.on_backend("cpsat"), "The integer program on CP-SAT", exact=True, tiers=True
     ),
-    "scip": Method(mip.on_backend("scip"), "The integer program on SCIP", exact=True),
+    "scip": Method(method.on_backend("scip"), "The integer program on SCIP", exact=True),
     "bb": Method(
-        insertion.branch_and_bound,
+        emond_mason.branch_and_bound,
         "Emond and Mason's branch and bound",
         exact=True,
-        options=insertion.BranchOptions,
+        options=emond_mason.BranchOptions,
     ),
     "quick": Method(quick.quick, "QUICK: sweeps from the start vector Q"),
     "fast": Method(quick.fast, "FAST: sweeps from random starts too", options=quick.FastOptions),
@@ -55,8 +57,8 @@ METHODS = {
     "aco-acs": _colony(ants.ant_colony_system, "Ant colony system"),
     "aco-mmas": _colony(ants.max_min_ant_system, "MAX-MIN ant system"),
     "local": Method(local.local, "The local search of auto, alone", options=local.LocalOptions),
-    "borda": Method(scoring.borda, "Borda's count"),
-    "copeland": Method(scoring.copeland, "Pairwise wins minus losses"),
+    "borda": Method(voting.borda, "Borda's count"),
+    "copeland": Method(voting.copeland, "Pairwise wins minus losses"),
 }
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kemeny.arrays import Array, blocks, strict_ranks
-from kemeny.jit import draw, kernel, random_state
-from kemeny.problem import Problem
+from kemeny.model.problem import Problem
+from kemeny.solvers.local_search.search import LocalSearch
 from kemeny.solvers.options import option
 from kemeny.solvers.protocol import Run, Solution
-from kemeny.solvers.search.landscape import Landscape
+from kemeny.support.arrays import Array, blocks, strict_ranks
+from kemeny.support.jit import draw, kernel, random_state
 
 MOST_ITEMS = 2_000
 _MOST_DEPOSIT = 1_000
@@ -133,12 +133,12 @@ class Colony:
         state, appeal = random_state(rng), self._eta**options.beta
         rule = np.array([options.alpha, greed, wear, options.tau0])
         strict = Problem(problem.before, problem.tie, ties=False)
-        landscape = Landscape(strict) if options.local_search else None
+        search = LocalSearch(strict) if options.local_search else None
         for _ in range(options.generations):
             walked = self._generation(appeal, rule, state)
             ant = int(self.costs[:walked].argmin())
-            if landscape is not None:
-                ranks, self.costs[ant] = landscape.descend(self.orders[ant].argsort(), rng, run)
+            if search is not None:
+                ranks, self.costs[ant] = search.descend(self.orders[ant].argsort(), rng, run)
                 self.orders[ant] = ranks.argsort()
             history.append(int(self.costs[ant]))
             if self.least is None or history[-1] < self.least:

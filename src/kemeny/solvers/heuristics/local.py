@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from kemeny.problem import Problem
+from kemeny.model.problem import Problem
+from kemeny.solvers.local_search.improvement import improve, perturbations
+from kemeny.solvers.local_search.search import LocalSearch, first_guess
 from kemeny.solvers.options import option
 from kemeny.solvers.protocol import Run, Solution
-from kemeny.solvers.search.improve import improve, kicks
-from kemeny.solvers.search.landscape import Landscape, first_guess
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ def local(problem: Problem, run: Run) -> Solution:
     """Iterated local search; with all the time to itself, a memetic search."""
     if run.too_short_for(problem.size):
         return Solution(first_guess(problem, run))
-    landscape, rng = Landscape(problem), run.rng()
-    best, least = landscape.start(rng, run)
+    local_search, rng = LocalSearch(problem), run.rng()
+    best, least = local_search.start(rng, run)
     patience, waited = run.options.patience, 0
-    rounds = (kicks if patience else improve)(landscape, best, rng, run)
+    rounds = (perturbations if patience else improve)(local_search, best, rng, run)
     while least > problem.pair_bound and (not patience or waited < patience):
         run.report(least, problem.pair_bound)
         ranks, cost = next(rounds, (None, least))

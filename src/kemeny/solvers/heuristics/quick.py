@@ -6,12 +6,12 @@ from itertools import chain
 
 import numpy as np
 
-from kemeny.arrays import Array, blocks, dense_ranks, transposed
-from kemeny.jit import kernel
 from kemeny.measures.consensus import preferences
-from kemeny.problem import Problem
+from kemeny.model.problem import Problem
 from kemeny.solvers.options import option
 from kemeny.solvers.protocol import Run, Solution
+from kemeny.support.arrays import Array, blocks, dense_ranks, transposed
+from kemeny.support.jit import kernel
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What users call: `solve`, `score` and `export`, and the results that they return."""

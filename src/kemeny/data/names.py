@@ -1,0 +1,37 @@
+"""The names of items."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing
+
+
+def item_names(items: Iterable[object] | None, size: int = 0) -> tuple[str, ...]:
+    """Distinct names as strings; by default A, B, …, Z, AA, as in a spreadsheet."""
+    if items is None:
+        return tuple(_letters(index) for index in range(size))
+    names = tuple(map(str, items))
+    if twice := repeated(names):
+        raise KemenyError(f"Duplicate item name {listing(twice)}. Give each item its own name.")
+    return names
+
+
+def repeated(names: Sequence[str]) -> list[str]:
+    """The names that occur more than once."""
+    if len(set(names)) == len(names):
+        return []
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def require_known(names: Iterable[str], items: Sequence[str], owner: str) -> None:
+    """Refuse names that are not among the items."""
+    known = set(items)
+    if unknown := [name for name in names if name not in known]:
+        raise KemenyError(
+            f"{owner} names an unknown item: {listing(unknown)}. The items are {listing(items)}."
+        )
+
+
+def _letters(index: int) -> str:
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -1,0 +1,125 @@
+"""Count, for each pair of items, the judges who would object to each way of placing it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from kemeny.data.profile import Profile, Unranked
+from kemeny.support.arrays import (
+    EXACT_FLOAT,
+    ROWS_ADDED_PLAINLY,
+    Array,
+    as_integers,
+    blocks,
+    narrowest,
+    transposed,
+)
+from kemeny.support.jit import interpreting, kernel
+
+LAST = np.iinfo(np.int16).max
+# Below this many comparisons NumPy is done before a kernel would have loaded.
+_NUMPY_COMPARISONS = 3e7
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Costs before any item weighting, in multiples of ``unit``.
+
+    ``before[i, j]`` is the cost of i ahead of j, and ``tie[i, j]`` that of tying them. They are
+    integers where the judges' weights allow it, and floats otherwise.
+    """
+
+    before: Array
+    tie: Array
+    unit: Fraction
+
+
+def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
+    """Tally the kept items. The order of the judges has no effect, even on rounding."""
+    if profile.wins is not None:
+        wins = profile.wins[np.ix_(kept, kept)]
+        wins, unit = as_integers(wins) or (wins, Fraction(1))
+        losses = transposed(wins)
+        return Tally(2 * losses, wins + losses, unit)
+
+    levels = profile.levels if len(kept) == len(profile.items) else profile.levels[:, kept]
+    if unranked == "last":
+        levels = np.where(levels == 0, np.int16(LAST), levels)
+    levels = np.ascontiguousarray(levels)
+    exact = as_integers(profile.weights)
+    if exact is not None and (total := exact[0] @ profile.counts.astype(float)) < EXACT_FLOAT / 2:
+        votes = (exact[0] * profile.counts).astype(narrowest(2 * total, len(kept)))
+        unit = exact[1]
+    else:
+        rows = np.hstack([profile.votes[:, None].view(np.int16), levels])
+        order = rows.view(f"V{rows.strides[0]}").ravel().argsort()
+        levels, votes, unit = levels[order], profile.votes[order], Fraction(1)
+
+    if votes.dtype.kind == "i" or len(votes) <= ROWS_ADDED_PLAINLY:
+        return Tally(*_added(levels, votes), unit)
+    parts = _exact_parts(votes)
+    before, tie = _added(levels, next(parts))
+    for part in parts:
+        for matrix, more in zip((before, tie), _added(levels, part), strict=True):
+            matrix += more
+    return Tally(before, tie, unit)
+
+
+def _exact_parts(votes: Array) -> Iterator[Array]:
+    """Vectors that add up to the votes, each so coarse that its sums are never rounded."""
+    while True:
+        step = 2.0 ** (math.frexp(votes.sum())[1] - 51)
+        part = np.floor(votes / step) * step
+        yield part
+        if not (votes := votes - part).any():
+            return
+
+
+def _added(levels: Array, votes: Array) -> tuple[Array, Array]:
+    size = levels.shape[1]
+    before = np.zeros((size, size), votes.dtype)
+    tie = np.zeros(before.shape, votes.dtype)
+    # Floats keep to one path for each size, because the two add up in different orders.
+    loaded = votes.dtype.kind == "i" and not interpreting()
+    if levels.size * size < (_NUMPY_COMPARISONS / 300 if loaded else _NUMPY_COMPARISONS):
+        _add_small(levels, votes, before, tie)
+    else:
+        for some in blocks(*levels.shape):
+            _add.compiled(levels[some], votes[some], before, tie)
+    np.fill_diagonal(before, 0)
+    return before, tie
+
+
+def _add_small(levels: Array, votes: Array, before: Array, tie: Array) -> None:
+    size = levels.shape[1]
+    if not size:
+        return
+    for items in blocks(size, 4 * levels.size):
+        mine, others = levels[:, items, None], levels[:, None, :]
+        behind, level = mine > others, mine == others
+        ahead = mine < others
+        if not levels.all():
+            behind &= others > 0
+            level &= others > 0
+            ahead &= mine > 0
+        costs = (2 * behind.view(np.int8) + level, behind | ahead)
+        for matrix, cost in zip((before, tie), costs, strict=True):
+            matrix[items] = (votes.astype(float) @ cost.reshape(len(votes), -1)).reshape(-1, size)
+
+
+@kernel
+def _add(levels: Array, votes: Array, before: Array, tie: Array) -> None:
+    rows, size = levels.shape
+    for i in range(size):
+        before_i, tie_i = before[i], tie[i]
+        for row in range(rows):
+            mine, others, vote = levels[row, i], levels[row], votes[row]
+            if mine == 0:
+                continue
+            for j in range(size):
+                other = others[j]
+                before_i[j] += vote * (other > 0) * ((other < mine) * 1 + (other <= mine) * 1)
+                tie_i[j] += vote * (other > 0) * (other != mine)

@@ -1,0 +1,231 @@
+"""Item weights, penalty matrices and item groups, all reduced to a penalty for each pair."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal, TypedDict, Unpack
+
+import numpy as np
+
+from kemeny.data.limits import as_weights
+from kemeny.data.names import require_known
+from kemeny.data.profile import Profile, Unranked
+from kemeny.support.arrays import Array, as_integers, blocks
+from kemeny.support.errors import KemenyError, KemenyWarning, require_choice
+from kemeny.support.text import listing
+
+Combine = Literal["product", "mean", "geometric"]
+SOURCES = ("weights", "penalties", "item_groups")
+
+
+class Weighting(TypedDict, total=False):
+    """The keywords that say how much each pair matters; `kemeny.solve` describes them."""
+
+    weights: Any
+    combine: Combine
+    penalties: Any
+    item_groups: Any
+    within: float
+    between: float
+
+
+@dataclass(frozen=True)
+class Penalties:
+    """What a disagreement on each pair costs: ``matrix * unit``.
+
+    Attributes
+    ----------
+    kept
+        The indices of the items whose weight is not zero.
+    matrix
+        Over the kept items, with a zero diagonal: integers where those are exact, and floats
+        otherwise. None stands for 1 on every pair.
+    """
+
+    kept: Array
+    matrix: Array | None = None
+    unit: Fraction = Fraction(1)
+
+    def total(self) -> float:
+        """The sum over ordered pairs: the greatest distance between two rankings."""
+        if self.matrix is None:
+            return len(self.kept) * (len(self.kept) - 1)
+        return float(self.matrix.sum(dtype=float)) * float(self.unit)
+
+    def dense(self) -> Array:
+        """The penalties among the kept items, as floats."""
+        matrix = 1 - np.eye(len(self.kept)) if self.matrix is None else self.matrix
+        result: Array = matrix * float(self.unit.numerator) / float(self.unit.denominator)
+        return result
+
+
+def pair_penalties(profile: Profile, **weighting: Unpack[Weighting]) -> Penalties:
+    """The penalties that these keywords define for the profile's items."""
+    if unknown := weighting.keys() - Weighting.__annotations__.keys():
+        raise TypeError(f"Unexpected keyword argument {listing(sorted(unknown))}.")
+    combine = weighting.get("combine", "product")
+    require_choice("combine", combine, ["product", "mean", "geometric"])
+    given = [name for name in SOURCES if weighting.get(name) is not None]
+    everything = np.arange(len(profile.items))
+    if not given:
+        return Penalties(everything)
+    if len(given) > 1:
+        raise KemenyError("Give only one of item weights, penalties and item groups.")
+    if given == ["weights"]:
+        return _combined(_item_weights(profile, weighting["weights"]), combine)
+    if given == ["penalties"]:
+        matrix = _penalty_matrix(weighting["penalties"], profile.items)
+    else:
+        within, between = weighting.get("within", 1), weighting.get("between", 50)
+        matrix = _group_matrix(weighting["item_groups"], profile.items, within, between)
+    return Penalties(everything, *(as_integers(matrix) or (matrix, Fraction(1))))
+
+
+def placed_penalties(
+    profile: Profile, unranked: Unranked, **weighting: Unpack[Weighting]
+) -> Penalties:
+    """`pair_penalties` without the items that nobody compared with another that has weight."""
+    require_choice("rule for unranked items", unranked, ["ignore", "last"])
+    penalties = pair_penalties(profile, **weighting)
+    kept = penalties.kept
+    if len(kept) == 1:
+        return penalties
+    if profile.wins is not None:
+        met = (profile.wins > 0)[kept][:, kept]
+        known = met.any(axis=0) | met.any(axis=1)
+    elif unranked == "last" or profile.complete:
+        return penalties
+    else:
+        ranked = (profile.levels > 0)[:, kept]
+        known = ranked[(profile.votes > 0) & (ranked.sum(axis=1) > 1)].any(axis=0)
+    if known.all():
+        return penalties
+    matrix = None if penalties.matrix is None else penalties.matrix[np.ix_(known, known)]
+    return Penalties(kept[known], matrix, penalties.unit)
+
+
+def permuted_weighting(
+    weighting: dict[str, Any], items: tuple[str, ...], order: Array
+) -> dict[str, Any]:
+    """The same weights for the items in another order."""
+    changed = dict(weighting)
+    for key in ("weights", "item_groups"):
+        if key in changed:
+            changed[key] = np.array(_in_item_order(changed[key], items, key), object)[order]
+    if "penalties" in changed:
+        changed["penalties"] = _penalty_matrix(changed["penalties"], items)[np.ix_(order, order)]
+    return changed
+
+
+def frequency_weights(profile: Profile) -> Array:
+    """floor(100·T/n), where T of the n judges ranked the item (Albano and Plaia, equation 15)."""
+    if profile.wins is not None:
+        raise KemenyError("Frequency weights count judges, and pairwise input has none.")
+    # Python's integers: in floating point, 100 × 0.29 / 1 would floor to 28.
+    exact = as_integers(profile.weights)
+    shares = [Fraction(w) for w in profile.weights] if exact is None else exact[0].tolist()
+    votes = np.array(shares, dtype=object) * profile.counts.astype(object)
+    total = votes.sum()
+    if exact is not None and total < 2**56:
+        votes = votes.astype(np.int64)
+    ranked = sum(votes[rows] @ (profile.levels[rows] > 0) for rows in blocks(*profile.levels.shape))
+    weights = np.asarray(100 * ranked // total, dtype=float)
+    if rare := [profile.items[item] for item in np.flatnonzero(weights == 0)]:
+        warnings.warn(
+            f"Under 1% of the judges ranked {listing(rare)}: the frequency weight is 0, "
+            "so it has no place in the ranking.",
+            KemenyWarning,
+            stacklevel=2,
+        )
+    return weights
+
+
+def _item_weights(profile: Profile, given: Any) -> Array:
+    if isinstance(given, str):
+        require_choice("item weights", given, ["frequency"])
+        weights = frequency_weights(profile)
+    else:
+        values = _in_item_order(given, profile.items, "item weights")
+        weights = as_weights(values, "Item weights", len(profile.items))
+    if not weights.any():
+        raise KemenyError("Every item has weight zero, so there is nothing to rank.")
+    return weights
+
+
+def _combined(weights: Array, combine: Combine) -> Penalties:
+    kept = np.flatnonzero(weights)
+    values, unit = weights[kept], Fraction(1)
+    if (exact := as_integers(values)) is not None and exact[0].max() < 2**26:
+        values, unit = exact
+    if combine == "product":
+        matrix, unit = np.multiply.outer(values, values), unit * unit
+    elif combine == "mean":
+        matrix, unit = np.add.outer(values, values), unit / 2
+    else:
+        squares = np.multiply.outer(values, values)
+        matrix = np.sqrt(squares)
+        if squares.dtype.kind == "i" and np.array_equal(matrix.astype(np.int64) ** 2, squares):
+            matrix = matrix.astype(np.int64)
+    np.fill_diagonal(matrix, 0)
+    return Penalties(kept, matrix, unit)
+
+
+def _penalty_matrix(given: Any, items: tuple[str, ...]) -> Array:
+    if hasattr(given, "columns"):
+        # A frame without row labels has its rows in the order of its columns.
+        labelled = hasattr(given, "index") and type(given.index).__name__ != "RangeIndex"
+        names = given.index if labelled else given.columns
+        if len(names) != given.shape[0]:
+            raise KemenyError("The penalty matrix must be square.")
+        cells = zip(names, given.to_numpy(), strict=True)
+        given = {name: dict(zip(given.columns, row, strict=True)) for name, row in cells}
+    if isinstance(given, Mapping):
+        rows = zip(items, _in_item_order(given, items, "penalties"), strict=True)
+        given = [
+            _in_item_order(
+                {item: 0, **row} if isinstance(row, Mapping) else row, items, "penalties"
+            )
+            for item, row in rows
+        ]
+    try:
+        matrix = np.array(given, dtype=float)
+    except (TypeError, ValueError):
+        raise KemenyError("Penalties must be a square matrix of numbers.") from None
+    if matrix.shape != (len(items), len(items)):
+        raise KemenyError(
+            f"The penalty matrix must be {len(items)} × {len(items)}, a row and a column for each "
+            f"item, not {' × '.join(map(str, matrix.shape)) or 'a single number'}."
+        )
+    np.fill_diagonal(matrix, 0)
+    matrix = as_weights(matrix, "Penalties")
+    if not np.allclose(matrix, matrix.T, rtol=1e-14, atol=0):
+        i, j = np.argwhere(~np.isclose(matrix, matrix.T, rtol=1e-14, atol=0))[0]
+        raise KemenyError(
+            f"The penalty matrix must be symmetric, but for {listing([items[i], items[j]])} "
+            f"it has both {matrix[i, j]:.15g} and {matrix[j, i]:.15g}."
+        )
+    # A computed matrix, such as correlations, may differ from its transpose in the last bit.
+    return np.asarray(np.minimum(matrix, matrix.T))
+
+
+def _group_matrix(given: Any, items: tuple[str, ...], within: float, between: float) -> Array:
+    groups = np.array(_in_item_order(given, items, "item groups"), dtype=object)
+    if groups.shape != (len(items),):
+        raise KemenyError(f"Item groups: expected one for each of the {len(items)} items.")
+    codes = np.unique(groups.astype(str), return_inverse=True)[1]
+    near, far = as_weights([within, between], "The within and between penalties", 2)
+    matrix: Array = np.where(codes[:, None] == codes, near, far)
+    np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def _in_item_order(given: Any, items: tuple[str, ...], what: str) -> Any:
+    """The values of a mapping or labelled series by item; anything else as it is."""
+    if not hasattr(given, "keys") or type(given.keys()).__name__ == "RangeIndex":
+        return given
+    by_name = {str(name): value for name, value in given.items()}
+    require_known(by_name, items, f"The table of {what}")
+    if missing := [item for item in items if item not in by_name]:
+        raise KemenyError(f"The {what} leave out {listing(missing)}. Give every item a value.")
+    return [by_name[item] for item in items]

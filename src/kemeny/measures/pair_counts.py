@@ -1,0 +1,95 @@
+"""Each measure between every row of one table of levels and every row of another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kemeny.data.positions import spans
+from kemeny.data.profile import Unranked
+from kemeny.data.tally import LAST
+from kemeny.data.weights import Penalties
+from kemeny.support.arrays import Array, blocks
+
+
+class Pairs(NamedTuple):
+    """Rows × rows: the penalties of the pairs of items that both rows compare, by kind."""
+
+    same: Array
+    reversed: Array
+    tied_in_first: Array
+    tied_in_second: Array
+    tied_in_both: Array
+
+    @property
+    def distance(self) -> Array:
+        result: Array = 2 * self.reversed + self.tied_in_first + self.tied_in_second
+        return result
+
+    def tau_x(self, most: float) -> Array:
+        agreement = self.same + self.tied_in_both - self.reversed
+        return 2 * agreement / most if most else np.full(agreement.shape, np.nan)
+
+    def tau_b(self) -> Array:
+        ordered = self.same + self.reversed
+        norm = np.sqrt((ordered + self.tied_in_first) * (ordered + self.tied_in_second))
+        result: Array = (self.same - self.reversed) / np.where(norm > 0, norm, np.nan)
+        return result
+
+    def hausdorff(self) -> Array:
+        result: Array = self.reversed + np.maximum(self.tied_in_first, self.tied_in_second)
+        return result
+
+
+def prepared(levels: Array, unranked: Unranked, penalties: Penalties) -> Array:
+    """The levels of the kept items, with the unranked ones last if that is the rule."""
+    levels = levels[:, penalties.kept]
+    return np.where(levels == 0, LAST, levels) if unranked == "last" else levels
+
+
+def count_pairs(first: Array, second: Array, penalties: Penalties) -> Pairs:
+    """Sort the pairs of items into their kinds, by matrix products over a few pairs at a time."""
+    size = first.shape[1]
+    totals = np.zeros((5, len(first), len(second)))
+    rows = len(first) + len(second)
+    for items in blocks(size, min(rows, 2048) * size // 2):
+        i, j = np.nonzero(np.arange(size)[items, None] < np.arange(size))
+        i += items.start
+        p = np.ones(len(i)) if penalties.matrix is None else penalties.matrix[i, j].astype(float)
+        ahead, behind, tied = ((kind * p).T for kind in _relations(second, i, j))
+        for some in blocks(len(first), max(len(i), len(second)) // 4):
+            a, b, t = (kind.astype(float) for kind in _relations(first[some], i, j))
+            totals[0, some] += a @ ahead + b @ behind
+            totals[1, some] += a @ behind + b @ ahead
+            totals[2, some] += t @ (ahead + behind)
+            totals[3, some] += (a + b) @ tied
+            totals[4, some] += t @ tied
+    totals *= penalties.unit.numerator
+    totals /= penalties.unit.denominator
+    return Pairs(*totals)
+
+
+def _relations(levels: Array, i: Array, j: Array) -> tuple[Array, Array, Array]:
+    left, right = levels[:, i], levels[:, j]
+    compared = (left > 0) & (right > 0)
+    return compared & (left < right), compared & (left > right), compared & (left == right)
+
+
+def spearman(levels: Array, unranked: Unranked) -> Array:
+    """Spearman's distance between all rows, each two on the items that both rank."""
+    if unranked == "last" or levels.all():
+        ranks = _average_ranks(levels)
+        squares = (ranks**2).sum(axis=1)
+        result: Array = np.sqrt(squares[:, None] + squares - 2 * ranks @ ranks.T)
+        return result
+    distances = np.zeros((len(levels), len(levels)))
+    for index, row in enumerate(levels):
+        shared = (levels[index:] > 0) & (row > 0)
+        gaps = _average_ranks(levels[index:] * shared) - _average_ranks(row * shared)
+        distances[index, index:] = distances[index:, index] = np.linalg.norm(gaps, axis=1)
+    return distances
+
+
+def _average_ranks(levels: Array) -> Array:
+    first, after = spans(levels)
+    ranks: Array = (first + after + 1) / 2
+    return ranks

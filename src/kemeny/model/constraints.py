@@ -1,0 +1,180 @@
+"""What a user may demand of a consensus: pairs in a given relation, and a number of levels."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from kemeny.data.names import require_known
+from kemeny.data.ranking import split_order
+from kemeny.model.costs import Costs
+from kemeny.model.problem import Problem, narrowed
+from kemeny.model.rounding import guesses, rounded_problem
+from kemeny.support import clock
+from kemeny.support.arrays import Array, dense_ranks
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import counted, listing, printable
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """Constraints that some ranking meets.
+
+    Attributes
+    ----------
+    ahead, tied
+        Pairs of the problem's items.
+    tiers
+        The least and the most levels, if those are restricted.
+    classes
+        An acyclic networkx graph whose nodes have as ``members`` the items that must be tied.
+    """
+
+    ahead: list[tuple[int, int]]
+    tied: list[tuple[int, int]]
+    tiers: tuple[int, int] | None
+    classes: Any
+
+    def met_by(self, ranks: Array) -> bool:
+        """Whether these dense ranks meet every constraint."""
+        return (
+            all(ranks[i] < ranks[j] for i, j in self.ahead)
+            and all(ranks[i] == ranks[j] for i, j in self.tied)
+            and (self.tiers is None or self.tiers[0] <= ranks.max() <= self.tiers[1])
+        )
+
+    def repaired(self, near: Array) -> Array:
+        """A ranking close to this one with the required pairs, and no other ties."""
+        members = dict(self.classes.nodes(data="members"))
+        order = _networkx().lexicographical_topological_sort(
+            self.classes, key=lambda node: near[list(members[node])].mean()
+        )
+        ranks = np.zeros(len(near), np.int64)
+        for rank, node in enumerate(order, 1):
+            ranks[list(members[node])] = rank
+        return ranks
+
+    def layered(self, repaired: Array) -> Array:
+        """A ranking with the required pairs and an allowed number of levels."""
+        assert self.tiers is not None
+        ranks = np.zeros(len(repaired), np.int64)
+        for rank, nodes in enumerate(_networkx().topological_generations(self.classes), 1):
+            for node in nodes:
+                ranks[list(self.classes.nodes[node]["members"])] = rank
+        # Part the generations further, at the first borders between classes.
+        fine = dense_ranks(ranks * (len(ranks) + 1) + repaired)
+        layer = np.zeros(fine.max(), np.int64)
+        layer[fine - 1] = ranks
+        borders = np.diff(layer, prepend=0) > 0
+        borders[np.flatnonzero(~borders)[: max(0, self.tiers[0] - ranks.max())]] = True
+        result: Array = borders.cumsum()[fine - 1]
+        return result
+
+    def charged(self, problem: Problem, feasible: Array) -> Problem:
+        """The problem in which breaking a required pair costs more than this ranking does.
+
+        Its optima are the constrained optima, and every reduction that looks only at costs
+        stays valid.
+        """
+        charge = problem.cost(feasible) - problem.pair_bound + 1 + 2 * problem.slack
+        if charge * (len(self.ahead) + len(self.tied)) >= 2**59:
+            raise KemenyError("Too many required pairs for weights this fine. Round the weights.")
+        before, tie = problem.before.astype(np.int64), problem.tie.astype(np.int64)
+        for i, j in self.ahead:
+            before[j, i] += charge
+            tie[[i, j], [j, i]] += charge
+        for i, j in self.tied:
+            before[[i, j], [j, i]] += charge
+        before, tie = narrowed(before, tie)
+        return replace(problem, before=before, tie=tie, tiers=self.tiers)
+
+
+def constrain(
+    costs: Costs, require: str | Iterable[str], levels: int | None, max_levels: int | None
+) -> tuple[Costs, Constraints | None]:
+    """The user's constraints, if there are any, and costs that hold under them."""
+    texts = [require] if isinstance(require, str) else list(require or ())
+    if not texts and levels is None and max_levels is None:
+        return costs, None
+    constraints = _checked(costs, texts, levels, max_levels)
+    if (unrounded := costs.problem.unrounded) is not None:
+        known = [constraints.repaired(near) for near in guesses(unrounded[0])]
+        known = [constraints.layered(ranks) for ranks in known] if constraints.tiers else known
+        costs = replace(costs, problem=rounded_problem(*unrounded, costs.problem.ties, known))
+    return costs, constraints
+
+
+def _checked(
+    costs: Costs, texts: list[str], levels: int | None, max_levels: int | None
+) -> Constraints:
+    names = costs.names
+    ahead, tied = _pairs(texts, costs)
+    tiers = _tiers(levels, max_levels, len(names))
+    if not costs.problem.ties and (tied or (tiers and tiers[1] < len(names))):
+        raise KemenyError("These constraints need ties, and ties are not allowed (--no-ties).")
+
+    nx = _networkx()
+    graph = nx.DiGraph([*ahead, *tied, *(pair[::-1] for pair in tied)])
+    graph.add_nodes_from(range(len(names)))
+    classes = nx.condensation(graph)
+    for i, j in ahead:
+        if classes.graph["mapping"][i] == classes.graph["mapping"][j]:
+            path = [i, *nx.shortest_path(graph, j, i)]
+            signs = [" > ", *(" > " if arc in ahead else " = " for arc in pairwise(path[1:])), ""]
+            cycle = "".join(names[item] + sign for item, sign in zip(path, signs, strict=True))
+            raise KemenyError(f"The required pairs contradict each other: {printable(cycle)}.")
+    if tiers is not None:
+        chain = [names[min(classes.nodes[c]["members"])] for c in nx.dag_longest_path(classes)]
+        if len(chain) > tiers[1]:
+            raise KemenyError(
+                f"The required pairs need {len(chain)} levels ({printable(' > '.join(chain))}), "
+                f"more than {tiers[1]}."
+            )
+        if len(classes) < tiers[0]:
+            raise KemenyError(f"The required ties leave at most {counted(len(classes), 'level')}.")
+    return Constraints(ahead, tied, tiers, classes)
+
+
+def _pairs(texts: list[str], costs: Costs) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    place = {name: index for index, name in enumerate(costs.names)}
+    ahead: set[tuple[int, int]] = set()
+    tied: set[tuple[int, int]] = set()
+    for text in texts:
+        groups = split_order(text, costs.profile.items) if isinstance(text, str) else []
+        given = [name for group in groups for name in group]
+        if len(given) < 2:
+            raise KemenyError(f'A requirement looks like "A>B" or "A=B", not {listing([text])}.')
+        require_known(given, costs.profile.items, f"The requirement {listing([text])}")
+        if unplaced := [name for name in given if name not in place]:
+            raise KemenyError(
+                f"{listing(unplaced)} has no place in the ranking (weight zero, or compared with "
+                "nothing), so nothing can be required of it."
+            )
+        numbered = [[place[name] for name in group] for group in groups]
+        ahead.update(pair for two in pairwise(numbered) for pair in product(*two))
+        tied.update((i, j) for group in numbered for i, j in pairwise(group) if i != j)
+    return sorted(ahead), sorted(tied)
+
+
+def _tiers(levels: int | None, max_levels: int | None, size: int) -> tuple[int, int] | None:
+    if levels is not None and max_levels is not None:
+        raise KemenyError("Give either --levels or --max-levels, not both.")
+    most = max_levels if levels is None else levels
+    if most is None:
+        return None
+    if not isinstance(most, Integral) or most < 1:
+        raise KemenyError(f"The number of levels must be a whole number of 1 or more, not {most}.")
+    if levels is None:
+        return (1, most) if most < size else None
+    if levels > size:
+        raise KemenyError(f"{counted(size, 'placed item')} cannot fill {levels} levels.")
+    return levels, levels
+
+
+def _networkx() -> Any:
+    with clock.paused():
+        import networkx
+    return networkx

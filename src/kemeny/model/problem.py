@@ -1,0 +1,148 @@
+"""All that a solver sees: what each way of placing each pair costs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from kemeny.support.arrays import (
+    ROWS_ADDED_PLAINLY,
+    Array,
+    blocks,
+    dense_ranks,
+    narrowest,
+    strict_ranks,
+    transposed,
+)
+
+# Covers floating-point error in sums of weights, which rounding down cannot see.
+FLOAT_ERROR = 1e-11
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Find the ranking of m items whose pairs cost least in total.
+
+    Attributes
+    ----------
+    before, tie
+        m × m integers with zero diagonals: the cost of i ahead of j, and of tying them.
+    ties
+        Whether the ranking may have ties.
+    unit
+        The distance that a cost of 1 stands for.
+    unrounded
+        ``before`` and ``tie`` as distances in floating point, where integers could not hold them.
+        The integers are then rounded down, so a lower bound on them is a true one.
+    tiers
+        The least and the most levels that the ranking may have, if that is restricted.
+    positions
+        Builds position × item shares of the judges, for methods that ask.
+    """
+
+    before: Array
+    tie: Array
+    ties: bool = True
+    unit: Fraction = Fraction(1)
+    unrounded: tuple[Array, Array] | None = field(default=None, repr=False)
+    tiers: tuple[int, int] | None = None
+    positions: Callable[[], Array] | None = field(default=None, repr=False)
+
+    @property
+    def size(self) -> int:
+        """The number of items."""
+        return len(self.before)
+
+    @property
+    def rounded(self) -> bool:
+        """Whether the integers only approximate the true costs."""
+        return self.unrounded is not None
+
+    @property
+    def slack(self) -> int:
+        """How far apart rounding may have put the costs of two rankings of one distance."""
+        return 2 * self.size**2 + 2 * ROWS_ADDED_PLAINLY if self.rounded else 0
+
+    def cost(self, ranks: Array) -> int:
+        """The integer cost of a rank vector, in which less is better."""
+        return int(total_cost(self.before, self.tie, ranks))
+
+    def distance(self, ranks: Array) -> float:
+        """The true distance of a rank vector."""
+        if self.unrounded is not None:
+            return float(total_cost(*self.unrounded, ranks))
+        return self.as_distance(self.cost(ranks))
+
+    def as_distance(self, cost: int) -> float:
+        """A cost or bound in the user's units, as an int if it is whole."""
+        value = cost * self.unit
+        if self.rounded:
+            return float(value) * (1 - FLOAT_ERROR)
+        return value.numerator if value.denominator == 1 else float(value)
+
+    def ranking_by(self, keys: Array) -> Array:
+        """Ranks with the least key first. Equal keys tie, or go by item order without ties."""
+        return dense_ranks(keys) if self.ties else strict_ranks(keys)
+
+    def strips(self) -> Iterator[tuple[slice, Array, Array, Array]]:
+        """Some rows at a time: the rows, and the costs of i ahead of j, behind j, and tied."""
+        for rows in blocks(self.size, self.size):
+            yield rows, self.before[rows], transposed(self.before[:, rows]), self.tie[rows]
+
+    def cheapest(self, ahead: Array, behind: Array, tied: Array) -> Array:
+        """The least of the costs that this problem allows, pair by pair."""
+        least: Array = np.minimum(ahead, behind)
+        return np.minimum(least, tied, out=least) if self.ties else least
+
+    @cached_property
+    def _summary(self) -> tuple[int, bool, Array]:
+        total, needs_ties, margins = 0, False, np.zeros(self.size, np.int64)
+        for rows, ahead, behind, tied in self.strips():
+            total += int(self.cheapest(ahead, behind, tied).sum())
+            needs_ties = self.ties and (needs_ties or bool((2 * tied < ahead + behind).any()))
+            margins[rows] = (behind - ahead).sum(axis=1)
+        return total // 2, needs_ties, margins
+
+    @property
+    def pair_bound(self) -> int:
+        """The lower bound in which every pair takes its cheapest cost."""
+        return self._summary[0]
+
+    @property
+    def needs_ties(self) -> bool:
+        """False where some optimum is sure to be strict.
+
+        If no tie is cheaper than the mean of its two orders, a tied group costs at least the mean
+        of any order of it and the reverse, so one of those two is as good.
+        """
+        return self._summary[1]
+
+    @property
+    def margins(self) -> Array:
+        """What each item gains by coming first and not last: Borda's count, up to scale."""
+        return self._summary[2]
+
+    def among(self, items: Array) -> "Problem":
+        """The problem of some items alone, in the order given, with the integers taken as exact."""
+        before = self.before[items].take(items, axis=1)
+        return Problem(before, self.tie[items].take(items, axis=1), self.ties, self.unit)
+
+
+def total_cost(before: Array, tie: Array, ranks: Array) -> float:
+    """The sum over pairs of what this rank vector makes them cost."""
+    ahead = tied = 0
+    if len(ranks) > 1000:
+        ranks = dense_ranks(ranks).astype(np.int16)
+    for rows in blocks(len(ranks), len(ranks)):
+        mine = ranks[rows, None]
+        ahead += (before[rows] * (mine < ranks)).sum().item()
+        tied += (tie[rows] * (mine == ranks)).sum().item()
+    return ahead + (tied // 2 if isinstance(tied, int) else tied / 2)
+
+
+def narrowed(*matrices: Array) -> list[Array]:
+    """The matrices in the narrowest type that is safe for all of them."""
+    largest = max(int(matrix.max(initial=0)) for matrix in matrices)
+    return [matrix.astype(narrowest(largest, len(matrix)), copy=False) for matrix in matrices]

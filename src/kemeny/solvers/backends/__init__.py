@@ -1,0 +1,1 @@
+"""The integer program on other people's solvers."""

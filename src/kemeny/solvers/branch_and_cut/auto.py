@@ -1,0 +1,62 @@
+"""The default method: split, search, bound, fix, and only then branch."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kemeny.model.decomposition import joined, split
+from kemeny.model.problem import Problem
+from kemeny.solvers.combinatorial import subsets
+from kemeny.solvers.local_search.incumbent import Incumbent
+from kemeny.solvers.local_search.search import first_guess
+from kemeny.solvers.protocol import Run, Solution
+from kemeny.support import clock
+from kemeny.support.arrays import dense_ranks
+
+_ALONE = np.ones(1, np.int64)
+
+
+def auto(problem: Problem, run: Run) -> Solution:
+    """Solve each strongly connected component by the lightest means that proves it."""
+    if problem.tiers is not None:
+        from kemeny.solvers.backends.levels import solve_in_levels
+
+        return solve_in_levels(problem, run)
+    if run.too_short_for(problem.size):
+        return Solution(first_guess(problem, run))
+    groups = split(problem)
+    ranks = [_ALONE] * len(groups)
+    # What each component costs above the cheapest of its pairs, at best and at least.
+    excess: dict[int, tuple[int, int]] = {}
+    searches: dict[int, Incumbent] = {}
+
+    def note(index: int, floor: int, cost: int, bound: int) -> None:
+        excess[index] = (cost - floor, bound - floor)
+        if len(excess) == several:
+            above, least = map(sum, zip(*excess.values(), strict=True))
+            run.report(problem.pair_bound + above, problem.pair_bound + least)
+
+    several = sum(len(group) > 1 for group in groups)
+    for index, group in enumerate(groups):
+        if len(group) == 1:
+            continue
+        part = problem if len(groups) == 1 else problem.among(group)
+        if subsets.fits(part.size, part.needs_ties):
+            ranks[index] = next(subsets.optima(part, part.needs_ties))
+            cost = part.cost(ranks[index])
+            note(index, part.pair_bound, cost, cost)
+            continue
+        start = None if run.start is None else dense_ranks(run.start[group])
+        own = replace(run, start=start, report=partial(note, index, part.pair_bound))
+        searches[index] = Incumbent(part, own, rounded=problem.rounded)
+
+    if searches:
+        with clock.paused():
+            from kemeny.solvers.branch_and_cut.components import solve_components
+
+        solve_components(list(searches.values()), run)
+    for index, incumbent in searches.items():
+        ranks[index] = incumbent.ranks
+    bound = problem.pair_bound + sum(least for _, least in excess.values())
+    return Solution(joined(groups, ranks), bound)

@@ -1,0 +1,1 @@
+"""List all the optima, and find what they share."""

@@ -1,1 +1,0 @@
-"""Methods that prove their answer, given the time."""

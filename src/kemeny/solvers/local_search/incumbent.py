@@ -1,0 +1,56 @@
+"""The best ranking and the best bound of a search in progress."""
+
+from functools import cached_property
+
+from kemeny.model.problem import Problem
+from kemeny.solvers.local_search.search import LocalSearch
+from kemeny.solvers.protocol import Run
+from kemeny.support.arrays import Array
+
+# Where costs are rounded, a search may stop at this relative gap: a fifth of the stated tolerance.
+ROUNDED_GAP = 2e-10
+
+
+class Incumbent:
+    """Starts at a local optimum, with every pair at its cheapest as the bound."""
+
+    def __init__(self, problem: Problem, run: Run, *, rounded: bool = False) -> None:
+        self.problem, self.rng = problem, run.rng()
+        self._report = run.report
+        self._gap = ROUNDED_GAP if rounded or problem.rounded else 0
+        self.bound = problem.pair_bound
+        self.ranks, self.cost = self.local_search.start(self.rng, run)
+        self._report(self.cost, self.bound)
+
+    @cached_property
+    def local_search(self) -> LocalSearch:
+        return LocalSearch(self.problem)
+
+    @property
+    def cutoff(self) -> int:
+        """A bound that reaches this ends the search."""
+        return self.cost - int(self.cost * self._gap)
+
+    @property
+    def proved(self) -> bool:
+        return self.bound >= self.cutoff
+
+    def offer(self, ranks: Array, cost: int) -> None:
+        """Keep this ranking if it is no worse."""
+        if cost <= self.cost:
+            self.ranks, self.cost = ranks, cost
+            self._report(self.cost, self.bound)
+
+    def round_and_descend(self, keys: Array, run: Run) -> None:
+        """Offer the local optimum near the ranking by these keys."""
+        self.offer(*self.local_search.descend(keys, self.rng, run))
+
+    def perturb(self, run: Run) -> None:
+        """Try a round of iterated local search."""
+        self.offer(*self.local_search.perturb(self.ranks, self.rng, run))
+
+    def raise_bound(self, bound: int) -> None:
+        """Take a proved lower bound."""
+        if bound > self.bound:
+            self.bound = bound
+            self._report(self.cost, self.bound)

@@ -1,0 +1,107 @@
+"""A memetic search that keeps its members apart, less and less as its time runs out.
+
+The scheme is that of Lugo, Segura and Miranda (2022) for the linear ordering problem.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from kemeny.solvers.local_search.search import LocalSearch
+from kemeny.solvers.protocol import Run
+from kemeny.support import clock
+from kemeny.support.arrays import Array
+from kemeny.support.jit import draw, kernel
+
+MEMBERS = 30
+# The least distance between members at first, as a share of their mean distance.
+_APART = 0.4
+
+
+@kernel
+def _breed(orders: Array, tieds: Array, values: Array, members: int, state: Array) -> None:
+    """Fill the rows after the members with children, by order crossover.
+
+    A child is its mother, with a random half of the items rearranged into their father's order.
+    """
+    size = orders.shape[1]
+    chosen = np.empty(size, np.bool_)
+    parents = np.empty(2, np.int64)
+    for child in range(members, len(orders)):
+        for parent in range(2):
+            one, other = draw(state, members), draw(state, members)
+            parents[parent] = one if values[one] <= values[other] else other
+        mother, father = orders[parents[0]], orders[parents[1]]
+        for item in range(size):
+            chosen[item] = draw(state, 2) == 1
+        taken = 0
+        for position in range(size):
+            item = mother[position]
+            if chosen[item]:
+                while not chosen[father[taken]]:
+                    taken += 1
+                item = father[taken]
+                taken += 1
+            orders[child, position], tieds[child, position] = item, tieds[parents[0], position]
+
+
+@kernel
+def _survivors(places: Array, values: Array, members: int, apart: float) -> Array:
+    """The best rows that lie far enough apart; failing that, the farthest."""
+    count, size = places.shape
+    nearest = np.full(count, np.inf)
+    chosen = np.empty(members, np.int64)
+    for member in range(members):
+        best = farthest = -1
+        for row in range(count):
+            if nearest[row] > apart and (best < 0 or values[row] < values[best]):
+                best = row
+            if farthest < 0 or nearest[row] > nearest[farthest]:
+                farthest = row
+        chosen[member] = pick = best if best >= 0 else farthest
+        for row in range(count):
+            footrule = 0
+            for item in range(size):
+                footrule += abs(places[row, item] - places[pick, item])
+            nearest[row] = min(nearest[row], footrule)
+        nearest[pick] = -1
+    return chosen
+
+
+def evolve(
+    local_search: LocalSearch, start: Array, rng: np.random.Generator, run: Run
+) -> Iterator[tuple[Array, int]]:
+    """Each generation's best ranking and cost, until the run, which must be finite, ends."""
+    size, members = local_search.size, MEMBERS
+    orders = rng.permuted(np.tile(np.arange(size, dtype=np.int32), (2 * members, 1)), axis=1)
+    tieds = np.zeros(orders.shape, np.int8)
+    values = np.empty(2 * members, np.int64)
+    states = rng.integers(1, 2**31 - 1, size=2 * members)
+    began, budget = clock.now(), run.remaining()
+    places = np.empty_like(orders)
+    spread = None
+
+    with ThreadPoolExecutor(run.threads) as pool:
+
+        def settle(rows: slice) -> None:
+            values[rows] = local_search.settle(orders[rows], tieds[rows], states[rows], run)
+
+        def settle_from(first: int) -> None:
+            step = -(-members // run.threads)
+            starts = range(first, first + members, step)
+            list(pool.map(settle, [slice(row, min(row + step, first + members)) for row in starts]))
+
+        orders[0], tieds[0] = local_search.encode(start)
+        settle_from(0)
+        while not run.expired():
+            _breed.compiled(orders, tieds, values, members, states[:1])
+            settle_from(members)
+            np.put_along_axis(places, orders, np.arange(size, dtype=np.int32), axis=1)
+            if spread is None:
+                spread = np.abs(places[1:members] - places[: members - 1]).sum() / (members - 1)
+            left = max(0.0, 1 - (clock.now() - began) / budget)
+            chosen = _survivors.compiled(places, values, members, float(spread * left * _APART))
+            for array in (orders, tieds, values):
+                array[:members] = array[chosen]
+            yield local_search.decode(orders[0], tieds[0]), local_search.cost(values[0])

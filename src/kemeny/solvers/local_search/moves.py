@@ -1,0 +1,232 @@
+"""Compiled moves on a ranking.
+
+A ranking is ``order``, the items best first, and ``tied``, which is 1 at each position that is
+level with the one before it. Costs are relative to item i standing ahead of item j:
+``swap[i, j]`` is what it costs to put i behind j instead, and ``join[i, j]`` to tie them. An empty
+``join`` means that there are no ties. A ranking's *value* is twice its cost, less a constant.
+"""
+
+import numpy as np
+
+from kemeny.support.arrays import Array
+from kemeny.support.jit import draw, helper, kernel
+
+
+@helper
+def price(swap: Array, join: Array, order: Array, tied: Array, work: Array) -> int:
+    """The ranking's value. Leaves each item's cost in work[0] and its best move's in work[1].
+
+    All items are swept through the ranking at once, along rows, which the compiler vectorises.
+    """
+    size = len(order)
+    current, best, gap, level = work[0], work[1], work[2], work[3]
+    for i in range(size):
+        best[i] = gap[i] = level[i] = 0
+    first = 0
+    for position in range(size):
+        j = order[position]
+        row = swap[j]
+        if not len(join):
+            current[j] = gap[j]
+            for i in range(size):
+                gap[i] -= row[i]
+                best[i] = min(best[i], gap[i])
+            continue
+        joins = join[j]
+        for i in range(size):
+            gap[i] -= row[i]
+            level[i] += joins[i] - row[i]
+        if position + 1 == size or not tied[position + 1]:
+            for member in range(first, position + 1):
+                current[order[member]] = level[order[member]]
+            first = position + 1
+            for i in range(size):
+                best[i] = min(best[i], min(gap[i], level[i]))
+                level[i] = gap[i]
+    value = np.int64(0)
+    for i in range(size):
+        value += current[i]
+    return value  # type: ignore[return-value]
+
+
+@helper
+def move(order: Array, tied: Array, source: int, target: int, level: bool) -> None:
+    """Put the item at ``source`` before position ``target``; if ``level``, tied with it."""
+    item = order[source]
+    if source + 1 < len(order) and not tied[source]:
+        tied[source + 1] = 0
+    if target > source:
+        target -= 1
+        for position in range(source, target):
+            order[position], tied[position] = order[position + 1], tied[position + 1]
+    else:
+        for position in range(source, target, -1):
+            order[position], tied[position] = order[position - 1], tied[position - 1]
+    order[target], tied[target] = item, 0
+    if level:
+        tied[target + 1] = 1
+
+
+@helper
+def _move_to_best_gap(row: Array, order: Array, tied: Array, item: int) -> None:
+    gap = best = current = np.int64(0)
+    source = target = 0
+    for position in range(len(order)):
+        other = order[position]
+        if other == item:
+            source, current = position, gap
+        gap += row[other]
+        if gap < best:
+            best, target = gap, position + 1
+    if best < current:
+        move(order, tied, source, target, False)
+
+
+@helper
+def _move_to_best_place(row: Array, joins: Array, order: Array, tied: Array, item: int) -> None:
+    gap = level = best = current = np.int64(0)
+    first = target = 0
+    source, joined = -1, False
+    for position in range(len(order)):
+        other = order[position]
+        if other == item:
+            source = position
+        gap += row[other]
+        level += joins[other]
+        if position + 1 == len(order) or not tied[position + 1]:
+            if source >= first:
+                current = level
+            if gap < best:
+                best, target, joined = gap, position + 1, False
+            if level < best:
+                best, target, joined = level, first, True
+            first, level = position + 1, gap
+    if best < current:
+        move(order, tied, source, target, joined)
+
+
+@helper
+def descend(
+    swap: Array, join: Array, order: Array, tied: Array, work: Array, passes: int, state: Array
+) -> tuple[int, bool]:
+    """Move single items to their best places. The value, and whether no such move is left."""
+    size = len(order)
+    queue = np.empty(size, np.int64)
+    while True:
+        value = price(swap, join, order, tied, work)
+        count = 0
+        for item in range(size):
+            if work[1, item] < work[0, item]:
+                place = draw(state, count + 1)
+                queue[count] = queue[place]
+                queue[place] = item
+                count += 1
+        if count == 0 or passes == 0:
+            return value, count == 0
+        passes -= 1
+        for index in range(count):
+            item = queue[index]
+            if len(join):
+                _move_to_best_place(swap[item], join[item], order, tied, item)
+            else:
+                _move_to_best_gap(swap[item], order, tied, item)
+
+
+@kernel
+def descend_all(
+    swap: Array, join: Array, orders: Array, tieds: Array, values: Array, passes: int, states: Array
+) -> bool:
+    """Descend from each row's ranking, with its own random state. Whether all have settled."""
+    work = np.empty((4, len(swap)), swap.dtype)
+    settled = True
+    for row in range(len(orders)):
+        state = states[row : row + 1]
+        values[row], done = descend(swap, join, orders[row], tieds[row], work, passes, state)
+        settled &= done
+    return settled
+
+
+@helper
+def _reverse(order: Array, tied: Array, first: int, after: int) -> None:
+    for step in range((after - first) // 2):
+        left, right = first + step, after - 1 - step
+        order[left], order[right] = order[right], order[left]
+        tied[left + 1], tied[right] = tied[right], tied[left + 1]
+
+
+@helper
+def _perturb(order: Array, tied: Array, ties: bool, state: Array) -> None:
+    """Disturb a ranking in a way that one single move does not undo."""
+    size = len(order)
+    kind = draw(state, 4 if ties else 2)
+    first = draw(state, size - 1)
+    after = first + 2 + draw(state, size - first - 1)
+    if kind == 0:
+        for _ in range(2 + draw(state, 2 + size // 4)):
+            left, right = draw(state, size), draw(state, size)
+            order[left], order[right] = order[right], order[left]
+    elif kind == 1:
+        # Two neighbouring runs change places.
+        middle = first + 1 + draw(state, after - first - 1)
+        tied[first] = tied[middle] = 0
+        if after < size:
+            tied[after] = 0
+        _reverse(order, tied, first, middle)
+        _reverse(order, tied, middle, after)
+        _reverse(order, tied, first, after)
+    else:
+        for position in range(first + 1, after):
+            tied[position] = kind - 2
+
+
+@kernel
+def perturb_windows(
+    swap: Array,
+    join: Array,
+    order: Array,
+    tied: Array,
+    windows: Array,
+    perturbations: int,
+    state: Array,
+) -> int:
+    """Iterated local search inside each (first, width) window of positions. The value gained.
+
+    A ranking that is only as good replaces the old one too: real data has wide plateaus.
+    """
+    size, ties = len(order), len(join) > 0
+    gained = 0
+    for window in range(len(windows)):
+        first, after = windows[window, 0], windows[window, 0] + windows[window, 1]
+        while tied[first]:
+            first -= 1
+        while after < size and tied[after]:
+            after += 1
+        width = after - first
+        if width > 4 * windows[window, 1]:
+            continue
+        items = order[first:after].copy()
+        near_swap = np.empty((width, width), swap.dtype)
+        near_join = np.empty((width if ties else 0, width), swap.dtype)
+        for i in range(width):
+            for j in range(width):
+                near_swap[i, j] = swap[items[i], items[j]]
+                if ties:
+                    near_join[i, j] = join[items[i], items[j]]
+        work = np.empty((4, width), swap.dtype)
+        trial, trial_tied = np.arange(width).astype(order.dtype), tied[first:after].copy()
+        kept = trial.copy()
+        best = price(near_swap, near_join, trial, trial_tied, work)
+        for _ in range(perturbations):
+            _perturb(trial, trial_tied, ties, state)
+            value, _ = descend(near_swap, near_join, trial, trial_tied, work, 50, state)
+            accepted = value <= best
+            if accepted:
+                gained, best = gained + best - value, value
+            for i in range(width):
+                if accepted:
+                    kept[i], tied[first + i] = trial[i], trial_tied[i]
+                else:
+                    trial[i], trial_tied[i] = kept[i], tied[first + i]
+        for i in range(width):
+            order[first + i] = items[kept[i]]
+    return gained

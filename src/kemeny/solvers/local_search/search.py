@@ -1,0 +1,103 @@
+"""Local search on one problem: descents, and kicks to get out of their dead ends."""
+
+import numpy as np
+
+from kemeny.model.problem import Problem
+from kemeny.solvers.local_search.moves import descend_all, perturb_windows
+from kemeny.solvers.protocol import Run
+from kemeny.support.arrays import Array, strict_ranks
+from kemeny.support.jit import random_state
+
+# Matrix cells visited between two looks at the clock: some tens of milliseconds.
+_CELLS_PER_CALL = 100_000_000
+_PERTURBATIONS_PER_WINDOW = 6
+_WIDEST_WINDOW = 150
+
+
+class LocalSearch:
+    """A problem's costs in the form that the moves need. Threads may share one."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.size = size = problem.size
+        self.ties = problem.needs_ties
+        # The moves add up whole rows in the matrices' own type.
+        largest = max(int(problem.before.max(initial=0)), int(problem.tie.max(initial=0)))
+        kind = np.int32 if 2 * largest * size < 2**31 else np.int64
+        self.swap = np.empty((size, size), kind)
+        self.join = np.empty((size if self.ties else 0, size), kind)
+        for rows, ahead, behind, tied in problem.strips():
+            self.swap[rows] = behind - ahead
+            if self.ties:
+                self.join[rows] = tied - ahead
+        self._offset = int(problem.before.sum())
+
+    def cost(self, value: int) -> int:
+        """The cost of a ranking with this value."""
+        return (int(value) + self._offset) // 2
+
+    def encode(self, keys: Array) -> tuple[Array, Array]:
+        """A ranking as order and tie marks. Ties that cannot pay are broken the cheaper way."""
+        order = keys.argsort(kind="stable").astype(np.int32)
+        tied = np.zeros(self.size, np.int8)
+        tied[1:] = keys[order[1:]] == keys[order[:-1]]
+        if not self.ties and tied.any():
+            reverse = strict_ranks(keys[::-1])[::-1]
+            if self.problem.cost(reverse) < self.problem.cost(strict_ranks(keys)):
+                order = reverse.argsort().astype(np.int32)
+            tied[:] = 0
+        return order, tied
+
+    def decode(self, order: Array, tied: Array) -> Array:
+        """Order and tie marks as dense ranks."""
+        ranks = np.empty(self.size, np.int64)
+        ranks[order] = (1 - tied).cumsum()
+        return ranks
+
+    def settle(self, orders: Array, tieds: Array, states: Array, run: Run) -> Array:
+        """Descend from each row in place, as far as time allows. Their values."""
+        values = np.empty(len(orders), np.int64)
+        cells = len(orders) * self.size**2
+        descend = descend_all.sized(self.size)
+        passes = max(_CELLS_PER_CALL // max(1, cells), 0 if run.expired() else 1)
+        while not descend(self.swap, self.join, orders, tieds, values, passes, states):
+            if run.expired():
+                break
+        return values
+
+    def descend(self, keys: Array, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
+        """A ranking, no worse than the one by these keys, that no single move improves."""
+        order, tied = self.encode(keys)
+        values = self.settle(order[None], tied[None], random_state(rng), run)
+        return self.decode(order, tied), self.cost(values[0])
+
+    def perturb(self, ranks: Array, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
+        """One round of iterated local search, in windows that cover each item a few times."""
+        order, tied = self.encode(ranks)
+        state = random_state(rng)
+        if self.size > 2:
+            widest = min(self.size, _WIDEST_WINDOW)
+            count = 2 + self.size // 10
+            widths = np.rint(widest ** rng.uniform(0.5, 1, count)).astype(np.int64).clip(3, widest)
+            firsts = rng.integers(-widths // 2, self.size - widths // 2).clip(0, self.size - widths)
+            windows = np.column_stack([firsts, widths])
+            perturb = perturb_windows.sized(self.size)
+            for first in range(0, count, 100):
+                if not run.expired():
+                    some = windows[first : first + 100]
+                    perturb(
+                        self.swap, self.join, order, tied, some, _PERTURBATIONS_PER_WINDOW, state
+                    )
+        values = self.settle(order[None], tied[None], state, run)
+        return self.decode(order, tied), self.cost(values[0])
+
+    def start(self, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
+        """A first local optimum."""
+        return self.descend(first_guess(self.problem, run), rng, run)
+
+
+def first_guess(problem: Problem, run: Run) -> Array:
+    """The user's ranking, or else Borda's."""
+    if run.start is not None:
+        return run.start
+    return -problem.margins if problem.needs_ties else strict_ranks(-problem.margins)

@@ -1,0 +1,1 @@
+"""Errors, arrays, time, text, files and compiling: nothing about rankings."""
