@@ -9,14 +9,15 @@ import numpy as np
 
 from kemeny.api.definition import definition
 from kemeny.api.result import Result
-from kemeny.api.settings import Settings
+from kemeny.api.settings import Distance, Settings
 from kemeny.api.solving import solve
 from kemeny.data.profile import Profile, Unranked
-from kemeny.data.weights import Penalties, Weighting, frequency_weights, placed_penalties
+from kemeny.data.weights import Penalties, frequency_weights, placed_penalties
 from kemeny.formats.objects import as_profile
 from kemeny.measures.pair_counts import Pairs, count_pairs, prepared
 from kemeny.support import jit
 from kemeny.support.arrays import Array
+from kemeny.support.options import declared
 
 # With more comparisons than this ahead, compiling the tally pays.
 _WORTH_COMPILING = 5e8
@@ -33,9 +34,9 @@ class Study:
 
     @classmethod
     def of(cls, data: Any, settings: Settings) -> "Study":
-        profile, search = as_profile(data), dict[str, Any](settings)
-        given: Any = {key: search.pop(key) for key in Weighting.__annotations__ if key in search}
-        weighting = definition(profile, search.get("ties"), search.pop("unranked", None), given)
+        profile = as_profile(data)
+        weighting = definition(profile, settings)
+        search = {key: value for key, value in settings.items() if key not in declared(Distance)}
         search["ties"] = weighting.pop("ties")
         if isinstance(weighting.get("weights"), str):
             # Parts of the judges are measured with the weights of all, or nothing would compare.

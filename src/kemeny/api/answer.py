@@ -1,31 +1,21 @@
 """From a method's solution to a Result."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import islice
-from typing import Any
 
 from kemeny.api.result import Result
-from kemeny.measures.consensus import neighbour_gaps
+from kemeny.api.scoring import scored
 from kemeny.model.constraints import Constraints
 from kemeny.model.costs import Costs
 from kemeny.model.neighbours import equal_neighbours
 from kemeny.solvers.protocol import Solution
 from kemeny.solvers.table import Method
 from kemeny.support import clock
-from kemeny.support.arrays import Array
 
 TOLERANCE = 1e-9
 _MOST_RECOUNTED = 50
 # Looking one move away for an equal ranking takes O(m²); past this it is no longer cheap.
 _MOST_ITEMS_LOOKED_AROUND = 3_000
-
-
-def scored(costs: Costs, ranks: Array, distance: float) -> tuple[Any, ...]:
-    """The fields of a Score."""
-    before = (costs.problem.unrounded or (costs.problem.before,))[0]
-    strict = ranks.max(initial=0) == len(ranks)
-    delta = neighbour_gaps(before, ranks).tolist() if strict else None
-    return costs.profile, costs.ranking(ranks), distance, costs.tau(distance), costs.unranked, delta
 
 
 @dataclass(frozen=True)
@@ -55,8 +45,11 @@ class Answer:
         free = (
             None if self.constraints is None else min(problem.distance(self.free.ranks), distance)
         )
-        return Result(  # type: ignore[misc]
-            *scored(costs, ranks, distance),
+        statistics = asdict(solution.statistics)
+        if statistics["root_bound"] is not None:
+            statistics["root_bound"] = problem.as_distance(statistics["root_bound"])
+        return Result(
+            **scored(costs, ranks, distance),
             lower_bound=bound,
             status="optimal" if exact or close else "feasible",
             tolerance=TOLERANCE if close else 0.0,
@@ -68,6 +61,7 @@ class Answer:
             unconnected=costs.unconnected(),
             unconstrained_distance=free,
             _remarks=remarks,
+            statistics=statistics,
             seconds=clock.now() - began,
         )
 

@@ -1,6 +1,7 @@
 """What a solve or a score gives back, and how it reads."""
 
 import html
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from kemeny.support.text import columns_text, counted, listing, number, printabl
 
 _RULES = {
     "ignore": "Unranked items are ignored; --unranked last would tie them below the ranked ones.",
+    "below": "Unranked items are behind the ranked ones, in no order among themselves.",
     "last": "Unranked items are tied in last place; --unranked ignore would leave their pairs out.",
 }
 _REPR_ROWS = 30
@@ -177,6 +179,11 @@ class Result(Score):
         Groups of items that nobody compared with each other, so that their order means nothing.
     unconstrained_distance
         Under constraints, the best distance found without them.
+    objective_value
+        What was minimised: by default the distance. The bound, gap and status speak of it.
+    statistics
+        ``solver_calls``, ``rows``, ``columns``, ``nodes`` and ``root_bound``; None where the method
+        has none.
     """
 
     lower_bound: float
@@ -191,6 +198,12 @@ class Result(Score):
     unconnected: list[list[str]]
     unconstrained_distance: float | None
     _remarks: list[str]
+    objective_value: float = math.nan
+    statistics: dict[str, float | None] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        if math.isnan(self.objective_value):
+            object.__setattr__(self, "objective_value", self.distance)
 
     @property
     def gap(self) -> float:
@@ -214,6 +227,8 @@ class Result(Score):
             "best_rankings": [list(ranking.ranks) for ranking in self.best_rankings],
             "unconstrained_distance": self.unconstrained_distance,
             "constraint_cost": self.constraint_cost,
+            "objective_value": self.objective_value,
+            "statistics": self.statistics,
         }
 
     def _figures(self) -> list[str]:

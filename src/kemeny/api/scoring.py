@@ -2,25 +2,56 @@
 
 from typing import Any, Unpack
 
-from kemeny.api.answer import scored
 from kemeny.api.definition import costs_of
 from kemeny.api.result import Score
-from kemeny.data.profile import Unranked
-from kemeny.data.weights import Weighting
+from kemeny.api.settings import Distance
 from kemeny.formats.objects import as_profile
+from kemeny.measures.consensus import neighbour_gaps
+from kemeny.model.costs import Costs
+from kemeny.support.arrays import Array
+from kemeny.support.options import takes
 
 
-def score(
-    profile: Any, ranking: Any, *, unranked: Unranked | None = None, **weighting: Unpack[Weighting]
-) -> Score:
+@takes(Distance)
+def score(profile: Any, ranking: Any, **distance: Unpack[Distance]) -> Score:
     """The distance and tau of a ranking that you already have.
 
-    It may be text, names best first, a rank vector, a mapping from name to rank, or a `Ranking`.
-    The other parameters are those of `solve`.
+    Parameters
+    ----------
+    profile
+        The judges' rankings, in any form that `solve` takes.
+    ranking
+        Text, names best first, a rank vector, a mapping from name to rank, or a `Ranking`.
 
+    Returns
+    -------
+    Score
+        The ranking with its distance and the other measures.
+
+    Raises
+    ------
+    KemenyError
+        For bad input, and if the ranking leaves out an item.
+
+    Examples
+    --------
     >>> score([["A", "B", "C"], ["B", "A", "C"]], "A = B > C").distance
     2
     """
-    costs = costs_of(as_profile(profile), True, unranked, weighting)
+    costs = costs_of(as_profile(profile), {**distance, "ties": True})
     ranks = costs.ranks(ranking)
-    return Score(*scored(costs, ranks, costs.problem.distance(ranks)))
+    return Score(**scored(costs, ranks, costs.problem.distance(ranks)))
+
+
+def scored(costs: Costs, ranks: Array, distance: float) -> dict[str, Any]:
+    """The fields of a Score."""
+    before = (costs.problem.unrounded or (costs.problem.before,))[0]
+    strict = ranks.max(initial=0) == len(ranks)
+    return {
+        "profile": costs.profile,
+        "ranking": costs.ranking(ranks),
+        "distance": distance,
+        "tau": costs.tau(distance),
+        "unranked": costs.unranked,
+        "delta": neighbour_gaps(before, ranks).tolist() if strict else None,
+    }

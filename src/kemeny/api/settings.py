@@ -1,25 +1,93 @@
-"""The options of a solve."""
+"""The options of a solve. The functions, the flags and the benchmark all take them from here."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 from kemeny.data.profile import Unranked
 from kemeny.data.weights import Weighting
 from kemeny.solvers.protocol import Solver
+from kemeny.support.options import Option
 
 
-class Settings(Weighting, total=False):
-    """The keywords of `solve`, for functions that pass them on."""
+class Distance(Weighting, total=False):
+    """How far a ranking is from a judge."""
 
-    method: str | Solver
-    ties: bool | None
-    unranked: Unranked | None
-    time_limit: float | None
-    seed: int
-    threads: int | None
-    start: Any
-    options: Any
-    require: str | Iterable[str]
-    levels: int | None
-    max_levels: int | None
-    progress: Callable[[float, float], None] | None
+    unranked: Annotated[
+        Unranked | None,
+        Option(
+            "What it means that a judge left an item out: nothing (ignore, the default), that it "
+            "is behind the ranked ones (below), or also tied with the other unranked ones (last).",
+            in_python="An instance of the registry brings its own default.",
+        ),
+    ]
+
+
+class Definition(Distance, total=False):
+    """The distance, and the rankings among which the closest is sought."""
+
+    ties: Annotated[
+        bool | None,
+        Option("Whether the consensus may have ties; by default it may.", flag="--ties/--no-ties"),
+    ]
+
+
+class Requirements(TypedDict, total=False):
+    """What the consensus must meet."""
+
+    require: Annotated[
+        str | Iterable[str],
+        Option(
+            'A pair that the consensus must keep, like "A>B" or "A=B". There may be several.',
+            default=(),
+            flag_type=list[str],
+            metavar="A>B|A=B",
+        ),
+    ]
+    levels: Annotated[int | None, Option("A consensus in exactly so many tiers.", metavar="K")]
+    max_levels: Annotated[int | None, Option("A consensus in at most so many tiers.", metavar="K")]
+
+
+class Search(TypedDict, total=False):
+    """How the consensus is looked for."""
+
+    method: Annotated[
+        str | Solver,
+        Option(
+            "One of those that `kemeny methods` lists.",
+            default="auto",
+            in_python="Or a function of a `Problem` and a `Run`.",
+            flag_type=str,
+        ),
+    ]
+    options: Annotated[
+        Any,
+        Option(
+            "The method's own parameters. There may be several.",
+            in_python="A mapping, or a class from `kemeny.solvers`.",
+            flag="--set",
+            flag_type=list[str],
+            metavar="NAME=VALUE",
+        ),
+    ]
+    time_limit: Annotated[
+        float | None,
+        Option(
+            "Seconds for each solve, not counting imports and compiling; inf for no limit.",
+            default=60,
+            in_python="None is no limit too.",
+            metavar="SECONDS",
+        ),
+    ]
+    seed: Annotated[int, Option("The source of every random choice.", default=0)]
+    threads: Annotated[int | None, Option("The most cores to use; by default all.")]
+    start: Annotated[
+        Any, Option('A ranking to begin from, like "B > A = C".', flag_type=str, metavar="RANKING")
+    ]
+    progress: Annotated[
+        Callable[[float, float], None] | None,
+        Option("Called with the best distance and the lower bound when they move.", flag=None),
+    ]
+
+
+class Settings(Definition, Requirements, Search, total=False):
+    """All the keywords of `solve`."""

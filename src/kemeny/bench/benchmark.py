@@ -134,7 +134,7 @@ class Benchmark:
                 ]
         return trials
 
-    def run(self, trials: list[Trial], jobs: int, scheduler: str | None) -> Iterator[Row]:
+    def run(self, trials: list[Trial], jobs: int, scheduler: str | None = None) -> Iterator[Row]:
         """Do the trials, and write each row as it comes."""
         best = {row.instance: row.best_known for row in self.file.rows}
         for subject in self.subjects:

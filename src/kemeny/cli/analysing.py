@@ -7,9 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from kemeny.cli import display
-from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Search, Workers
+from kemeny.cli.options import Distance, File, GroupBy, Json, Output, Permutations, Search, Workers
 from kemeny.cli.reading import Reading
-from kemeny.cli.solving import Output
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing
 
@@ -36,7 +35,7 @@ def bootstrap(
 
     display.require_writable(output, [file, *distance.files()], ".csv", ".json")
     profile = reading.profile(file)
-    keywords = distance.keywords(profile) | search.keywords() | vars(workers)
+    keywords = distance.keywords(profile) | search.keywords() | workers.given
     with display.counter("Samples", samples) as advance:
         answer = analysis.bootstrap(
             profile, samples=samples, confidence=confidence, advance=advance, **keywords
@@ -106,7 +105,7 @@ def report(
 
     display.require_writable(output, [file, *distance.files()], ".html", ".htm")
     profile = reading.profile(file, aside=group_by)
-    keywords = distance.keywords(profile) | search.keywords() | vars(workers)
+    keywords = distance.keywords(profile) | search.keywords() | workers.given
     keywords["title"] = title or "Consensus ranking" + f": {Path(file).name}" * (file != "-")
     with display.counter("Samples", samples) as advance:
         page = build(
@@ -121,3 +120,6 @@ def report(
     if as_json:
         display.show(page, as_json=True)
     display.say(f"{page.result.summary()}\nWrote {output}.")
+
+
+COMMANDS = (report, bootstrap, cluster, agreement)

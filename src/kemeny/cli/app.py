@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -13,18 +14,13 @@ import kemeny
 from kemeny.cli import analysing, benchmarking, converting, display, distances, generating, solving
 from kemeny.cli.flags import with_groups
 from kemeny.support.errors import KemenyError, KemenyWarning, SolverError
+from kemeny.support.spelling import as_flags
 
-COMMANDS = {
-    "Solve": (solving.solve, solving.score, solving.export, solving.methods),
-    "Analyse": (
-        analysing.report,
-        analysing.bootstrap,
-        analysing.cluster,
-        analysing.agreement,
-        distances.distance,
-    ),
-    "Data": (converting.convert, generating.generate, benchmarking.instances),
-    "Benchmark": (benchmarking.bench, benchmarking.compare),
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Solve": [*solving.COMMANDS],
+    "Analyse": [*analysing.COMMANDS, distances.distance],
+    "Data": [*converting.COMMANDS, generating.generate],
+    "Benchmark": [*benchmarking.COMMANDS],
 }
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -54,7 +50,7 @@ def _root(
 def run(arguments: list[str] | None = None) -> int:
     """Run a command line. The exit code: 2 for bad input, 1 for a failed solver, 130 for Ctrl-C."""
     try:
-        with warnings.catch_warnings():
+        with as_flags(), warnings.catch_warnings():
             warnings.simplefilter("default", KemenyWarning)
             warnings.showwarning = lambda message, *_, **__: display.say(f"Warning: {message}")
             app(arguments, prog_name="kemeny")

@@ -3,14 +3,17 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, ClassVar, Literal
 
 import typer
 
 from kemeny.api.definition import definition
+from kemeny.api.settings import Settings
 from kemeny.cli import display
-from kemeny.cli.options import Distance, Seed, Set, Ties, Workers, settings
+from kemeny.cli.flags import Flags
+from kemeny.cli.options import Distance, Seed, Workers, settings
 from kemeny.cli.reading import Reading
+from kemeny.data.weights import SOURCES
 from kemeny.instances import Entry, entries, entry
 from kemeny.instances.manifest import MANIFEST, registry, suites
 from kemeny.support.errors import KemenyError, SolverError, require_seconds, require_whole
@@ -84,6 +87,12 @@ def _entries(name: str) -> list[Entry]:
     return entries(name) if name in suites() else [entry(name)]
 
 
+class RunLimits(Flags):
+    groups = (Settings,)
+    only = ("options", "time_limit", "threads", "ties")
+    defaults: ClassVar = {"time_limit": 10.0, "threads": 1}
+
+
 def bench(
     sources: Annotated[list[str], typer.Argument(help="Suites, instances or your own files.")],
     output: Annotated[
@@ -93,14 +102,11 @@ def bench(
     reading: Reading,
     distance: Distance,
     workers: Workers,
+    limits: RunLimits,
     methods: Annotated[
         str, typer.Option(help="Names parted by commas, all, or module:function.")
     ] = "auto",
-    options: Set = None,
     seeds: Annotated[int, typer.Option(help="Runs of each method on each instance.")] = 1,
-    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For each run.")] = 10,
-    threads: Annotated[int, typer.Option(help="The most cores for each run.")] = 1,
-    ties: Ties = None,
 ) -> None:
     """Run methods on instances, and hold each against the best known distance."""
     from kemeny.bench.benchmark import Benchmark, Subject, contenders
@@ -108,33 +114,34 @@ def bench(
     from kemeny.bench.runs import RunFile
 
     display.require_writable(output, [*sources, *distance.files()])
+    time_limit, threads = limits.given["time_limit"], limits.given["threads"]
     if require_whole("--seeds", seeds, 1) > 100_000 or require_seconds(time_limit) > 1e6:
         raise KemenyError("A benchmark takes at most 100,000 seeds and 1,000,000 seconds a run.")
     chosen = contenders(
-        [name.strip() for name in methods.split(",") if name.strip()], settings(options)
+        [name.strip() for name in methods.split(",") if name.strip()],
+        settings(limits.given.get("options")),
     )
-    given: Any = distance.keywords()
-    unranked, subjects = given.pop("unranked", None), {}
+    given, subjects = distance.keywords() | {"ties": limits.given.get("ties")}, {}
     for name in sources:
         suite = name in suites() and not os.path.isfile(name)  # noqa: PTH113
         for one in [one.name for one in entries(name)] if suite else [name]:
             listed = one in registry() and not os.path.lexists(one)
             profile = (Reading() if listed else reading).profile(one)
-            defined = definition(profile, ties, unranked, given)
-            known = listed and not given and defined == definition(profile, None, None, {})
+            defined = definition(profile, given)
+            known = listed and not given.keys() & SOURCES and defined == definition(profile, {})
             plain = os.path.normpath(one)
             label = printable(one if plain in registry() else plain).strip()
             subjects[label] = Subject(label, profile, defined, entry(one) if known else None)
             if not listed:
                 display.say(f"{one}: read {profile.reading}.")
 
-    limits = (seeds, time_limit, require_whole("--threads", threads, 1))
-    benchmark = Benchmark(RunFile(output), list(subjects.values()), chosen, *limits)
+    conditions = (seeds, time_limit, require_whole("--threads", threads, 1))
+    benchmark = Benchmark(RunFile(output), list(subjects.values()), chosen, *conditions)
     trials, total = benchmark.missing(), len(subjects) * len(chosen) * seeds
     if len(trials) < total:
         display.say(f"{output} has {total - len(trials):,} of the {counted(total, 'run')} already.")
     with display.counter("Runs", total, total - len(trials)) as advance:
-        for row in benchmark.run(trials, workers.jobs, workers.scheduler):
+        for row in benchmark.run(trials, **workers.given):
             advance(1)
             if row.error:
                 display.say(f"Failed: {row.method} on {row.instance}, seed {row.seed}: {row.error}")
@@ -185,3 +192,6 @@ def compare(
 def _require_no_faults(faults: list[str]) -> None:
     if faults:
         raise SolverError("\n  ".join(["CROSS-CHECK FAILED: some result here is wrong.", *faults]))
+
+
+COMMANDS = (instances, bench, compare)

@@ -35,3 +35,6 @@ def convert(file: File, reading: Reading, output: Output = None) -> None:
     profile = reading.profile(file)
     display.say(f"Read {profile.reading}.")
     emit(profile, output)
+
+
+COMMANDS = (convert,)

@@ -31,8 +31,7 @@ def distance(
     """Write the matrix of a distance or correlation between all judges."""
     display.require_writable(output, [file, *weighing.files()], ".csv")
     profile = reading.profile(file)
-    given = weighing.keywords(profile)
-    keywords = definition(profile, None, given.pop("unranked", None), given)  # type: ignore[arg-type]
+    keywords = definition(profile, weighing.keywords(profile))
     del keywords["ties"]
     matrix = between_judges(profile, measure, **keywords)
     cells = [

@@ -9,15 +9,11 @@ import typer
 
 import kemeny
 from kemeny.cli import display
-from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Search, Ties
+from kemeny.cli.options import Distance, File, GroupBy, Json, Output, Permutations, Search, Ties
 from kemeny.cli.reading import Reading
 from kemeny.solvers.table import METHODS
 from kemeny.support.errors import Interrupted, KemenyError
 from kemeny.support.text import columns_text
-
-Output = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write a .csv or .json file.")
-]
 
 
 def solve(
@@ -25,10 +21,6 @@ def solve(
     reading: Reading,
     distance: Distance,
     search: Search,
-    start: Annotated[
-        str | None,
-        typer.Option(metavar="RANKING", help='A ranking to begin from, like "B > A = C".'),
-    ] = None,
     every: Annotated[
         bool, typer.Option("--all", help="List all the optima, and what they share.")
     ] = False,
@@ -53,7 +45,7 @@ def solve(
     stopped = False
     keywords = distance.keywords(profile) | search.keywords()
     with display.search_progress() as progress:
-        keywords.update(start=start, progress=progress)
+        keywords.update(progress=progress)
         try:
             if every:
                 answer = _analysis().all_optima(profile, max_optima=max_optima, **keywords)
@@ -87,7 +79,7 @@ def score(
     ranking: Annotated[str, typer.Option(help='The ranking to rate, like "B > A = D > C".')],
     reading: Reading,
     distance: Distance,
-    ties: Ties = None,
+    ties: Ties,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -95,7 +87,7 @@ def score(
     display.require_writable(output, [file, *distance.files()], ".csv", ".json")
     profile = reading.profile(file)
     scored = kemeny.score(profile, ranking, **distance.keywords(profile))
-    if ties is False and scored.ranking.has_ties:
+    if ties.given.get("ties") is False and scored.ranking.has_ties:
         raise KemenyError("The ranking has ties, and --no-ties allows none.")
     display.show(scored, as_json)
     if output is not None:
@@ -107,12 +99,12 @@ def export(
     output: Annotated[Path, typer.Option(metavar="FILE", help="The .lp or .mps file to write.")],
     reading: Reading,
     distance: Distance,
-    ties: Ties = None,
+    ties: Ties,
 ) -> None:
     """Write the full integer program, for any solver."""
     display.require_writable(output, [file, *distance.files()], ".lp", ".mps")
     profile = reading.profile(file)
-    kemeny.export(profile, output, ties=ties, **distance.keywords(profile))
+    kemeny.export(profile, output, **ties.given, **distance.keywords(profile))
     display.say(f"Read {profile.reading}.\nWrote {output}.")
 
 
@@ -136,3 +128,6 @@ def methods(
             (one["name"], "exact" if one["exact"] else "heuristic", one["summary"], options)
         )
     print(json.dumps(listed) if as_json else columns_text(rows, "<<<<"))
+
+
+COMMANDS = (solve, score, export, methods)

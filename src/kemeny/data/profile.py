@@ -15,7 +15,7 @@ from kemeny.support.arrays import EXACT_FLOAT, Array
 from kemeny.support.errors import KemenyError, require_choice
 from kemeny.support.text import counted, listing
 
-Unranked = Literal["ignore", "last"]
+Unranked = Literal["ignore", "last", "below"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -46,7 +46,7 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
         return Tally(2 * losses, wins + losses, unit)
 
     levels = profile.levels if len(kept) == len(profile.items) else profile.levels[:, kept]
-    if unranked == "last":
+    if unranked != "ignore":
         levels = np.where(levels == 0, np.int16(LAST), levels)
     levels = np.ascontiguousarray(levels)
     exact = as_integers(profile.weights)
@@ -58,12 +58,14 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
         order = rows.view(f"V{rows.strides[0]}").ravel().argsort()
         levels, votes, unit = levels[order], profile.votes[order], Fraction(1)
 
+    # Under "below", the level on which nothing is tied is that of the unranked items.
+    untied = LAST if unranked == "below" else 0
     if votes.dtype.kind == "i" or len(votes) <= ROWS_ADDED_PLAINLY:
-        return Tally(*_added(levels, votes), unit)
+        return Tally(*_added(levels, votes, untied), unit)
     parts = _exact_parts(votes)
-    before, tie = _added(levels, next(parts))
+    before, tie = _added(levels, next(parts), untied)
     for part in parts:
-        for matrix, more in zip((before, tie), _added(levels, part), strict=True):
+        for matrix, more in zip((before, tie), _added(levels, part, untied), strict=True):
             matrix += more
     return Tally(before, tie, unit)
 
@@ -78,22 +80,22 @@ def _exact_parts(votes: Array) -> Iterator[Array]:
             return
 
 
-def _added(levels: Array, votes: Array) -> tuple[Array, Array]:
+def _added(levels: Array, votes: Array, untied: int) -> tuple[Array, Array]:
     size = levels.shape[1]
     before = np.zeros((size, size), votes.dtype)
     tie = np.zeros(before.shape, votes.dtype)
     # Floats keep to one path for each size, because the two add up in different orders.
     loaded = votes.dtype.kind == "i" and not interpreting()
     if levels.size * size < (_NUMPY_COMPARISONS / 300 if loaded else _NUMPY_COMPARISONS):
-        _add_small(levels, votes, before, tie)
+        _add_small(levels, votes, untied, before, tie)
     else:
         for some in blocks(*levels.shape):
-            _add.compiled(levels[some], votes[some], before, tie)
+            _add.compiled(levels[some], votes[some], untied, before, tie)
     np.fill_diagonal(before, 0)
     return before, tie
 
 
-def _add_small(levels: Array, votes: Array, before: Array, tie: Array) -> None:
+def _add_small(levels: Array, votes: Array, untied: int, before: Array, tie: Array) -> None:
     size = levels.shape[1]
     if not size:
         return
@@ -105,13 +107,15 @@ def _add_small(levels: Array, votes: Array, before: Array, tie: Array) -> None:
             behind &= others > 0
             level &= others > 0
             ahead &= mine > 0
+        if untied:
+            level &= others != untied
         costs = (2 * behind.view(np.int8) + level, behind | ahead)
         for matrix, cost in zip((before, tie), costs, strict=True):
             matrix[items] = (votes.astype(float) @ cost.reshape(len(votes), -1)).reshape(-1, size)
 
 
 @kernel
-def _add(levels: Array, votes: Array, before: Array, tie: Array) -> None:
+def _add(levels: Array, votes: Array, untied: int, before: Array, tie: Array) -> None:
     rows, size = levels.shape
     for i in range(size):
         before_i, tie_i = before[i], tie[i]
@@ -119,7 +123,8 @@ def _add(levels: Array, votes: Array, before: Array, tie: Array) -> None:
             mine, others, vote = levels[row, i], levels[row], votes[row]
             if mine == 0:
                 continue
+            tied = mine if mine != untied else 0
             for j in range(size):
                 other = others[j]
-                before_i[j] += vote * (other > 0) * ((other < mine) * 1 + (other <= mine) * 1)
+                before_i[j] += vote * (other > 0) * ((other < mine) * 2 + (other == tied) * 1)
                 tie_i[j] += vote * (other > 0) * (other != mine)

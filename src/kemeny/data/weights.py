@@ -4,7 +4,8 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypedDict, Unpack
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypedDict, Unpack, get_args
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from kemeny.data.names import require_known
 from kemeny.data.profile import Profile, Unranked
 from kemeny.support.arrays import Array, as_integers, blocks
 from kemeny.support.errors import KemenyError, KemenyWarning, require_choice
+from kemeny.support.options import Option, with_defaults
 from kemeny.support.text import listing
 
 Combine = Literal["product", "mean", "geometric"]
@@ -20,14 +22,39 @@ SOURCES = ("weights", "penalties", "item_groups")
 
 
 class Weighting(TypedDict, total=False):
-    """The keywords that say how much each pair matters; `kemeny.solve` describes them."""
+    """How much each pair of items matters."""
 
-    weights: Any
-    combine: Combine
-    penalties: Any
-    item_groups: Any
-    within: float
-    between: float
+    weights: Annotated[
+        Any,
+        Option(
+            "How much each item matters: in item order, by name, in a file, or frequency.",
+            flag="--item-weights",
+            flag_type=str,
+            metavar="10,1,1|FILE|frequency",
+        ),
+    ]
+    combine: Annotated[
+        Combine,
+        Option(
+            "How two items' weights make a pair's penalty; by default their product.",
+            default="product",
+        ),
+    ]
+    penalties: Annotated[
+        Any,
+        Option(
+            "Instead of weights, a symmetric matrix of penalties.", flag_type=Path, metavar="FILE"
+        ),
+    ]
+    item_groups: Annotated[
+        Any, Option("Instead of weights, each item's group.", flag_type=Path, metavar="FILE")
+    ]
+    within: Annotated[
+        float, Option("The penalty within a group of items; by default 1.", default=1)
+    ]
+    between: Annotated[
+        float, Option("The penalty between groups of items; by default 50.", default=50)
+    ]
 
 
 @dataclass(frozen=True)
@@ -64,7 +91,8 @@ def pair_penalties(profile: Profile, **weighting: Unpack[Weighting]) -> Penaltie
     """The penalties that these keywords define for the profile's items."""
     if unknown := weighting.keys() - Weighting.__annotations__.keys():
         raise TypeError(f"Unexpected keyword argument {listing(sorted(unknown))}.")
-    combine = weighting.get("combine", "product")
+    chosen = with_defaults(Weighting, weighting)
+    combine = chosen["combine"]
     require_choice("combine", combine, ["product", "mean", "geometric"])
     given = [name for name in SOURCES if weighting.get(name) is not None]
     everything = np.arange(len(profile.items))
@@ -77,7 +105,7 @@ def pair_penalties(profile: Profile, **weighting: Unpack[Weighting]) -> Penaltie
     if given == ["penalties"]:
         matrix = _penalty_matrix(weighting["penalties"], profile.items)
     else:
-        within, between = weighting.get("within", 1), weighting.get("between", 50)
+        within, between = chosen["within"], chosen["between"]
         matrix = _group_matrix(weighting["item_groups"], profile.items, within, between)
     return Penalties(everything, *(as_integers(matrix) or (matrix, Fraction(1))))
 
@@ -86,7 +114,7 @@ def placed_penalties(
     profile: Profile, unranked: Unranked, **weighting: Unpack[Weighting]
 ) -> Penalties:
     """`pair_penalties` without the items that nobody compared with another that has weight."""
-    require_choice("rule for unranked items", unranked, ["ignore", "last"])
+    require_choice("rule for unranked items", unranked, get_args(Unranked))
     penalties = pair_penalties(profile, **weighting)
     kept = penalties.kept
     if len(kept) == 1:
@@ -96,6 +124,9 @@ def placed_penalties(
         known = met.any(axis=0) | met.any(axis=1)
     elif unranked == "last" or profile.complete:
         return penalties
+    elif unranked == "below":
+        # One ranked item is compared with every other.
+        known = np.full(len(kept), (profile.levels[profile.votes > 0] > 0)[:, kept].any())
     else:
         ranked = (profile.levels > 0)[:, kept]
         known = ranked[(profile.votes > 0) & (ranked.sum(axis=1) > 1)].any(axis=0)

@@ -32,6 +32,8 @@ class Run:
         The method's own parameters, if it has any.
     report
         Takes the best cost and bound so far, for the progress display.
+    log
+        Takes a line of the method's log, if the user asked for that.
     """
 
     seed: int = 0
@@ -41,6 +43,7 @@ class Run:
     report: Callable[[int, int], None] = _unheard
     deadline: float = np.inf
     stops: tuple[threading.Event, ...] = field(default=(), repr=False)
+    log: Callable[[str], None] | None = None
 
     def remaining(self) -> float:
         """Seconds left; zero after the time limit or Ctrl-C."""
@@ -70,6 +73,29 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Statistics:
+    """What a method did. A figure is None where the method has no such thing.
+
+    Attributes
+    ----------
+    solver_calls
+        How many times a back end was started.
+    rows, columns
+        The size of the largest program that was solved.
+    nodes
+        The nodes of all the search trees.
+    root_bound
+        The lower bound before any branching, as a cost of the problem.
+    """
+
+    solver_calls: int | None = None
+    rows: int | None = None
+    columns: int | None = None
+    nodes: int | None = None
+    root_bound: float | None = None
+
+
+@dataclass(frozen=True)
 class Solution:
     """A method's answer. Its cost is not part of it, because that is always recounted.
 
@@ -85,6 +111,8 @@ class Solution:
         The best cost after each generation, for methods that have generations.
     rounded
         Whether the method saw costs less exact than the problem's.
+    statistics
+        What the method did.
     """
 
     ranks: Array
@@ -92,6 +120,7 @@ class Solution:
     others: Sequence[Array] = ()
     history: Sequence[int] = ()
     rounded: bool = False
+    statistics: Statistics = field(default_factory=Statistics)
 
 
 class Solver(Protocol):

@@ -3,12 +3,20 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypedDict, TypeVar
 
 from kemeny.support.errors import KemenyError
+from kemeny.support.options import Option
 
 T = TypeVar("T")
 _IN_FLIGHT = 1_000
+
+
+class Workers(TypedDict, total=False):
+    """Where tasks are run."""
+
+    jobs: Annotated[int, Option("Local processes to use; -1 for one on each core.", default=1)]
+    scheduler: Annotated[str | None, Option("Run on this Dask cluster.", metavar="ADDRESS")]
 
 
 def cores() -> int:
