@@ -7,10 +7,16 @@ from typing import Annotated, Any
 import typer
 
 from kemeny.cli import display
+from kemeny.cli.flags import Flags
 from kemeny.cli.options import Distance, File, GroupBy, Json, Output, Permutations, Search, Workers
 from kemeny.cli.reading import Reading
+from kemeny.support.budget import Budgeted
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing
+
+
+class BudgetFlag(Flags):
+    groups = (Budgeted,)
 
 
 def _finish(answer: Any, as_json: bool, output: Path | None) -> None:
