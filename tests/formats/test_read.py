@@ -260,7 +260,7 @@ def test_counts_weights_and_the_reading_line(file):
     assert (profile.votes.tolist(), profile.judge_names()) == ([1.5, 2], ["x", "z"])
     assert profile.reading == (
         "4 judges × 2 items, ranks in columns 2–3, 1 is best; 4 empty rows skipped; "
-        'judge weights in "Wk"; counts in "n"; set aside "Who"'
+        'judge weights in "Wk"; counts in "n"; set aside "Who". Row 2: A > B'
     )
     assert kemeny.read(file("3: A > B\nB > A\n")).counts.tolist() == [3, 1]
 

@@ -56,7 +56,7 @@ class Reading:
         Literal["error", "number"], _reading(help="If two items have one name.")
     ] = "error"
 
-    def profile(self, file: str, aside: str | None = None) -> Profile:
+    def profile(self, file: str, aside: str | list[str] | None = None) -> Profile:
         """The profile in a file, or else of the instance of that name."""
         if file == "-" or os.path.lexists(file):
             return read(file, **asdict(self), aside=aside)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from kemeny.data.names import item_names, repeated, require_known
+from kemeny.data.names import item_names, match_names, repeated, require_known
 from kemeny.support.arrays import Array, dense_ranks
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing, printable
@@ -57,6 +57,7 @@ class Ranking:
         """From text like ``"B > A = D"``, or names best first with a nested list for a tie."""
         names = None if items is None else item_names(items)
         groups = split_order(order, names or ()) if isinstance(order, str) else as_groups(order)
+        groups = _as_spelled(groups, names or ())
         given = [name for group in groups for name in group]
         if twice := repeated(given):
             raise KemenyError(f"The ranking has {listing(twice)} more than once.")
@@ -103,7 +104,10 @@ def as_ranking(given: Any, items: tuple[str, ...]) -> Ranking:
     if isinstance(given, Ranking | str):
         return Ranking.from_order(given, items)
     if isinstance(given, Mapping) or hasattr(given, "keys"):
-        by_name = {str(name): rank for name, rank in given.items()}
+        names = match_names((str(name) for name, _ in given.items()), items)
+        if twice := repeated(names):
+            raise KemenyError(f"The ranking has {listing(twice)} more than once.")
+        by_name = dict(zip(names, (rank for _, rank in given.items()), strict=True))
         require_known(by_name, items, "The ranking")
         return Ranking.from_ranks([by_name.get(item) for item in items], items)
     if not isinstance(given, Iterable):
@@ -145,17 +149,21 @@ def as_groups(order: Iterable[Any]) -> list[list[str]]:
 
 
 def split_order(text: str, items: Sequence[str] = ()) -> list[list[str]]:
-    """Split ``"B > A = D"`` into groups. A known name may itself hold > or =."""
+    """Split ``"B > A = D"`` into groups. Known names match in any case, and may hold > or =."""
     whole = sorted((name for name in items if re.search("[>=]", name)), key=len, reverse=True)
     name = "|".join([*map(re.escape, whole), "[^>=]*"])
-    by_stripped = {item.strip(): item for item in items} | {item: item for item in items}
     groups: list[list[str]] = [[]]
-    for match in re.finditer(rf"\s*({name})\s*([>=]|\Z)", text):
+    for match in re.finditer(rf"\s*({name})\s*([>=]|\Z)", text, re.IGNORECASE):
         if not (word := match[1].strip()):
             raise KemenyError(f'A name is missing in {listing([text])}. Write it as "B > A = C".')
-        groups[-1].append(by_stripped.get(word, word))
+        groups[-1].append(word)
         if not match[2]:
             break
         if match[2] == ">":
             groups.append([])
-    return groups
+    return _as_spelled(groups, items)
+
+
+def _as_spelled(groups: list[list[str]], items: Sequence[str]) -> list[list[str]]:
+    spelled = iter(match_names((name for group in groups for name in group), items))
+    return [[next(spelled) for _ in group] for group in groups]

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from kemeny.data.names import name_key as name_key
 from kemeny.data.names import repeated
+from kemeny.data.names import tidy as tidy
 from kemeny.support.errors import KemenyError, KemenyWarning
 from kemeny.support.text import listing
 
@@ -57,16 +59,6 @@ def spelled_ranks(texts: Sequence[str]) -> dict[int, int]:
     matches = (_SPELLED.fullmatch(text.lower()) for text in texts)
     ranks = {at: ORDINALS.index(match[1]) + 1 for at, match in enumerate(matches) if match}
     return ranks if {1, 2} <= set(ranks.values()) else {}
-
-
-def tidy(name: str) -> str:
-    """A name with single spaces, and accents in one form."""
-    return unicodedata.normalize("NFC", " ".join(name.split()))
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one name have in common."""
-    return tidy(name).casefold()
 
 
 def usual_spellings(names: Iterable[tuple[str, int]]) -> dict[str, str]:

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from kemeny.data.profile import Profile
+from kemeny.data.ranking import Ranking
 from kemeny.formats.cells import distinct_names, name_key
 from kemeny.formats.headings import about_the_judge
 from kemeny.formats.hints import Hints, as_list
 from kemeny.formats.table import Table
 from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
-from kemeny.support.text import counted, listing
+from kemeny.support.text import counted, listing, printable
 
 
 class Judges:
@@ -78,7 +79,15 @@ def with_reading(
     if rows is not None:
         profile = replace(profile, origins=rows[profile.origins - 1])
     empty = [f"{counted(profile.dropped, 'empty row')} skipped"] if profile.dropped else []
-    return replace(profile, reading="; ".join([f"{profile}, {how}", *empty, *notes]))
+    said = "; ".join([f"{profile}, {how}", *empty, *notes])
+    if profile.wins is not None:
+        return replace(profile, reading=said)
+    order = list(Ranking.from_ranks(profile.take([0]).ranks[0], profile.items))
+    words = [
+        word for group in order for at, name in enumerate(group) for word in (">="[at > 0], name)
+    ]
+    shown = " ".join(words[1:16]) + " …" * (len(words) > 16)
+    return replace(profile, reading=f"{said}. Row {profile.origins[0]}: {printable(shown)}")
 
 
 def _distinct(codes: Array) -> bool:
