@@ -1,9 +1,10 @@
 """All that a solver sees: what each way of placing each pair costs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,11 @@ class Problem:
         The least and the most levels that the ranking may have, if that is restricted.
     positions
         Builds position × item shares of the judges, for methods that ask.
+    offset
+        What every ranking's distance has on top of its cost. The matrices hold no negative
+        number, so `from_costs` moves the negative part of each pair here.
+    items
+        The items' names, for a problem from `from_costs`.
     """
 
     before: Array
@@ -49,6 +55,44 @@ class Problem:
     unrounded: tuple[Array, Array] | None = field(default=None, repr=False)
     tiers: tuple[int, int] | None = None
     positions: Callable[[], Array] | None = field(default=None, repr=False)
+    offset: Fraction = Fraction(0)
+    items: tuple[str, ...] | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_costs(
+        cls, before: Any, tie: Any = None, items: Iterable[object] | None = None
+    ) -> "Problem":
+        """Any linear ordering or weak ordering problem, for `solve` and `Model`.
+
+        Parameters
+        ----------
+        before
+            A square matrix whose cell (i, j) is the cost of i ahead of j: lists, NumPy or a data
+            frame. Costs are any finite numbers, negative ones too. The diagonal is ignored.
+        tie
+            A symmetric matrix of the costs of tying i and j, or one number for all pairs.
+            Without it the ranking has no ties.
+        items
+            The items' names; by default a frame's columns, or A, B, C.
+
+        Returns
+        -------
+        Problem
+            One in which a ranking's distance is the sum of its pairs' costs.
+
+        Raises
+        ------
+        KemenyError
+            If a matrix is not square, a cost is not finite, or ``tie`` is not symmetric.
+
+        Examples
+        --------
+        >>> Problem.from_costs([[0, -1], [2.5, 0]]).distance(np.array([1, 2]))
+        -1
+        """
+        from kemeny.model.given_costs import problem_from_costs
+
+        return problem_from_costs(before, tie, items)
 
     @property
     def size(self) -> int:
@@ -72,14 +116,15 @@ class Problem:
     def distance(self, ranks: Array) -> float:
         """The true distance of a rank vector."""
         if self.unrounded is not None:
-            return float(total_cost(*self.unrounded, ranks))
+            return float(total_cost(*self.unrounded, ranks)) + float(self.offset)
         return self.as_distance(self.cost(ranks))
 
     def as_distance(self, cost: int) -> float:
         """A cost or bound in the user's units, as an int if it is whole."""
         value = cost * self.unit
         if self.rounded:
-            return float(value) * (1 - FLOAT_ERROR)
+            return float(value) * (1 - FLOAT_ERROR) + float(self.offset)
+        value += self.offset
         return value.numerator if value.denominator == 1 else float(value)
 
     def ranking_by(self, keys: Array) -> Array:

@@ -29,9 +29,11 @@ def rounded_problem(before: Array, tie: Array, ties: bool, known: Iterable[Array
     cap = cap or min(costs.min(initial=np.inf, where=costs > 0) for costs in (before, tie))
     capped, capped_tie = np.minimum(before, cap), np.minimum(tie, cap)
     largest = max(float(capped.sum()), float(capped_tie.sum()))
-    scale = 2.0 ** (51 - math.frexp(largest)[1])
+    scale = 2.0 ** min(1000, 51 - math.frexp(largest)[1])
     half = np.floor(capped * (scale / 2)).astype(np.int64)
     # Rounding must not make a tie look cheaper than the mean of the two orders where it is not.
-    is_mean = 2 * tie >= (before + before.T) * (1 - FLOAT_ERROR / 10)
-    whole_tie = np.where(is_mean, half + half.T, np.floor(capped_tie * scale).astype(np.int64))
+    mean, whole_mean = (before + before.T) / 2, half + half.T
+    whole_tie = np.floor(capped_tie * scale).astype(np.int64)
+    whole_tie = np.where(tie > mean, np.maximum(whole_tie, whole_mean), whole_tie)
+    whole_tie = np.where(np.abs(tie - mean) <= mean * (FLOAT_ERROR / 10), whole_mean, whole_tie)
     return Problem(2 * half, whole_tie, ties, 1 / Fraction(scale), (before, tie))
