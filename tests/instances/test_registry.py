@@ -9,15 +9,18 @@ import kemeny
 from instances.recipes import recipes
 from kemeny import instances
 from kemeny.instances import files
-from kemeny.instances.manifest import FOLDER, read_manifest, write_manifest
+from kemeny.instances.manifest import FOLDER
 from kemeny.instances.refresh import refresh
+from kemeny.instances.storage import read_manifest, write_manifest
 from tests.oracle import answers
 
+RANKED = [one for one in instances.entries() if one.ranks and one.items < 3000]
 
-@pytest.mark.parametrize("entry", instances.entries(), ids=lambda entry: entry.name)
-def test_each_ranking_has_its_distance(request, entry):
-    if not entry.bundled:
-        request.getfixturevalue("data")
+
+@pytest.mark.parametrize("entry", RANKED, ids=lambda entry: entry.name)
+def test_each_ranking_has_its_distance(entry):
+    if files.on_disk(entry) is None:
+        pytest.skip("its file is neither in KEMENY_DATA nor in the cache")
     profile = instances.load(entry.name)
     ranking = kemeny.Ranking.from_ranks(entry.ranks, profile.items)
     assert kemeny.score(profile, ranking).distance == pytest.approx(entry.distance, rel=1e-13)

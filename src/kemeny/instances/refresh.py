@@ -6,8 +6,10 @@ from pathlib import Path
 
 from kemeny.api.solving import solve
 from kemeny.data.ranking import Ranking
+from kemeny.instances.description import Entry
 from kemeny.instances.files import load
-from kemeny.instances.manifest import Entry, read_manifest, write_manifest
+from kemeny.instances.manifest import registry
+from kemeny.instances.storage import read_manifest, write_manifest
 from kemeny.support.errors import SolverError
 
 
@@ -17,20 +19,21 @@ def refresh(
     """Each entry before and after. The manifest is rewritten after each improvement."""
     listed = read_manifest(manifest)
     for at, old in enumerate(listed):
-        if old.name in names:
+        if old.name in names or old.former_name in names:
             listed[at] = improved(old, time_limit, seed)
             if listed[at] != old:
                 write_manifest(manifest, listed)
+                registry.cache_clear()
             yield old, listed[at]
 
 
 def improved(old: Entry, time_limit: float, seed: int) -> Entry:
     """The entry with the better of the two distances, and the better of the two bounds."""
     profile = load(old)
-    start = Ranking.from_ranks(old.ranks, profile.items)
+    start = None if old.ranks is None else Ranking.from_ranks(old.ranks, profile.items)
     result = solve(profile, time_limit=time_limit, seed=seed, start=start)
     new = replace(old, lower_bound=max(old.lower_bound, result.lower_bound))
-    if result.distance < old.distance:
+    if result.distance < old.distance or (result.distance == old.distance and old.ranks is None):
         new = replace(new, distance=result.distance, ranks=result.ranks)
     if new.lower_bound > new.best_known:
         raise SolverError(
