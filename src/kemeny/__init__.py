@@ -31,7 +31,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # These load when first used, so that a plain solve starts quickly.
-    if name in ("analysis", "generate", "instances", "plot", "report"):
+    if name in ("analysis", "bench", "generate", "instances", "plot", "report"):
         return importlib.import_module(f"kemeny.{name}")
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("kemeny")

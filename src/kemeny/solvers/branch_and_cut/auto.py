@@ -7,6 +7,7 @@ import numpy as np
 
 from kemeny.model.decomposition import joined, split
 from kemeny.model.problem import Problem
+from kemeny.solvers.branch_and_cut.recording import Recorder
 from kemeny.solvers.combinatorial import subsets
 from kemeny.solvers.local_search.incumbent import Incumbent
 from kemeny.solvers.local_search.search import first_guess
@@ -17,8 +18,11 @@ from kemeny.support.arrays import dense_ranks
 _ALONE = np.ones(1, np.int64)
 
 
-def auto(problem: Problem, run: Run) -> Solution:
-    """Solve each strongly connected component by the lightest means that proves it."""
+def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Solution:
+    """Solve each strongly connected component by the lightest means that proves it.
+
+    With a ``recorder``, every bound comes from duals, and the recorder hears them all.
+    """
     if problem.tiers is not None:
         from kemeny.solvers.backends.levels import solve_in_levels
 
@@ -26,6 +30,8 @@ def auto(problem: Problem, run: Run) -> Solution:
     if run.too_short_for(problem.size):
         return Solution(first_guess(problem, run))
     groups = split(problem)
+    if recorder is not None:
+        recorder.components(groups)
     ranks = [_ALONE] * len(groups)
     # What each component costs above the cheapest of its pairs, at best and at least.
     excess: dict[int, tuple[int, int]] = {}
@@ -42,12 +48,13 @@ def auto(problem: Problem, run: Run) -> Solution:
         if len(group) == 1:
             continue
         part = problem if len(groups) == 1 else problem.among(group)
-        if subsets.fits(part.size, part.needs_ties):
-            ranks[index] = next(subsets.optima(part, part.needs_ties))
-            cost = part.cost(ranks[index])
-            note(index, part.pair_bound, cost, cost)
-            continue
         start = None if run.start is None else dense_ranks(run.start[group])
+        if subsets.fits(part.size, part.needs_ties):
+            start = ranks[index] = next(subsets.optima(part, part.needs_ties))
+            if recorder is None:
+                cost = part.cost(start)
+                note(index, part.pair_bound, cost, cost)
+                continue
         own = replace(run, start=start, report=partial(note, index, part.pair_bound))
         searches[index] = Incumbent(part, own, rounded=problem.rounded)
 
@@ -55,7 +62,7 @@ def auto(problem: Problem, run: Run) -> Solution:
         with clock.paused():
             from kemeny.solvers.branch_and_cut.components import solve_components
 
-        solve_components(list(searches.values()), run)
+        solve_components([(groups[at], one) for at, one in searches.items()], run, recorder)
     for index, incumbent in searches.items():
         ranks[index] = incumbent.ranks
     bound = problem.pair_bound + sum(least for _, least in excess.values())

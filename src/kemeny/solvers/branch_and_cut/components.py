@@ -6,30 +6,41 @@ from kemeny.solvers.backends.row_generation import close_gap
 from kemeny.solvers.branch_and_cut.branching import End, branch
 from kemeny.solvers.branch_and_cut.cycle_packing import packing_bound
 from kemeny.solvers.branch_and_cut.fixing import fix_by_reduced_cost
+from kemeny.solvers.branch_and_cut.recording import Recorder
 from kemeny.solvers.branch_and_cut.root_node import RootNode
 from kemeny.solvers.local_search.improvement import improve
 from kemeny.solvers.local_search.incumbent import Incumbent
 from kemeny.solvers.protocol import Run
+from kemeny.support.arrays import Array
 
 # Past this, the relaxation's matrices and one search for rows are too large to pay.
 _MOST_RELAXED = 4_000
 
 
-def solve_components(searches: list[Incumbent], run: Run) -> None:
+def solve_components(
+    searches: list[tuple[Array, Incumbent]], run: Run, recorder: Recorder | None
+) -> None:
     """Small components first, each within its share, so that a hard one starves none."""
     while not run.expired():
-        waiting = sorted((s for s in searches if not s.proved), key=lambda s: s.problem.size)
+        waiting = sorted((s for s in searches if not s[1].proved), key=lambda s: len(s[0]))
         if not waiting:
             return
-        for index, incumbent in enumerate(waiting):
-            share = incumbent.problem.size / sum(s.problem.size for s in waiting[index:])
-            _solve_component(incumbent, run.share(share))
+        for index, (items, incumbent) in enumerate(waiting):
+            share = incumbent.problem.size / sum(len(s[0]) for s in waiting[index:])
+            _solve_component(items, incumbent, run.share(share), recorder)
 
 
-def _solve_component(incumbent: Incumbent, run: Run) -> None:
+def _solve_component(
+    items: Array, incumbent: Incumbent, run: Run, recorder: Recorder | None
+) -> None:
     if run.expired():
         return
-    if incumbent.problem.size > _MOST_RELAXED:
+    if recorder is not None:
+        proof = RootNode(incumbent)
+        proof.relaxation.tree = recorder.tree(items[proof.order], proof.model)
+        proof.cutting_planes(run)
+        branch(proof, run)
+    elif incumbent.problem.size > _MOST_RELAXED:
         order = incumbent.ranks.argsort(kind="stable")
         bound = packing_bound(incumbent.problem, order, run.share(0.6))
         incumbent.raise_bound(Formulation(incumbent.problem).round_up(bound))

@@ -76,6 +76,7 @@ def _cuts(
     cut_columns: Array,
     cut_coefficients: Array,
     cut_lower: Array,
+    summed: Array,
 ) -> int:
     """Write the violated cut of each source's cycle. Edge e is row e // 3."""
     tree = np.full((4, len(x)), -1, np.int64)
@@ -103,14 +104,23 @@ def _cuts(
                     activity += coefficient // 2 * x[column]
                     width += 1
         cut_lower[count] = (bound + 1) // 2
-        if fits and width and activity < cut_lower[count] - (1 - _LONGEST) / 2:
+        if (
+            fits
+            and len(edges) <= 2 * WIDTH
+            and width
+            and activity < cut_lower[count] - (1 - _LONGEST) / 2
+        ):
             cut_columns[count, width:] = cut_columns[count, 0]
             cut_coefficients[count, width:] = 0
+            for at in range(len(edges)):
+                summed[count, at] = edges[at] // 3
             count += 1
     return count
 
 
-def odd_cycle_cuts(rows: Rows, x: Array, items: int, rng: np.random.Generator, run: Run) -> Rows:
+def odd_cycle_cuts(
+    rows: Rows, x: Array, items: int, rng: np.random.Generator, run: Run
+) -> tuple[Rows, Array]:
     """Cuts that x violates, made from the transitivity rows of so many items."""
     values = x[rows.columns]
     nearest = np.rint(values)
@@ -131,11 +141,13 @@ def odd_cycle_cuts(rows: Rows, x: Array, items: int, rng: np.random.Generator, r
     shape = (len(sources), WIDTH)
     cuts = Rows(np.zeros(shape, np.int32), np.zeros(shape, np.int8), np.zeros(len(sources), int))
     graph = (starts, arcs, ends, lengths, parity.repeat(3))
-    count = 0
+    count, summed = 0, np.full((len(sources), 2 * WIDTH), -1)
     for first in range(0, len(sources), _SOURCES_PER_CALL):
         some = sources[first : first + _SOURCES_PER_CALL]
-        found = _cuts.sized(items)(*rows, x, some, graph, *cuts.take(slice(count, None)))
+        found = _cuts.sized(items)(
+            *rows, x, some, graph, *cuts.take(slice(count, None)), summed[count:]
+        )
         count += found
         if not found or run.expired():
             break
-    return cuts.take(slice(count))
+    return cuts.take(slice(count)), summed[:count]

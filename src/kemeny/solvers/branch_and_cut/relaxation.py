@@ -14,6 +14,7 @@ from kemeny.model.formulation import Formulation
 from kemeny.model.rows import Rows
 from kemeny.model.transitivity import ONE, violated_rows
 from kemeny.solvers.branch_and_cut import cuts, dual_ascent
+from kemeny.solvers.branch_and_cut.recording import Duals, TreeRecorder
 from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array, distinct
 
@@ -57,6 +58,7 @@ class DualBound:
     value: int
     reduced: Array
     scale: int
+    duals: Duals | None = None
 
     @property
     def bound(self) -> int:
@@ -77,6 +79,7 @@ class Relaxation:
         self._inactive = model.problem.pair_bound
         self.triples, self.cuts = RowPool.empty(3), RowPool.empty(cuts.WIDTH)
         self._step = 0.0
+        self.tree: TreeRecorder | None = None
         # Active variables that a branch of the search holds at 0 or 1, and those values.
         self.fixed = self.fixed_at = np.zeros(0, np.int64)
 
@@ -94,9 +97,18 @@ class Relaxation:
 
     def add_cuts(self, run: Run) -> int:
         """Add odd-cycle cuts that the point violates, and drop slack ones. How many."""
-        new = cuts.odd_cycle_cuts(self.triples.rows, self.x, self.model.size, self._rng, run)
+        new, summed = cuts.odd_cycle_cuts(
+            self.triples.rows, self.x, self.model.size, self._rng, run
+        )
+        if self.tree is not None:
+            for at, rows in enumerate(summed):
+                parents = self.triples.rows.take(rows[rows >= 0])
+                self.tree.cut(self._named(new.take(slice(at, at + 1))), self._named(parents))
         self.cuts = self.cuts.renewed(new, _CUT_PATIENCE)
         return new.size
+
+    def _named(self, rows: Rows) -> Rows:
+        return rows._replace(columns=self.columns[rows.columns])
 
     def _activate(self, columns: Array) -> None:
         columns = distinct(columns)
@@ -167,13 +179,17 @@ class Relaxation:
         scale = 1 << min(30, 61 - int(np.ceil(np.log2(largest))))
         subtract = dual_ascent.subtract.sized(self.model.size)
         value, reduced = self._inactive * scale, self.costs * scale
-        for pool, y in zip(pools, duals, strict=True):
-            whole = (y * scale).astype(np.int64)
+        wholes = [(y * scale).astype(np.int64) for y in duals]
+        for pool, whole in zip(pools, wholes, strict=True):
             value += int(pool.rows.lower @ whole)
             subtract(pool.rows.columns, pool.rows.coefficients, whole, reduced)
         value += int(reduced[self.fixed] @ self.fixed_at)
         reduced[self.fixed] = 0
-        return DualBound(value + int(np.minimum(reduced, 0).sum()), reduced, scale)
+        used = None
+        if self.tree is not None:
+            rows = [self._named(p.rows.take(y > 0)) for p, y in zip(pools, wholes, strict=True)]
+            used = Duals(rows, [y[y > 0] for y in wholes], scale)
+        return DualBound(value + int(np.minimum(reduced, 0).sum()), reduced, scale, used)
 
     def dual_weights(self) -> Array:
         """For each active variable, the sum of the duals of the rows that it is in."""
