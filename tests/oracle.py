@@ -75,7 +75,13 @@ class Case:
     def judges(self):
         for row, vote in zip(self.ranks, self.votes, strict=True):
             if any(rank is not None for rank in row):
-                yield [99 if r is None and self.unranked == "last" else r for r in row], vote
+                yield [99 if r is None and self.unranked != "ignore" else r for r in row], vote
+
+    def compares(self, row, i, j):
+        """Whether a row of `judges` says anything of this pair."""
+        if self.unranked == "below":
+            return not row[i] == row[j] == 99
+        return None not in (row[i], row[j])
 
     @property
     def placed(self):
@@ -85,7 +91,7 @@ class Case:
             item
             for row, _ in self.judges()
             for pair in combinations(kept, 2)
-            if None not in (row[pair[0]], row[pair[1]])
+            if self.compares(row, *pair)
             for item in pair
         }
         return kept if len(kept) == 1 else sorted(met)
@@ -95,7 +101,7 @@ class Case:
         total = np.zeros(len(rankings))
         for row, vote in self.judges():
             for (a, i), (b, j) in combinations(enumerate(self.placed), 2):
-                if row[i] is not None and row[j] is not None:
+                if self.compares(row, i, j):
                     apart = np.sign(rankings[:, a] - rankings[:, b]) - np.sign(row[i] - row[j])
                     total += vote * self.penalty(i, j) * np.abs(apart)
         return total
@@ -139,7 +145,7 @@ def random_case(seed, size=None, complete=False):
         {"item_groups": rng.integers(3, size=size).tolist(), "within": 0.5, "between": 50},
     ][rng.integers(7)]
     rows = [[None if np.isnan(rank) else int(rank) for rank in row] for row in ranks]
-    unranked = str(rng.choice(["ignore", "last"]))
+    unranked = str(rng.choice(["ignore", "last", "below"]))
     return Case(rows, draw(judges).tolist(), bool(rng.random() < 0.65), unranked, weighting)
 
 

@@ -26,7 +26,7 @@ def test_tau_and_score_follow_their_definitions(case):
         2 * vote * case.penalty(i, j)
         for row, vote in judges
         for i, j in pairs
-        if None not in (row[i], row[j])
+        if case.compares(row, i, j)
     )
     assert result.tau == (
         pytest.approx((compared - 2 * result.distance) / most, abs=1e-9) if most else None

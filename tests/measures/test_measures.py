@@ -1,4 +1,5 @@
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scipy import stats
 
 import kemeny
 from kemeny import Profile, measures
+from models import costs
 from tests.oracle import cases
 
 rankings = st.lists(st.integers(1, 5), min_size=5, max_size=5)
@@ -109,10 +111,37 @@ def test_matrices_agree_with_scipy_on_the_shared_items(case):
     for i, j in combinations(range(len(ranks)), 2):
         a, b = ranks[[i, j]][:, ~np.isnan(ranks[i] + ranks[j])]
         expected = stats.kendalltau(a, b).statistic if len(a) > 1 else np.nan
-        assert tau[i, j] == pytest.approx(expected, nan_ok=True, abs=1e-12)
+        if case.unranked != "below":
+            assert tau[i, j] == pytest.approx(expected, nan_ok=True, abs=1e-12)
         assert spearman[j, i] == pytest.approx(
             np.linalg.norm(stats.rankdata(a) - stats.rankdata(b))
         )
+
+
+def test_below_compares_a_listed_item_with_all_and_two_unlisted_ones_not_at_all():
+    a, b, rule = [1, 2, None, None], [None, 1, 3, 2], {"unranked": "below"}
+    # Both put B ahead of C and D. They differ on A against each, and only b compares C with D.
+    assert measures.kemeny_distance(a, b, **rule) == 6
+    assert measures.kemeny_distance(a, b, unranked="last") == 7
+    assert measures.tau_b(a, b, **rule) == pytest.approx((2 - 3) / 5)
+    assert measures.tau_x(a, b, **rule) == pytest.approx((2 - 3) / 6)
+    assert measures.spearman_distance(a, b, **rule) == pytest.approx((9 + 1 + 0.25 + 2.25) ** 0.5)
+    profile = Profile.from_ranks([a, b])
+    assert measures.combined_input(profile, **rule).matrix[2:, 2:].tolist() == [[0, -1], [1, 0]]
+    assert measures.delta(profile, "B > A > D > C", **rule).tolist() == [0, 0, 1]
+
+
+@given(case=cases(5))
+def test_the_plain_scripts_count_the_same_costs(case):
+    case = replace(case, weighting={})
+    profile = case.profile
+    before, tie = costs.costs(profile.ranks.tolist(), profile.votes.tolist(), case.unranked)
+    order = [3, 1, 1, 2, 4]
+    total = sum(
+        before[i][j] * (order[i] < order[j]) + tie[i][j] * (order[i] == order[j]) / 2
+        for i, j in permutations(range(5), 2)
+    )
+    assert total == pytest.approx(case.distance(order))
 
 
 @given(case=cases(5))

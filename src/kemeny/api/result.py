@@ -8,17 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from kemeny.api.notes import rule_note
 from kemeny.api.written import Written
 from kemeny.data.profile import Profile, Unranked
 from kemeny.data.ranking import Ranking
 from kemeny.measures import objective_h
 from kemeny.support.text import columns_text, counted, listing, number, printable
 
-_RULES = {
-    "ignore": "Unranked items are ignored; --unranked last would tie them below the ranked ones.",
-    "below": "Unranked items are behind the ranked ones, in no order among themselves.",
-    "last": "Unranked items are tied in last place; --unranked ignore would leave their pairs out.",
-}
 _REPR_ROWS = 30
 
 
@@ -122,7 +118,7 @@ class Score(Written):
     def _notes(self) -> list[str]:
         notes = []
         if not self.profile.complete:
-            notes.append(_RULES[self.unranked])
+            notes.append(rule_note(self.unranked))
         if self.profile.dropped and not self.profile.reading:
             notes.append(f"Left out: {counted(self.profile.dropped, 'judge')} who ranked nothing.")
         if self.unplaced:

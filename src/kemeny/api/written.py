@@ -7,9 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from kemeny.support.errors import KemenyError
+from kemeny.data.ranking import Ranking
+from kemeny.support import tables
+from kemeny.support.errors import KemenyError, require_whole
 from kemeny.support.files import write_bytes
-from kemeny.support.text import csv_bytes
+from kemeny.support.spelling import spell
+
+SUFFIXES = (".csv", ".json", ".md", ".tex")
 
 
 class Written(ABC):
@@ -23,15 +27,110 @@ class Written(ABC):
     def table(self) -> list[Sequence[object]]:
         """A header and rows, for a CSV file."""
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the table as ``.csv``, or everything as ``.json``."""
-        kind = Path(path).suffix.lower()
-        if kind == ".json":
+    def to_text(self, top: int | None = None) -> str:
+        """What the command line prints.
+
+        Parameters
+        ----------
+        top
+            In a table of items, show only the first so many, and any tied with the last of them.
+
+        Returns
+        -------
+        str
+            The table and the lines under it.
+        """
+        return str(self)
+
+    def to_frame(self, top: int | None = None) -> Any:
+        """The table as a pandas data frame.
+
+        Parameters
+        ----------
+        top
+            In a table of items, keep only the first so many, and any tied with the last of them.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Whole numbers stay whole where some are missing.
+
+        Raises
+        ------
+        ImportError
+            If pandas is not installed.
+        """
+        try:
+            import pandas
+        except ImportError:
+            raise ImportError(
+                "to_frame() needs pandas: pip install pandas. table() gives plain rows without it."
+            ) from None
+        header, *rows = self._leading(self._table_for("frame"), top)
+        columns = list(zip(*rows, strict=True)) or [()] * len(header)
+        series = (pandas.Series(list(cells), dtype=_dtype(cells)) for cells in columns)
+        return pandas.DataFrame(dict(enumerate(series))).set_axis(list(header), axis=1)
+
+    def write(self, path: str | os.PathLike[str], top: int | None = None) -> None:
+        """Write the table as ``.csv``, ``.md`` or ``.tex``, or everything as ``.json``.
+
+        Parameters
+        ----------
+        path
+            The file, whose ending chooses the format. Names are escaped as that format needs.
+        top
+            In a table of items, keep only the first so many, and any tied with the last of them.
+            JSON is always whole.
+
+        Raises
+        ------
+        KemenyError
+            For another ending, or if the file cannot be written.
+        """
+        suffix = Path(path).suffix.lower()
+        if suffix not in SUFFIXES:
+            raise KemenyError(f"{path}: the name must end in {' or '.join(SUFFIXES)}.")
+        if suffix == ".json":
             write_bytes(path, (json.dumps(self.to_dict(), indent=2) + "\n").encode())
-        elif kind == ".csv":
-            write_bytes(path, csv_bytes(self.table()))
+        elif suffix == ".csv":
+            tables.write_table(path, self._leading(self.table(), top))
         else:
-            raise KemenyError(f"{path}: the name must end in .csv or .json.")
+            rows = self._table_for("page")
+            tables.write_table(path, self._leading(rows, len(rows) if top is None else top))
+
+    def _table_for(self, use: str) -> list[Sequence[object]]:
+        """The table for a ``frame`` or a ``page``, which may have more columns than the CSV."""
+        return self.table()
+
+    def _consensus(self) -> Ranking | None:
+        """The ranking that says which items are the top."""
+        return getattr(getattr(self, "result", self), "ranking", None)
+
+    def _leading(self, rows: list[Sequence[object]], top: int | None) -> list[Sequence[object]]:
+        """If the table has a column "item": its rows for the top items, best first."""
+        ranking, (header, *body) = self._consensus(), rows
+        if top is None or ranking is None or "item" not in header:
+            return rows
+        names = leading(ranking, top)
+        names += ranking.unplaced if top >= len(ranking.items) else []
+        row_of = {row[header.index("item")]: row for row in body}
+        return [header, *(row_of[name] for name in names if name in row_of)]
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def leading(ranking: Ranking, top: int | None) -> list[str]:
+    """The first ``top`` items, best first. A tie is never cut, since any cut would be arbitrary."""
+    most = len(ranking.items) if top is None else require_whole(spell("top").rstrip("="), top, 1)
+    names: list[str] = []
+    for group in ranking:
+        if len(names) >= most:
+            break
+        names += group
+    return names
+
+
+def _dtype(cells: Sequence[object]) -> str | None:
+    """pandas would turn whole numbers with gaps into floats."""
+    return "Int64" if {type(cell) for cell in cells} == {int, type(None)} else None

@@ -3,17 +3,18 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from kemeny.api.definition import definition
+from kemeny.api.notes import rule_note
 from kemeny.cli import display
 from kemeny.cli.options import Distance, File, Json
 from kemeny.cli.reading import Reading
 from kemeny.measures import between_judges
-from kemeny.support.files import write_bytes
-from kemeny.support.text import csv_bytes, csv_text
+from kemeny.support.tables import SUFFIXES, write_table
+from kemeny.support.text import csv_text, printable
 
 Measure = Literal["kemeny", "tau_x", "tau_b", "spearman", "hausdorff"]
 
@@ -25,11 +26,12 @@ def distance(
     measure: Annotated[Measure, typer.Option(help="What to measure.")] = "kemeny",
     as_json: Json = False,
     output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A .csv file; by default standard output.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A .csv, .md or .tex file; by default standard output."),
     ] = None,
 ) -> None:
     """Write the matrix of a distance or correlation between all judges."""
-    display.require_writable(output, [file, *weighing.files()], ".csv")
+    display.require_writable(output, [file, *weighing.files()], *SUFFIXES)
     profile = reading.profile(file)
     keywords = definition(profile, weighing.keywords(profile))
     del keywords["ties"]
@@ -38,26 +40,23 @@ def distance(
         [None if v != v else int(v) if v.is_integer() else v for v in row.tolist()]
         for row in matrix
     ]
-    names, unranked = (
-        profile.judge_names(),
-        "last" if measure == "hausdorff" else keywords["unranked"],
-    )
-    rows: list[list[object]] = [
-        ["", *names],
-        *([name, *row] for name, row in zip(names, cells, strict=True)),
-    ]
-    other = (
-        ""
-        if measure == "hausdorff"
-        else f" (or --unranked {'last' if unranked == 'ignore' else 'ignore'})"
-    )
-    display.say(
-        f"Read {profile.reading}." + f" Unranked items: {unranked}{other}." * (not profile.complete)
-    )
+    names = profile.judge_names()
+    unranked = "last" if measure == "hausdorff" else keywords["unranked"]
+    display.say(f"Read {profile.reading}.")
+    if not profile.complete:
+        fixed = measure == "hausdorff"
+        display.say(
+            "This measure always ties unranked items last." if fixed else rule_note(unranked)
+        )
     if output is not None:
-        write_bytes(output, csv_bytes(rows))
+        write_table(output, _rows(names, cells))
     if as_json:
         about = {"measure": measure, "unranked": unranked, "labels": names}
         print(json.dumps(about | {"counts": profile.counts.tolist(), "matrix": cells}))
     elif output is None:
-        sys.stdout.write(csv_text(rows))
+        # What is piped may reach a terminal too. --output and --json keep the names as they are.
+        sys.stdout.write(csv_text(_rows([printable(name) for name in names], cells)))
+
+
+def _rows(names: list[str], cells: list[list[Any]]) -> list[list[object]]:
+    return [["", *names], *([name, *row] for name, row in zip(names, cells, strict=True))]

@@ -10,6 +10,10 @@ from kemeny.data.tally import LAST
 from kemeny.data.weights import Penalties
 from kemeny.support.arrays import Array, blocks
 
+# The level of unranked items under "below": behind all others, and not compared with each other.
+BELOW = LAST - 1
+_UNRANKED_LEVEL = {"last": LAST, "below": BELOW}
+
 
 class Pairs(NamedTuple):
     """Rows × rows: the penalties of the pairs of items that both rows compare, by kind."""
@@ -41,9 +45,11 @@ class Pairs(NamedTuple):
 
 
 def prepared(levels: Array, unranked: Unranked, penalties: Penalties) -> Array:
-    """The levels of the kept items, with the unranked ones last if that is the rule."""
+    """The levels of the kept items, with the unranked ones where the rule puts them."""
     levels = levels[:, penalties.kept]
-    return np.where(levels == 0, LAST, levels) if unranked == "last" else levels
+    return (
+        levels if unranked == "ignore" else np.where(levels == 0, _UNRANKED_LEVEL[unranked], levels)
+    )
 
 
 def count_pairs(first: Array, second: Array, penalties: Penalties) -> Pairs:
@@ -71,12 +77,16 @@ def count_pairs(first: Array, second: Array, penalties: Penalties) -> Pairs:
 def _relations(levels: Array, i: Array, j: Array) -> tuple[Array, Array, Array]:
     left, right = levels[:, i], levels[:, j]
     compared = (left > 0) & (right > 0)
-    return compared & (left < right), compared & (left > right), compared & (left == right)
+    tied = (left == right) & (left != BELOW)
+    return compared & (left < right), compared & (left > right), compared & tied
 
 
 def spearman(levels: Array, unranked: Unranked) -> Array:
-    """Spearman's distance between all rows, each two on the items that both rank."""
-    if unranked == "last" or levels.all():
+    """Spearman's distance between all rows, under "ignore" on the items that both rank.
+
+    Under "last" and "below" an unranked item takes the mean of the positions that are left.
+    """
+    if unranked != "ignore" or levels.all():
         ranks = _average_ranks(levels)
         squares = (ranks**2).sum(axis=1)
         result: Array = np.sqrt(squares[:, None] + squares - 2 * ranks @ ranks.T)

@@ -1,0 +1,32 @@
+"""How a command hands over its answer: printed, as JSON, and in a file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kemeny.api.written import SUFFIXES, Written
+from kemeny.cli import display
+
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write a .csv, .json, .md or .tex file.")
+]
+Top = Annotated[
+    int | None,
+    typer.Option(
+        metavar="K", min=1, help="Show only the first K items, and any tied with the last of them."
+    ),
+]
+
+
+def require_output(output: Path | None, sources: Iterable[str | Path]) -> None:
+    """Refuse a file that `deliver` could not write, before any time is spent."""
+    display.require_writable(output, sources, *SUFFIXES)
+
+
+def deliver(answer: Written, as_json: bool, output: Path | None, top: int | None = None) -> None:
+    """Print the answer, and write it if a file was named. JSON is never cut to the top."""
+    display.show(answer if as_json else answer.to_text(top), as_json)
+    if output is not None:
+        answer.write(output, top)
