@@ -6,9 +6,10 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 import kemeny
 from kemeny.cli import analysing, benchmarking, converting, display, distances, generating, solving
@@ -23,10 +24,32 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Benchmark": [*benchmarking.COMMANDS],
 }
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+class _PlainFlags:
+    """Some versions of Typer show "<bool>" beside a flag, as if it took a value."""
+
+    def get_params(self, context: Any) -> list[Any]:
+        parameters: list[Any] = super().get_params(context)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+
+class _Command(_PlainFlags, TyperCommand):
+    pass
+
+
+class _Group(_PlainFlags, TyperGroup):
+    pass
+
+
+app = typer.Typer(
+    cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+)
 for panel, commands in COMMANDS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(with_groups(command))
+        app.command(cls=_Command, rich_help_panel=panel)(with_groups(command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -62,6 +85,10 @@ def run(arguments: list[str] | None = None) -> int:
     except MemoryError:
         display.say("There is not enough memory for a problem of this size.")
         return 1
+    except OSError as error:
+        # Files have messages of their own, so this is nearly always standard output.
+        display.say(f"Cannot write {error.filename or 'the output'}: {error.strerror or error}.")
+        return 2
     except KeyboardInterrupt:
         return 130
     return 0
@@ -72,10 +99,17 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Ending by an exception lets a solver's process and files be cleaned up.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number is not None and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
     code = run()
     try:
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if code == 0 and not isinstance(error, BrokenPipeError):
+            display.say(f"Cannot write the output: {error.strerror}.")
+            code = 2
+        # Python flushes once more as it exits, and would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(code)

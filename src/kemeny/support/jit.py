@@ -4,7 +4,8 @@ A kernel must give the same answer either way. So it draws from `draw` and not f
 generators, and starts its sums from ``np.int64(0)``, since interpreted int32 would overflow.
 """
 
-import functools
+import contextlib
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -65,15 +66,20 @@ class Kernel(Generic[P, R]):
         import numba
         from numba.extending import register_jitable
 
+        from kemeny.support.kernel_cache import KernelFiles, fingerprint
+
         compile_from_now_on()
         while _helpers:
             register_jitable(error_model="numpy")(_helpers.pop())
         if self._dispatcher is None:
-            compiler = functools.partial(numba.njit, nogil=True, error_model="numpy")
-            try:
-                self._dispatcher = compiler(cache=True)(self._function)
-            except RuntimeError:  # numba found no folder that it may write its cache to
-                self._dispatcher = compiler()(self._function)
+            compiler = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+            self._dispatcher = compiler(self._function)
+            # Without a folder to write to, or the source to compare with, nothing is cached.
+            with contextlib.suppress(RuntimeError, OSError):
+                stamp = f"{sys.version} {numba.__version__}".encode() + fingerprint(self._function)
+                self._dispatcher.enable_caching()
+                cache = self._dispatcher._cache
+                cache._cache_file = KernelFiles(cache.cache_path, self._function, stamp)
         return self._dispatcher.compile(tuple(numba.typeof(a) for a in args))
 
 
