@@ -1,0 +1,106 @@
+"""Hear the steps of a search, and keep them on disk until it is known which are needed."""
+
+import os
+import pickle
+import threading
+from array import array
+from collections.abc import Sequence
+from typing import IO, Any, Protocol
+
+import numpy as np
+
+from kemeny.certificate.leaves import Leaf, LeafBound, Path
+from kemeny.certificate.sparse import SparseRows
+from kemeny.model.formulation import Formulation
+from kemeny.model.rows import Rows
+from kemeny.support.arrays import Array
+
+
+class Duals(Protocol):
+    """Blocks of rows, and for each row a positive multiplier times ``scale``."""
+
+    @property
+    def rows(self) -> Sequence[Rows]: ...
+    @property
+    def multipliers(self) -> Sequence[Array]: ...
+    @property
+    def scale(self) -> int: ...
+
+
+class Spool:
+    """Records in a temporary file that nobody else writes. A later one has a greater place."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._lock = file, threading.Lock()
+
+    def add(self, record: object) -> int:
+        """Keep a record, and give its place."""
+        with self._lock:
+            place = self._file.seek(0, os.SEEK_END)
+            pickle.dump(record, self._file, pickle.HIGHEST_PROTOCOL)
+        return place
+
+    def get(self, place: int) -> Any:
+        """The record at a place."""
+        with self._lock:
+            self._file.seek(place)
+            return pickle.load(self._file)
+
+
+class Tree:
+    """One search of one group of items.
+
+    Attributes
+    ----------
+    items, model
+        The group, and the formulation that numbers it in that order.
+    leaves
+        For each leaf, the place of its path, its excess along the path, and the `Leaf`'s place.
+    cut_keys, cuts
+        For each cut, its key, and the place of the cut and the rows that it sums.
+    excess
+        How far above the group's pair bound all its leaves are.
+    """
+
+    def __init__(self, items: Array, model: Formulation, spool: Spool) -> None:
+        self.items, self.model, self.spool = items, model, spool
+        self.leaves, self.cut_keys, self.cuts = array("q"), array("q"), array("q")
+        self.excess = 0
+
+    def cut(self, cut: Rows, summed: Rows) -> None:
+        """Hear a cut: half the sum of some rows and bounds, rounded up."""
+        row = SparseRows.of([cut])
+        self.cut_keys.append(row.keys()[0])
+        self.cuts.append(self.spool.add((row, SparseRows.of([summed]))))
+
+    def leaf(self, path: Path, duals: Duals) -> None:
+        """Hear a node that is not branched on. Leaves come depth first."""
+        multipliers = np.concatenate([np.zeros(0, np.int64), *duals.multipliers])
+        path = tuple((int(column), int(value)) for column, value in path)
+        leaf = Leaf(path, SparseRows.of(duals.rows), multipliers, int(duals.scale))
+        along = LeafBound(self.model, leaf).along_path()
+        self.excess = min(self.excess, along[-1]) if self.leaves else along[-1]
+        self.leaves.append(self.spool.add((path, along, self.spool.add(leaf))))
+
+
+class Recording:
+    """Hears a whole solve, and keeps each group's best tree."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._spool = Spool(file)
+        self._trees: dict[int, list[Tree]] = {}
+
+    def components(self, groups: Sequence[Array]) -> None:
+        """Hear the groups. No step needs them: a pair that no tree holds counts at its cheapest."""
+
+    def tree(self, items: Array, formulation: Formulation) -> Tree:
+        """Hear that a search of one group begins."""
+        trees = self._trees.setdefault(int(items.min()), [])
+        trees.sort(key=lambda tree: -tree.excess)
+        trees[1:] = [Tree(items.copy(), formulation, self._spool)]
+        return trees[-1]
+
+    def best_trees(self) -> list[Tree]:
+        """Each group's tree with the highest bound."""
+        groups = (self._trees[first] for first in sorted(self._trees))
+        return [max(trees, key=lambda tree: tree.excess) for trees in groups]
