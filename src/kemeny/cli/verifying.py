@@ -1,5 +1,6 @@
 """verify, and the flag that writes what it checks."""
 
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +11,21 @@ from kemeny.cli import display
 from kemeny.cli.flags import Flags
 from kemeny.cli.options import Distance, File, Json, Ties
 from kemeny.cli.reading import Reading
+from kemeny.support.errors import KemenyError
 
 
 class Certificate(Flags):
     """The flag of `kemeny solve` that asks for a certificate."""
 
     groups = (Certifying,)
+
+    def path(self, sources: list[str | Path], output: Path | None) -> Path | None:
+        """The certificate's file, if one is wanted. It may be neither an input nor the output."""
+        path: Path | None = self.given.get("certificate")
+        display.require_writable(path, sources)
+        if path is not None and output is not None and realpath(path) == realpath(output):
+            raise KemenyError("--certificate and --output need two different files.")
+        return path
 
 
 def verify(
