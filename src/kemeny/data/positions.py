@@ -13,11 +13,15 @@ def position_shares(profile: Profile, items: Array) -> Array:
     judge left out, which cover the positions after the ranked ones.
     """
     size = len(items)
+    # Sums of fractions are rounded, so the rows are added in an order of their own.
+    keys = np.hstack([profile.votes[:, None].view(np.int16), profile.levels[:, items]])
+    order = np.ascontiguousarray(keys).view(f"V{keys.shape[1] * keys.itemsize}").ravel().argsort()
+    votes = profile.votes[order]
     steps = np.zeros((size + 1) * size)
     covers = np.zeros((size + 1) * size, np.int64)
     for rows in blocks(len(profile.levels), size):
-        first, after = spans(profile.levels[rows][:, items])
-        shares = profile.votes[rows, None] / (after - first)
+        first, after = spans(profile.levels[order[rows]][:, items])
+        shares = votes[rows, None] / (after - first)
         for edge, sign in ((first, 1), (after, -1)):
             cells = (edge * size + np.arange(size)).ravel()
             np.add.at(steps, cells, sign * shares.ravel())
@@ -25,7 +29,7 @@ def position_shares(profile: Profile, items: Array) -> Array:
     # Counting in integers keeps a cell that nobody covers at exactly zero.
     covered = covers.reshape(-1, size).cumsum(axis=0)[:-1] > 0
     totals = steps.reshape(-1, size).cumsum(axis=0)[:-1]
-    result: Array = np.maximum(totals, 0) * covered / profile.votes.sum()
+    result: Array = np.maximum(totals, 0) * covered / votes.sum()
     return result
 
 
