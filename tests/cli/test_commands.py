@@ -140,7 +140,7 @@ def test_listings(cli):
         (["--set", "alpha"], "NAME=VALUE"),
         (["--columns", "Z"], 'no column "Z"'),
         (["--group-by", "Z"], 'no column "Z"'),
-        (["--output", "out.xlsx"], ".csv or .json"),
+        (["--output", "out.xlsx"], ".csv or .json or .md or .tex"),
         (["--output", "nowhere/out.csv"], "does not exist"),
         (["--output", "input.csv"], "is an input"),
     ],

@@ -22,6 +22,7 @@ from kemeny.solvers.table import find_method
 from kemeny.support import clock
 from kemeny.support.arrays import Array
 from kemeny.support.errors import Interrupted, KemenyError, require_seconds, require_whole
+from kemeny.support.options import takes
 from kemeny.support.text import columns_text, counted
 
 MOST_ITEMS = 3_000
@@ -34,6 +35,8 @@ class Optima(Written):
 
     Attributes
     ----------
+    result
+        One optimum, with its proof.
     rankings, complete
         The optima found, and whether they are all. There are none if no optimum was proved.
     best_positions, worst_positions
@@ -53,6 +56,7 @@ class Optima(Written):
     shared_complete: bool
 
     def to_dict(self) -> dict[str, Any]:
+        """The result's JSON object, with the optima and what they share."""
         return self.result.to_dict() | {
             "optima": [list(ranking.ranks) for ranking in self.rankings],
             "optima_complete": self.complete,
@@ -81,21 +85,50 @@ class Optima(Written):
         return [header, *zip(self.result.items, *columns, strict=True)]
 
     def __str__(self) -> str:
-        lines = [str(self.result), "", self.verdict]
-        if len(self.rankings) > 1 and len(self.result.items) <= 30:
+        return self.to_text()
+
+    def to_text(self, top: int | None = None) -> str:
+        lines = [self.result.to_text(top), "", self.verdict]
+        if len(self.rankings) > 1 and len(self.result.items) <= 30 and top is None:
             lines += [f"  {ranking}" for ranking in self.rankings[:_SHOWN]]
-            lines += ["  … and more; --json lists them."] * (len(self.rankings) > _SHOWN)
+            lines += [f"  … and {len(self.rankings) - _SHOWN:,} more"] * (
+                len(self.rankings) > _SHOWN
+            )
         spans = zip(self.best_positions, self.worst_positions, self.result.items, strict=True)
-        if moving := sorted(span for span in spans if span[0] != span[1]):
+        if moving := sorted(
+            s for s in spans if s[0] != s[1] and (top is None or (s[0] or 0) <= top)
+        ):
             scope = "all optima" if self.shared_complete else "the optima seen"
             rows = [(f"{best}–{worst}", item) for best, worst, item in moving]
             lines += ["", f"Items whose position varies over {scope}:", columns_text(rows, "><")]
         return "\n".join(lines)
 
 
+@takes(Settings)
 def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Settings]) -> Optima:
     """Solve, and list up to ``max_optima`` optima within the same time limit.
 
+    Parameters
+    ----------
+    profile
+        The judges' rankings, in any form that `kemeny.solve` takes.
+    max_optima
+        The most optima to list.
+
+    Returns
+    -------
+    Optima
+        The optima, whether they are all, and the order and positions that they share.
+
+    Raises
+    ------
+    KemenyError
+        For bad input, a method that is not exact, or more than 3,000 items.
+    Interrupted
+        On Ctrl-C. Its ``result`` holds what was found until then.
+
+    Examples
+    --------
     >>> all_optima([["A", "B"], ["B", "A"]]).verdict
     'There are 3 optima.'
     """

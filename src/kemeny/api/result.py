@@ -1,21 +1,21 @@
-"""What a solve or a score gives back, and how it reads."""
+"""What a solve or a score gives back."""
 
-import html
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from kemeny.api.notes import rule_note
+import numpy as np
+
+from kemeny.api import figures, notes, result_display
 from kemeny.api.written import Written
 from kemeny.data.profile import Profile, Unranked
 from kemeny.data.ranking import Ranking
 from kemeny.measures import objective_h
-from kemeny.support.text import columns_text, counted, listing, number, printable
-
-_REPR_ROWS = 30
+from kemeny.measures.evidence import high_on_little, times_ranked
+from kemeny.support.arrays import Array
+from kemeny.support.text import number, printable
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,12 +24,21 @@ class Score(Written):
 
     Attributes
     ----------
+    profile
+        The judges' rankings.
+    ranking
+        The ranking that is rated.
     distance
         The weighted Kemeny distance, summed over the judges.
     tau
         The judges' mean correlation with the ranking; None where that is undefined.
+    unranked
+        The rule for the items that a judge left out.
     delta
         For a ranking without ties, the gap δ between each item and the next.
+    followed
+        Of the pairs that a judge put in strict order, the weighted share that the ranking has the
+        same way round. A pair that it ties counts a half. None if there is no such pair.
     """
 
     profile: Profile = field(compare=False)
@@ -38,6 +47,7 @@ class Score(Written):
     tau: float | None
     unranked: Unranked
     delta: list[float] | None
+    followed: float | None = field(default=None, kw_only=True, compare=False)
 
     @property
     def items(self) -> list[str]:
@@ -60,6 +70,24 @@ class Score(Written):
         return self.profile.judges
 
     @cached_property
+    def ranked_by(self) -> list[int] | None:
+        """For each item, the number of judges who ranked it; None for pairwise input."""
+        return None if self.judges is None else times_ranked(self.profile).tolist()
+
+    @property
+    def little_evidence(self) -> list[str]:
+        """The items that stand high though few judges ranked them, best first.
+
+        There are none under ``below`` and ``last``, where leaving an item out is evidence too.
+        """
+        ranks = np.array([rank or 0 for rank in self.ranks])
+        placed = ranks.argsort(kind="stable")[len(self.unplaced) :]
+        if self.unranked != "ignore" or self.ranked_by is None or not len(placed):
+            return []
+        flagged = high_on_little(ranks[placed], np.array(self.ranked_by)[placed])
+        return [self.ranking.items[item] for item in placed[flagged]]
+
+    @cached_property
     def h(self) -> float | None:
         """Nápoles et al.'s objective H, for a ranking without ties."""
         if self.delta is None or self.judges is None:
@@ -77,6 +105,9 @@ class Score(Written):
             "unplaced": self.unplaced,
             "distance": self.distance,
             "tau": self.tau,
+            "followed": self.followed,
+            "ranked_by": self.ranked_by,
+            "little_evidence": self.little_evidence,
             "h": self.h,
             "delta": self.delta,
             "dropped_judges": self.profile.dropped,
@@ -89,68 +120,38 @@ class Score(Written):
         rows = [(rank, item) for rank, group in enumerate(self.ranking, 1) for item in group]
         return [("rank", "item"), *rows, *((None, item) for item in self.unplaced)]
 
-    def _rows(self, most: int | None) -> list[tuple[str, str, str]]:
-        """Rank, item, and a mark for a tie or a bar for the gap to the next item."""
-        sizes = Counter(self.ranking.ranks)
-        bars = [""] * len(self.ranking)
-        if self.delta:
-            widest = max(self.delta) or 1
-            bars[:-1] = [f"{gap:.3f} {_bar(gap / widest)}".rstrip() for gap in self.delta]
-        rows = [
-            (str(rank), printable(item), "tied" if sizes[rank] > 1 else bars[rank - 1])
-            for rank, group in enumerate(self.ranking, 1)
-            for item in group
-        ]
-        if most is not None and len(rows) > most:
-            rows[most:] = [("", f"… and {len(rows) - most:,} more", "")]
-        return rows
+    def summary(self) -> str:
+        """The lines under the table: the figures, how the input was read, and any notes."""
+        return "\n".join([*self._figures(), f"Read {printable(self._reading())}.", *self._notes()])
 
-    def _header(self) -> tuple[str, str, str]:
-        return "rank", "item", "δ to next" if self.delta else "ties" if self.delta is None else ""
+    def to_text(self, top: int | None = None) -> str:
+        return result_display.as_text(self, top)
+
+    def _table_for(self, use: str) -> list[Sequence[object]]:
+        header, *rows = self.table()
+        if self.ranked_by is None or not (use == "frame" or result_display.uneven(self.ranked_by)):
+            return [header, *rows]
+        times: dict[object, int] = dict(zip(self.items, self.ranked_by, strict=True))
+        title = "ranked_by" if use == "frame" else "ranked by"
+        return [(*header, title), *((*row, times[row[1]]) for row in rows)]
 
     def _figures(self) -> list[str]:
-        tau = "" if self.tau is None else f", tau {self.tau:.6f}"
-        return [f"distance {number(self.distance)}{tau}"]
+        return figures.score_figures(self)
 
     def _reading(self) -> str:
         return self.profile.reading or str(self.profile)
 
     def _notes(self) -> list[str]:
-        notes = []
-        if not self.profile.complete:
-            notes.append(rule_note(self.unranked))
-        if self.profile.dropped and not self.profile.reading:
-            notes.append(f"Left out: {counted(self.profile.dropped, 'judge')} who ranked nothing.")
-        if self.unplaced:
-            names = listing(self.unplaced, 50)
-            notes.append(f"Unplaced (weight zero, or compared with nothing): {names}.")
-        return notes
-
-    def summary(self) -> str:
-        """The lines under the table: the figures, how the input was read, and any notes."""
-        return "\n".join(self._footer())
-
-    def _footer(self) -> list[str]:
-        return [*self._figures(), f"Read {printable(self._reading())}.", *self._notes()]
-
-    def _text(self, most: int | None) -> str:
-        rows = self._rows(most)
-        return "\n".join([columns_text([self._header(), *rows], "><<"), "", *self._footer()])
+        return notes.score_notes(self)
 
     def __str__(self) -> str:
-        return self._text(None)
+        return self.to_text()
 
     def __repr__(self) -> str:
-        return self._text(_REPR_ROWS)
+        return result_display.as_text(self, most=result_display.PREVIEW)
 
     def _repr_html_(self) -> str:
-        def line(tag: str, cells: tuple[str, ...]) -> str:
-            parts = (f'<{tag} style="text-align:left">{html.escape(c)}</{tag}>' for c in cells)
-            return f"<tr>{''.join(parts)}</tr>"
-
-        rows = self._rows(_REPR_ROWS)
-        table = line("th", self._header()) + "".join(line("td", row) for row in rows)
-        return f"<table>{table}</table><p>{'<br>'.join(map(html.escape, self._footer()))}</p>"
+        return result_display.as_html(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -160,11 +161,17 @@ class Result(Score):
     Attributes
     ----------
     lower_bound
-        No ranking has a smaller distance.
+        No ranking has a smaller objective value.
     status
-        ``optimal`` if the bound equals the distance, up to ``tolerance``; else ``feasible``.
+        ``optimal`` if the bound equals that value, up to ``tolerance``; else ``feasible``.
     tolerance
         0, or 1e-9 if the proof had to use rounded costs: then it holds to that relative gap.
+    ties
+        Whether the ranking was allowed to have ties.
+    method
+        The name of the method that found it.
+    seconds
+        The time of the solve, without reading, imports and compiling.
     unique
         False if another ranking is known to be as good, True if none is, and None if unknown.
     best_rankings
@@ -176,7 +183,7 @@ class Result(Score):
     unconstrained_distance
         Under constraints, the best distance found without them.
     objective_value
-        What was minimised: by default the distance. The bound, gap and status speak of it.
+        What was minimised: by default the distance. Bound, gap, excess and status speak of it.
     statistics
         ``solver_calls``, ``rows``, ``columns``, ``nodes`` and ``root_bound``; None where the method
         has none.
@@ -196,15 +203,30 @@ class Result(Score):
     _remarks: list[str]
     objective_value: float = math.nan
     statistics: dict[str, float | None] = field(default_factory=dict, compare=False)
+    # The printed name of what was minimised, if that is not the distance.
+    _objective: str = field(default="", kw_only=True)
+    # The ranks without the constraints, which tell whether they are the cause of a large tie.
+    _free_ranks: Array | None = field(default=None, kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
         if math.isnan(self.objective_value):
             object.__setattr__(self, "objective_value", self.distance)
 
     @property
-    def gap(self) -> float:
-        """(distance − lower bound) / distance."""
-        return (self.distance - self.lower_bound) / self.distance if self.distance else 0.0
+    def gap(self) -> float | None:
+        """(objective value − lower bound) / objective value.
+
+        If that value is not positive, the gap is 0 when proved and otherwise None.
+        """
+        return self._unproved_share_of(self.objective_value)
+
+    @property
+    def excess(self) -> float | None:
+        """(objective value − lower bound) / lower bound: how far above the optimum it may be.
+
+        It is 0 when proved, and otherwise None if the bound is not positive.
+        """
+        return 0.0 if self.status == "optimal" else self._unproved_share_of(self.lower_bound)
 
     @property
     def constraint_cost(self) -> float | None:
@@ -217,42 +239,26 @@ class Result(Score):
 
     def to_dict(self) -> dict[str, Any]:
         """The object that ``--json`` prints."""
-        names = "ties lower_bound gap status tolerance method seconds unique history unconnected"
+        names = "ties lower_bound gap excess status tolerance method seconds unique history"
         return super().to_dict() | {
             **{name: getattr(self, name) for name in names.split()},
+            "unconnected": self.unconnected,
             "best_rankings": [list(ranking.ranks) for ranking in self.best_rankings],
             "unconstrained_distance": self.unconstrained_distance,
             "constraint_cost": self.constraint_cost,
             "objective_value": self.objective_value,
             "statistics": self.statistics,
+            # JSON has no infinity.
+            **({} if math.isfinite(self.lower_bound) else {"lower_bound": None}),
         }
 
+    def _unproved_share_of(self, base: float) -> float | None:
+        if base > 0 and math.isfinite(self.lower_bound):
+            return (self.objective_value - self.lower_bound) / base
+        return 0.0 if self.status == "optimal" else None
+
     def _figures(self) -> list[str]:
-        if self.status == "feasible":
-            verdict = f"not proved: at most {100 * self.gap:.3g}% above the optimum"
-        else:
-            verdict = "proved optimal" + (" (to within 1e-9)" if self.tolerance else "")
-        tau = "" if self.tau is None else f"tau {self.tau:.6f}, "
-        return [
-            f"distance {number(self.distance)}, {verdict}",
-            f"lower bound {number(self.lower_bound)}, {tau}{self.method} in {self.seconds:.3f} s",
-        ]
+        return figures.result_figures(self, self._objective)
 
     def _notes(self) -> list[str]:
-        notes = [*super()._notes(), *self._remarks]
-        if self.unconnected:
-            firsts = listing(group[0] for group in self.unconnected)
-            notes.append(
-                f"The items fall into {len(self.unconnected)} groups that nobody compared with "
-                f"each other (those of {firsts}), so the order between groups is arbitrary."
-            )
-        if self.constraint_cost is not None:
-            notes.append(f"The constraints add {number(self.constraint_cost)} to the distance.")
-        if self.unique is False:
-            notes.append("Not unique: another ranking has the same distance.")
-        return notes
-
-
-def _bar(share: float) -> str:
-    whole, eighths = divmod(round(80 * share), 8)
-    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths]
+        return [*super()._notes(), *self._remarks, *notes.result_notes(self, self._free_ranks)]

@@ -3,6 +3,7 @@
 from typing import Any, Unpack
 
 from kemeny.api.definition import costs_of
+from kemeny.api.followed import share_followed
 from kemeny.api.result import Score
 from kemeny.api.settings import Distance
 from kemeny.formats.objects import as_profile
@@ -52,6 +53,7 @@ def scored(costs: Costs, ranks: Array, distance: float) -> dict[str, Any]:
         "ranking": costs.ranking(ranks),
         "distance": distance,
         "tau": costs.tau(distance),
+        "followed": share_followed(costs, ranks, distance),
         "unranked": costs.unranked,
         "delta": neighbour_gaps(before, ranks).tolist() if strict else None,
     }

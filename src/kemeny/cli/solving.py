@@ -9,7 +9,8 @@ import typer
 
 import kemeny
 from kemeny.cli import display
-from kemeny.cli.options import Distance, File, GroupBy, Json, Output, Permutations, Search, Ties
+from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Search, Ties
+from kemeny.cli.output import Output, Top, deliver, require_output
 from kemeny.cli.reading import Reading
 from kemeny.solvers.table import METHODS
 from kemeny.support.errors import Interrupted, KemenyError
@@ -32,9 +33,10 @@ def solve(
     permutations: Permutations = 999,
     as_json: Json = False,
     output: Output = None,
+    top: Top = None,
 ) -> None:
     """Find the consensus, and prove it the best."""
-    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    require_output(output, [file, *distance.files()])
     display.require_writable(diagram, [file, *distance.files()], ".png", ".svg", ".pdf")
     if every and group_by is not None:
         raise KemenyError("Give either --all or --group-by; `kemeny report` shows both.")
@@ -57,9 +59,7 @@ def solve(
                 answer = kemeny.solve(profile, **keywords)
         except Interrupted as interrupt:
             answer, stopped = interrupt.result, True
-    display.show(answer, as_json)
-    if output is not None:
-        answer.write(output)
+    deliver(answer, as_json, output, top)
     if stopped:
         raise typer.Exit(130)
     if diagram is not None:
@@ -82,16 +82,15 @@ def score(
     ties: Ties,
     as_json: Json = False,
     output: Output = None,
+    top: Top = None,
 ) -> None:
     """Rate a ranking that you already have."""
-    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    require_output(output, [file, *distance.files()])
     profile = reading.profile(file)
     scored = kemeny.score(profile, ranking, **distance.keywords(profile))
     if ties.given.get("ties") is False and scored.ranking.has_ties:
         raise KemenyError("The ranking has ties, and --no-ties allows none.")
-    display.show(scored, as_json)
-    if output is not None:
-        scored.write(output)
+    deliver(scored, as_json, output, top)
 
 
 def export(

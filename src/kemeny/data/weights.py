@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypedDict, Unpack, get_args
 import numpy as np
 
 from kemeny.data.limits import as_weights
-from kemeny.data.names import require_known
+from kemeny.data.names import match_names, repeated, require_known
 from kemeny.data.profile import Profile, Unranked
 from kemeny.support.arrays import Array, as_integers, blocks
 from kemeny.support.errors import KemenyError, KemenyWarning, require_choice
@@ -214,9 +214,7 @@ def _penalty_matrix(given: Any, items: tuple[str, ...]) -> Array:
     if isinstance(given, Mapping):
         rows = zip(items, _in_item_order(given, items, "penalties"), strict=True)
         given = [
-            _in_item_order(
-                {item: 0, **row} if isinstance(row, Mapping) else row, items, "penalties"
-            )
+            _in_item_order(_with_diagonal(row, item, items), items, "penalties")
             for item, row in rows
         ]
     try:
@@ -240,6 +238,13 @@ def _penalty_matrix(given: Any, items: tuple[str, ...]) -> Array:
     return np.asarray(np.minimum(matrix, matrix.T))
 
 
+def _with_diagonal(row: Any, item: str, items: tuple[str, ...]) -> Any:
+    """A row of penalties by name need not hold its own item."""
+    if isinstance(row, Mapping) and item not in match_names(map(str, row), items):
+        return {item: 0, **row}
+    return row
+
+
 def _group_matrix(given: Any, items: tuple[str, ...], within: float, between: float) -> Array:
     groups = np.array(_in_item_order(given, items, "item groups"), dtype=object)
     if groups.shape != (len(items),):
@@ -255,7 +260,10 @@ def _in_item_order(given: Any, items: tuple[str, ...], what: str) -> Any:
     """The values of a mapping or labelled series by item; anything else as it is."""
     if not hasattr(given, "keys") or type(given.keys()).__name__ == "RangeIndex":
         return given
-    by_name = {str(name): value for name, value in given.items()}
+    names = match_names(map(str, given.keys()), items)
+    if twice := repeated(names):
+        raise KemenyError(f"The {what} have {listing(twice)} more than once.")
+    by_name = dict(zip(names, (value for _, value in given.items()), strict=True))
     require_known(by_name, items, f"The table of {what}")
     if missing := [item for item in items if item not in by_name]:
         raise KemenyError(f"The {what} leave out {listing(missing)}. Give every item a value.")

@@ -11,6 +11,7 @@ from kemeny.data.weights import Penalties, Weighting, pair_penalties, placed_pen
 from kemeny.measures.distances import require_judges
 from kemeny.support.arrays import Array, blocks
 from kemeny.support.errors import KemenyError
+from kemeny.support.spelling import spell
 
 
 class CombinedInput(NamedTuple):
@@ -116,7 +117,9 @@ def neighbour_gaps(before: Array, ranks: Array) -> Array:
 
 def _strict(ranks: Array) -> Array:
     if ranks.max(initial=0) < len(ranks):
-        raise KemenyError("H and δ are defined for rankings without ties. Solve with ties=False.")
+        raise KemenyError(
+            f"H and δ are defined for rankings without ties. Solve with {spell(ties=False)}."
+        )
     return ranks
 
 

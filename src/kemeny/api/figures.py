@@ -1,0 +1,67 @@
+"""The lines of figures under a result's table."""
+
+import math
+from decimal import ROUND_CEILING, Context
+from typing import TYPE_CHECKING
+
+from kemeny.support.text import number
+
+if TYPE_CHECKING:
+    from kemeny.api.result import Result, Score
+
+
+def score_figures(score: "Score") -> list[str]:
+    """What is said of a ranking that nobody searched for."""
+    tau = "" if score.tau is None else f", tau {score.tau:.6f}"
+    return [*_followed(score), f"distance {number(score.distance)}{tau}"]
+
+
+def result_figures(result: "Result", objective: str) -> list[str]:
+    """What was minimised and what is proved of it. ``objective`` is "" for the distance."""
+    other = bool(objective) or result.objective_value != result.distance
+    name = (objective or "objective") if other else "distance"
+    details = [f"lower bound {number(result.lower_bound)}"] * math.isfinite(result.lower_bound)
+    details += [f"total distance {number(result.distance)}"] * other
+    details += [] if result.tau is None else [f"tau {result.tau:.6f}"]
+    return [
+        *_followed(result),
+        f"{name} {number(result.objective_value)}, {_verdict(result)}",
+        ", ".join([*details, f"{result.method} in {result.seconds:.3f} s"]),
+    ]
+
+
+def percent(share: float) -> str:
+    """A share that reads 0% or 100% only if it is.
+
+    >>> percent(1), percent(0.99999), percent(2 / 3)
+    ('100%', '99.9%', '66.7%')
+    """
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def percent_up(share: float) -> str:
+    """A share to three digits, rounded up so that "at most" stays true.
+
+    >>> percent_up(0.25), percent_up(1 / 3), percent_up(0.00003), percent_up(20)
+    ('25%', '33.4%', '0.003%', '2000%')
+    """
+    return f"{Context(3, ROUND_CEILING).create_decimal(number(100.0 * share)):f}%"
+
+
+def _followed(score: "Score") -> list[str]:
+    """Where judges left items out, tau says more of how many they left than of the ranking."""
+    if score.followed is None or (score.profile.complete and score.tau is not None):
+        return []
+    return [f"followed {percent(score.followed)} of the judges' comparisons (chance is 50%)"]
+
+
+def _verdict(result: "Result") -> str:
+    if result.status == "optimal":
+        return "proved optimal" + " (to within 1e-9)" * bool(result.tolerance)
+    above = result.objective_value - result.lower_bound
+    if not math.isfinite(above):
+        return "not proved"
+    if not above:
+        return "the least possible, but the total distance is not proved"
+    amount = number(above) if result.excess is None else percent_up(result.excess)
+    return f"not proved: at most {amount} above the optimum"
