@@ -10,12 +10,14 @@ from kemeny.api.solving import solve
 from kemeny.data.profile import Profile
 from kemeny.data.ranking import Ranking
 from kemeny.formats import read, write
+from kemeny.model.problem import Problem
 from kemeny.support.errors import Interrupted, KemenyError, KemenyWarning, SolverError
 
 __all__ = [
     "Interrupted",
     "KemenyError",
     "KemenyWarning",
+    "Problem",
     "Profile",
     "Ranking",
     "Result",
@@ -25,14 +27,19 @@ __all__ = [
     "read",
     "score",
     "solve",
+    "verify",
     "write",
 ]
+
+_LATE = {"verify": "kemeny.api.verifying"}
 
 
 def __getattr__(name: str) -> Any:
     # These load when first used, so that a plain solve starts quickly.
     if name in ("analysis", "bench", "generate", "instances", "plot", "report"):
         return importlib.import_module(f"kemeny.{name}")
+    if name in _LATE:
+        return getattr(importlib.import_module(_LATE[name]), name)
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("kemeny")
     raise AttributeError(f"module 'kemeny' has no attribute {name!r}")

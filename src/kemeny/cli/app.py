@@ -12,13 +12,22 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import kemeny
-from kemeny.cli import analysing, benchmarking, converting, display, distances, generating, solving
+from kemeny.cli import (
+    analysing,
+    benchmarking,
+    converting,
+    display,
+    distances,
+    generating,
+    solving,
+    verifying,
+)
 from kemeny.cli.flags import with_groups
 from kemeny.support.errors import KemenyError, KemenyWarning, SolverError
 from kemeny.support.spelling import as_flags
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Solve": [*solving.COMMANDS],
+    "Solve": [*solving.COMMANDS, *verifying.COMMANDS],
     "Analyse": [*analysing.COMMANDS, distances.distance],
     "Data": [*converting.COMMANDS, generating.generate],
     "Benchmark": [*benchmarking.COMMANDS],
