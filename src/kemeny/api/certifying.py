@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
@@ -118,7 +119,7 @@ def run_certified(path: str | os.PathLike[str], costs: Costs, run: Run) -> tuple
         from kemeny.certificate import writer
 
     with writer.opened(path) as (recording, file):
-        solution, cost = run_checked(lambda *given: auto(*given, recording), costs.problem, run)
+        solution, cost = run_checked(partial(auto, recorder=recording), costs.problem, run)
         bound = writer.write(file, recording, costs.problem, costs.placed, solution.ranks)
         if bound > cost:
             raise SolverError(f"The certificate's bound, {bound}, is above its own cost, {cost}.")

@@ -1,7 +1,7 @@
 """What a leaf's duals prove, in exact integers."""
 
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,13 +24,13 @@ class Leaf(NamedTuple):
     multipliers: Array
     scale: int
 
-    def exact_type(self, costs: Array) -> type:
+    def exact_type(self, costs: Array) -> np.dtype[Any]:
         """A type in which no sum of these rows and costs overflows."""
         weights = self.multipliers.astype(float)
         largest = (np.abs(costs).sum(dtype=float) + 1) * self.scale
         largest += (weights.repeat(self.rows.lengths) * np.abs(self.rows.coefficients)).sum()
         largest += (weights * np.abs(self.rows.lower)).sum()
-        return np.int64 if largest < 2**62 else object
+        return np.dtype(np.int64 if largest < 2**62 else object)
 
 
 def whole_pairs(model: Formulation, *parts: Array) -> Array:

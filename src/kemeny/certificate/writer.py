@@ -100,7 +100,7 @@ def write(
 
     cost, values = problem.cost(ranks), _solution(selections, costs, ranks)
     left_over = distance(cost - int(costs[values].sum()))
-    solution = np.concatenate([values.astype(int), [left_over], ranks], dtype=object)
+    solution = np.concatenate([values.astype(int), np.array([left_over], object), ranks])
     output.text(f"RTP range {distance(bound)} {distance(cost)}\n")
     output.text(f"SOL 1\nranking {terms(np.arange(count), solution)}\n")
 
