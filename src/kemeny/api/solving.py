@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from kemeny.api.answer import Answer
+from kemeny.api.certifying import ONLY_THE_BOUND, Certifying, require_certifiable, run_certified
 from kemeny.api.definition import costs_of
 from kemeny.api.result import Result
 from kemeny.api.settings import Settings
@@ -22,8 +23,12 @@ from kemeny.support.options import takes, with_defaults
 from kemeny.support.parallel import cores
 
 
-@takes(Settings)
-def solve(profile: Any, **settings: Unpack[Settings]) -> Result:
+class Solving(Settings, Certifying, total=False):
+    """All the keywords of `solve`. The analyses and `Model` take no certificate."""
+
+
+@takes(Solving)
+def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     """Find the ranking with the least total weighted Kemeny distance to the judges.
 
     The problem is NP-hard. The result says whether it is proved, and always has a true bound.
@@ -53,7 +58,11 @@ def solve(profile: Any, **settings: Unpack[Settings]) -> Result:
     >>> result.ranking, result.distance, result.status
     (Ranking('A > B > C'), 4, 'optimal')
     """
-    profile, asked = as_profile(profile), with_defaults(Settings, settings)
+    asked = with_defaults(Solving, settings)
+    if (certificate := asked.pop("certificate")) is not None:
+        plain = not asked["require"] and asked["levels"] is None and asked["max_levels"] is None
+        require_certifiable(certificate, asked["method"], [profile, *asked.values()], plain=plain)
+    profile = as_profile(profile)
     method, threads = asked["method"], asked["threads"]
     start, progress, options = asked["start"], asked["progress"], asked["options"]
     name, chosen = find_method(method)
@@ -75,7 +84,10 @@ def solve(profile: Any, **settings: Unpack[Settings]) -> Result:
         if progress is not None:
             scale = problem.as_distance
             run = replace(run, report=lambda cost, bound: progress(scale(cost), scale(bound)))
-        free, cost = run_checked(chosen.solver, problem, run.share(0.4) if constraints else run)
+        if certificate is not None:
+            free, cost = run_certified(certificate, costs, run)
+        else:
+            free, cost = run_checked(chosen.solver, problem, run.share(0.4) if constraints else run)
         solution = free
         if constraints is not None:
             from kemeny.solvers.constrained import run_constrained
@@ -83,6 +95,8 @@ def solve(profile: Any, **settings: Unpack[Settings]) -> Result:
             solution, cost = run_constrained(chosen.solver, problem, constraints, free, run)
         answer = Answer(costs, constraints, solution, cost, free)
         result = answer.result(name, chosen, began, interrupted=stop.is_set())
+    if certificate is not None and result.status != "optimal":
+        result = replace(result, _remarks=[*result._remarks, ONLY_THE_BOUND])
     if stop.is_set():
         raise Interrupted(result)
     return result

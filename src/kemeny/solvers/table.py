@@ -6,7 +6,7 @@ from kemeny.data.limits import MAX_ITEMS
 from kemeny.solvers.backends import method
 from kemeny.solvers.branch_and_cut import auto
 from kemeny.solvers.combinatorial import emond_mason
-from kemeny.solvers.heuristics import ants, local, quick, voting
+from kemeny.solvers.heuristics import ants, bradley_terry, local, quick, voting, voting_paths
 from kemeny.solvers.protocol import Solver
 from kemeny.support.errors import require_choice
 
@@ -59,6 +59,17 @@ METHODS = {
     "local": Method(local.local, "The local search of auto, alone", options=local.LocalOptions),
     "borda": Method(voting.borda, "Borda's count"),
     "copeland": Method(voting.copeland, "Pairwise wins minus losses"),
+    "schulze": Method(
+        voting_paths.schulze, "Strongest chains of majorities", most_items=voting_paths.MOST_ITEMS
+    ),
+    "ranked-pairs": Method(
+        voting_paths.ranked_pairs,
+        "Largest majorities first, without cycles",
+        most_items=voting_paths.MOST_ITEMS,
+    ),
+    "bradley-terry": Method(
+        bradley_terry.bradley_terry, "Most likely strengths", most_items=bradley_terry.MOST_ITEMS
+    ),
 }
 
 
