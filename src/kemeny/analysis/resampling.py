@@ -1,156 +1,112 @@
 """Would another sample of judges change the consensus?"""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
-from kemeny.analysis.study import Study, listed, merged, prepare_for, recounted
+from kemeny.analysis.bootstrap_result import FEWEST_SAMPLES, Bootstrap
+from kemeny.analysis.intervals import from_samples
+from kemeny.analysis.study import Study, levels_of, merged, prepare_for, recounted
+from kemeny.api.analysis_options import BootstrapOptions
 from kemeny.api.result import Result
-from kemeny.api.settings import Settings
-from kemeny.api.written import Written
 from kemeny.data.weights import permuted_weighting
 from kemeny.measures.distances import require_judges
 from kemeny.support.arrays import Array, positions
+from kemeny.support.budget import Budget
 from kemeny.support.errors import KemenyError, require_whole
+from kemeny.support.options import takes, with_defaults
 from kemeny.support.parallel import run_tasks
-from kemeny.support.text import columns_text, counted
 
 MOST_SAMPLES = 1_000_000
 MOST_ITEMS = 3_000
 _SAMPLES_PER_TASK = 25
+# Under a budget, many samples with good rankings say more than a few with proved ones.
+_SAMPLES_TO_FIT = 200
 
 
-@dataclass(frozen=True, repr=False)
-class Bootstrap(Written):
-    """The consensus of resampled judges. A position is 1 plus the number of items strictly ahead.
-
-    Attributes
-    ----------
-    positions
-        Samples × items, NaN where a sample leaves an item unplaced.
-    intervals
-        For each item, the least and greatest position of the central ``confidence`` of samples.
-    first
-        Each item's chance of coming first. Items tied at the top share a sample.
-    kept
-        Items × items: the share of the samples that place the pair as the consensus does.
-    unproved
-        How many samples were not solved to proved optimality.
-    """
-
-    result: Result
-    confidence: float
-    positions: Array
-    intervals: list[tuple[int, int] | None]
-    first: Array
-    kept: Array
-    unproved: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.result.to_dict() | {
-            "samples": len(self.positions),
-            "confidence": self.confidence,
-            "intervals": [interval and list(interval) for interval in self.intervals],
-            "first": listed(self.first),
-            "kept": listed(self.kept),
-            "unproved_samples": self.unproved,
-        }
-
-    def rows(self) -> list[tuple[int, str, str, str, str]]:
-        """Rank, item, interval, chance of first, and how often its place to the next is kept."""
-        ranks = self.result.ranks
-        order = sorted((rank, item) for item, rank in enumerate(ranks) if rank is not None)
-        rows = []
-        for at, (rank, item) in enumerate(order):
-            span = "–".join(map(str, dict.fromkeys(self.intervals[item] or ())))
-            kept = f"{self.kept[item, order[at + 1][1]]:.1%}" if at + 1 < len(order) else ""
-            rows.append((rank, self.result.items[item], span, f"{self.first[item]:.1%}", kept))
-        return rows
-
-    def table(self) -> list[Sequence[object]]:
-        """Each item's rank, interval and chance of coming first."""
-        rows = zip(
-            self.result.items, self.result.ranks, self.intervals, self.first.tolist(), strict=True
-        )
-        cells = [(item, rank, *(span or (None, None)), first) for item, rank, span, first in rows]
-        return [("item", "rank", "interval from", "interval to", "first"), *cells]
-
-    def __str__(self) -> str:
-        header = (
-            "rank",
-            "item",
-            f"{100 * self.confidence:g}% interval",
-            "first",
-            "order to next kept",
-        )
-        unproved = f" Of those, {self.unproved:,} were not proved optimal." * bool(self.unproved)
-        samples = (
-            f"{counted(len(self.positions), 'sample')} of the judges, with replacement.{unproved}"
-        )
-        table = columns_text([header, *self.rows()], "><>>>")
-        return "\n".join([table, "", samples, self.result.summary()])
-
-
-def bootstrap(
-    profile: Any,
-    *,
-    samples: int = 1000,
-    confidence: float = 0.95,
-    jobs: int = 1,
-    scheduler: str | None = None,
-    advance: Callable[[int], None] | None = None,
-    **settings: Unpack[Settings],
-) -> Bootstrap:
-    """Solve for many resamples of the judges, each within the time limit.
+@takes(BootstrapOptions)
+def bootstrap(profile: Any, **options: Unpack[BootstrapOptions]) -> Bootstrap:
+    """Solve for many resamples of the judges, and give each item an interval of positions.
 
     The result depends on the seed, but not on ``jobs``, the Dask ``scheduler``, or the order of
-    the rows and columns. ``advance`` is told how many more samples are done.
+    the rows and columns, unless a time limit or the budget cuts it short.
 
-    >>> bootstrap([["A", "B"], ["A", "B"]], samples=10).intervals
+    Parameters
+    ----------
+    profile
+        The judges, in any form that `kemeny.solve` takes.
+
+    Returns
+    -------
+    Bootstrap
+        The consensus, each sample's positions, and the intervals.
+
+    Raises
+    ------
+    KemenyError
+        For bad input, for pairwise input, which has no judges to draw, and past 3,000 items.
+
+    Examples
+    --------
+    >>> bootstrap([["A", "B"]] * 12, samples=40).intervals
     [(1, 1), (2, 2)]
     """
-    study = Study.of(profile, settings)
-    return bootstrap_around(study, None, samples, confidence, jobs, scheduler, advance)
+    study = Study.of(profile, options)
+    return bootstrap_around(study, None, Budget.of(options.get("budget")), options)
 
 
-def bootstrap_around(
-    study: Study,
-    result: Result | None,
-    samples: int,
-    confidence: float,
-    jobs: int,
-    scheduler: str | None,
-    advance: Callable[[int], None] | None,
-) -> Bootstrap:
-    """`bootstrap`, with the consensus of all the judges if that is already found."""
-    samples = require_whole("The number of samples", samples, 1)
+def require_samples(study: Study, samples: Any, confidence: float) -> int:
+    """The number of samples, if a bootstrap of that size and level can be run."""
+    count, size = require_whole("The number of samples", samples, 1), len(study.profile.items)
     require_judges(study.profile)
-    items = study.profile.items
     if not 0 < confidence < 1:
         raise KemenyError(f"The confidence must be between 0 and 1, not {confidence}.")
-    if samples > MOST_SAMPLES or len(items) > MOST_ITEMS or samples * len(items) > 10**8:
+    if count > MOST_SAMPLES or size > MOST_ITEMS or count * size > 10**8:
         raise KemenyError(
             f"The bootstrap takes at most {MOST_SAMPLES:,} samples, {MOST_ITEMS:,} items, and "
             "100,000,000 of the two multiplied."
         )
-    result = result or study.solve()
+    return count
+
+
+def bootstrap_around(
+    study: Study, result: Result | None, budget: Budget, options: Mapping[str, Any]
+) -> Bootstrap:
+    """`bootstrap`, with the consensus of all the judges if that is already found."""
+    asked, items = with_defaults(BootstrapOptions, options), study.profile.items
+    samples = require_samples(study, asked["samples"], asked["confidence"])
+    result = result or study.limited(budget.left / 3).solve()
     by_name = np.array(sorted(range(len(items)), key=items.__getitem__))
-    sorted_study = _permuted(study, by_name)
-    quiet = sorted_study.search | {"progress": None, "start": None, "threads": 1}
-    sorted_study = replace(sorted_study, profile=merged(sorted_study.profile)[0], search=quiet)
-    parts = [
-        range(samples)[at : at + _SAMPLES_PER_TASK] for at in range(0, samples, _SAMPLES_PER_TASK)
-    ]
-    places, unproved = np.empty((samples, len(items))), 0
-    tasks = ((sorted_study, part, samples) for part in parts)
-    for part, found, missed in run_tasks(_solve_samples, tasks, jobs, scheduler):
-        places[part.start : part.stop, by_name] = found
+    drawn = _permuted(study, by_name).limited(budget.left / min(samples, _SAMPLES_TO_FIT))
+    drawn = replace(drawn.in_background(), profile=merged(drawn.profile)[0])
+
+    places, done, unproved = np.empty((samples, len(items))), np.zeros(samples, bool), 0
+    tasks = _tasks(drawn, samples, budget)
+    for first, found, missed in run_tasks(_solve_samples, tasks, asked["jobs"], asked["scheduler"]):
+        part = slice(first, first + len(found))
+        places[part, by_name], done[part] = found, True
         unproved += missed
-        if advance is not None:
-            advance(len(part))
-    return _summary(result, confidence, places, unproved)
+        if asked["advance"] is not None:
+            asked["advance"](len(found))
+    places, skipped = places[done], samples - int(done.sum())
+    usable = places[:0] if skipped and len(places) < FEWEST_SAMPLES else places
+    intervals = from_samples(study, result, usable, asked["confidence"])
+    first_places, kept = _first_places(places), _kept(result, places)
+    return Bootstrap(
+        result, asked["confidence"], places, intervals, first_places, kept, unproved, skipped
+    )
+
+
+def _tasks(study: Study, samples: int, budget: Budget) -> Iterator[tuple[Any, ...]]:
+    for first in range(0, samples, _SAMPLES_PER_TASK):
+        if budget.spent:
+            return
+        # A task may wait in another process's queue, where only the time of day means the same.
+        part = range(samples)[first : first + _SAMPLES_PER_TASK]
+        yield study, part, samples, time.time() + budget.left
 
 
 def _permuted(study: Study, order: Array) -> Study:
@@ -163,36 +119,53 @@ def _permuted(study: Study, order: Array) -> Study:
     )
 
 
-def _solve_samples(study: Study, part: range, samples: int) -> tuple[range, Array, int]:
-    profile, size = study.profile, len(study.profile.items)
-    prepare_for(samples, profile)
-    places, unproved, judges = np.full((len(part), size), np.nan), 0, profile.counts.sum()
+def _solve_samples(study: Study, part: range, samples: int, until: float) -> tuple[int, Array, int]:
+    """The first sample's number, the positions in those that fit in, and how many are unproved."""
+    budget = Budget.of(max(0, until - time.time()))
+    prepare_for(samples, study.profile)
+    places, unproved = np.full((len(part), len(study.profile.items)), np.nan), 0
     for row, sample in enumerate(part):
-        rng = np.random.default_rng([study.seed, sample])
-        drawn = recounted(profile, rng.multinomial(judges, profile.counts / judges))
-        if not drawn.votes.any():
-            continue
-        # A solver settles equal optima by the items' order, so that order is drawn too.
-        order = rng.permutation(size)
+        if budget.spent:
+            return part.start, places[:row], unproved
+        unproved += not _solve_sample(study, sample, places[row])
+    return part.start, places, unproved
+
+
+def _solve_sample(study: Study, sample: int, places: Array) -> bool:
+    """Fill in the positions of the items that the sample places. False if they are not proved."""
+    rng, profile = np.random.default_rng([study.seed, sample]), study.profile
+    judges = profile.counts.sum()
+    drawn = recounted(profile, rng.multinomial(judges, profile.counts / judges))
+    if not drawn.votes.any():
+        return True
+    # A solver settles equal optima by the items' order, so that order is drawn too.
+    order = rng.permutation(len(places))
+    try:
         result = _permuted(replace(study, profile=drawn), order).solve(
             seed=int(rng.integers(2**31))
         )
-        ranks = np.array(result.ranks, float)
-        placed = ~np.isnan(ranks)
-        places[row, order[placed]] = positions(ranks[placed])
-        unproved += result.status != "optimal"
-    return part, places, unproved
+    except KemenyError:
+        # The requirements hold for all the judges, but may name an item that this sample lacks.
+        if study.constrained:
+            return True
+        raise
+    ranks = levels_of([result])[0]
+    places[order[ranks > 0]] = positions(ranks[ranks > 0])
+    return result.status == "optimal"
 
 
-def _summary(result: Result, confidence: float, places: Array, unproved: int) -> Bootstrap:
-    intervals: list[tuple[int, int] | None] = []
-    ranks, kept = np.array(result.ranks, float), np.empty((places.shape[1],) * 2)
-    for item, own in enumerate(places.T):
-        seen = np.sort(own[~np.isnan(own)])
-        tail = int((1 - confidence) / 2 * len(seen) + 1e-9)
-        intervals.append((int(seen[tail]), int(seen[-1 - tail])) if len(seen) else None)
-        wanted = np.sign(ranks[item] - ranks)
-        kept[item] = (np.sign(own[:, None] - places) == wanted).mean(axis=0) + 0 * wanted
+def _first_places(places: Array) -> Array:
     top = places == 1
-    first = (top / np.maximum(top.sum(axis=1, keepdims=True), 1)).mean(axis=0)
-    return Bootstrap(result, confidence, places, intervals, first, kept, unproved)
+    shares = (top / np.maximum(top.sum(axis=1, keepdims=True), 1)).sum(axis=0)
+    first: Array = shares / (len(places) or np.nan)
+    return first
+
+
+def _kept(result: Result, places: Array) -> Array:
+    ranks, by_item = np.array(result.ranks, float), places.T.astype(np.float32, order="C")
+    kept = np.full((len(ranks),) * 2, np.nan)
+    for item, own in enumerate(by_item):
+        for same in (np.less, np.equal):
+            others = np.flatnonzero(same(ranks[item], ranks))
+            kept[item, others] = kept[others, item] = same(own, by_item[others]).sum(axis=1)
+    return kept / (len(places) or np.nan)

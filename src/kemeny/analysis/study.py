@@ -1,6 +1,7 @@
 """A profile with the keywords of its problem, for analyses that solve it many times over."""
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,10 +18,13 @@ from kemeny.formats.objects import as_profile
 from kemeny.measures.pair_counts import Pairs, count_pairs, prepared
 from kemeny.support import jit
 from kemeny.support.arrays import Array
-from kemeny.support.options import declared
+from kemeny.support.errors import KemenyError, require_seconds
+from kemeny.support.options import declared, given_of, with_defaults
+from kemeny.support.spelling import spell
 
 # With more comparisons than this ahead, compiling the tally pays.
 _WORTH_COMPILING = 5e8
+_ONLY_FOR_ALL = ("start", "progress", "log", "certificate")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,14 @@ class Study:
     search: dict[str, Any]
 
     @classmethod
-    def of(cls, data: Any, settings: Settings) -> "Study":
+    def of(cls, data: Any, keywords: Mapping[str, Any]) -> "Study":
+        """The study under those of these keywords that `solve` takes."""
+        settings = given_of(Settings, keywords)
+        if (objective := settings.get("objective", "total")) not in ("total", None):
+            raise KemenyError(
+                f"The analyses rest on the total distance, so they cannot honour "
+                f"{spell(objective=objective)}. Solve with it alone, or leave it out."
+            )
         profile = as_profile(data)
         weighting = definition(profile, settings)
         search = {key: value for key, value in settings.items() if key not in declared(Distance)}
@@ -47,11 +58,28 @@ class Study:
     def seed(self) -> int:
         return int(self.search.get("seed", 0))
 
+    @property
+    def constrained(self) -> bool:
+        """Whether the consensus must meet anything beyond being close to the judges."""
+        return any(self.search.get(name) for name in ("require", "levels", "max_levels"))
+
+    @property
+    def time_limit(self) -> float:
+        return require_seconds(with_defaults(Settings, self.search)["time_limit"])
+
+    def in_background(self) -> "Study":
+        """The same study for one of many solves at once: on one thread, and showing nothing."""
+        return replace(self, search=_for_a_part(self.search) | {"threads": 1})
+
+    def limited(self, seconds: float) -> "Study":
+        """The same study, with at most so long for each solve."""
+        return replace(self, search=self.search | {"time_limit": min(self.time_limit, seconds)})
+
     def solve(self, profile: Profile | None = None, **changes: Any) -> Result:
         """The consensus of all the judges, or of another profile on the same terms."""
         keywords = self.weighting | self.search
         if profile is not None:
-            keywords |= {"start": None, "progress": None}
+            keywords = _for_a_part(keywords)
         chosen = self.profile if profile is None else profile
         return solve(chosen, unranked=self.unranked, **keywords | changes)
 
@@ -59,10 +87,18 @@ class Study:
     def penalties(self) -> Penalties:
         return placed_penalties(self.profile, self.unranked, **self.weighting)
 
+    def prepared(self, levels: Array) -> Array:
+        """The levels of the placed items, with the unranked ones where the rule puts them."""
+        return prepared(levels, self.unranked, self.penalties)
+
     def pairs(self, levels: Array, others: Array) -> Pairs:
         """How each row of ``levels`` relates to each of ``others``."""
-        first, second = (prepared(rows, self.unranked, self.penalties) for rows in (levels, others))
-        return count_pairs(first, second, self.penalties)
+        return count_pairs(self.prepared(levels), self.prepared(others), self.penalties)
+
+
+def _for_a_part(keywords: dict[str, Any]) -> dict[str, Any]:
+    """The keywords less those that belong to the solve of all the judges."""
+    return {key: value for key, value in keywords.items() if key not in _ONLY_FOR_ALL}
 
 
 def merged(profile: Profile) -> tuple[Profile, Array]:
@@ -75,6 +111,11 @@ def merged(profile: Profile) -> tuple[Profile, Array]:
     counts = np.zeros(len(first), np.int64)
     np.add.at(counts, inverse, profile.counts)
     return replace(profile.take(first), counts=counts, labels=None, columns={}), inverse
+
+
+def levels_of(results: Iterable[Result]) -> Array:
+    """Rankings as rows of levels, with 0 for an unplaced item."""
+    return np.array([[rank or 0 for rank in result.ranks] for result in results], np.int16)
 
 
 def recounted(profile: Profile, counts: Array) -> Profile:

@@ -6,23 +6,68 @@ from typing import Annotated, Any
 
 import typer
 
+from kemeny.api import analysis_options as declared
+from kemeny.api.written import Written
 from kemeny.cli import display
 from kemeny.cli.flags import Flags
-from kemeny.cli.options import Distance, File, GroupBy, Json, Output, Permutations, Search, Workers
+from kemeny.cli.options import Distance, File, Json, Search, Workers
+from kemeny.cli.output import Output, Top, deliver, require_output
 from kemeny.cli.reading import Reading
+from kemeny.data.profile import Profile
 from kemeny.support.budget import Budgeted
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing
+
+GroupBy = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="Compare the groups of judges in this column. Several give each combination.",
+    ),
+]
 
 
 class BudgetFlag(Flags):
     groups = (Budgeted,)
 
 
-def _finish(answer: Any, as_json: bool, output: Path | None) -> None:
-    display.show(answer, as_json)
-    if output is not None:
-        answer.write(output)
+class Sampling(Flags):
+    groups = (declared.Sampling, Budgeted)
+
+
+class Starting(Flags):
+    groups = (declared.Starting, Budgeted)
+
+
+class Permuting(Flags):
+    groups = (declared.Permuting,)
+
+
+def read_grouped(reading: Reading, file: str, given: list[str] | None) -> tuple[Profile, Any]:
+    """The profile with the columns to group by set aside, and those columns as ``by``.
+
+    Commas part several columns, unless the whole text is one column's name.
+    """
+    if not given:
+        return reading.profile(file), None
+    parted = [name.strip() for text in given for name in text.split(",")]
+    try:
+        profile = reading.profile(file, aside=given)
+    except KemenyError:
+        if len(parted) == len(given) or file == "-":
+            raise
+        profile = reading.profile(file, aside=parted)
+    from kemeny.analysis.grouping import Columns, has_column
+
+    return profile, Columns(given if all(has_column(profile, one) for one in given) else parted)
+
+
+def compare_groups(profile: Profile, by: Any, keywords: dict[str, Any]) -> Written:
+    """`kemeny.analysis.compare_groups`, with a progress bar."""
+    from kemeny import analysis
+
+    with display.counter("Permutations", keywords["permutations"]) as advance:
+        return analysis.compare_groups(profile, by, advance=advance, **keywords)
 
 
 def bootstrap(
@@ -31,22 +76,20 @@ def bootstrap(
     distance: Distance,
     search: Search,
     workers: Workers,
-    samples: Annotated[int, typer.Option(help="How many times to resample the judges.")] = 1000,
-    confidence: Annotated[float, typer.Option(help="The share of samples in an interval.")] = 0.95,
+    sampling: Sampling,
+    top: Top = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
     """Resample the judges, to see how firm each item's position is."""
     from kemeny import analysis
 
-    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    require_output(output, [file, *distance.files()])
     profile = reading.profile(file)
-    keywords = distance.keywords(profile) | search.keywords() | workers.given
-    with display.counter("Samples", samples) as advance:
-        answer = analysis.bootstrap(
-            profile, samples=samples, confidence=confidence, advance=advance, **keywords
-        )
-    _finish(answer, as_json, output)
+    keywords = distance.keywords(profile) | search.keywords() | workers.given | sampling.given
+    with display.counter("Samples", keywords["samples"]) as advance:
+        answer = analysis.bootstrap(profile, advance=advance, **keywords)
+    deliver(answer, as_json, output, top)
 
 
 def cluster(
@@ -58,22 +101,25 @@ def cluster(
     reading: Reading,
     distance: Distance,
     search: Search,
-    starts: Annotated[int, typer.Option(help="Random starts for each number of clusters.")] = 10,
+    starting: Starting,
+    top: Top = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
     """Find camps among the judges. --json and --output give each judge's cluster."""
     from kemeny import analysis
 
-    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    require_output(output, [file, *distance.files()])
     if not (span := re.fullmatch(r"(\d{1,9})(?:(?:[-–:]|\.\.)(\d{1,9}))?", clusters.strip())):
         raise KemenyError(
             f"--clusters takes a number or a range like 2-6, not {listing([clusters])}."
         )
     counts = range(int(span[1]), int(span[2] or span[1]) + 1)
     profile = reading.profile(file)
-    keywords = distance.keywords(profile) | search.keywords()
-    _finish(analysis.cluster(profile, counts, starts=starts, **keywords), as_json, output)
+    keywords = distance.keywords(profile) | search.keywords() | starting.given
+    with display.counter("Starts", keywords["starts"] * len(counts)) as advance:
+        answer = analysis.cluster(profile, counts, advance=advance, **keywords)
+    deliver(answer, as_json, output, top)
 
 
 def agreement(
@@ -81,16 +127,19 @@ def agreement(
     reading: Reading,
     distance: Distance,
     search: Search,
+    top: Top = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
-    """Each judge's tau, the outliers, the Condorcet winner and the majority cycles."""
+    """Whether there is a consensus at all, who stands out, and which majorities are overruled."""
     from kemeny import analysis
 
-    display.require_writable(output, [file, *distance.files()], ".csv", ".json")
+    require_output(output, [file, *distance.files()])
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords()
-    _finish(analysis.agreement(profile, **keywords), as_json, output)
+    with display.search_progress() as progress:
+        answer = analysis.agreement(profile, progress=progress, **keywords)
+    deliver(answer, as_json, output, top)
 
 
 def report(
@@ -100,28 +149,21 @@ def report(
     distance: Distance,
     search: Search,
     workers: Workers,
+    permuting: Permuting,
     title: Annotated[str | None, typer.Option(help="The page's heading.")] = None,
     samples: Annotated[int, typer.Option(help="Resamples for the intervals; 0 for none.")] = 1000,
     group_by: GroupBy = None,
-    permutations: Permutations = 999,
     as_json: Json = False,
 ) -> None:
     """Make one self-contained page for someone who will never run this tool."""
     from kemeny.report import build
 
     display.require_writable(output, [file, *distance.files()], ".html", ".htm")
-    profile = reading.profile(file, aside=group_by)
-    keywords = distance.keywords(profile) | search.keywords() | workers.given
+    profile, by = read_grouped(reading, file, group_by)
+    keywords = distance.keywords(profile) | search.keywords() | workers.given | permuting.given
     keywords["title"] = title or "Consensus ranking" + f": {Path(file).name}" * (file != "-")
     with display.counter("Samples", samples) as advance:
-        page = build(
-            profile,
-            samples=samples,
-            group_by=group_by,
-            permutations=permutations,
-            advance=advance,
-            **keywords,
-        )
+        page = build(profile, samples=samples, group_by=by, advance=advance, **keywords)
     page.write(output)
     if as_json:
         display.show(page, as_json=True)

@@ -15,7 +15,9 @@ from matplotlib.figure import Figure
 
 from kemeny import plot
 from kemeny.analysis import Agreement, Bootstrap, Groups, Optima, all_optima
-from kemeny.analysis.groups import groups_around, groups_by_row, side_by_side
+from kemeny.analysis.grouping import grouping
+from kemeny.analysis.groups import groups_around
+from kemeny.analysis.listing import side_by_side
 from kemeny.analysis.majorities import agreement_with, require_few_items
 from kemeny.analysis.resampling import bootstrap_around
 from kemeny.analysis.study import Study
@@ -23,6 +25,7 @@ from kemeny.api.result import Result
 from kemeny.api.settings import Settings
 from kemeny.data.weights import SOURCES
 from kemeny.solvers.table import find_method
+from kemeny.support.budget import Budget
 from kemeny.support.errors import require_seconds, require_whole
 from kemeny.support.files import write_bytes
 from kemeny.support.text import number, printable
@@ -136,12 +139,20 @@ def build(
     result = study.solve() if optima is None else optima.result
     if group_by is not None:
         groups = groups_around(
-            study, result, groups_by_row(group_by, profile, study.profile), permutations
+            study,
+            result,
+            grouping(group_by, profile, study.profile),
+            {"permutations": permutations},
         )
     if samples and result.judges is not None:
         limit = require_seconds(study.search.get("time_limit", 60))
         hurried = replace(study, search=study.search | {"time_limit": limit * min(1, 10 / samples)})
-        sampled = bootstrap_around(hurried, result, samples, 0.95, jobs, scheduler, advance)
+        sampled = bootstrap_around(
+            hurried,
+            result,
+            Budget(),
+            {"samples": samples, "jobs": jobs, "scheduler": scheduler, "advance": advance},
+        )
     return Report(
         title, result, agreement_with(study, result), optima, sampled, groups, _terms(study)
     )

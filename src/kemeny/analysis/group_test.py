@@ -1,0 +1,173 @@
+"""The permutation test between groups of judges (docs/analysis.md, "Groups").
+
+For each pair of items, a judge who compared it gives two values: which item is ahead, and whether
+they are tied. The statistic adds up the squares between the groups' weighted means of these. Each
+mean counts by its effective number of judges, (Σw)² / Σw², so that a group of few or unevenly
+weighted judges is not taken to differ because its mean is noisy.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kemeny.analysis.relations import relations
+from kemeny.analysis.study import Study, merged
+from kemeny.data.profile import Profile
+from kemeny.data.tally import tally
+from kemeny.support.arrays import Array, blocks
+from kemeny.support.errors import KemenyError
+
+# Groups skip unevenly if a judge of one compares this many times the pairs of a judge of another.
+_UNEVEN = 1.15
+_CELLS_AT_ONCE = 10**7
+# With more groups than this, a deal is mostly zeros.
+_MOST_GROUPS_DENSE = 6
+
+
+class _Block(NamedTuple):
+    """Some pairs. Rows × pairs: each judge's weight on them, and its weighted residual values."""
+
+    weight: Array
+    residuals: list[Array]
+    variance: Array
+    penalty: Array
+
+
+@dataclass(frozen=True)
+class GroupTest:
+    """``observed`` is groups × rows of judges; ``first`` and ``second`` hold the disputed pairs."""
+
+    levels: Array
+    weights: Array
+    observed: Array
+    first: Array
+    second: Array
+    penalty: Array
+
+    @classmethod
+    def of(cls, study: Study, group: Array) -> "GroupTest":
+        """The test for each row's group, which is −1 for a row that has none."""
+        taking_part = (group >= 0) & (study.profile.votes > 0)
+        profile, row = merged(study.profile.take(taking_part))
+        if profile.counts.sum() >= 10**9:
+            raise KemenyError("The permutation test takes fewer than 1,000,000,000 judges.")
+        observed = np.zeros((group.max() + 1, len(profile.levels)), np.int64)
+        np.add.at(observed, (group[taking_part], row), study.profile.counts[taking_part])
+        first, second = _disputed(study, profile)
+        penalty = study.penalties.dense()[first, second]
+        weights = profile.weights / profile.weights.max()
+        return cls(study.prepared(profile.levels), weights, observed, first, second, penalty)
+
+    def p_value(self, permutations: int, seed: int, advance: Callable[[int], None] | None) -> float:
+        """The chance of a statistic this large if the groups' preferences are the same."""
+        rng, (groups, rows) = np.random.default_rng(seed), self.observed.shape
+        uneven = self._skips_unevenly()
+        statistic, size = (values[0] for values in self._statistics(self.observed))
+        at_least, dealt_larger, flipped_larger = statistic - 1e-9 * size, 0, 0
+        cells = rows * min(groups, _MOST_GROUPS_DENSE)
+        batch = int(np.clip(_CELLS_AT_ONCE // cells, 1, 250))
+        for done in range(0, permutations, batch):
+            count = min(batch, permutations - done)
+            dealt_larger += (self._statistics(self._deals(rng, count))[0] >= at_least).sum()
+            if uneven:
+                flipped_larger += (self._flipped_statistics(rng, count) >= at_least).sum()
+            if advance is not None:
+                advance(count)
+        return float((1 + max(dealt_larger, flipped_larger)) / (1 + permutations))
+
+    def _skips_unevenly(self) -> bool:
+        compared = np.zeros(len(self.levels))
+        for block in self._blocks(1):
+            compared += (block.weight > 0).mean(axis=1) * len(block.penalty)
+        votes = self.observed * self.weights**2
+        means = votes @ compared / votes.sum(axis=1)
+        return bool(means.max() > _UNEVEN * means.min())
+
+    def _blocks(self, width: int) -> Iterator[_Block]:
+        counts = self.observed.sum(axis=0).astype(float)
+        for some in blocks(len(self.first), max(width, len(self.levels)) // 2):
+            sign, compared = relations(self.levels, self.first[some], self.second[some])
+            tied = compared & (sign == 0)
+            # Where everybody compared every pair, one column of weights serves them all.
+            compared = compared[:, :1] if compared.all() else compared
+            judges = counts @ compared
+            residuals, variance = [], np.zeros(len(self.first[some]))
+            for kind in (sign, tied) if tied.any() else (sign,):
+                values = kind.astype(float)
+                values -= counts @ values / judges
+                values *= compared * np.sqrt(judges / (judges - 1))
+                variance += counts @ np.square(values) / judges
+                residuals.append(values * self.weights[:, None])
+            yield _Block(compared * self.weights[:, None], residuals, variance, self.penalty[some])
+
+    def _statistics(self, deals: Any, signed: Any = None) -> tuple[Array, Array]:
+        """Each deal's statistic, and its size before the part that chance explains is taken off.
+
+        ``deals`` is (deals · groups) × rows. Any ``signed`` takes its place for the residuals.
+        """
+        signed = deals if signed is None else signed
+        groups = len(self.observed)
+        between, expected = np.zeros((2, signed.shape[0] // groups))
+
+        def totals(matrix: Any, values: Array) -> Array:
+            return np.asarray(matrix @ values).reshape(-1, groups, values.shape[1])
+
+        for block in self._blocks(signed.shape[0]):
+            squares = totals(deals, np.square(block.weight))
+            scale = 1 / np.sqrt(np.where(squares > 0, squares, np.inf))
+            root_size = totals(deals, block.weight) * scale
+            for residual in block.residuals:
+                scores = totals(signed, residual) * scale
+                common = (scores * root_size).sum(axis=1) ** 2 / (root_size**2).sum(axis=1)
+                between += ((scores**2).sum(axis=1) - common) @ block.penalty
+            expected += (((squares > 0).sum(axis=1) - 1) * block.variance) @ block.penalty
+        return between - expected, between + expected
+
+    def _deals(self, rng: np.random.Generator, count: int) -> Any:
+        """The judges dealt at random into groups of the observed sizes, so many times."""
+        (groups, rows), counts = self.observed.shape, self.observed.sum(axis=0)
+        sizes = self.observed.sum(axis=1)
+        if sizes.sum() > 5 * rows:
+            deals = np.empty((count, groups, rows))
+            for deal in deals:
+                left = counts.copy()
+                for at, size in enumerate(sizes):
+                    deal[at] = drawn = rng.multivariate_hypergeometric(left, size)
+                    left -= drawn
+            return deals.reshape(-1, rows)
+        judges = np.tile(np.repeat(np.arange(rows, dtype=np.int32), counts), (count, 1))
+        dealt = rng.permuted(judges, axis=1, out=judges).ravel()
+        return self._matrix(np.ones(len(dealt)), dealt, np.tile(sizes, count))
+
+    def _flipped_statistics(self, rng: np.random.Generator, count: int) -> Array:
+        """The wild bootstrap: each judge stays put, and its residuals get a random sign.
+
+        Dealing mixes the groups' ways of skipping, and so can understate the statistic's spread.
+        """
+        group, row = np.nonzero(self.observed)
+        judges = np.tile(self.observed[group, row], count)
+        signs = 2.0 * rng.binomial(judges, 0.5) - judges
+        signed = self._matrix(signs, np.tile(row, count), np.tile(np.bincount(group), count))
+        return self._statistics(self.observed, signed)[0]
+
+    def _matrix(self, values: Array, columns: Array, lengths: Array) -> Any:
+        """A matrix over the judges' rows, from the entries of each of its own rows in turn."""
+        groups, rows = self.observed.shape
+        if groups > _MOST_GROUPS_DENSE:
+            from scipy.sparse import csr_array
+
+            starts = np.append(0, lengths.cumsum())
+            return csr_array((values, columns, starts), shape=(len(lengths), rows))
+        cells = np.repeat(np.arange(len(lengths)) * rows, lengths) + columns
+        return np.bincount(cells, values, len(lengths) * rows).reshape(-1, rows)
+
+
+def _disputed(study: Study, profile: Profile) -> tuple[Array, Array]:
+    """The pairs on which some judges disagree. The others cannot tell groups apart."""
+    plain = replace(profile, weights=np.ones(len(profile.weights)))
+    counts = tally(plain, study.unranked, study.penalties.kept)
+    disputed = (counts.before > 0) & (counts.before.T > 0) & (counts.tie > 0)
+    first, second = np.nonzero(np.triu(disputed))
+    return first, second
