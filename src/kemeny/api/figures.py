@@ -57,7 +57,8 @@ def _followed(score: "Score") -> list[str]:
 
 def _verdict(result: "Result") -> str:
     if result.status == "optimal":
-        return "proved optimal" + " (to within 1e-9)" * bool(result.tolerance)
+        within = f" (to within {result.tolerance:g})".replace("e-0", "e-")
+        return "proved optimal" + within * bool(result.tolerance)
     above = result.objective_value - result.lower_bound
     if not math.isfinite(above):
         return "not proved"

@@ -96,11 +96,16 @@ class Written(ABC):
             tables.write_table(path, self._leading(self.table(), top))
         else:
             rows = self._table_for("page")
-            tables.write_table(path, self._leading(rows, len(rows) if top is None else top))
+            rows = self._leading(rows, len(rows) if top is None else top)
+            tables.write_table(path, [*rows, *self._totals()])
 
     def _table_for(self, use: str) -> list[Sequence[object]]:
         """The table for a ``frame`` or a ``page``, which may have more columns than the CSV."""
         return self.table()
+
+    def _totals(self) -> list[Sequence[object]]:
+        """Rows that a page has under the table, and that a program would not want in its data."""
+        return []
 
     def _consensus(self) -> Ranking | None:
         """The ranking that says which items are the top."""

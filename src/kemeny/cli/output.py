@@ -1,6 +1,7 @@
 """How a command hands over its answer: printed, as JSON, and in a file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 
 from kemeny.api.written import SUFFIXES, Written
 from kemeny.cli import display
+from kemeny.support.errors import Interrupted
 
 Output = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write a .csv, .json, .md or .tex file.")
@@ -30,3 +32,15 @@ def deliver(answer: Written, as_json: bool, output: Path | None, top: int | None
     display.show(answer if as_json else answer.to_text(top), as_json)
     if output is not None:
         answer.write(output, top)
+
+
+@contextmanager
+def delivering_on_interrupt(
+    as_json: bool, output: Path | None, top: int | None = None
+) -> Iterator[None]:
+    """If Ctrl-C ends the block with an answer so far, deliver that and exit with 130."""
+    try:
+        yield
+    except Interrupted as interrupt:
+        deliver(interrupt.result, as_json, output, top)
+        raise typer.Exit(130) from None

@@ -1,0 +1,154 @@
+"""Would another rule say otherwise, and does it predict the judges any better?"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from kemeny.analysis.optima import require_total_distance
+from kemeny.analysis.rules_result import Rule, Rules
+from kemeny.analysis.study import Study, merged, recounted
+from kemeny.api.followed import weight_followed
+from kemeny.api.result import Result
+from kemeny.api.settings import Definition, Search
+from kemeny.data.profile import Profile
+from kemeny.model.costs import Costs, build_costs
+from kemeny.solvers.checked import run_checked
+from kemeny.solvers.heuristics import bradley_terry, voting, voting_paths
+from kemeny.solvers.protocol import Run, Solver
+from kemeny.support.arrays import Array
+from kemeny.support.budget import Budget, Budgeted
+from kemeny.support.errors import Interrupted, KemenyError
+from kemeny.support.options import takes
+from kemeny.support.spelling import spell
+
+FOLDS = 5
+MOST_ITEMS = min(voting_paths.MOST_ITEMS, bradley_terry.MOST_ITEMS)
+_OTHERS: dict[str, tuple[str, Solver]] = {
+    "borda": ("Borda", voting.borda),
+    "copeland": ("Copeland", voting.copeland),
+    "schulze": ("Schulze", voting_paths.schulze),
+    "ranked-pairs": ("Ranked pairs", voting_paths.ranked_pairs),
+    "bradley-terry": ("Bradley–Terry", bradley_terry.bradley_terry),
+}
+# NumPy draws without replacement only from fewer judges than this.
+_MOST_DEALT_EXACTLY = 10**9
+
+
+class Comparing(Definition, Search, Budgeted, total=False):
+    """The keywords of `rules`. There are no constraints, which only Kemeny's rule could meet."""
+
+
+@takes(Comparing)
+def rules(
+    profile: Any, *, advance: Callable[[int], None] | None = None, **settings: Unpack[Comparing]
+) -> Rules:
+    """Rank by Kemeny's rule and five others, and test each on judges that it has not seen.
+
+    The judges are dealt at random into five folds, and each fold is predicted from the other four.
+    So that the rules compare, all give strict orders unless ``ties=True`` is passed.
+
+    Parameters
+    ----------
+    profile
+        The judges' rankings, in any form that `kemeny.solve` takes.
+    advance
+        Called with 1 after the fit to all the judges, and after each fold.
+
+    Returns
+    -------
+    Rules
+        Each rule's ranking, its distance, and the share of held-out comparisons that it follows.
+
+    Raises
+    ------
+    KemenyError
+        For bad input, or more than 5,000 items.
+    Interrupted
+        On Ctrl-C. Its ``result`` holds what was found until then.
+
+    Examples
+    --------
+    >>> compared = rules(["A > B > C"] * 3 + ["B > C > A"] * 2)
+    >>> [(rule.name, str(rule.ranking), rule.distance) for rule in compared.rules[:2]]
+    [('Kemeny', 'A > B > C', 8), ('Borda', 'B > A > C', 10)]
+    """
+    given: Any = {**settings, "ties": bool(settings.get("ties"))}
+    seconds = given.pop("budget", None)
+    require_total_distance(given, "Rules can be compared")
+    if given.get("method") in _OTHERS:
+        raise KemenyError(f"{spell('method')} says how Kemeny's ranking is found: leave it out.")
+    study = Study.of(profile, given)
+    if len(study.profile.items) > MOST_ITEMS:
+        raise KemenyError(f"Rules can be compared for at most {MOST_ITEMS:,} items.")
+    budget, step = Budget.of(seconds), advance or (lambda _: None)
+    judges = int(study.profile.counts[study.profile.weights > 0].sum())
+    planned = min(FOLDS, judges) if judges > 1 else 0
+    result, fitted = _fit(study, None, budget, 1 + planned)
+    step(1)
+
+    followed, ordered, done = np.zeros(len(fitted)), 0.0, 0
+
+    def answer() -> Rules:
+        shares = (followed / ordered).tolist() if ordered else [None] * len(fitted)
+        tested = [replace(rule, held_out=share) for rule, share in zip(fitted, shares, strict=True)]
+        return Rules(result, tested, done, planned)
+
+    try:
+        for seen, unseen in _folds(study, planned):
+            if budget.spent:
+                break
+            weights = _predicted(study, _fit(study, seen, budget, planned - done)[1], unseen)
+            followed, ordered, done = followed + weights[:, 0], ordered + weights[0, 1], done + 1
+            step(1)
+    except KeyboardInterrupt:
+        raise Interrupted(answer()) from None
+    return answer()
+
+
+def _costs(study: Study, profile: Profile) -> Costs:
+    ties = study.search["ties"]
+    return build_costs(profile, ties=ties, unranked=study.unranked, **study.weighting)
+
+
+def _fit(
+    study: Study, part: Profile | None, budget: Budget, fits_left: int
+) -> tuple[Result, list[Rule]]:
+    """Every rule's ranking from a part of the judges, or from all."""
+    share = Budget.of(budget.left / fits_left)
+    costs = _costs(study, study.profile if part is None else part)
+    others = []
+    for method, (name, solver) in _OTHERS.items():
+        # A rule that is cut short is another rule, so only the whole budget may stop one.
+        ranks = run_checked(solver, costs.problem, Run(deadline=budget.deadline))[0].ranks
+        others.append(Rule(name, method, costs.ranking(ranks), costs.problem.distance(ranks), None))
+    limit = share.time_limit(study.search.get("time_limit", 60))
+    result = study.solve(part, time_limit=limit)
+    nearest = min(others, key=lambda rule: rule.distance)
+    if result.status != "optimal" and nearest.distance < result.distance:
+        result = study.solve(part, time_limit=share.time_limit(limit), start=nearest.ranking)
+    return result, [Rule("Kemeny", result.method, result.ranking, result.distance, None), *others]
+
+
+def _predicted(study: Study, fitted: list[Rule], unseen: Profile) -> Array:
+    """For each rule, the weight of these judges' comparisons that it follows, and that of all."""
+    costs = _costs(study, unseen)
+    # An item that the fit could not place becomes NaN, so that its pairs count a half.
+    ranks = np.array([rule.ranks for rule in fitted], float)[:, costs.placed]
+    return np.array([weight_followed(costs.problem, row) for row in ranks])
+
+
+def _folds(study: Study, count: int) -> Iterator[tuple[Profile, Profile]]:
+    """The judges outside and inside each fold. Their order in the input has no effect."""
+    if not count:
+        return
+    profile = merged(study.profile.take(study.profile.votes > 0))[0]
+    rng, left = np.random.default_rng(study.seed), profile.counts
+    for to_go in range(count, 0, -1):
+        if left.sum() < _MOST_DEALT_EXACTLY:
+            dealt = rng.multivariate_hypergeometric(left, left.sum() // to_go)
+        else:
+            dealt = rng.binomial(left, 1 / to_go)
+        left = left - dealt
+        yield recounted(profile, profile.counts - dealt), recounted(profile, dealt)
