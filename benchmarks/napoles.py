@@ -5,7 +5,7 @@ import numpy as np
 import kemeny
 from benchmarks.common import header, row
 from kemeny import generate
-from kemeny.bench.comparison import Comparison, render
+from kemeny.bench import compare
 from kemeny.bench.runs import Row, gap
 from kemeny.model.costs import build_costs
 from kemeny.solvers.heuristics.ants import heuristic_information
@@ -67,13 +67,9 @@ def main():
             for at in np.unique(sector)
             for r in trials(f"sector {at}", profile.take(sector == at))[1]
         ]
-        comparison = Comparison(rows)
+        comparison = compare(run.record() for run in rows)
         print(f"\n## {title}, by sector\n")
-        print(
-            render(comparison.overview(), "markdown"),
-            render(comparison.tests(), "markdown"),
-            sep="\n\n",
-        )
+        print(comparison.render("markdown"))
 
         optimum, rows = trials("all", profile)
         header("all respondents", "best gap of 10", "mean gap")

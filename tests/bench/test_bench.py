@@ -1,90 +1,37 @@
-import csv
+import json
 import os
 import signal
 import subprocess
 import sys
 import threading
-import time
-import uuid
 
 import distributed
-import numpy as np
 import pytest
-from scipy import stats
 
 import kemeny
-from kemeny.bench.comparison import Comparison, holm
-from kemeny.bench.runs import Row, read_runs
-
-METHODS = """
-import os, time
-from kemeny.solvers import Solution
-
-def plain(problem, run):
-    print("noise")
-    return problem.before.sum(axis=1)
-
-def slow(problem, run):
-    time.sleep(0.05)
-    return plain(problem, run)
-
-def raises(problem, run):
-    raise RuntimeError("=no,\\nway")
-
-def dies(problem, run):
-    os._exit(9)
-
-def hangs(problem, run):
-    time.sleep(600)
-
-def invalid(problem, run):
-    return [1]
-
-def lies(problem, run):
-    ranks = -plain(problem, run)
-    return Solution(ranks, problem.cost(ranks))
-
-def tampers(problem, run):
-    problem.before[:] = problem.tie[:] = 0
-    return plain(problem, run)
-"""
-
-
-@pytest.fixture
-def mine(tmp_path, monkeypatch):
-    """The name of a user's module in the working directory."""
-    name = f"mine_{uuid.uuid4().hex}"
-    (tmp_path / f"{name}.py").write_text(METHODS)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    return name
-
-
-def rows(path="runs.csv"):
-    with open(path, newline="") as file:  # noqa: PTH123
-        return list(csv.DictReader(file))
-
-
-def wait_for_rows(path, count):
-    for _ in range(6000):
-        if path.exists() and path.read_text().count("\n") > count:
-            return
-        time.sleep(0.02)
-    pytest.fail("the benchmark wrote no rows")
+from kemeny.bench.run_file import open_runs
+from kemeny.solvers.table import METHODS
+from tests.bench.helpers import rows, wait_for_rows
 
 
 def test_every_method_on_the_small_suite(cli, mine):
     cli("bench", "small", "--methods", "all", "--output", "runs.csv", "--jobs", 2)
     runs = rows()
-    assert len(runs) == 13 * len(kemeny.instances.entries("small"))
+    assert len(runs) == len(METHODS) * len(kemeny.instances.entries("small"))
     assert not [run for run in runs if run["status"] == "failed"]
-    exact = [run for run in runs if run["method"] in ("auto", "cbc", "cpsat", "scip", "bb")]
+    exact = [run for run in runs if METHODS[run["method"]].exact]
     assert {(run["status"], float(run["gap"])) for run in exact} == {("optimal", 0)}
     assert "ortools" in runs[0]["versions"]
+    for run in runs:
+        seconds, distances, bounds = map(list, zip(*json.loads(run["trace"]), strict=True))
+        assert seconds == sorted(seconds)
+        assert seconds[-1] <= float(run["seconds"])
+        assert (distances, bounds) == (sorted(distances, reverse=True), sorted(bounds))
+        assert (distances[-1], bounds[-1]) == (float(run["distance"]), float(run["lower_bound"]))
 
     assert "Friedman" in cli("compare", "runs.csv", "--plots", "figures").out
-    assert len(os.listdir("figures")) == 4  # noqa: PTH208
-    assert cli("compare", "runs.csv", "--format", "markdown").out.startswith("| method |")
+    assert len(os.listdir("figures")) == 9  # noqa: PTH208
+    assert cli("compare", "runs.csv", "--format", "markdown").out.startswith("| method ")
     cli("compare", "runs.csv", "--output", "summary.csv")
     assert {row["method"]: row["proved"] for row in rows("summary.csv")}["cbc"] == "1.0"
 
@@ -195,64 +142,53 @@ def test_a_cluster_that_loses_a_worker(cli, mine, tmp_path):
     assert (there.positions == here.positions).all()
 
 
-def comparison(distances):
-    return Comparison(
-        [
-            Row(f"i{instance}", f"m{method}", seed, distance + noise, 0, "feasible", 0.1)
-            for instance, row in enumerate(distances)
-            for method, distance in enumerate(row)
-            for seed, noise in enumerate((-1, 1))
-        ]
-    )
-
-
-def test_the_tests_are_scipys_on_the_means_of_seeds():
-    distances = np.random.default_rng(0).integers(100, 200, (12, 3)) + np.array([0, 5, 120])
-    compared = comparison(distances.tolist())
-    section = compared.tests()
-    assert f"p = {stats.friedmanchisquare(*distances.T).pvalue:.3g}" in section.text[0]
-    assert compared.mean_ranks == pytest.approx(stats.rankdata(distances, axis=1).mean(axis=0))
-    assert [row[-1] for row in section.rows[1:]] == ["neither", "m0", "m1"]
-    assert section.rows[2][4:6] == [f"{2 / 2**12:.3g}", f"{6 / 2**12:.3g}"]
-
-
-def test_holm():
-    assert holm(np.array([0.01, 0.04, 0.03, 0.005])) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+def test_settings_side_by_side(cli, mine):
+    typed = ["aco-acs", "aco-acs[alpha=1 rho=0.1]", "aco-acs[generations=2, ants = 1]"]
+    arguments = ("--methods", ",".join(typed), "--set", "generations=5", "--output", "runs.csv")
+    cli("bench", "mallows-20-weak", *arguments)
+    assert [(run["method"], run["options"]) for run in rows()] == [
+        (typed[0], "generations=5"),
+        (typed[1], "alpha=1 generations=5 rho=0.1"),
+        (typed[2], "ants=1 generations=2"),
+    ]
+    profile, options = kemeny.instances.load("mallows-20-weak"), {"ants": 1, "generations": 2}
+    alone = kemeny.solve(profile, method="aco-acs", options=options)
+    assert int(rows()[2]["distance"]) == alone.distance
 
 
 @pytest.mark.parametrize(
-    ("distances", "says"),
-    [([[5, 5, 5]] * 8, "are equal"), ([[5, 6, 7]] * 2, "Too few"), ([[5]] * 8, "one method")],
+    ("methods", "cause"),
+    [
+        ("fast[starts=2", "in brackets"),
+        ("fast[starts]", "in brackets"),
+        ("fast[starts=1 starts=2]", "twice"),
+        ("fast[alpha=1]", "no option 'alpha'"),
+        ("fast[starts=many]", "whole number"),
+        (",", "at least one"),
+    ],
 )
-def test_where_no_test_applies_a_sentence_says_so(distances, says):
-    text = comparison(distances).render("table")
-    assert says in text
-    assert "nan" not in text
+def test_bad_settings_are_refused_and_leave_no_file(cli, mine, methods, cause):
+    assert cause in cli("bench", "example", "--methods", methods, "--output", "x.csv", code=2).err
+    assert not os.path.exists("x.csv")  # noqa: PTH110
 
 
-def test_runs_of_format_1_open(file):
-    (row,) = read_runs(
-        file(
-            "instance,method,seed,distance,lower_bound,status,seconds,best_known,gap,items,time_limit,"
-            "threads,options,problem,error,versions,format\n"
-            "'=x,fast,3,70,68,feasible,1e-05,68,0.028,6,10.0,1,starts=2,0123,,kemeny 0.1.0,1\n"
-        )
-    )
-    assert row == Row(
-        "=x",
-        "fast",
-        3,
-        70,
-        68,
-        "feasible",
-        1e-5,
-        68,
-        0.028,
-        6,
-        10,
-        1,
-        "starts=2",
-        "0123",
-        "",
-        "kemeny 0.1.0",
-    )
+def test_a_file_in_use_is_refused_by_any_of_its_names(cli, mine, tmp_path):
+    cli("bench", "example", "--methods", "borda", "--output", "runs.csv")
+    before = rows()
+    (tmp_path / "link.csv").symlink_to("runs.csv")
+    with open_runs("runs.csv"):
+        for name in ("runs.csv", "link.csv"):
+            assert "Another benchmark" in cli("bench", "example", "--output", name, code=2).err
+    assert rows() == before
+    cli("bench", "example", "--output", "runs.csv")
+    assert len(rows()) == 2
+
+
+def test_a_lost_worker_is_one_message_and_the_benchmark_resumes(cli, mine, tmp_path):
+    methods = f"{mine}:kills_its_worker_once"
+    arguments = ("bench", "example", "--methods", methods, "--seeds", 8, "--output", "runs.csv")
+    (message,) = cli(*arguments, "--jobs", 2, code=1).err.splitlines()
+    assert "worker process died" in message
+    assert f"has the {len(rows())} runs that finished" in message
+    cli(*arguments)
+    assert sorted(int(run["seed"]) for run in rows() if not run["error"]) == list(range(8))

@@ -1,170 +1,174 @@
 """Plan the runs of a benchmark, do those that the file lacks, and cross-check them all."""
 
-import dataclasses
-import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from kemeny.api.solving import solve
-from kemeny.bench.plugins import Plugin, find_plugin
-from kemeny.bench.runs import Row, RunFile, contradictions, gap
-from kemeny.bench.worker import MISCOUNTED, Trial, run_trial
-from kemeny.data.profile import Profile
-from kemeny.data.weights import pair_penalties
+from kemeny.bench.contenders import Contender
+from kemeny.bench.programs import Program
+from kemeny.bench.run_file import RunFile
+from kemeny.bench.runs import Row, cross_check, excess, gap
+from kemeny.bench.settings import Conditions
+from kemeny.bench.subjects import Subject, suite_of
+from kemeny.bench.trials import Trial
+from kemeny.bench.worker import run_trial
 from kemeny.instances import Entry
-from kemeny.solvers.options import resolve_options
-from kemeny.solvers.table import METHODS, find_method
-from kemeny.support.errors import KemenyError
-from kemeny.support.parallel import run_tasks
-from kemeny.support.text import listing, printable
+from kemeny.support.errors import KemenyError, SolverError, require_seconds, require_whole
+from kemeny.support.options import with_defaults
+from kemeny.support.parallel import WorkersLost, run_tasks
+from kemeny.support.spelling import spell
+from kemeny.support.text import counted, printable
+
+_MOST_SEEDS = 100_000
+_MOST_SECONDS = 1_000_000
 
 
-@dataclass(frozen=True)
-class Subject:
-    """An instance to run on. It has an ``entry`` if the registry's figures apply to it."""
-
-    name: str
-    profile: Profile
-    definition: dict[str, Any]
-    entry: Entry | None = None
-
-    def digest(self) -> str:
-        """Changes when the data, or an option that defines the problem, does."""
-        profile, weighting = self.profile, dict(self.definition)
-        digest = hashlib.sha256(f"{weighting.pop('ties')} {weighting.pop('unranked')}".encode())
-        penalties = pair_penalties(profile, **weighting)
-        weighted = [] if penalties.matrix is None else [penalties.kept, penalties.dense()]
-        for array in (profile.levels, profile.votes, profile.wins, *weighted):
-            if array is not None:
-                digest.update(
-                    np.ascontiguousarray(array, "<i2" if array is profile.levels else "<f8").data
-                )
-        return digest.hexdigest()[:12]
-
-
-@dataclass(frozen=True)
-class Contender:
-    """A method with its options."""
-
-    name: str
-    method: str | Plugin
-    options: dict[str, str]
-
-
-def contenders(names: Sequence[str], options: dict[str, str]) -> list[Contender]:
-    """The methods of these names, each with those of the options that it knows."""
-    chosen, used = [], set[str]()
-    for name in dict.fromkeys(
-        one for given in names for one in (METHODS if given == "all" else [given])
-    ):
-        if ":" in name:
-            chosen.append(Contender(name, find_plugin(name), options))
-        else:
-            kind = find_method(name)[1].options
-            known = [] if kind is None else [field.name for field in dataclasses.fields(kind)]
-            own = {key: value for key, value in options.items() if key in known}
-            resolve_options(name, kind, own)
-            chosen.append(Contender(name, name, own))
-        used.update(chosen[-1].options)
-    if not chosen:
-        raise KemenyError("Name at least one method. `kemeny methods` lists them.")
-    if unused := options.keys() - used:
-        raise KemenyError(
-            f"None of these methods has the option {listing(sorted(unused))}. "
-            "`kemeny methods` lists their options."
-        )
-    return chosen
-
-
-@dataclass
 class Benchmark:
-    """Instances × methods × seeds, kept in a file."""
+    """Instances × methods × seeds, kept in a file. Runs that it has must be of this benchmark."""
 
-    file: RunFile
-    subjects: list[Subject]
-    methods: list[Contender]
-    seeds: int
-    time_limit: float
-    threads: int
+    def __init__(
+        self,
+        file: RunFile,
+        subjects: list[Subject],
+        contenders: list[Contender],
+        settings: Mapping[str, Any],
+    ) -> None:
+        self.file, self.contenders = file, contenders
+        self.seeds, self.time_limit, self.threads = checked_conditions(settings)
+        self._workers = settings.get("jobs", 1), settings.get("scheduler")
+        named = {row.instance for row in file.rows}
+        self.subjects = [_as_named_in(named, subject) for subject in subjects]
+        self._require_comparable()
+        self._require_strict()
 
-    def missing(self) -> list[Trial]:
-        """The runs that the file lacks. Those that it has must be of this same benchmark."""
-        done, trials = {row.key for row in self.file.rows}, []
-        earlier = {(row.instance, row.method): row for row in self.file.rows}
-        digests = {row.instance: row.problem for row in self.file.rows}
-        for subject in self.subjects:
-            digest = subject.digest()
-            if digests.get(subject.name, digest) != digest:
-                raise self._refuse(f"{subject.name} with other data or options")
-            for method in self.methods:
-                row = Row(
-                    subject.name,
-                    method.name,
-                    seed=0,
-                    distance=None,
-                    lower_bound=None,
-                    status="failed",
-                    seconds=None,
-                    items=len(subject.profile.items),
-                    time_limit=self.time_limit,
-                    threads=self.threads,
-                    options=" ".join(f"{k}={v}" for k, v in sorted(method.options.items())),
-                    problem=digest,
-                )
-                old = earlier.get((row.instance, row.method), row)
-                if (old.time_limit, old.threads, old.options) != (
-                    row.time_limit,
-                    row.threads,
-                    row.options,
-                ):
-                    raise self._refuse(f"{method.name} with another time limit, threads or options")
-                trials += [
-                    Trial(
-                        replace(row, seed=seed),
-                        subject.profile,
-                        subject.definition,
-                        method.method,
-                        method.options,
+    @property
+    def keys(self) -> list[tuple[str, str, int]]:
+        """The instance, method and seed of every run."""
+        pairs = [(subject.name, one.name) for subject in self.subjects for one in self.contenders]
+        return [(*pair, seed) for pair in pairs for seed in range(self.seeds)]
+
+    def done(self) -> list[Row]:
+        """Those of its runs that the file has, in the order of the plan."""
+        rows = {row.key: row for row in self.file.rows}
+        return [rows[key] for key in self.keys if key in rows]
+
+    def run(self) -> Iterator[Row]:
+        """Do the runs that the file lacks, and write each row as it comes."""
+        self.file.begin()
+        best = self._best_known()
+        try:
+            for row in run_tasks(run_trial, self._trials(), *self._workers):
+                known = best[row.instance]
+                row = replace(row, best_known=known)
+                if row.distance is not None:
+                    row = replace(
+                        row, gap=gap(row.distance, known), excess=excess(row.distance, known)
                     )
-                    for seed in range(self.seeds)
-                    if (row.instance, row.method, seed) not in done
-                ]
-        return trials
+                self.file.add(row)
+                yield row
+        except WorkersLost as error:
+            if self.file.path is None:
+                raise
+            raise SolverError(
+                f"{error} {self.file.path} has the {counted(len(self.done()), 'run')} that "
+                "finished; run the same benchmark again to resume."
+            ) from None
 
-    def run(self, trials: list[Trial], jobs: int, scheduler: str | None = None) -> Iterator[Row]:
-        """Do the trials, and write each row as it comes."""
-        best = {row.instance: row.best_known for row in self.file.rows}
+    def cross_check(self) -> None:
+        """Raise a SolverError if the runs contradict each other or the registry."""
+        bounds = {one.name: one.known.lower_bound for one in self.subjects if one.known}
+        cross_check(self.file.rows, bounds)
+
+    def _best_known(self) -> dict[str, float]:
+        best = {
+            row.instance: row.best_known for row in self.file.rows if row.best_known is not None
+        }
         for subject in self.subjects:
-            if subject.entry is not None:
-                best[subject.name] = subject.entry.best_known
+            if subject.known is not None:
+                best[subject.name] = subject.known.best_known
             elif subject.name not in best:
                 # Before any run is timed, so that it takes no core from one.
                 limit = max(self.time_limit, 1)
-                best[subject.name] = solve(
-                    subject.profile, time_limit=limit, **subject.definition
-                ).distance
-        for row in run_tasks(run_trial, ((trial,) for trial in trials), jobs, scheduler):
-            known = best[row.instance]
-            missed = None if row.distance is None or known is None else gap(row.distance, known)
-            self.file.add(replace(row, best_known=known, gap=missed))
-            yield self.file.rows[-1]
+                result = solve(subject.profile(), time_limit=limit, **subject.definition)
+                best[subject.name] = result.distance
+        return best
 
-    def faults(self) -> list[str]:
-        """What the cross-check finds wrong."""
-        bounds = {s.name: s.entry.lower_bound for s in self.subjects if s.entry is not None}
-        miscounted = [
-            f"{row.instance}: {row.method} (seed {row.seed}): {row.error}."
-            for row in self.file.rows
-            if row.error.startswith(MISCOUNTED)
-        ]
-        return contradictions(self.file.rows, bounds) + miscounted
+    def _trials(self) -> Iterator[tuple[Trial]]:
+        done = {row.key for row in self.file.rows}
+        own_code = any(not isinstance(one.method, str) for one in self.contenders)
+        token = uuid.uuid4().hex if own_code else ""
+        for subject in self.subjects:
+            profile = None
+            for contender in self.contenders:
+                for seed in range(self.seeds):
+                    if (subject.name, contender.name, seed) not in done:
+                        profile = profile or subject.profile()
+                        row = self._blank(subject, contender, seed)
+                        yield (Trial(row, profile, subject.definition, contender, token),)
 
-    def _refuse(self, what: str) -> KemenyError:
+    def _blank(self, subject: Subject, contender: Contender, seed: int) -> Row:
+        return Row(
+            subject.name,
+            contender.name,
+            seed,
+            distance=None,
+            lower_bound=None,
+            status="failed",
+            seconds=None,
+            items=subject.items,
+            time_limit=self.time_limit,
+            threads=self.threads,
+            options=contender.described,
+            problem=subject.digest,
+            suite=suite_of(subject.name),
+        )
+
+    def _require_comparable(self) -> None:
+        earlier = {(row.instance, row.method): row.conditions for row in self.file.rows}
+        digests = {row.instance: row.problem for row in self.file.rows}
+        for subject in self.subjects:
+            if digests.get(subject.name, subject.digest) != subject.digest:
+                raise self._refusal(f"{subject.name} with other data or options")
+            for contender in self.contenders:
+                conditions = self._blank(subject, contender, 0).conditions
+                if earlier.get((subject.name, contender.name), conditions) != conditions:
+                    what = "command" if isinstance(contender.method, Program) else "options"
+                    raise self._refusal(
+                        f"{contender.name} with another time limit, threads or {what}"
+                    )
+
+    def _refusal(self, what: str) -> KemenyError:
         return KemenyError(
             printable(
                 f"{self.file.path} has runs of {what}, which would not compare. Name another file."
             )
         )
+
+    def _require_strict(self) -> None:
+        programs = [one.name for one in self.contenders if isinstance(one.method, Program)]
+        tied = [subject.name for subject in self.subjects if not subject.strict]
+        if programs and tied:
+            raise KemenyError(
+                f"The program {programs[0]} gives strict orders, but {tied[0]} allows ties. "
+                f"Pass {spell(ties=False)}."
+            )
+
+
+def checked_conditions(settings: Mapping[str, Any]) -> tuple[int, float, int]:
+    """The seeds, the time limit and the threads."""
+    given = with_defaults(Conditions, settings)
+    seeds, threads = (require_whole(spell(name), given[name], 1) for name in ("seeds", "threads"))
+    time_limit = require_seconds(given["time_limit"])
+    if seeds > _MOST_SEEDS or time_limit > _MOST_SECONDS:
+        raise KemenyError(
+            f"A benchmark takes at most {_MOST_SEEDS:,} seeds and {_MOST_SECONDS:,} seconds a run."
+        )
+    return seeds, time_limit, threads
+
+
+def _as_named_in(named: set[str], subject: Subject) -> Subject:
+    """A file from before an instance was renamed goes on with the name that it has."""
+    former = subject.source.former_name if isinstance(subject.source, Entry) else None
+    return replace(subject, name=former) if former and former in named else subject

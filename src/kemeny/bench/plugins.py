@@ -1,6 +1,7 @@
-"""A user's own method, named as ``module:function``."""
+"""A user's own method in Python, named as ``module:function`` or given as a function."""
 
 import importlib
+import pickle
 import sys
 import types
 from dataclasses import dataclass
@@ -53,3 +54,29 @@ def find_plugin(name: str) -> Plugin:
     alone = not module.__package__ and file.endswith(".py")
     source = Path(file).read_bytes() if alone else None
     return Plugin(module.__name__, function, folder, file, source)
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function that can travel, even from a notebook, with the folders that it imports from."""
+
+    pickled: bytes
+    folders: tuple[str, ...]
+
+    def load(self) -> Solver:
+        sys.path.extend(folder for folder in self.folders if folder not in sys.path)
+        solver: Solver = pickle.loads(self.pickled)
+        return solver
+
+
+def pack_function(name: str, function: Solver) -> Function:
+    """Pickle the function now, so that one that cannot reach a child process is refused at once."""
+    from joblib import wrap_non_picklable_objects
+
+    try:
+        pickled = pickle.dumps(wrap_non_picklable_objects(function, keep_wrapper=False))
+    except Exception as error:
+        raise KemenyError(
+            printable(f"The method {name} cannot be sent to the process that runs it: {error}.")
+        ) from None
+    return Function(pickled, tuple(str(Path(folder).resolve()) for folder in sys.path))

@@ -1,26 +1,25 @@
-"""The file of runs: one CSV row each, written as soon as the run is done."""
+"""One run of a benchmark, how far it is from the best, and the cross-check of many."""
 
 import math
-import os
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, fields
+from typing import Any
 
-from kemeny.formats import containers
-from kemeny.formats.cells import numbers
-from kemeny.formats.reader import located
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import csv_text, listing, number, printable, unguard_formula
+from kemeny.bench.traces import Trace
+from kemeny.support.errors import SolverError
+from kemeny.support.text import number
 
-FORMAT = 1
+FORMAT = 2
+MISCOUNTED = "the distance is miscounted"
 
 
 @dataclass(frozen=True)
 class Row:
-    """One run. A failed one has an ``error``, and no distance, bound or gap.
+    """One run: a row of the file, as docs/bench.md describes it.
 
-    ``gap`` is (distance − best known) / distance, and ``problem`` a digest of the data and its
-    options, by which a resumed benchmark knows that it is still the same one.
+    A failed one has an ``error``, and no distance. ``problem`` is a digest of the data and its
+    options, by which a resumed benchmark knows that it is still the same one. The fields after
+    ``format`` came with format 2.
     """
 
     instance: str
@@ -40,102 +39,57 @@ class Row:
     error: str = ""
     versions: str = ""
     format: int = FORMAT
+    excess: float | None = None
+    value: float | None = None
+    suite: str = ""
+    trace: Trace = ()
 
     @property
     def key(self) -> tuple[str, str, int]:
         return self.instance, self.method, self.seed
 
+    @property
+    def conditions(self) -> tuple[str, float | None, int | None]:
+        """What two runs of a method must share if they are to be pooled."""
+        return self.options, self.time_limit, self.threads
+
+    def record(self) -> dict[str, Any]:
+        """The run as plain data, by column."""
+        trace = [list(point) for point in self.trace]
+        return {name: getattr(self, name) for name in HEADER} | {"trace": trace}
+
 
 HEADER = [field.name for field in fields(Row)]
-_TEXT = ("instance", "method", "status", "options", "problem", "error", "versions")
-_NEEDED = ("instance", "method", "seed", "distance", "status", "seconds")
+
+
+def same_distance(first: float, second: float) -> bool:
+    """Whole distances are exact; the others have been through floating point."""
+    whole = first % 1 == second % 1 == 0 and max(first, second) < 2**53
+    return first == second if whole else math.isclose(first, second, rel_tol=1e-12)
 
 
 def gap(distance: float, best: float) -> float:
     """How far a distance is above the best, as a share of itself."""
-    return (
-        0.0 if not distance or math.isclose(distance, best, rel_tol=1e-12) else 1 - best / distance
-    )
+    return 0.0 if not distance or same_distance(distance, best) else 1 - best / distance
 
 
-def read_runs(path: str | os.PathLike[str]) -> list[Row]:
-    """The runs in a file, which may have been through a spreadsheet."""
-    with located(str(path)):
-        return _parsed(containers.decode(containers.load(path)))
+def excess(distance: float, best: float) -> float | None:
+    """How far a distance is above the best, as a share of the best. None if that is zero."""
+    return 0.0 if same_distance(distance, best) else (distance - best) / best if best else None
 
 
-def _parsed(text: str, delimiter: str | None = None) -> list[Row]:
-    grid = containers.delimited(text, delimiter)
-    lines = [(at, grid.row(at)) for at in range(len(grid.codes)) if grid.codes[at].any()]
-    header = [name.casefold() for name in lines[0][1]] if lines else []
-    if missing := [name for name in _NEEDED if name not in header]:
-        raise KemenyError(f"this is no file of runs: its first row lacks {listing(missing)}.")
-    rows = []
-    for at, cells in lines[1:]:
-        given = {"lower_bound": ""} | dict(zip(header, cells, strict=True))
-        values = {name: _value(name, given[name], at + 1) for name in HEADER if name in given}
-        row = Row(**values)  # type: ignore[arg-type]
-        if (row.format or 0) > FORMAT:
-            raise KemenyError(f"row {at + 1} was written by a later version of kemeny.")
-        if row.status not in ("optimal", "feasible", "failed") or (
-            row.status != "failed" and None in (row.distance, row.seconds)
-        ):
-            raise KemenyError(f"row {at + 1}: a run needs a status, a distance and its seconds.")
-        rows.append(row)
-    return rows
-
-
-def _value(name: str, text: str, line: int) -> str | float | None:
-    if name in _TEXT:
-        return unguard_formula(text)
-    if not text or (text.isascii() and text.isdigit()):
-        return int(text) if text else None
-    point, comma = numbers(unguard_formula(text))
-    value = comma if "," in text and not math.isnan(comma) else point
-    if not math.isfinite(value):
-        raise KemenyError(f"row {line}: {name} must be a number, not {listing([text])}.")
-    return value
-
-
-class RunFile:
-    """A file to add runs to. A last line that a kill cut short is dropped."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        header = csv_text([HEADER]).encode()
-        with located(str(path)):
-            data = containers.load(path) if path.exists() else b""
-            whole = data[: data.rfind(b"\n") + 1]
-            if not header.startswith(data[: len(header)].replace(b"\r", b"\n")):
-                raise KemenyError("this exists and was not written by kemeny bench. Name another.")
-            self.rows = _parsed(whole.decode(errors="replace"), ",") if whole else []
-        self._size = len(whole)
-        self._append(b"" if whole else header)
-
-    def add(self, row: Row) -> None:
-        cells = (printable(cell) if isinstance(cell, str) else cell for cell in astuple(row))
-        self._append(csv_text([list(cells)]).encode())
-        self.rows.append(row)
-
-    def _append(self, data: bytes) -> None:
-        try:
-            with self.path.open("ab") as file:
-                file.truncate(self._size)
-                file.write(data)
-        except OSError as error:
-            raise KemenyError(f"Cannot write {self.path}: {error.strerror}.") from None
-        self._size += len(data)
-
-
-def contradictions(rows: Iterable[Row], bounds: dict[str, float]) -> list[str]:
-    """Each instance on which some distance lies below some proved bound, in a sentence.
+def cross_check(rows: Iterable[Row], bounds: dict[str, float]) -> None:
+    """Raise a SolverError if a run was miscounted, or some distance lies below some bound.
 
     Two exact methods that disagree are such a case. ``bounds`` are those of the registry.
     """
     distances: dict[str, list[tuple[float, str]]] = {}
     proved = {name: [(bound, "the registry")] for name, bound in bounds.items()}
+    faults = []
     for row in rows:
         who = f"{row.method} (seed {row.seed})"
+        if row.error.startswith(MISCOUNTED):
+            faults.append(f"{row.instance}: {who}: {row.error}.")
         for table, value, source in (
             (distances, row.distance, who),
             (distances, row.best_known, "the best known ranking"),
@@ -143,12 +97,12 @@ def contradictions(rows: Iterable[Row], bounds: dict[str, float]) -> list[str]:
         ):
             if value is not None:
                 table.setdefault(row.instance, []).append((value, source))
-    found = []
-    for instance in distances.keys() & proved.keys():
+    for instance in sorted(distances.keys() & proved.keys()):
         (distance, finder), (bound, prover) = min(distances[instance]), max(proved[instance])
-        if distance < bound * (1 if isinstance(bound + distance, int) else 1 - 1e-12):
-            found.append(
+        if distance < bound and not same_distance(distance, bound):
+            faults.append(
                 f"{instance}: {finder} has distance {number(distance)}, below the bound "
                 f"{number(bound)} of {prover}."
             )
-    return sorted(found)
+    if faults:
+        raise SolverError("\n  ".join(["CROSS-CHECK FAILED: some result here is wrong.", *faults]))

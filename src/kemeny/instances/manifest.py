@@ -1,6 +1,7 @@
 """Look instances up, by name or by suite."""
 
 import difflib
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -56,9 +57,19 @@ def entries(*tags: str) -> list[Entry]:
     >>> all(one.bundled for one in entries("small"))
     True
     """
+    require_suites(tags)
+    return [one for one in _listed() if is_in(one, tags)]
+
+
+def require_suites(tags: Iterable[str]) -> None:
+    """Refuse a tag that no instance has."""
     if unknown := [tag for tag in tags if tag not in suites()]:
         raise KemenyError(f"Unknown suite {listing(unknown)}. The suites: {', '.join(suites())}.")
-    return [one for one in _listed() if set(tags) <= {"all", *one.tags, *one.kind}]
+
+
+def is_in(one: Entry, tags: Iterable[str]) -> bool:
+    """Whether the instance is in all these suites."""
+    return set(tags) <= {"all", *one.tags, *one.kind}
 
 
 def entry(name: str) -> Entry:

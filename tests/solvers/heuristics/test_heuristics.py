@@ -127,3 +127,11 @@ def test_evolution_knows_its_cost_and_never_loses_its_best(name):
     )
     found = [next(generations) for _ in range(20)]
     assert [cost for _, cost in found] == sorted((problem.cost(r) for r, _ in found), reverse=True)
+
+
+def test_quick_is_consranks_but_for_its_scrambled_strict_start(data):
+    """The distances and the start are what ConsRank 3.0 prints, with and without ``full``."""
+    profile = kemeny.read(data / "faults/quick12.csv")
+    assert kemeny.solve(profile, method="quick").ranks == [3, 9, 1, 2, 10, 8, 5, 12, 11, 7, 4, 6]
+    scrambled = [3, 6, 7, 4, 8, 1, 2, 11, 9, 5, 12, 10]
+    assert kemeny.solve(profile, method="quick", ties=False, start=scrambled).distance == 1690
