@@ -6,7 +6,6 @@ from typing import Any, Unpack
 import numpy as np
 
 from kemeny.analysis.explanation_result import Explanation, Link
-from kemeny.analysis.optima import require_total_distance
 from kemeny.analysis.study import Study
 from kemeny.api.result import Result
 from kemeny.api.settings import Settings
@@ -53,7 +52,6 @@ def explain(profile: Any, a: object, b: object, **settings: Unpack[Settings]) ->
     >>> why.ahead, why.behind, why.swap_cost, why.cycle
     (4, 5, 4, ['A', 'B', 'C'])
     """
-    require_total_distance(settings, "A swap can be priced")
     study = Study.of(profile, settings)
     first, second = _two_items(study, a, b)
     name, method = find_method(study.search.get("method", "auto"))
@@ -143,6 +141,6 @@ def _swapped(study: Study, result: Result, lower: str, upper: str) -> Result | N
         return study.solve(require=[*required, f"{lower} > {upper}"], start=result.ranking)
     except KemenyError:
         # All else is as in the first solve, so the new requirement is what conflicts.
-        if not required and all(study.search.get(key) is None for key in ("levels", "max_levels")):
+        if not study.constrained:
             raise
         return None

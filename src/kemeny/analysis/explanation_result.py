@@ -63,7 +63,7 @@ class Explanation(Written):
 
     @property
     def cycle(self) -> list[str] | None:
-        """Items of which each beats the next, and the last the first, if those overrule the pair."""
+        """The cycle that overrules the pair: each item beats the next, and the last the first."""
         return [link.a for link in self.links] or None
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """All the optima, and what they share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -23,7 +23,6 @@ from kemeny.support import clock
 from kemeny.support.arrays import Array
 from kemeny.support.errors import Interrupted, KemenyError, require_seconds, require_whole
 from kemeny.support.options import takes
-from kemeny.support.spelling import spell
 from kemeny.support.text import columns_text, counted
 
 MOST_ITEMS = 3_000
@@ -133,7 +132,6 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Setti
     >>> all_optima([["A", "B"], ["B", "A"]]).verdict
     'There are 3 optima.'
     """
-    require_total_distance(settings, "Optima can be listed")
     most, study = require_whole("The number of optima", max_optima, 1), Study.of(profile, settings)
     search = study.search
     name, method = find_method(search.get("method", "auto"))
@@ -178,12 +176,6 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Setti
     if stop.is_set():
         raise Interrupted(optima)
     return optima
-
-
-def require_total_distance(settings: Mapping[str, Any], what: str) -> None:
-    """Refuse another objective, in an analysis that speaks of the distance."""
-    if settings.get("objective") == "worst":
-        raise KemenyError(f"{what} only for the total distance, not {spell(objective='worst')}.")
 
 
 def _covering(ahead: Array) -> Array:

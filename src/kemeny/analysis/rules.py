@@ -6,7 +6,6 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from kemeny.analysis.optima import require_total_distance
 from kemeny.analysis.rules_result import Rule, Rules
 from kemeny.analysis.study import Study, merged, recounted
 from kemeny.api.followed import weight_followed
@@ -75,14 +74,12 @@ def rules(
     [('Kemeny', 'A > B > C', 8), ('Borda', 'B > A > C', 10)]
     """
     given: Any = {**settings, "ties": bool(settings.get("ties"))}
-    seconds = given.pop("budget", None)
-    require_total_distance(given, "Rules can be compared")
     if given.get("method") in _OTHERS:
         raise KemenyError(f"{spell('method')} says how Kemeny's ranking is found: leave it out.")
     study = Study.of(profile, given)
     if len(study.profile.items) > MOST_ITEMS:
         raise KemenyError(f"Rules can be compared for at most {MOST_ITEMS:,} items.")
-    budget, step = Budget.of(seconds), advance or (lambda _: None)
+    budget, step = Budget.of(settings.get("budget")), advance or (lambda _: None)
     judges = int(study.profile.counts[study.profile.weights > 0].sum())
     planned = min(FOLDS, judges) if judges > 1 else 0
     result, fitted = _fit(study, None, budget, 1 + planned)
@@ -123,7 +120,7 @@ def _fit(
         # A rule that is cut short is another rule, so only the whole budget may stop one.
         ranks = run_checked(solver, costs.problem, Run(deadline=budget.deadline))[0].ranks
         others.append(Rule(name, method, costs.ranking(ranks), costs.problem.distance(ranks), None))
-    limit = share.time_limit(study.search.get("time_limit", 60))
+    limit = share.time_limit(study.time_limit)
     result = study.solve(part, time_limit=limit)
     nearest = min(others, key=lambda rule: rule.distance)
     if result.status != "optimal" and nearest.distance < result.distance:

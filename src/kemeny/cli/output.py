@@ -1,9 +1,9 @@
 """How a command hands over its answer: printed, as JSON, and in a file."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,6 +32,11 @@ def deliver(answer: Written, as_json: bool, output: Path | None, top: int | None
     display.show(answer if as_json else answer.to_text(top), as_json)
     if output is not None:
         answer.write(output, top)
+
+
+def progress_unless(logging: bool | None) -> AbstractContextManager[Any]:
+    """The live line of a search, unless a log is going to the same place."""
+    return nullcontext() if logging else display.search_progress()
 
 
 @contextmanager

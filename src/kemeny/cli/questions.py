@@ -8,7 +8,14 @@ from kemeny.api import settings as api
 from kemeny.cli import display
 from kemeny.cli.analysing import BudgetFlag
 from kemeny.cli.options import Distance, File, Json, Search
-from kemeny.cli.output import Output, Top, deliver, delivering_on_interrupt, require_output
+from kemeny.cli.output import (
+    Output,
+    Top,
+    deliver,
+    delivering_on_interrupt,
+    progress_unless,
+    require_output,
+)
 from kemeny.cli.reading import Reading
 
 
@@ -27,13 +34,13 @@ def explain(
     output: Output = None,
 ) -> None:
     """Say why A is above B: the head-to-head, the cost of a swap, and any cycle."""
-    from kemeny import analysis
+    from kemeny.analysis.explanation import explain
 
     require_output(output, [file, *distance.files()])
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords()
-    with delivering_on_interrupt(as_json, output), display.search_progress() as progress:
-        answer = analysis.explain(profile, a, b, progress=progress, **keywords)
+    with delivering_on_interrupt(as_json, output), progress_unless(keywords.get("log")) as progress:
+        answer = explain(profile, a, b, progress=progress, **keywords)
     deliver(answer, as_json, output)
 
 
@@ -49,14 +56,13 @@ def rules(
     top: Top = None,
 ) -> None:
     """Set the consensus beside five other rules, and test each on judges held out."""
-    from kemeny import analysis
-    from kemeny.analysis.rules import FOLDS
+    from kemeny.analysis.rules import FOLDS, rules
 
     require_output(output, [file, *distance.files()])
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords() | budget.given
     with delivering_on_interrupt(as_json, output, top), display.counter("Fits", 1 + FOLDS) as step:
-        answer = analysis.rules(profile, ties=ties, advance=step, **keywords)
+        answer = rules(profile, ties=ties, advance=step, **keywords)
     deliver(answer, as_json, output, top)
 
 

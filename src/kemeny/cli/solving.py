@@ -2,18 +2,28 @@
 
 import dataclasses
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import kemeny
-from kemeny.cli import display
-from kemeny.cli.options import Distance, File, GroupBy, Json, Permutations, Search, Ties
-from kemeny.cli.output import Output, Top, deliver, require_output
+from kemeny.cli import display, questions
+from kemeny.cli.analysing import GroupBy, Permuting, compare_groups, read_grouped
+from kemeny.cli.options import Distance, File, Json, Search, Ties
+from kemeny.cli.output import (
+    Output,
+    Top,
+    deliver,
+    delivering_on_interrupt,
+    progress_unless,
+    require_output,
+)
 from kemeny.cli.reading import Reading
+from kemeny.cli.verifying import Certificate
 from kemeny.solvers.table import METHODS
-from kemeny.support.errors import Interrupted, KemenyError
+from kemeny.support.errors import KemenyError
 from kemeny.support.text import columns_text
 
 
@@ -22,6 +32,8 @@ def solve(
     reading: Reading,
     distance: Distance,
     search: Search,
+    certificate: Certificate,
+    permuting: Permuting,
     every: Annotated[
         bool, typer.Option("--all", help="List all the optima, and what they share.")
     ] = False,
@@ -30,48 +42,43 @@ def solve(
         Path | None, typer.Option(metavar="FILE", help="With --all, draw their common order.")
     ] = None,
     group_by: GroupBy = None,
-    permutations: Permutations = 999,
     as_json: Json = False,
     output: Output = None,
     top: Top = None,
 ) -> None:
     """Find the consensus, and prove it the best."""
-    require_output(output, [file, *distance.files()])
-    display.require_writable(diagram, [file, *distance.files()], ".png", ".svg", ".pdf")
-    if every and group_by is not None:
+    sources = [file, *distance.files()]
+    require_output(output, sources)
+    display.require_writable(diagram, sources, ".png", ".svg", ".pdf")
+    proof = certificate.path(sources, output)
+    if proof is not None and (every or group_by):
+        raise KemenyError(
+            "A certificate proves one consensus, so --certificate goes with neither --all nor "
+            "--group-by."
+        )
+    if every and group_by:
         raise KemenyError("Give either --all or --group-by; `kemeny report` shows both.")
     if diagram is not None and not every:
         raise KemenyError("--diagram draws what the optima share, so it needs --all.")
-    profile = reading.profile(file, aside=group_by)
+    profile, by = read_grouped(reading, file, group_by)
+    keywords = distance.keywords(profile) | search.keywords() | certificate.given
     answer: Any
-    stopped = False
-    keywords = distance.keywords(profile) | search.keywords()
-    with display.search_progress() as progress:
-        keywords.update(progress=progress)
-        try:
-            if every:
-                answer = _analysis().all_optima(profile, max_optima=max_optima, **keywords)
-            elif group_by is not None:
-                answer = _analysis().compare_groups(
-                    profile, group_by, permutations=permutations, **keywords
-                )
-            else:
-                answer = kemeny.solve(profile, **keywords)
-        except Interrupted as interrupt:
-            answer, stopped = interrupt.result, True
+    with delivering_on_interrupt(as_json, output, top):
+        if by is not None:
+            answer = compare_groups(profile, by, keywords | permuting.given)
+        else:
+            find = (
+                partial(kemeny.analysis.all_optima, max_optima=max_optima)
+                if every
+                else kemeny.solve
+            )
+            with progress_unless(logging=keywords.get("log")) as progress:
+                answer = find(profile, progress=progress, **keywords)
     deliver(answer, as_json, output, top)
-    if stopped:
-        raise typer.Exit(130)
+    if proof is not None:
+        display.say(f"Wrote the certificate {proof}.")
     if diagram is not None:
-        from kemeny import plot
-
-        plot.save(plot.common_order(answer), diagram)
-
-
-def _analysis() -> Any:
-    from kemeny import analysis
-
-    return analysis
+        kemeny.plot.save(kemeny.plot.common_order(answer), diagram)
 
 
 def score(
@@ -122,11 +129,14 @@ def methods(
     ]
     rows = [("method", "kind", "what it is", "options for --set")]
     for one in listed:
-        options = " ".join(f"{name}={value}".lower() for name, value in one["options"].items())
+        options = " ".join(
+            f"{name}.NAME=..." if isinstance(value, dict) else f"{name}={value}".lower()
+            for name, value in one["options"].items()
+        )
         rows.append(
             (one["name"], "exact" if one["exact"] else "heuristic", one["summary"], options)
         )
     print(json.dumps(listed) if as_json else columns_text(rows, "<<<<"))
 
 
-COMMANDS = (solve, score, export, methods)
+COMMANDS = (solve, score, *questions.COMMANDS, export, methods)
