@@ -88,6 +88,7 @@ class Optima(Written):
         return self.to_text()
 
     def to_text(self, top: int | None = None) -> str:
+        """The result, the optima, and the items that move, or only those that reach the ``top``."""
         lines = [self.result.to_text(top), "", self.verdict]
         if len(self.rankings) > 1 and len(self.result.items) <= 30 and top is None:
             lines += [f"  {ranking}" for ranking in self.rankings[:_SHOWN]]

@@ -76,6 +76,7 @@ class Rules(Written):
         return [*self._firsts(), *self._predictions()]
 
     def to_text(self, top: int | None = None) -> str:
+        """The table, or only Kemeny's ``top`` items, and the findings under it."""
         rows = self._leading(self.table(), top)
         rest = len(self.result.items) + 1 - len(rows)
         rows += [(f"… and {rest:,} more", *[""] * len(self.rules))] * bool(rest)

@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -12,11 +12,9 @@ from kemeny.api.notes import rule_note
 from kemeny.cli import display
 from kemeny.cli.options import Distance, File, Json
 from kemeny.cli.reading import Reading
-from kemeny.measures import between_judges
+from kemeny.measures.distances import Measure, between_judges
 from kemeny.support.tables import SUFFIXES, write_table
 from kemeny.support.text import csv_text, printable
-
-Measure = Literal["kemeny", "tau_x", "tau_b", "spearman", "hausdorff"]
 
 
 def distance(

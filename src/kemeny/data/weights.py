@@ -1,7 +1,6 @@
 """Item weights, penalty matrices and item groups, all reduced to a penalty for each pair."""
 
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Annotated, Any, Literal, TypedDict, Unpack, get_args
 
 import numpy as np
 
+from kemeny.data.given_weights import group_matrix, in_item_order, penalty_matrix
 from kemeny.data.limits import as_weights
-from kemeny.data.names import match_names, repeated, require_known
 from kemeny.data.profile import Profile, Unranked
 from kemeny.support.arrays import Array, as_integers, blocks
 from kemeny.support.errors import KemenyError, KemenyWarning, require_choice
@@ -103,10 +102,10 @@ def pair_penalties(profile: Profile, **weighting: Unpack[Weighting]) -> Penaltie
     if given == ["weights"]:
         return _combined(_item_weights(profile, weighting["weights"]), combine)
     if given == ["penalties"]:
-        matrix = _penalty_matrix(weighting["penalties"], profile.items)
+        matrix = penalty_matrix(weighting["penalties"], profile.items)
     else:
         within, between = chosen["within"], chosen["between"]
-        matrix = _group_matrix(weighting["item_groups"], profile.items, within, between)
+        matrix = group_matrix(weighting["item_groups"], profile.items, within, between)
     return Penalties(everything, *(as_integers(matrix) or (matrix, Fraction(1))))
 
 
@@ -143,14 +142,30 @@ def permuted_weighting(
     changed = dict(weighting)
     for key in ("weights", "item_groups"):
         if key in changed:
-            changed[key] = np.array(_in_item_order(changed[key], items, key), object)[order]
+            changed[key] = np.array(in_item_order(changed[key], items, key), object)[order]
     if "penalties" in changed:
-        changed["penalties"] = _penalty_matrix(changed["penalties"], items)[np.ix_(order, order)]
+        changed["penalties"] = penalty_matrix(changed["penalties"], items)[np.ix_(order, order)]
     return changed
 
 
 def frequency_weights(profile: Profile) -> Array:
-    """floor(100·T/n), where T of the n judges ranked the item (Albano and Plaia, equation 15)."""
+    """floor(100·T/n), where T of the n judges ranked the item (Albano and Plaia, equation 15).
+
+    Parameters
+    ----------
+    profile
+        The judges' rankings.
+
+    Returns
+    -------
+    numpy.ndarray
+        A weight from 0 to 100 for each item. A weight of 0 comes with a `KemenyWarning`.
+
+    Raises
+    ------
+    KemenyError
+        For pairwise input.
+    """
     if profile.wins is not None:
         raise KemenyError("Frequency weights count judges, and pairwise input has none.")
     # Python's integers: in floating point, 100 × 0.29 / 1 would floor to 28.
@@ -177,7 +192,7 @@ def _item_weights(profile: Profile, given: Any) -> Array:
         require_choice("item weights", given, ["frequency"])
         weights = frequency_weights(profile)
     else:
-        values = _in_item_order(given, profile.items, "item weights")
+        values = in_item_order(given, profile.items, "item weights")
         weights = as_weights(values, "Item weights", len(profile.items))
     if not weights.any():
         raise KemenyError("Every item has weight zero, so there is nothing to rank.")
@@ -200,71 +215,3 @@ def _combined(weights: Array, combine: Combine) -> Penalties:
             matrix = matrix.astype(np.int64)
     np.fill_diagonal(matrix, 0)
     return Penalties(kept, matrix, unit)
-
-
-def _penalty_matrix(given: Any, items: tuple[str, ...]) -> Array:
-    if hasattr(given, "columns"):
-        # A frame without row labels has its rows in the order of its columns.
-        labelled = hasattr(given, "index") and type(given.index).__name__ != "RangeIndex"
-        names = given.index if labelled else given.columns
-        if len(names) != given.shape[0]:
-            raise KemenyError("The penalty matrix must be square.")
-        cells = zip(names, given.to_numpy(), strict=True)
-        given = {name: dict(zip(given.columns, row, strict=True)) for name, row in cells}
-    if isinstance(given, Mapping):
-        rows = zip(items, _in_item_order(given, items, "penalties"), strict=True)
-        given = [
-            _in_item_order(_with_diagonal(row, item, items), items, "penalties")
-            for item, row in rows
-        ]
-    try:
-        matrix = np.array(given, dtype=float)
-    except (TypeError, ValueError):
-        raise KemenyError("Penalties must be a square matrix of numbers.") from None
-    if matrix.shape != (len(items), len(items)):
-        raise KemenyError(
-            f"The penalty matrix must be {len(items)} × {len(items)}, a row and a column for each "
-            f"item, not {' × '.join(map(str, matrix.shape)) or 'a single number'}."
-        )
-    np.fill_diagonal(matrix, 0)
-    matrix = as_weights(matrix, "Penalties")
-    if not np.allclose(matrix, matrix.T, rtol=1e-14, atol=0):
-        i, j = np.argwhere(~np.isclose(matrix, matrix.T, rtol=1e-14, atol=0))[0]
-        raise KemenyError(
-            f"The penalty matrix must be symmetric, but for {listing([items[i], items[j]])} "
-            f"it has both {matrix[i, j]:.15g} and {matrix[j, i]:.15g}."
-        )
-    # A computed matrix, such as correlations, may differ from its transpose in the last bit.
-    return np.asarray(np.minimum(matrix, matrix.T))
-
-
-def _with_diagonal(row: Any, item: str, items: tuple[str, ...]) -> Any:
-    """A row of penalties by name need not hold its own item."""
-    if isinstance(row, Mapping) and item not in match_names(map(str, row), items):
-        return {item: 0, **row}
-    return row
-
-
-def _group_matrix(given: Any, items: tuple[str, ...], within: float, between: float) -> Array:
-    groups = np.array(_in_item_order(given, items, "item groups"), dtype=object)
-    if groups.shape != (len(items),):
-        raise KemenyError(f"Item groups: expected one for each of the {len(items)} items.")
-    codes = np.unique(groups.astype(str), return_inverse=True)[1]
-    near, far = as_weights([within, between], "The within and between penalties", 2)
-    matrix: Array = np.where(codes[:, None] == codes, near, far)
-    np.fill_diagonal(matrix, 0)
-    return matrix
-
-
-def _in_item_order(given: Any, items: tuple[str, ...], what: str) -> Any:
-    """The values of a mapping or labelled series by item; anything else as it is."""
-    if not hasattr(given, "keys") or type(given.keys()).__name__ == "RangeIndex":
-        return given
-    names = match_names(map(str, given.keys()), items)
-    if twice := repeated(names):
-        raise KemenyError(f"The {what} have {listing(twice)} more than once.")
-    by_name = dict(zip(names, (value for _, value in given.items()), strict=True))
-    require_known(by_name, items, f"The table of {what}")
-    if missing := [item for item in items if item not in by_name]:
-        raise KemenyError(f"The {what} leave out {listing(missing)}. Give every item a value.")
-    return [by_name[item] for item in items]

@@ -11,14 +11,21 @@ from kemeny.data.weights import Penalties, Weighting, pair_penalties, placed_pen
 from kemeny.measures.distances import require_judges
 from kemeny.support.arrays import Array, blocks
 from kemeny.support.errors import KemenyError
+from kemeny.support.options import takes
 from kemeny.support.spelling import spell
 
 
 class CombinedInput(NamedTuple):
     """The weighted combined input matrix of Albano and Plaia (2021), section 5.
 
-    ``bound`` is their V, the greatest agreement that any ranking could have with ``matrix``, and
-    ``start`` their Q, in which more is better.
+    Attributes
+    ----------
+    matrix
+        Items × items: how much is gained by putting i ahead of j, or tying them.
+    bound
+        Their V, the greatest agreement that any ranking could have with ``matrix``.
+    start
+        Their Q, a score for each item in which more is better.
     """
 
     matrix: Array
@@ -26,11 +33,31 @@ class CombinedInput(NamedTuple):
     start: Array
 
 
+@takes(Weighting)
 def combined_input(
     profile: Profile, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
 ) -> CombinedInput:
     """For each (i, j), the penalty times the judges with i ahead or tied, less those with j ahead.
 
+    Parameters
+    ----------
+    profile
+        The judges' rankings.
+    unranked
+        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
+
+    Returns
+    -------
+    CombinedInput
+        The matrix, its bound V and the start vector Q.
+
+    Raises
+    ------
+    KemenyError
+        For bad weights, or an unknown rule.
+
+    Examples
+    --------
     >>> combined_input(Profile.from_ranks([[1, 2], [1, 1]]))
     CombinedInput(matrix=array([[0., 2.],
            [0., 0.]]), bound=2.0, start=array([1, 1]))
@@ -48,11 +75,27 @@ def preferences(combined: Array, mirrored: Array) -> Array:
     return counts
 
 
+@takes(Weighting)
 def relative_weights(items: Profile | Any, **weighting: Unpack[Weighting]) -> Array:
     """Each pair's share of the total penalty (Albano and Plaia, equations 9, 10 and 17).
 
-    ``items`` is a profile, the items' names or their number.
+    Parameters
+    ----------
+    items
+        A profile, the items' names, or their number.
 
+    Returns
+    -------
+    numpy.ndarray
+        A symmetric matrix, whose cells above the diagonal add up to 1.
+
+    Raises
+    ------
+    KemenyError
+        For bad weights.
+
+    Examples
+    --------
     >>> relative_weights(3, weights=[10, 10, 1]).round(3).tolist()[0]
     [0.0, 0.833, 0.083]
     """
@@ -72,6 +115,25 @@ def objective_h(profile: Profile, ranking: Any) -> float:
     This is H of Nápoles et al. (2015), equation 4. It covers the items that the ranking places,
     knows no item weights, and has each judge's unranked items tied last.
 
+    Parameters
+    ----------
+    profile
+        The judges' rankings.
+    ranking
+        A ranking without ties, in any form that `kemeny.score` takes.
+
+    Returns
+    -------
+    float
+        From 0 to 1; less is better.
+
+    Raises
+    ------
+    KemenyError
+        For pairwise input, or a ranking with ties.
+
+    Examples
+    --------
     >>> objective_h(Profile.from_ranks([[1, None, None], [1, 2, 3]]), "A > B > C")
     0.16666666666666666
     """
@@ -89,6 +151,7 @@ def objective_h(profile: Profile, ranking: Any) -> float:
     return float((total + net * float(counts.unit)) / (2 * total)) if pairs else 0.0
 
 
+@takes(Weighting)
 def delta(
     profile: Profile, ranking: Any, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
 ) -> Array:
@@ -97,6 +160,27 @@ def delta(
     Each is what swapping the two would change the distance by, as a share of all such changes.
     With ``unranked="last"`` and no weights this is the paper's δ.
 
+    Parameters
+    ----------
+    profile
+        The judges' rankings.
+    ranking
+        A ranking without ties, in any form that `kemeny.score` takes.
+    unranked
+        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
+
+    Returns
+    -------
+    numpy.ndarray
+        The gaps from the top down. They add up to 1, unless all are 0.
+
+    Raises
+    ------
+    KemenyError
+        If the ranking has ties or leaves out an item, and for bad weights.
+
+    Examples
+    --------
     >>> delta(Profile.from_ranks([[1, 2, 3], [1, 3, 2]]), "A > B > C").tolist()
     [1.0, 0.0]
     """

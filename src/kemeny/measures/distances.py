@@ -6,7 +6,7 @@ mapping from name to rank.
 
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack, get_args
 
 from kemeny.data.profile import Profile, Unranked
 from kemeny.data.ranking import Ranking, as_ranking
@@ -14,11 +14,14 @@ from kemeny.data.weights import SOURCES, Weighting, placed_penalties
 from kemeny.measures.pair_counts import count_pairs, prepared, spearman
 from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError, require_choice
+from kemeny.support.options import takes
 
-MEASURES = ("kemeny", "tau_x", "tau_b", "spearman", "hausdorff")
+Measure = Literal["kemeny", "tau_x", "tau_b", "spearman", "hausdorff"]
+MEASURES = get_args(Measure)
 MAX_ROWS = 6_000
 
 
+@takes(Weighting)
 def between_judges(
     profile: Profile,
     measure: str = "kemeny",
@@ -30,6 +33,27 @@ def between_judges(
 
     It takes O(n²·m²) steps, in matrix products. Only ``kemeny`` and ``tau_x`` take weights.
 
+    Parameters
+    ----------
+    profile
+        The judges' rankings.
+    measure
+        kemeny, tau_x, tau_b, spearman or hausdorff.
+    unranked
+        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
+
+    Returns
+    -------
+    numpy.ndarray
+        A symmetric matrix, in the order of the profile's rows.
+
+    Raises
+    ------
+    KemenyError
+        For pairwise input, more than 6,000 rows, or weights with a measure that takes none.
+
+    Examples
+    --------
     >>> between_judges(Profile.from_ranks([[1, 2, 3], [3, 2, 1], [1, 1, 2]])).tolist()
     [[0.0, 6.0, 1.0], [6.0, 0.0, 5.0], [1.0, 5.0, 0.0]]
     """
@@ -56,6 +80,7 @@ def between_judges(
     return pairs.tau_b() if measure == "tau_b" else pairs.hausdorff()
 
 
+@takes(Weighting)
 def kemeny_distance(
     a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
 ) -> float:
@@ -63,12 +88,33 @@ def kemeny_distance(
 
     With weights this is Albano and Plaia's (2021) item-weighted distance.
 
+    Parameters
+    ----------
+    a, b
+        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
+        mappings from name to rank.
+    unranked
+        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
+
+    Returns
+    -------
+    float
+        The distance, over the pairs that both rankings compare.
+
+    Raises
+    ------
+    KemenyError
+        If a ranking cannot be read or ranks nothing, and for bad weights.
+
+    Examples
+    --------
     >>> kemeny_distance([1, 2, 3], [2, 1, 3], weights=[10, 10, 1])
     200.0
     """
     return _between(a, b, "kemeny", unranked, **weighting)
 
 
+@takes(Weighting)
 def tau_x(
     a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
 ) -> float:
@@ -76,6 +122,26 @@ def tau_x(
 
     On complete rankings it is 1 − 2·distance/(the greatest distance).
 
+    Parameters
+    ----------
+    a, b
+        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
+        mappings from name to rank.
+    unranked
+        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
+
+    Returns
+    -------
+    float
+        From −1 to 1. A pair that one of the rankings does not compare adds 0.
+
+    Raises
+    ------
+    KemenyError
+        If a ranking cannot be read or ranks nothing, and for bad weights.
+
+    Examples
+    --------
     >>> tau_x("A > B = C", "A > B = C")
     1.0
     """
@@ -85,6 +151,26 @@ def tau_x(
 def tau_b(a: Any, b: Any, *, unranked: Unranked = "ignore") -> float:
     """Kendall's correlation. NaN if one ranking ties everything.
 
+    Parameters
+    ----------
+    a, b
+        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
+        mappings from name to rank.
+    unranked
+        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
+
+    Returns
+    -------
+    float
+        From −1 to 1, over the pairs that both rankings compare.
+
+    Raises
+    ------
+    KemenyError
+        If a ranking cannot be read, or ranks nothing.
+
+    Examples
+    --------
     >>> tau_b([1, 2, 3], [3, 2, 1])
     -1.0
     """
@@ -94,6 +180,27 @@ def tau_b(a: Any, b: Any, *, unranked: Unranked = "ignore") -> float:
 def spearman_distance(a: Any, b: Any, *, unranked: Unranked = "ignore") -> float:
     """The Euclidean distance between rank vectors, tied items taking their average rank.
 
+    Parameters
+    ----------
+    a, b
+        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
+        mappings from name to rank.
+    unranked
+        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
+
+    Returns
+    -------
+    float
+        The distance. Under ``ignore`` the shared items are ranked afresh; otherwise an unranked
+        item takes the mean of the positions that are left.
+
+    Raises
+    ------
+    KemenyError
+        If a ranking cannot be read, or ranks nothing.
+
+    Examples
+    --------
     >>> spearman_distance([1, 2, 3, 4], [2, 1, 4, 3])
     2.0
     """
@@ -105,6 +212,24 @@ def hausdorff_distance(a: Any, b: Any) -> float:
 
     Unranked items are tied in last place (Nápoles et al., 2015, equation 2).
 
+    Parameters
+    ----------
+    a, b
+        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
+        mappings from name to rank.
+
+    Returns
+    -------
+    float
+        A number of pairs.
+
+    Raises
+    ------
+    KemenyError
+        If a ranking cannot be read, or ranks nothing.
+
+    Examples
+    --------
     >>> hausdorff_distance([1, None, None], [2, 1, 3])
     2.0
     """
