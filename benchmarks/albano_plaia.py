@@ -1,7 +1,6 @@
 """Albano and Plaia (2021): the worked tables, Models I and II, and the quiz."""
 
 import argparse
-import os
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import kemeny
-from benchmarks.common import data, header, row, warm_up
+from benchmarks.common import header, row, warm_up
 from kemeny import generate, measures
 
 MEANS = (0.8, 1.2, 1.6, 1.6, 1.7)
@@ -49,6 +48,14 @@ def simulate(model, samples, ties):
     return outcomes
 
 
+def table_9_as_printed():
+    """R1 to R2 and R2 to R3 over all ten players, if R2 ties De Bruyne with those it leaves out."""
+    # Ronaldo, De Bruyne, Modric, and the seven others of Table 8.
+    weights = (56, 14, 79, 27, 20, 3, 40, 24, 26, 11)
+    first, second, third = ((*top, *[4] * 7) for top in ((2, 1, 3), (1, 4, 2), (2, 3, 1)))
+    return [measures.kemeny_distance(second, other, weights=weights) for other in (first, third)]
+
+
 def worked_tables():
     header("where", "ours")
     for combine in ("mean", "product"):
@@ -72,6 +79,7 @@ def worked_tables():
             for r in ((2, 1, 3), (2, 3, 1))
         ],
     )
+    row("Table 9, with De Bruyne unranked in R2", table_9_as_printed())
     parties = {"item_groups": (1, 1, 2), "between": 10}
     row("Table 12", measures.relative_weights(3, **parties)[np.triu_indices(3, 1)].round(3))
     row(
@@ -95,7 +103,7 @@ def report(title, outcomes):
     row("QUICK missed the optimum", *(o.missed for o in own))
 
 
-def main(samples, picture):
+def main(samples, picture, quiz):
     warm_up("quick")
     worked_tables()
     figure = Figure(figsize=(8, 3.2), layout="constrained")
@@ -110,15 +118,12 @@ def main(samples, picture):
             axes[model].set(title=f"Model {model}", xlabel="item weights", ylabel="weighted tau")
     figure.savefig(picture, dpi=100)
 
-    if not os.environ.get("KEMENY_DATA"):
-        print("\nThe quiz is left out: it needs KEMENY_DATA.")
+    if quiz is None:
+        print("\nThe quiz is left out: give its file with --quiz.")
         return
     header("quiz weights", "consensus", "distance", "tau")
     for weights in ((1, 1, 1, 1), (10, 1, 1, 10), (1, 10, 10, 1)):
-        quick, exact = (
-            kemeny.solve(data() / "consrank/quiz_math.csv", weights=weights, method=m)
-            for m in ("quick", "auto")
-        )
+        quick, exact = (kemeny.solve(quiz, weights=weights, method=m) for m in ("quick", "auto"))
         assert quick.distance == exact.distance
         row(weights, exact.ranking, exact.distance, f"{exact.tau:.6f}")
 
@@ -127,4 +132,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=1000)
     parser.add_argument("--picture", type=Path, default=Path("docs/albano-plaia.png"))
+    parser.add_argument("--quiz", type=Path, help="a CSV of Rankcluster's mathematics quiz")
     main(**vars(parser.parse_args()))

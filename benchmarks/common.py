@@ -1,29 +1,59 @@
-"""What the benchmarks share: the real data, warming up, fresh processes and tables."""
+"""What the benchmarks share: choosing instances, warming up, fresh processes and tables."""
 
-import csv
 import multiprocessing
 import os
 import resource
-import sys
 from pathlib import Path
 
 import numpy as np
 
 import kemeny
 from kemeny import generate
+from kemeny.instances.manifest import named
 from kemeny.support import jit
 
 
-def data():
-    if not os.environ.get("KEMENY_DATA"):
-        sys.exit("This benchmark needs real data: set KEMENY_DATA to the folder that holds it.")
-    return Path(os.environ["KEMENY_DATA"])
+def add_selection(parser, suites, **defaults):
+    """The flags by which a script chooses instances of the registry."""
+    parser.add_argument("--suites", default=suites, help="suites or instances, parted by commas")
+    parser.add_argument("--min-items", type=int, default=0)
+    parser.add_argument("--max-items", type=int, default=10**9)
+    parser.add_argument("--sample", type=int, help="at most so many of a suite, spread by size")
+    parser.set_defaults(**defaults)
 
 
-def answers(name):
-    """The rows of a table of right answers."""
-    with (data() / name).open(encoding="utf-8") as table:
-        return list(csv.DictReader(table))
+def selected(arguments):
+    """Each chosen entry with the suite that it was chosen from, once."""
+    chosen = {}
+    for suite in arguments.suites.split(","):
+        sizes = range(arguments.min_items, arguments.max_items + 1)
+        for entry in sample([e for e in members(suite) if e.items in sizes], arguments.sample):
+            chosen.setdefault(entry.name, (suite, entry))
+    return list(chosen.values())
+
+
+def members(suite):
+    """A suite of the registry, or PrefLib's complete orders (soc) or partial ones (top-k)."""
+    if suite == "soc":
+        return [entry for entry in named("preflib") if entry.name.endswith(".soc")]
+    if suite == "top-k":
+        return [entry for entry in named("preflib") if entry.name.endswith(".soi-last-strict")]
+    return named(suite)
+
+
+def sample(entries, most):
+    """The middle one of each of so many equal parts by size, so that no result has a say in it."""
+    entries = sorted(entries, key=lambda entry: entry.items)
+    if most is None or len(entries) <= most:
+        return entries
+    return [entries[int((part + 0.5) * len(entries) / most)] for part in range(most)]
+
+
+def check(entry, distance, lower_bound=0):
+    """Hold an answer against what the registry knows."""
+    slack = 0 if isinstance(entry.best_known, int) else 1e-9 * entry.best_known
+    assert distance >= entry.lower_bound - slack, entry.name
+    assert lower_bound <= entry.best_known + slack, entry.name
 
 
 def table_hints(row):

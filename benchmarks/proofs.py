@@ -1,51 +1,39 @@
-"""Solve every real instance with `auto`, and hold the answer against the known bounds."""
+"""Solve instances of the registry with `auto`, and hold each answer against the known bounds."""
 
 import argparse
+from collections import defaultdict
 
 import numpy as np
 
 import kemeny
-from benchmarks.common import answers, data, header, row, table_hints, warm_up
+from benchmarks.common import add_selection, check, header, row, selected, warm_up
 
 
-def subjects():
-    """Set, name, profile, options, and the known distance and lower bound."""
-    for known in answers("preflib.csv"):
-        options = {"ties": known["ties"] == "yes", "unranked": known["unranked"]}
-        profile = kemeny.read(data() / "preflib" / known["file"])
-        yield "PrefLib", known["file"], profile, options, known["distance"], known["lower_bound"]
-    for known in answers("tables.csv"):
-        profile = kemeny.read(data() / known["file"], **table_hints(known))
-        options = {"unranked": known["unranked"]}
-        yield "Tables", known["file"], profile, options, known["distance"], known["lower_bound"]
-    for known in answers("lolib.csv"):
-        kind, profile = known["file"].split("/")[0], kemeny.read(data() / "lolib" / known["file"])
-        bound = known["distance"] if kind == "IO" else 0
-        yield f"LOLIB {kind}", known["file"], profile, {"ties": False}, known["distance"], bound
-
-
-def main(time_limit):
+def main(arguments):
     warm_up()
-    times = {}
-    header("instance", "unranked", "items", "known", "distance", "bound", "seconds")
-    for kind, name, profile, options, distance, bound in subjects():
-        limit = min(time_limit, 10) if "xLOLIB" in kind else time_limit
-        result = kemeny.solve(profile, time_limit=limit, **options)
-        assert result.distance >= int(bound), name
-        assert result.lower_bound <= int(distance), name
-        times.setdefault(kind, []).append(result.seconds if result.status == "optimal" else np.nan)
-        if result.seconds > 1 or result.distance != int(distance) or 0 < int(bound) < int(distance):
-            figures = (distance, result.distance, result.lower_bound, f"{result.seconds:.2f}")
-            row(name, result.unranked, len(profile.items), *figures)
+    outcomes = defaultdict(list)
+    print("Those that took over a second, or did not end at the best known distance:")
+    header("instance", "items", "best known", "distance", "bound", "seconds")
+    for suite, entry in selected(arguments):
+        profile = kemeny.instances.load(entry)
+        result = kemeny.solve(profile, time_limit=arguments.time_limit, threads=arguments.threads)
+        check(entry, result.distance, result.lower_bound)
+        proved = result.status == "optimal"
+        outcomes[suite].append((proved, result.distance <= entry.best_known, result.seconds))
+        if result.seconds > 1 or result.distance != entry.best_known:
+            figures = (result.distance, result.lower_bound, f"{result.seconds:.2f}")
+            row(entry.name, entry.items, entry.best_known, *figures)
 
-    header("set", "instances", "proved", "median seconds", "slowest proof")
-    for kind, seconds in times.items():
-        proved = [value for value in seconds if not np.isnan(value)]
-        figures = (f"{np.median(proved):.3f}", f"{max(proved):.2f}") if proved else ("-", "-")
-        row(kind, len(seconds), len(proved), *figures)
+    header("suite", "instances", "proved", "at the best known", "median proof, s", "slowest, s")
+    for suite, own in outcomes.items():
+        times = [seconds for proved, _, seconds in own if proved]
+        figures = (f"{np.median(times):.3f}", f"{max(times):.2f}") if times else ("-", "-")
+        row(suite, len(own), len(times), sum(reached for _, reached, _ in own), *figures)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    add_selection(parser, "preflib,io,sgb,mb")
     parser.add_argument("--time-limit", type=float, default=60)
-    main(parser.parse_args().time_limit)
+    parser.add_argument("--threads", type=int)
+    main(parser.parse_args())

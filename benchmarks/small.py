@@ -1,5 +1,6 @@
 """The short calls that simulations repeat, and the start of the command."""
 
+import argparse
 import subprocess
 import sys
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import kemeny
-from benchmarks.common import data, header, row, warm_up
+from benchmarks.common import header, row, warm_up
 from benchmarks.napoles import survey
 from kemeny import generate
 
@@ -18,22 +19,22 @@ def timed(call, *arguments, **keywords):
     return call(*arguments, **keywords), time.perf_counter() - began
 
 
-def main():
+def main(repeats):
     warm_up("auto", "quick", "aco-acs")
     header("task", "time")
     for size in (5, 17):
-        runs = [timed(kemeny.solve, generate.uniform(100, size, seed=s)) for s in range(1000)]
+        runs = [timed(kemeny.solve, generate.uniform(100, size, seed=s)) for s in range(repeats)]
         assert all(result.status == "optimal" for result, _ in runs)
         row(
             f"`auto`, {size} items × 100 uniform judges, mean",
             f"{np.mean([s for _, s in runs]) * 1e3:.2f} ms",
         )
 
-    profile = kemeny.read(data() / "preflib/00043-00000161.soc")
+    profile = kemeny.instances.load("preflib-00043-00000161.soc")
     weights = np.random.default_rng(0).integers(1, 11, len(profile.items))
     pairs = [
         [timed(kemeny.solve, profile, method="quick", weights=w) for w in (None, weights)]
-        for _ in range(200)
+        for _ in range(max(1, repeats // 5))
     ]
     plain, weighted = np.median([[seconds for _, seconds in pair] for pair in pairs], axis=0)
     assert 88164 <= pairs[0][0][0].distance <= 88208
@@ -46,9 +47,9 @@ def main():
         result, seconds = timed(kemeny.solve, answers, method=method, ties=False, unranked="last")
         assert result.distance >= optimum.distance
         row(f"`{method}`, 14,585 × 17", f"{seconds * 1e3:.0f} ms")
-    sampled, seconds = timed(kemeny.analysis.bootstrap, survey())
+    sampled, seconds = timed(kemeny.analysis.bootstrap, survey(), samples=repeats)
     assert not sampled.unproved
-    row("bootstrap, 1,000 samples of 14,585 × 17", f"{seconds:.1f} s")
+    row(f"bootstrap, {repeats:,} samples of 14,585 × 17", f"{seconds:.1f} s")
 
     command = [Path(sys.executable).with_name("kemeny"), "solve", "instances/example.txt"]
     runs = [timed(subprocess.check_output, command, text=True) for _ in range(5)]
@@ -60,4 +61,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=1000)
+    main(parser.parse_args().repeats)

@@ -12,6 +12,10 @@ def medians(outcomes):
     return [np.median(outcome.taus) for outcome in outcomes.values()]
 
 
+def test_table_9_is_printed_with_de_bruyne_among_the_unranked():
+    assert albano_plaia.table_9_as_printed() == [5894, 10962] == [3780 + 14 * 151, 8848 + 14 * 151]
+
+
 def test_model_1():
     strict, weak = (albano_plaia.simulate("I", 200, ties) for ties in (False, True))
     assert medians(strict) == pytest.approx([0.484, 0.737, 0.214], abs=0.012)

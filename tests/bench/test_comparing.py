@@ -123,8 +123,8 @@ def test_what_traces_measure():
     # The profile goes by when a value was reached, and not by when the run ended.
     ratios = performance_ratios(measured.rows, lambda row: measured.seconds_to_reach(row, 0))
     assert [float(own[0]) for own in ratios.values()] == [1, 2, math.inf, math.inf]
-    curve = mean_excess_at(measured, [early, never], np.array([0.5, 1, 5]))
-    assert curve == pytest.approx([np.nan, 0.55, 0.05], nan_ok=True)
+    curve = mean_excess_at(measured, [early, never], np.array([0.05, 0.5, 3, 5]))
+    assert curve == pytest.approx([np.nan, 0.55, 0.175, 0.05], nan_ok=True)
 
 
 def test_the_shifted_mean_is_for_exact_methods_and_counts_no_proof_as_the_limit():

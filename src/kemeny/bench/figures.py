@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from kemeny.bench import rank_plots, time_plots
 from kemeny.bench.measurements import Measurements
-from kemeny.plot import save
+from kemeny.plot import label, save
 from kemeny.support.errors import KemenyError
 
 
@@ -34,8 +34,10 @@ def write_figures(measured: Measurements, target: float, folder: Path, suffix: s
     if len(measured.methods) > 1 and len(measured.means):
         figures["critical-difference"] = rank_plots.critical_difference_diagram
     paths = [folder / f"{name}.{suffix}" for name in figures]
+    # The names stand beside the axes, which should keep their size however long those are.
+    width = 6.3 + 0.085 * max(len(label(method)) for method in measured.methods)
     for path, draw in zip(paths, figures.values(), strict=True):
-        ax = Figure(figsize=(7.5, 4.2), layout="constrained").subplots()
+        ax = Figure(figsize=(width, 4.2), layout="constrained").subplots()
         ax.spines[["top", "right"]].set_visible(False)
         draw(measured, ax)
         # Publishers refuse the Type 3 fonts that matplotlib would put in a PDF.

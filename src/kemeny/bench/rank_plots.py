@@ -58,6 +58,7 @@ def ranks(measured: Measurements, ax: Axes) -> None:
         bars, ["" if np.isnan(rank) else f"{rank:.2f}" for rank in means[order]], padding=3
     )
     ax.set_yticks(range(len(names)), map(label, names))
+    ax.margins(x=0.08)
     ax.set(title=f"Mean rank {_basis(measured)}", xlabel="mean rank (1 is best)")
     _set_height(ax, len(names))
 
@@ -101,4 +102,4 @@ def critical_difference_diagram(measured: Measurements, ax: Axes) -> None:
         "a thick bar joins methods that are not shown to differ",
         fontsize="small",
     )
-    _set_height(ax, bottom + 0.5)
+    _set_height(ax, 0.75 * bottom + 0.5)

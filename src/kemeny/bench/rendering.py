@@ -10,7 +10,7 @@ from kemeny.support.text import columns_text, printable
 
 # What fits on a page of LaTeX's article class, in the size and spacing that are set below.
 _PAGE_ROWS = 40
-_PAGE_CHARACTERS = 76
+_PAGE_CHARACTERS = 80
 
 
 class Best(str):
@@ -66,56 +66,70 @@ def _markdown(section: Section) -> str:
 
 
 def _latex(section: Section) -> str:
-    """A tabular can break neither across pages nor across lines, so a large one is cut up."""
+    """A tabular breaks across neither pages nor lines, so a large one is cut into several."""
+    names, *body = section.rows
+    header = [name.replace("[", " [").split() for name in names]
     blocks = []
-    for columns in _column_groups(section):
-        names, *rows = ([row[at] for at in columns] for row in section.rows)
-        align = "".join("l" if section.align[at] == "<" else "r" for at in columns)
-        header = [_stacked(name, side) for name, side in zip(names, align, strict=True)]
-        # tabulate's own booktabs style would escape the commands for bold.
-        lines = [" & ".join(row) + r" \\" for row in _marked(rows, escape_latex, r"\textbf{%s}")]
-        for first in range(0, len(lines), _PAGE_ROWS):
+    for part in _pages(body):
+        cells = [header, *([_lines(cell) for cell in row] for row in part)]
+        widths = [
+            max(len(line) for cell in column for line in cell)
+            for column in zip(*cells, strict=True)
+        ]
+        for columns in _column_groups(widths, section.keys):
+            sides = {at: "l" if section.align[at] == "<" else "r" for at in columns}
+            first, *lines = (
+                " & ".join(
+                    _stacked(row[at], side, top=row is not header) for at, side in sides.items()
+                )
+                + r" \\"
+                for row in cells
+            )
             block = [
                 r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}",
-                rf"\begin{{tabular}}{{{align}}}",
-                r"\toprule",
-                " & ".join(header) + r" \\",
-                r"\midrule",
-                *lines[first : first + _PAGE_ROWS],
-                r"\bottomrule",
+                rf"\begin{{tabular}}{{{''.join(sides.values())}}}",
+                *(r"\toprule", first, r"\midrule", *lines, r"\bottomrule"),
                 r"\end{tabular}",
                 r"\end{center}",
             ]
             blocks.append("\n".join(block))
-    return "\n\n".join(blocks)
+    # The penalty keeps a table on the page of the sentence above it.
+    keep = r"\nopagebreak{\csname @beginparpenalty\endcsname=10000"
+    return "\n\n".join([f"{keep}\n{blocks[0]}}}", *blocks[1:]])
 
 
-def _heading_lines(name: str) -> list[str]:
-    return name.replace("[", " [").split() or [""]
+def _lines(cell: str) -> list[str]:
+    """Long settings go under their method's name."""
+    name, bracket, settings = cell.partition("[")
+    return [name, bracket + settings] if name and settings and len(cell) > 20 else [cell]
 
 
-def _stacked(name: str, side: str) -> str:
-    """A heading with a word on each line, so that it does not widen its column."""
-    lines = [escape_latex(line) for line in _heading_lines(name)]
-    stacked = r"\\".join(lines)
-    return (
-        rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
-        if lines[1:]
-        else stacked
-    )
+def _stacked(lines: list[str], side: str, top: bool) -> str:
+    texts = [text for (text,) in _marked([[line] for line in lines], escape_latex, r"\textbf{%s}")]
+    if len(texts) == 1:
+        return texts[0]
+    shape = f"[{'t' if top else 'b'}]{{@{{}}{side}@{{}}}}"
+    return r"\begin{tabular}" + shape + r"\\".join(texts) + r"\end{tabular}"
 
 
-def _column_groups(section: Section) -> Iterator[list[int]]:
-    widths = [
-        2 + max(map(len, (*_heading_lines(name), *cells)))
-        for name, *cells in zip(*section.rows, strict=True)
-    ]
-    keys = list(range(section.keys))
-    group = list(keys)
-    for at in range(section.keys, len(widths)):
-        if group != keys and sum(widths[one] for one in (*group, at)) > _PAGE_CHARACTERS:
+def _pages(body: list[list[str]]) -> Iterator[list[list[str]]]:
+    page: list[list[str]] = []
+    height = 0
+    for row in body:
+        if height >= _PAGE_ROWS:
+            yield page
+            page, height = [], 0
+        page.append(row)
+        height += max(len(_lines(cell)) for cell in row)
+    yield page
+
+
+def _column_groups(widths: list[int], keys: int) -> Iterator[list[int]]:
+    group = list(range(keys))
+    for at in range(keys, len(widths)):
+        if len(group) > keys and sum(widths[one] + 2 for one in (*group, at)) > _PAGE_CHARACTERS:
             yield group
-            group = list(keys)
+            group = list(range(keys))
         group.append(at)
     yield group
 

@@ -62,7 +62,8 @@ def remarks(measured: Measurements, shift: float) -> Section:
 
 def classes(records: list[Record], by: str) -> Section:
     """A row for each class and method, with the best of each class marked."""
-    left_out = ("runs", "worst_excess", "mean_gap")
+    left_out = ["runs", "worst_excess", "mean_gap"]
+    left_out += [] if any(one["failed"] for one in records) else ["failed"]
     columns = _shown(records, [key for key in _COLUMNS if key not in left_out])
     judged, rows = _JUDGED_BY[by], []
     for suite, members in groupby(records, key=itemgetter("suite")):

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -61,12 +62,16 @@ def _span(measured: Measurements) -> tuple[float, float]:
 
 
 def mean_excess_at(measured: Measurements, rows: list[Row], times: Array) -> Array:
-    """The mean excess of these runs at each time; NaN until every one of them has a ranking."""
+    """The mean excess of these runs at each time; NaN until half of them have a ranking.
+
+    The others count with their first, so that the mean is always of the same runs.
+    """
     total = np.zeros(len(times))
     for row in rows:
-        steps = np.array([np.nan, *(measured.excess(row, d) for _, d, _ in row.trace)])
-        total += steps[np.searchsorted([at for at, _, _ in row.trace], times, side="right")]
-    return np.where(np.isfinite(total), total / len(rows), np.nan)
+        steps = np.array([measured.excess(row, distance) for _, distance, _ in row.trace])
+        total += steps[np.searchsorted([at for at, _, _ in row.trace[1:]], times, side="right")]
+    begun = times >= median_low(row.trace[0][0] for row in rows)
+    return np.where(begun & np.isfinite(total), total / len(rows), np.nan)
 
 
 def convergence(measured: Measurements, ax: Axes) -> None:
@@ -78,7 +83,7 @@ def convergence(measured: Measurements, ax: Axes) -> None:
             curves[method] = times[~np.isnan(means)], 100 * means[~np.isnan(means)]
     _draw(measured, ax, curves, **_STEPS)
     _percent_axis(ax, "mean excess over the best known")
-    ax.set(title="Convergence", xlabel="seconds (a line starts when all its runs have a ranking)")
+    ax.set(title="Convergence", xlabel="seconds (from when half the runs have a ranking)")
 
 
 def _distributions(samples: dict[str, Array], first: float, last: float) -> Curves:
