@@ -27,7 +27,7 @@ _OPENING = """\
 VER 1.0
 """
 # Higher levels take several times as long, for a file that is a little smaller.
-_COMPRESSION = 3
+COMPRESSION = 3
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def opened(path: str | os.PathLike[str]) -> Iterator[tuple[Recording, BufferedIO
     with replacing(path) as scratch, ExitStack() as stack:
         file: BufferedIOBase = stack.enter_context(scratch.open("wb"))
         if Path(path).suffix.lower() == ".gz":
-            file = stack.enter_context(gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0))
+            file = stack.enter_context(gzip.GzipFile("", "wb", COMPRESSION, file, mtime=0))
         # The system's folder for temporary files may be held in memory.
         spool = stack.enter_context(tempfile.TemporaryFile(dir=scratch.parent))
         yield Recording(spool), file

@@ -1,0 +1,170 @@
+"""Write and check certificates of the registry's proved instances: their sizes and times.
+
+If VIPRCHK names the format's own checker, it is asked too. With --estimate, search one hard
+instance for a short while instead, and say how large its whole proof would be.
+"""
+
+import argparse
+import gzip
+import os
+import random
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import kemeny
+from benchmarks.common import header, row, warm_up
+from kemeny import instances
+from kemeny.api.definition import costs_of
+from kemeny.certificate import writer
+from kemeny.certificate.leaves import whole_pairs
+from kemeny.solvers.branch_and_cut.auto import auto
+from kemeny.solvers.protocol import Run
+from kemeny.support import clock
+
+SUITES = "papers,generated,io,sgb,preflib"
+# A row or a bound in a leaf's sum is an index and a multiplier, of about this many characters.
+BYTES_PER_TERM = 14
+
+
+class Measured(NamedTuple):
+    name: str
+    optimal: bool
+    size: int
+    packed: int
+    solving: float
+    certifying: float
+    checking: float
+
+
+def timed(function, *arguments, **keywords):
+    began = time.perf_counter()
+    return function(*arguments, **keywords), time.perf_counter() - began
+
+
+def measure(entry, path, time_limit, sizes_only):
+    """The figures of one instance, or None if its weights allow no certificate."""
+    profile = instances.load(entry)
+    if costs_of(profile, {}).problem.rounded:
+        return None
+    result, certifying = timed(kemeny.solve, profile, time_limit=time_limit, certificate=path)
+    solving = 0 if sizes_only else timed(kemeny.solve, profile, time_limit=time_limit)[1]
+    checked, checking = timed(kemeny.verify, profile, path)
+    assert checked, (entry.name, checked.reason)
+    assert (checked.distance, checked.lower_bound) == (result.distance, result.lower_bound)
+    assert checked.lower_bound <= entry.best_known <= checked.distance, entry.name
+    if viprchk := os.environ.get("VIPRCHK"):
+        said = subprocess.run([viprchk, path], capture_output=True, text=True, check=True).stdout
+        assert "Successfully verified" in said, entry.name
+    sizes = path.stat().st_size, len(gzip.compress(path.read_bytes(), writer.COMPRESSION))
+    return Measured(entry.name, checked.status == "optimal", *sizes, solving, certifying, checking)
+
+
+def size_text(size):
+    power = min(4, max(1, (len(str(int(size))) - 1) // 3))
+    return f"{size / 1000**power:,.1f} {' kMGT'[power]}B"
+
+
+def print_sizes(suites):
+    columns = ("proved optimal", "median size", "largest", "largest as .gz")
+    header("suite", "instances", "inexact weights", *columns)
+    for suite, (tried, done) in suites.items():
+        largest = max(done, key=lambda one: one.size)
+        sizes = median(one.size for one in done), largest.size, largest.packed
+        optimal = sum(one.optimal for one in done)
+        row(suite, tried, tried - len(done), optimal, *map(size_text, sizes))
+
+
+def print_times(suites):
+    columns = ("with a certificate", "added", "ratio", "checking", "slowest check")
+    header("suite", "median seconds to solve", *columns)
+    for suite, (_, done) in suites.items():
+        figures = [
+            (
+                one.solving,
+                one.certifying,
+                one.certifying - one.solving,
+                one.certifying / one.solving,
+                one.checking,
+            )
+            for one in done
+        ]
+        medians = (f"{median(column):.3f}" for column in zip(*figures, strict=True))
+        row(suite, *medians, f"{max(one.checking for one in done):.2f}")
+
+
+def survey(names, path, time_limit, sample, most_items, sizes_only):
+    suites = {}
+    for suite in names:
+        chosen = [e for e in instances.entries(suite) if e.proved and e.items <= most_items]
+        if sample < len(chosen):
+            chosen = random.Random(0).sample(chosen, sample)
+        measured = [measure(entry, path, time_limit, sizes_only) for entry in chosen]
+        if done := [one for one in measured if one]:
+            suites[suite] = len(chosen), done
+    print_sizes(suites)
+    if not sizes_only:
+        print_times(suites)
+    everything = [one for _, done in suites.values() for one in done]
+    checkers = "kemeny verify and viprchk" if os.environ.get("VIPRCHK") else "kemeny verify"
+    print(f"\n{len(everything)} certificates, all accepted by {checkers}.")
+    if short := [one.name for one in everything if not one.optimal]:
+        print(f"After {time_limit:g} s these prove a weaker bound: {', '.join(short)}.")
+
+
+def estimate(name, path, time_limit):
+    """Scale the closed leaves up by their share of the tree, as if both branches were alike."""
+    costs = costs_of(instances.load(name), {})
+    problem = costs.problem
+    with writer.opened(path) as (recording, file):
+        ranks = auto(problem, Run(deadline=clock.now() + time_limit), recording).ranks
+        bound = writer.write(file, recording, problem, costs.placed, ranks)
+        header("items", "gap", "closed leaves", "share of the tree", "a leaf", "all leaves")
+        for tree in recording.best_trees():
+            part = tree.model.problem
+            needed = part.cost(ranks[tree.items]) - part.pair_bound
+            if tree.excess < needed:
+                row(part.size, (needed - tree.excess) * problem.unit, *extrapolated(tree, needed))
+    print(
+        f"\nThe certificate of the bound {problem.as_distance(bound)}, against the distance "
+        f"{problem.distance(ranks)}, has {size_text(path.stat().st_size)}. Groups of items "
+        "that are proved in it have no row above."
+    )
+
+
+def extrapolated(tree, needed):
+    """Closed leaves, their share, the size of one leaf, and the size of all."""
+    records = [tree.spool.get(place) for place in tree.leaves]
+    if not records:
+        return 0, 0, "unknown", "unknown"
+    closed = [len(path) for path, along, _ in records if along[-1] >= needed]
+    share = sum(0.5**depth for depth in closed)
+    leaves = (tree.spool.get(place) for *_, place in records[:: len(records) // 20 + 1])
+    terms = [
+        len(one.multipliers) + len(whole_pairs(tree.model, one.rows.columns)) for one in leaves
+    ]
+    each = BYTES_PER_TERM * median(terms)
+    whole = size_text(each * len(closed) / share) if closed else "unknown: search for longer"
+    return len(closed), f"{share:.2g}", size_text(each), whole
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suites", default=SUITES, help=f"by default {SUITES}")
+    parser.add_argument("--time-limit", type=float, default=20, help="seconds for each solve")
+    parser.add_argument("--sample", type=int, default=10**6, help="at most so many of each suite")
+    parser.add_argument("--most-items", type=int, default=10**6, help="skip larger instances")
+    parser.add_argument("--sizes-only", action="store_true", help="skip the plain solves")
+    parser.add_argument("--estimate", metavar="INSTANCE", help="such as pace-92")
+    given = parser.parse_args()
+    warm_up()
+    with tempfile.TemporaryDirectory() as folder:
+        proof = Path(folder, "proof.vipr")
+        if given.estimate:
+            estimate(given.estimate, proof, given.time_limit)
+        else:
+            limits = given.time_limit, given.sample, given.most_items
+            survey(given.suites.split(","), proof, *limits, given.sizes_only)
