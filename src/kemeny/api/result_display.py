@@ -59,7 +59,8 @@ def _rows(score: "Score", top: int | None, most: int | None) -> list[list[str]]:
 def _marks(score: "Score", ranks: list[int]) -> list[str]:
     if score.delta is None:
         sizes = Counter(score.ranks)
-        return ["ties", *("tied" * (sizes[rank] > 1) for rank in ranks)]
+        marks = ["tied" * (sizes[rank] > 1) for rank in ranks]
+        return ["ties" * any(marks), *marks]
     widest = max(score.delta, default=0) or 1
     bars = [f"{gap:.3f} {_bar(gap / widest)}".rstrip() for gap in score.delta[: len(ranks)]]
     return ["δ to next" * bool(score.delta), *bars, *[""] * (len(ranks) - len(bars))]

@@ -1,5 +1,6 @@
 """What all results share: they print, and they write themselves to a file."""
 
+import importlib
 import json
 import os
 from abc import ABC, abstractmethod
@@ -61,7 +62,7 @@ class Written(ABC):
             If pandas is not installed.
         """
         try:
-            import pandas
+            pandas = importlib.import_module("pandas")
         except ImportError:
             raise ImportError(
                 "to_frame() needs pandas: pip install pandas. table() gives plain rows without it."
@@ -118,8 +119,10 @@ class Written(ABC):
             return rows
         names = leading(ranking, top)
         names += ranking.unplaced if top >= len(ranking.items) else []
-        row_of = {row[header.index("item")]: row for row in body}
-        return [header, *(row_of[name] for name in names if name in row_of)]
+        place: dict[object, int] = {name: at for at, name in enumerate(names)}
+        column = header.index("item")
+        kept = (row for row in body if row[column] in place)
+        return [header, *sorted(kept, key=lambda row: place[row[column]])]
 
     def __repr__(self) -> str:
         return str(self)

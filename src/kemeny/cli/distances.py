@@ -12,6 +12,7 @@ from kemeny.api.notes import rule_note
 from kemeny.cli import display
 from kemeny.cli.options import Distance, File, Json
 from kemeny.cli.reading import Reading
+from kemeny.data.profile import Unranked
 from kemeny.measures.distances import Measure, between_judges
 from kemeny.support.tables import SUFFIXES, write_table
 from kemeny.support.text import csv_text, printable
@@ -39,7 +40,7 @@ def distance(
         for row in matrix
     ]
     names = profile.judge_names()
-    unranked = "last" if measure == "hausdorff" else keywords["unranked"]
+    unranked: Unranked = "last" if measure == "hausdorff" else keywords["unranked"]
     display.say(f"Read {profile.reading}.")
     if not profile.complete:
         fixed = measure == "hausdorff"

@@ -17,10 +17,13 @@ from kemeny.cli.output import (
     require_output,
 )
 from kemeny.cli.reading import Reading
+from kemeny.support.options import declared
 
 
 class Unconstrained(Search):
-    groups = (api.Search,)
+    """The search without constraints, which only Kemeny's rule could meet."""
+
+    without = tuple(declared(api.Settings).keys() - declared(api.Search).keys())
 
 
 def explain(
