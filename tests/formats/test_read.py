@@ -9,8 +9,8 @@ import pytest
 import xlwt
 
 import kemeny
-from benchmarks.common import table_hints
 from kemeny import KemenyError
+from kemeny.support.spelling import as_flags
 from tests.oracle import answers
 
 ITEMS = ("Apple", "Café", "Pear")
@@ -224,7 +224,7 @@ def test_sheets_are_chosen_only_when_evident(tmp_path):
             pd.read_csv(io.StringIO(RANKS)).to_excel(book, sheet_name="Poll", index=False)
             book.sheets["Other"].sheet_state = state
         assert kemeny.read(path, sheet=None if state == "hidden" else 3).items == ITEMS
-    with pytest.raises(KemenyError, match=r'"Other", "Poll".*--sheet'):
+    with pytest.raises(KemenyError, match=r'"Other", "Poll".*sheet='):
         kemeny.read(path)
 
 
@@ -316,9 +316,9 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
         ("A,B,C,Voters\n1,2,3,4\n2,1,3,4\n1,3,2,3\n", "--counts Voters"),
         ("Ballots,1st,2nd\n42,a,b\n6,b,a\n", "--counts Ballots"),
         ("n,1st,2nd\n42,a,b\n6,b,a\n", "--counts n"),
-        ("No. of votes,1st,2nd\n42,a,b\n6,b,a\n", "--counts 1"),
+        ("No. of votes,1st,2nd\n42,a,b\n6,b,a\n", '--counts "No. of votes"'),
         ("judge,item,rank,weight\nx,a,1,3\nx,b,2,3\n", "--judge-weights weight"),
-        ("winner,loser,games\nA,B,1\nB,A,9\n", "--counts 3"),
+        ("winner,loser,games\nA,B,1\nB,A,9\n", "--counts games"),
         ("A score,B score\n1,2\n2,1\n", "--best high"),
         ("Worst,Middle,Best\na,b,c\nb,c,a\nc,a,b\n", "--columns 3,2,1"),
         ("Q [A],Q [B]\nAgree,Disagree\nDisagree,Agree\n", "cells are words"),
@@ -352,12 +352,12 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
     ],
 )
 def test_what_the_file_does_not_settle_is_refused(file, content, cause):
-    with pytest.raises(KemenyError, match=rf"(?s)input\.csv.*{cause}"):
+    with as_flags(), pytest.raises(KemenyError, match=rf"(?s)input\.csv.*{cause}"):
         kemeny.read(file(content))
 
 
 def test_chosen_columns_of_names_and_numbers_are_no_orders(file):
-    with pytest.raises(KemenyError, match="--layout long"):
+    with pytest.raises(KemenyError, match='layout="long"'):
         kemeny.read(file("set,net,acc\nx,a,0.5\nx,b,0.7\ny,a,0.9\n"), columns="set,net,acc")
 
 
@@ -375,6 +375,22 @@ def test_names_that_are_nearly_one_warn(file, other):
 def test_a_preflib_file_that_was_cut_short_warns(file):
     with pytest.warns(kemeny.KemenyWarning, match="9 voters"):
         kemeny.read(file("# NUMBER ALTERNATIVES: 2\n# NUMBER VOTERS: 9\n4: 1,2\n"))
+
+
+def table_hints(row):
+    """The keywords of `kemeny.read` that a row of tables.csv describes."""
+    reading, hints = row["reading"], {}
+    if "Wk" in reading:
+        hints["judge_weights"] = "Wk"
+    if "higher is better" in reading or "the 0" in reading:
+        hints["best"] = "high" if "higher" in reading else "low"
+    if "qualtrics" in row["file"] or "items in rows" in reading:
+        hints["columns"] = reading.split("columns ")[1].split(",")[0]
+    if "items in rows" in reading:
+        hints |= {"items_in_rows": True, "names": 1 if "helm" in row["file"] else "Model"}
+    if "repeated name" in reading:
+        hints |= {"duplicates": "number", "repeats": "first"}
+    return hints
 
 
 @pytest.mark.parametrize("row", answers("tables.csv"))

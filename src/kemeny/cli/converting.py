@@ -1,4 +1,4 @@
-"""convert."""
+"""inspect and convert."""
 
 import sys
 from pathlib import Path
@@ -7,10 +7,14 @@ from typing import Annotated
 import typer
 
 from kemeny.cli import display
-from kemeny.cli.options import File
+from kemeny.cli.options import File, Json
 from kemeny.cli.reading import Reading
 from kemeny.data.profile import Profile
+from kemeny.formats import reader
+from kemeny.formats import reading as readings
+from kemeny.formats.hints import Layout, completed
 from kemeny.formats.writer import as_bytes, write
+from kemeny.support.text import printable
 
 Output = Annotated[
     Path | None,
@@ -23,7 +27,11 @@ Output = Annotated[
 
 def emit(profile: Profile, output: Path | None) -> None:
     if output is None:
-        sys.stdout.write(as_bytes(profile, "output.csv").decode("utf-8-sig"))
+        text = as_bytes(profile, "output.csv").decode("utf-8-sig")
+        # Judges' names and other columns are kept as they are, but a terminal must not obey them.
+        sys.stdout.write(
+            "\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text
+        )
     else:
         write(profile, output)
         display.say(f"Wrote {profile} to {output}.")
@@ -37,4 +45,15 @@ def convert(file: File, reading: Reading, output: Output = None) -> None:
     emit(profile, output)
 
 
-COMMANDS = (convert,)
+def inspect(file: File, reading: Reading, as_json: Json = False) -> None:
+    """Show how a file is read, without solving: its layout, columns and first judges."""
+    if reading.is_instance(file):
+        profile = reading.profile(file)
+        layout: Layout = "orders" if profile.wins is None else "pairwise"
+        found = readings.Reading(profile, "an instance of the registry", layout=layout)
+    else:
+        found = reader.inspect(file, completed(reading.given))
+    display.show(found, as_json)
+
+
+COMMANDS = (inspect, convert)

@@ -6,12 +6,12 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from kemeny.data.limits import as_weights, require_size
+from kemeny.data.limits import WEIGHT_RANGE, as_weights, require_size
 from kemeny.data.names import item_names, repeated, require_known
 from kemeny.data.orders import as_order, occurring_names
 from kemeny.data.ranking import as_groups
 from kemeny.data.tables import as_column, as_levels, as_table, in_row_order
-from kemeny.support.arrays import EXACT_FLOAT, Array
+from kemeny.support.arrays import EXACT_FLOAT, Array, blocks
 from kemeny.support.errors import KemenyError, require_choice
 from kemeny.support.text import counted, listing
 
@@ -166,11 +166,19 @@ class Profile:
             row_of = {name: row for row, name in enumerate(item_names(index))}
             require_known(row_of, names, "A row of the pairwise matrix")
             values = values[[row_of[name] for name in names]]
-        matrix = np.array(values, dtype=float)
-        np.fill_diagonal(matrix, 0)
-        no_rows = np.zeros((0, len(names)), np.int16)
-        matrix = as_weights(matrix, "Pairwise weights")
-        return cls(names, no_rows, np.zeros(0, np.int64), np.zeros(0), wins=matrix)
+        return cls._from_wins(np.array(values, dtype=float), names)
+
+    @classmethod
+    def _from_wins(cls, wins: Array, items: tuple[str, ...]) -> Self:
+        """From a matrix of floats that becomes the profile's own, since it may be gigabytes."""
+        np.fill_diagonal(wins, 0)
+        least, most = WEIGHT_RANGE
+        for rows in blocks(*wins.shape):
+            given = wins[rows][wins[rows] != 0]
+            if not ((given >= least) & (given <= most)).all():
+                as_weights(wins[: rows.stop], "Pairwise weights")
+        no_rows = np.zeros((0, len(items)), np.int16)
+        return cls(items, no_rows, np.zeros(0, np.int64), np.zeros(0), wins=wins)
 
     @classmethod
     def _from_levels(

@@ -107,6 +107,7 @@ def as_ranking(given: Any, items: tuple[str, ...]) -> Ranking:
         names = match_names((str(name) for name, _ in given.items()), items)
         if twice := repeated(names):
             raise KemenyError(f"The ranking has {listing(twice)} more than once.")
+        _refuse_scores(given, len(items))
         by_name = dict(zip(names, (rank for _, rank in given.items()), strict=True))
         require_known(by_name, items, "The ranking")
         return Ranking.from_ranks([by_name.get(item) for item in items], items)
@@ -116,11 +117,30 @@ def as_ranking(given: Any, items: tuple[str, ...]) -> Ranking:
     if not all(entry is None or isinstance(entry, Real) for entry in entries):
         return Ranking.from_order(entries, items)
     if not {str(entry) for entry in entries} <= set(items):
+        _refuse_scores(given, len(items))
         return Ranking.from_ranks(entries, items)
     raise KemenyError(
         "These numbers could be ranks or the items' names. Give the names as strings, best "
         "first, or pass Ranking.from_ranks(ranks, profile.items)."
     )
+
+
+def _refuse_scores(given: Any, size: int) -> None:
+    """A series mostly holds scores, which as ranks would put the worst item first."""
+    if not (hasattr(given, "rank") and hasattr(given, "to_numpy")):
+        return
+    try:
+        values = np.asarray(given.to_numpy(), dtype=float)
+    except (TypeError, ValueError):
+        return
+    values = values[~np.isnan(values)]
+    most = 3 * size if values.min(initial=1) == 1 and 1 in values else size
+    if len(odd := values[(values < 1) | (values > most) | (values * 2 % 1 != 0)]):
+        downward = "ascending=False" if hasattr(given, "iloc") else "descending=True"
+        raise KemenyError(
+            f"A series is taken as ranks, and {odd[0]:g} is no rank among {size} items. For "
+            f"scores, pass series.rank({downward}) if higher is better, or else series.rank()."
+        )
 
 
 def ranks_of(ranking: Ranking, items: Array) -> Array:

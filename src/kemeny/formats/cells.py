@@ -9,18 +9,28 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from kemeny.data.names import name_key as name_key
-from kemeny.data.names import repeated
-from kemeny.data.names import tidy as tidy
-from kemeny.support.errors import KemenyError, KemenyWarning
+from kemeny.data.names import repeated, tidy
+from kemeny.formats.plan import Remedy, Unsettled
+from kemeny.support.errors import KemenyWarning
 from kemeny.support.text import listing
 
 MISSING = frozenset(
     ["", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", "undervote", "overvote", "skipped"]
 )
 
+# Words that mostly mean unranked, but could be names.
+MARKER = re.compile(
+    r"(under|over)([ _-]?votes?)?|blank|skip|exhausted|unranked|not ranked|-\d+"
+    r"|no (rank|ranking|selection|choice|vote|answer|response|preference)"
+)
+
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 
-_SPELLED = re.compile(rf"({'|'.join(ORDINALS)})(?: (?:choice|place|preference))?")
+_SPELLED = {
+    word + noun: rank
+    for rank, word in enumerate(ORDINALS, 1)
+    for noun in ("", " choice", " place", " preference")
+}
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _ORDINAL = re.compile(
     r"#?(\d+)(?:st|nd|rd|th)?(?: (?:choice|place))?(?: ?\([^\W\d][^)]*\))?", re.IGNORECASE
@@ -29,6 +39,17 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:[, '’]\d{3})+(?:\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:[. '’]\d{3})+(?:,\d*)?"),
 }
+
+_MAY_BE_NUMBER = re.compile(r"\D{0,3}\d[^:/]*|#?\d.*\)")
+_AMOUNT = r"[+−-]?[\d.,]+ ?%?"
+# A number with a remark, which can be nothing else: 71.2 ± 0.4, 71.2*, Ranked #2.
+_ANNOTATED = re.compile(
+    rf"({_AMOUNT}) ?(?:(?:±|\+/?-) ?{_AMOUNT}|\(±? ?{_AMOUNT}\)|[*†‡]+)"
+    r"|(?:rank(?:ed)?|choice|preference|priority|place) ?[#:]? ?(\d+)(?:st|nd|rd|th)?",
+    re.IGNORECASE,
+)
+# A number among numbers, but elsewhere a name or a class: T2, =2, 201-250, 601+, 1 - Best.
+_PLACE = re.compile(r"(?:T-?|= ?)(\d+)|(\d+(?:\.\d+)?)(?:[T=+]| ?[-–—] ?[\d.]+| [-–=] [^\W\d].*)")
 
 
 def number(text: str, decimal: str) -> float:
@@ -47,17 +68,25 @@ def number(text: str, decimal: str) -> float:
 
 def numbers(text: str) -> tuple[float, float]:
     """The cell's value with a decimal point, and with a decimal comma."""
-    if text.isascii() and text.isdigit():
-        return (float(text),) * 2
-    if len(text) > 60 or not re.search(r"\d", text[:4]):
+    if text.isascii() and text.replace(".", "", 1).isdigit():
+        value = float(text)
+        if "." not in text:
+            return value, value
+        return value, number(text, ",") if text[-4:-3] == "." else np.nan
+    if len(text) > 60 or not _MAY_BE_NUMBER.fullmatch(text):
         return np.nan, np.nan
     return number(text, "."), number(text, ",")
 
 
-def spelled_ranks(texts: Sequence[str]) -> dict[int, int]:
-    """The rank of each text like "Second choice", by its index. "First" alone may be a name."""
-    matches = (_SPELLED.fullmatch(text.lower()) for text in texts)
-    ranks = {at: ORDINALS.index(match[1]) + 1 for at, match in enumerate(matches) if match}
+def number_within(text: str) -> tuple[str, bool]:
+    """The number in a cell that holds more, if any, and whether the cell can be nothing else."""
+    match = _ANNOTATED.fullmatch(text) or _PLACE.fullmatch(text)
+    return (match[1] or match[2], match.re is _ANNOTATED) if match else ("", False)
+
+
+def spelled_ranks(folded: Sequence[str]) -> dict[int, int]:
+    """The rank of each text like "second choice", by its index. "First" alone may be a name."""
+    ranks = {at: _SPELLED[text] for at, text in enumerate(folded) if text in _SPELLED}
     return ranks if {1, 2} <= set(ranks.values()) else {}
 
 
@@ -82,10 +111,12 @@ def distinct_names(names: Sequence[str], duplicates: str) -> list[str]:
     """The names, if they differ, or else with later ones as ``name (2)`` if that is asked for."""
     twice = repeated(names)
     if twice and duplicates != "number":
-        raise KemenyError(
-            f"duplicate item name {listing(twice)}. Rename them, or pass --duplicates number "
-            "to keep them apart."
+        raise Unsettled(
+            f"duplicate item name {listing(twice)}.",
+            Remedy("they are different items", duplicates="number"),
         )
+    if not twice:
+        return list(names)
     taken, seen, result = set(names), Counter[str](), []
     for name in names:
         seen[name] += 1

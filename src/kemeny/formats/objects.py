@@ -9,7 +9,7 @@ import numpy as np
 
 from kemeny.data.profile import Profile
 from kemeny.data.ranking import as_groups
-from kemeny.formats import read
+from kemeny.formats import foreign, read
 from kemeny.support.errors import KemenyError
 
 
@@ -19,6 +19,8 @@ def as_profile(data: Any) -> Profile:
         return data
     if isinstance(data, str | os.PathLike) or hasattr(data, "columns"):
         return read(data)
+    if (reading := foreign.recognise(data)) is not None:
+        return reading.described()
     if isinstance(data, np.ndarray) and data.dtype.kind in "iuf":
         return Profile.from_ranks(data)
     if not isinstance(data, Iterable):

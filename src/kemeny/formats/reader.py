@@ -1,156 +1,159 @@
-"""`read`: tell what kind of source this is, and hand it to its reader."""
+"""`read`: tell what a source is, plan how to read it, read it, and doubt the result."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Unpack
 
 from kemeny.data.profile import Profile
-from kemeny.formats import ballots, containers, lists, long, marked, pairwise, wide
+from kemeny.formats import doubts, foreign, judge_options, remedies, sources, workbooks
+from kemeny.formats.detect import detect
+from kemeny.formats.detect.evidence import Evidence
+from kemeny.formats.detect.headers import find_table
+from kemeny.formats.detect.text import Reader, recognise
 from kemeny.formats.grid import Grid
-from kemeny.formats.headers import find_table
-from kemeny.formats.hints import Column, Hints, Layout
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import listing, printable
+from kemeny.formats.hints import Hints, completed, missing_markers, require_no_table_options
+from kemeny.formats.plan import Unsettled
+from kemeny.formats.readers import carry_out, marked
+from kemeny.formats.reading import Reading
+from kemeny.formats.sources import located
+from kemeny.formats.vocabulary import Vocabulary
+from kemeny.formats.weighting import load_judge_weights
+from kemeny.support.errors import KemenyError, KemenyWarning
+from kemeny.support.options import takes
+from kemeny.support.spelling import spell
+from kemeny.support.text import listing
 
-_PLACES = ("row ", "line ", "column ", "order ")
+__all__ = ["Source", "inspect", "located", "read"]
 
 
-def read(
-    source: Any,
-    *,
-    layout: Layout | None = None,
-    columns: Column | Sequence[Column] | None = None,
-    best: Literal["high", "low"] | None = None,
-    items_in_rows: bool = False,
-    names: Column | None = None,
-    judge_weights: Column | None = None,
-    counts: Column | None = None,
-    aside: Column | Sequence[Column] | None = None,
-    sheet: Column | None = None,
-    delimiter: str | None = None,
-    header: bool = True,
-    missing: Column | Sequence[Column] | None = None,
-    repeats: Literal["error", "first"] = "error",
-    duplicates: Literal["error", "number"] = "error",
-) -> Profile:
-    """Read rankings from a file, from standard input (``"-"``), or from a pandas or Polars frame.
+@takes(Hints)
+def read(source: Any, **hints: Unpack[Hints]) -> Profile:
+    """Read rankings from a file or a Python object.
 
-    What the source does not settle is refused, with the keyword that would. The profile's
-    ``reading`` says how it was understood.
+    A source is read only if the evidence leaves one way to read it. Otherwise it is refused, with
+    each set of keywords that would settle it and what they would give.
 
     Parameters
     ----------
-    layout
-        ``ranks``, ``orders``, ``scores``, ``long`` or ``pairwise``.
-    columns
-        Where the rankings are: names, numbers from 1, ranges like ``"10-15"``, or globs.
-    best
-        Whether ``high`` or ``low`` scores are best.
-    items_in_rows, names
-        Whether each column is a judge; and the column that names the rows.
-    judge_weights, counts
-        The columns with each row's weight, and with how many judges gave it.
-    aside
-        Columns that are certainly not ranked, such as a group.
-    sheet
-        A workbook's sheet, by name or number.
-    delimiter
-        ``,``, ``;``, ``|``, ``tab`` or ``space``, where a text file leaves doubt.
-    header
-        False if the first row is already data.
-    missing
-        Further cell values that mean unranked.
-    repeats
-        ``first`` to keep the first place of a name that an order has twice.
-    duplicates
-        ``number`` to keep items of one name apart, as ``name (2)``.
+    source
+        A path, ``"-"`` for standard input, a pandas or Polars frame, a directed networkx graph,
+        or a profile of pref_voting or preflibtools.
+
+    Returns
+    -------
+    Profile
+        The rankings. Its ``reading`` says how the source was understood, and echoes one judge.
+
+    Raises
+    ------
+    KemenyError
+        If the source cannot be read, is beyond the limits, or could mean more than one thing.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> games = pd.DataFrame({"left": ["a", "b"], "right": ["b", "c"], "winner": ["right", "tie"]})
+    >>> read(games)
+    <Profile: 2 judges × 3 items>
     """
-    hints = Hints(
-        layout,
-        columns,
-        best,
-        items_in_rows,
-        names,
-        judge_weights,
-        counts,
-        aside,
-        sheet,
-        delimiter,
-        header,
-        missing,
-        repeats,
-        duplicates,
-    )
+    return inspect(source, completed(hints)).described()
+
+
+def inspect(source: Any, hints: Hints) -> Reading:
+    """The profile of a source, with the whole account of how it was read."""
+    if (reading := foreign.recognise(source)) is not None:
+        require_no_table_options(hints, reading.how, reading.layout)
+        return _weighted(reading, hints, None)
     if hasattr(source, "columns"):
         with located("The frame"):
-            return _from_grid(containers.frame(source), hints)
+            return Source(sources.frame(source)).read(hints)
     if not isinstance(source, str | os.PathLike):
         raise KemenyError("read takes a path or a data frame. For arrays, use Profile.from_ranks.")
     with located("Standard input" if source == "-" else str(source)):
-        return read_bytes(containers.load(source), Path(source).suffix.lower(), hints)
+        return Source(sources.load(source), Path(source).suffix.lower()).read(hints)
 
 
-def read_bytes(data: bytes, suffix: str, hints: Hints) -> Profile:
-    """A file's content decides how it is read; its suffix only settles doubts."""
-    if containers.is_workbook(data):
-        grid, sheet = containers.workbook(data, hints.sheet)
-        profile = _from_grid(grid, hints)
-        return replace(profile, reading=f"{profile.reading}; sheet {listing([sheet])}")
-    if hints.sheet is not None:
-        raise KemenyError("--sheet is for workbooks, and this is a text file.")
-    text = containers.decode(data)
-    if hints.delimiter is not None:
-        delimiter = {"tab": "\t", "space": " "}.get(hints.delimiter, hints.delimiter)
-        return _from_grid(containers.delimited(text, delimiter), hints)
-    if text.startswith(f"{marked.COUNT},"):
-        return marked.read_marked(containers.delimited(text, ","), hints)
-    if suffix in ballots.PREFLIB_SUFFIXES or ballots.is_preflib(text):
-        return ballots.read_preflib(text, hints)
-    if suffix == ".blt" or ballots.is_blt(text):
-        return ballots.read_blt(text, hints)
-    if suffix == ".json" or (
-        re.match(r'\s*(\{\s*"|\[\s*(\[\s*)*["{]|\[[\s\d.,\[\]nul]*\]\s*$)', text)
-        and not re.search(r"\]\s*[\r\n]\s*\[", text[:20_000])
-    ):
-        content = lists.read_json(lists.parse_json(text), hints)
-        return _from_grid(content, hints) if isinstance(content, Grid) else content
-    if lists.is_bracket_lists(text):
-        return lists.read_bracket_lists(text, hints)
-    if pairwise.is_lolib(text):
-        return pairwise.read_lolib(text, hints)
-    if hints.columns is None and lists.is_order_lines(text):
-        return lists.read_order_lines(text, hints)
-    return _from_grid(containers.delimited(text), hints)
+class Source:
+    """A file's bytes, or a frame's cells. It is parsed once, however many options are tried."""
+
+    def __init__(self, content: bytes | Grid, suffix: str = "") -> None:
+        self._content, self._suffix = content, suffix
+        self._grids: dict[tuple[Any, ...], tuple[Grid, Vocabulary, list[str]]] = {}
+
+    def read(self, hints: Hints) -> Reading:
+        """Its reading, or an error with the remedies that work."""
+        try:
+            return self.attempt(hints)
+        except Unsettled as refusal:
+            message = remedies.explained(
+                refusal, hints, lambda tried: self.attempt(tried, wary=True)
+            )
+            raise KemenyError(message) from None
+
+    def attempt(self, hints: Hints, *, wary: bool = False) -> Reading:
+        """One try. Doubts stop it, unless the user stated the layout and we are not ``wary``."""
+        reading = self._reading(hints)
+        if refusal := doubts.header_is_data(reading):
+            raise refusal
+        stated = hints["layout"] is not None or hints["columns"] is not None
+        for doubt in doubts.doubts(reading):
+            if wary:
+                raise doubt
+            if not stated:
+                overrule = f"(To read it as it is, pass {spell(layout=reading.layout)}.)"
+                raise Unsettled(f"{doubt} {overrule}", *doubt.remedies)
+            warnings.warn(str(doubt)[0].upper() + str(doubt)[1:], KemenyWarning, stacklevel=2)
+        if wary and reading.profile.wins is None and reading.profile.levels.max() < 2:
+            raise Unsettled("no judge puts any item ahead of another.")
+        if not wary:
+            doubts.warn_of_opposite_judges(reading)
+        return reading
+
+    def _reading(self, hints: Hints) -> Reading:
+        # Only these options bear on what the cells are.
+        key = (str(hints["sheet"]), hints["delimiter"])
+        if key not in self._grids:
+            content, notes = self._parse(hints)
+            if not isinstance(content, Grid):
+                return _weighted(content(hints), hints, None)
+            self._grids[key] = content, Vocabulary.of(content.texts), notes
+        grid, vocabulary, notes = self._grids[key]
+        if marked.is_marked(grid):
+            reading, column = marked.read_marked(grid, vocabulary, hints), None
+        else:
+            table = find_table(
+                grid,
+                vocabulary.without(missing_markers(hints)),
+                header=hints["header"],
+                matrix=hints["layout"] == "pairwise",
+            )
+            evidence = Evidence(table, hints, labelled=grid.labelled)
+            reading, column = carry_out(detect(evidence), table, hints), evidence.weights
+        return _weighted(replace(reading, notes=reading.notes + notes), hints, column)
+
+    def _parse(self, hints: Hints) -> tuple[Reader | Grid, list[str]]:
+        """The content decides what a file is; its suffix only settles doubts."""
+        if isinstance(self._content, Grid):
+            return self._content, []
+        if workbooks.is_workbook(self._content):
+            grid, sheet = workbooks.workbook(self._content, hints["sheet"])
+            return grid, [f"sheet {listing([sheet])}"]
+        if hints["sheet"] is not None:
+            raise KemenyError(f"{spell('sheet')} is for workbooks, and this is a text file.")
+        return recognise(sources.decode(self._content), self._suffix, hints), []
 
 
-def _from_grid(grid: Grid, hints: Hints) -> Profile:
-    if marked.is_marked(grid):
-        return marked.read_marked(grid, hints)
-    table = find_table(grid, hints)
-    if grid.labelled and hints.names is None and not pairwise.is_pairwise(table):
-        hints = replace(hints, names=None if hints.layout == "pairwise" else 1)
-    open_to_guess = hints.layout is None and not hints.items_in_rows
-    chosen = table.select(hints.columns, "--columns")
-    if hints.layout == "long" or (open_to_guess and long.is_long(table, chosen)):
-        return long.read_long(table, hints)
-    if hints.layout == "pairwise" or (
-        open_to_guess and not chosen and not hints.best and pairwise.is_pairwise(table)
-    ):
-        return pairwise.read_pairwise(table, hints)
-    if hints.items_in_rows:
-        return wide.read_judges_in_columns(table, hints)
-    return wide.read_judges_in_rows(table, hints)
-
-
-@contextmanager
-def located(name: str) -> Iterator[None]:
-    """Put the source's name before the message of an error about it."""
-    try:
-        yield
-    except KemenyError as error:
-        joint = ", " if str(error).startswith(_PLACES) else ": "
-        raise KemenyError(f"{printable(name)}{joint}{error}") from None
+def _weighted(reading: Reading, hints: Hints, column: int | None) -> Reading:
+    """The reading with the judge weights that were given by name, and not by this ``column``."""
+    given: Any = hints["judge_weights"]
+    if given is None or column is not None:
+        return reading
+    if not judge_options.weights_by_name(given, None):
+        raise KemenyError(
+            f"{spell(judge_weights=given)} is no file, and this source has no columns."
+        )
+    if judge_options.is_file(given):
+        given = load_judge_weights(given, reading.profile.judge_names())
+    return judge_options.weighted(reading, given)

@@ -1,6 +1,5 @@
 """A grid with its header found: named columns over a body of cells."""
 
-import fnmatch
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,31 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from kemeny.formats.cells import MISSING, name_key, numbers, spelled_ranks
-from kemeny.formats.hints import Column, as_list
+from kemeny.data.names import name_key
+from kemeny.formats.columns import select
+from kemeny.formats.hints import Columns, as_list
+from kemeny.formats.plan import Remedy, Unsettled
+from kemeny.formats.vocabulary import Vocabulary
 from kemeny.support.arrays import Array, blocks
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing
 
-
-class Vocabulary:
-    """For each distinct text: whether it is missing, and its value under either decimal mark."""
-
-    def __init__(self, texts: list[str], missing: Sequence[str] = ()) -> None:
-        self.texts = texts
-        readings = np.array([numbers(text) for text in texts])
-        for code, rank in spelled_ranks(texts).items():
-            readings[code] = rank
-        self.point: Array = readings[:, 0]
-        self.comma: Array = readings[:, 1]
-        # A decimal point is the likelier reading where a cell has two.
-        self.value: Array = np.where(np.isnan(self.point), self.comma, self.point)
-        markers = MISSING | {marker.strip().casefold() for marker in missing}
-        self.missing = np.array([text.casefold() in markers for text in texts])
-        self.missing |= np.isin(self.value, [numbers(marker)[0] for marker in missing])
-        for values in (self.point, self.comma, self.value):
-            values[self.missing] = np.nan
-        self.word = np.isnan(self.value) & ~self.missing
+_SAMPLE_ROWS = 500
+_HEAD_CELLS = 200_000
 
 
 @dataclass
@@ -47,6 +32,8 @@ class Table:
         Each column's other headings, by which a user may also pick it.
     rows
         The place in the file of each row of ``codes``.
+    notes
+        Which of the file's rows were left out, and why.
     """
 
     names: list[str]
@@ -64,11 +51,43 @@ class Table:
     @cached_property
     def census(self) -> tuple[Array, Array]:
         """How many numbers, and how many words, each column holds."""
-        totals = np.zeros((2, self.width), np.int64)
+        totals = np.zeros((3, self.width), np.int64)
+        kinds = self.vocabulary.number + 2 * self.vocabulary.word + self.vocabulary.place
         for rows in blocks(*self.codes.shape):
-            totals[0] += (~np.isnan(self.vocabulary.value))[self.codes[rows]].sum(axis=0)
-            totals[1] += self.vocabulary.word[self.codes[rows]].sum(axis=0)
-        return totals[0], totals[1]
+            cells = kinds.astype(np.int8)[self.codes[rows]]
+            totals += [(cells == kind).sum(axis=0) for kind in (1, 2, 3)]
+        numbers, words, places = totals
+        # "T2" and "18-24" are numbers only in the company of numbers.
+        return numbers + places * (numbers > 0), words + places * (numbers == 0)
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The columns that have a heading or a cell."""
+        filled = self.codes.any(axis=0).tolist()
+        return [at for at in range(self.width) if self.names[at] or filled[at]]
+
+    @cached_property
+    def sample(self) -> Array:
+        """The numbers of a few hundred rows from all over the table, with NaN for other cells."""
+        codes = self.codes[:: max(1, len(self.codes) // _SAMPLE_ROWS)]
+        sample: Array = self.vocabulary.value[codes]
+        return sample
+
+    @cached_property
+    def head(self) -> Array:
+        """The top rows, with one code for all spellings of a name and 0 for what is missing."""
+        codes = self.codes[: min(2000, max(20, _HEAD_CELLS // self.width))]
+        same = np.zeros(len(self.vocabulary.texts), np.int32)
+        firsts: dict[str, int] = {}
+        for code in np.unique(codes[~self.vocabulary.missing[codes]]).tolist():
+            same[code] = firsts.setdefault(name_key(self.vocabulary.texts[code]), code)
+        head: Array = same[codes]
+        return head
+
+    def distinct(self, column: int) -> bool:
+        """Whether each row has its own cell in a column."""
+        codes = self.codes[:, column]
+        return bool(codes.all() and np.bincount(codes).max() == 1)
 
     def text(self, row: int, column: int) -> str:
         text: str = self.vocabulary.texts[self.codes[row, column]]
@@ -85,19 +104,23 @@ class Table:
 
     def words(self, column: int) -> list[str]:
         """The distinct words in the top of a column."""
-        codes = np.unique(self.codes[:2000, column])
-        return [self.vocabulary.texts[code] for code in codes[self.vocabulary.word[codes]]]
+        codes = sorted(set(self.codes[:2000, column].tolist()))
+        return [self.vocabulary.texts[code] for code in codes if self.vocabulary.word[code]]
 
     def heading(self, column: int) -> str:
         """A column's name, or its number if it has none."""
         return self.names[column] or f"column {column + 1}"
 
+    def called(self, column: int) -> str:
+        """A column's number and name, for a message."""
+        name = f" ({listing([self.names[column]])})" if self.names[column] else ""
+        return f"column {column + 1}{name}"
+
     def place(self, row: int, column: int) -> str:
         """Where a cell is, for a message."""
-        name = f" ({listing([self.names[column]])})" if self.names[column] else ""
-        return f"row {self.rows[row]}, column {column + 1}{name}"
+        return f"row {self.rows[row]}, {self.called(column)}"
 
-    def values(self, columns: Sequence[int], remedy: str = "") -> Array:
+    def values(self, columns: Sequence[int]) -> Array:
         """The numbers of these columns, with NaN where one is missing."""
         vocabulary, codes = self.vocabulary, self.codes[:, columns]
         used = np.zeros(len(vocabulary.texts), bool)
@@ -107,8 +130,11 @@ class Table:
             row, at = divmod(int(mask[codes].argmax()), len(columns))
             return f"{self.place(row, columns[at])}: {listing([self.text(row, columns[at])])}"
 
-        if (used & vocabulary.word).any():
-            raise KemenyError(f"{first(vocabulary.word)} is not a number. Fix the cell{remedy}.")
+        unread = used & vocabulary.word & ~vocabulary.place
+        if unread.any():
+            words = [vocabulary.texts[code] for code in np.flatnonzero(unread)[:6]]
+            remedies = unranked_remedy(words) if len(words) < 6 else []
+            raise Unsettled(f"{first(unread)} is not a number.", *remedies)
         needs_point, needs_comma = (
             (used & ~np.isnan(one) & np.isnan(other)).any()
             for one, other in (
@@ -132,59 +158,40 @@ class Table:
         values: Array = lookup[codes]
         return values
 
-    def select(self, given: Column | Sequence[Column] | None, flag: str) -> list[int]:
+    def unread(self, rows: Array, column: int, why: str, meaning: str) -> Unsettled:
+        """The refusal for the cells of a column that could not be understood."""
+        row = int(rows.argmax())
+        texts = [self.vocabulary.texts[code] for code in np.unique(self.codes[rows, column])[:6]]
+        remedies = [Remedy(f"{listing(texts)} is {meaning}", missing=texts)] * (len(texts) < 4)
+        cause = f"{self.place(row, column)}: {listing([self.text(row, column)])} {why}."
+        return Unsettled(cause, *remedies)
+
+    def select(self, given: Columns | None, option: str) -> list[int]:
         """The columns meant by names, numbers from 1, ranges and globs, in the order given."""
-        chosen: list[int] = []
-        entries = () if given is None else [given] if isinstance(given, str | int) else given
-        for entry in entries:
-            found = self._find(str(entry), by_name=isinstance(entry, str))
-            for part in [] if found else str(entry).split(","):
-                if not (more := self._find(part.strip(), by_name=True)):
-                    raise KemenyError(
-                        f"{flag}: there is no column {listing([part])}. The columns are 1 to "
-                        f"{self.width}: {listing(map(self.heading, range(self.width)), 20)}."
-                    )
-                found += more
-            chosen += found
-        return list(dict.fromkeys(chosen))
-
-    def one(self, given: Column | None, flag: str) -> int | None:
-        """The single column that an option names."""
-        found = self.select(given, flag)
-        if len(found) > 1:
-            raise KemenyError(f"{flag} {as_list(given)[0]} matches {len(found)} columns, not one.")
-        return found[0] if found else None
-
-    def _find(self, entry: str, by_name: bool) -> list[int]:
-        if span := re.fullmatch(r"(\d{1,9})(?: ?[-–] ?(\d{1,9}))?", entry, re.ASCII):
-            first, last = int(span[1]), int(span[2] or span[1])
-            if 1 <= first <= last <= self.width:
-                return list(range(first - 1, last))
-        if not by_name or not entry:
+        if given is None:
             return []
         headings = [[name, *titles] for name, titles in zip(self.names, self.titles, strict=True)]
-        key = name_key(entry)
-        for matches in (
-            lambda heading: heading == entry,
-            lambda heading: name_key(heading) == key,
-            lambda heading: fnmatch.fnmatchcase(name_key(heading), key.replace("[", "[[]")),
-        ):
-            if found := [at for at, own in enumerate(headings) if any(map(matches, own))]:
-                return found
+        return select(given, headings, option, "column")
+
+    def one(self, given: Columns | None, option: str) -> int | None:
+        """The single column that an option names."""
+        found = self.select(given, option)
+        if len(found) > 1:
+            raise KemenyError(f"{listing(as_list(given))} matches {len(found)} columns, not one.")
+        return found[0] if found else None
+
+    def typed(self, columns: Sequence[int]) -> str:
+        """A few columns as a user would type them: by name if that is short, or else by number."""
+        names = [self.names[at] for at in columns]
+        plain = all(re.fullmatch(r"[^\W\d][\w .-]{0,23}", name) for name in names)
+        if plain and all(self.select(name, "") == [at] for name, at in zip(names, columns)):  # noqa: B905
+            return ",".join(names)
+        return ",".join(str(at + 1) for at in columns)
+
+
+def unranked_remedy(texts: list[str]) -> list[Remedy]:
+    """To take these cells as unranked, unless they have numbers in them that would be lost."""
+    if any(re.search(r"\d.*[^\d.]|[^\d-].*\d", text) for text in texts):
         return []
-
-
-def span_text(columns: Sequence[int], dash: str = "-") -> str:
-    """Columns as ``--columns`` takes them: ``2,4-6``."""
-    runs: list[list[int]] = []
-    for column in columns:
-        if runs and runs[-1][1] == column:
-            runs[-1][1] += 1
-        else:
-            runs.append([column + 1, column + 1])
-    return ",".join(str(first) if first == last else f"{first}{dash}{last}" for first, last in runs)
-
-
-def in_columns(columns: Sequence[int]) -> str:
-    """``in columns 10–15``, for the line that says how a file was read."""
-    return f"in column{'s' if len(columns) > 1 else ''} {span_text(columns, '–')}"
+    verb = "mean" if len(texts) > 1 else "means"
+    return [Remedy(f"{listing(texts)} {verb} unranked", missing=texts)]

@@ -6,17 +6,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from kemeny.data.names import repeated, require_known
+from kemeny.data.names import name_key, repeated, require_known
 from kemeny.data.weights import SOURCES, Weighting
-from kemeny.formats import containers
-from kemeny.formats.cells import name_key
+from kemeny.formats import sources, workbooks
+from kemeny.formats.detect.headers import find_table
 from kemeny.formats.grid import Grid, cell_text
-from kemeny.formats.headers import find_table
-from kemeny.formats.hints import Hints
-from kemeny.formats.lists import parse_json
-from kemeny.formats.pairwise import named_matrix
-from kemeny.formats.reader import located
+from kemeny.formats.readers.pairwise import named_matrix
+from kemeny.formats.sources import located
 from kemeny.formats.table import Table
+from kemeny.formats.vocabulary import Vocabulary
 from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing, unguard_formula
@@ -33,14 +31,23 @@ def load_weighting(weighting: Weighting, items: tuple[str, ...]) -> Weighting:
     return cast(Weighting, loaded)
 
 
+def load_judge_weights(path: str | os.PathLike[str], judges: list[str]) -> dict[str, float]:
+    """The weights in a file, by the judges' names."""
+    with located(str(path)):
+        weights = _load(path, "judge weights", tuple(judges))
+        if not isinstance(weights, dict):
+            raise KemenyError("expected two columns: the judges' names, and a weight for each.")
+    return weights
+
+
 def _load(path: str | os.PathLike[str], key: str, items: tuple[str, ...]) -> Any:
-    data = containers.load(path)
-    if containers.is_workbook(data):
-        grid = containers.workbook(data, None)[0]
+    data = sources.load(path)
+    if workbooks.is_workbook(data):
+        grid = workbooks.workbook(data, None)[0]
     elif Path(path).suffix.lower() != ".json":
-        grid = containers.delimited(containers.decode(data))
+        grid = sources.delimited(sources.decode(data))
     else:
-        value = parse_json(containers.decode(data))
+        value = sources.parse_json(sources.decode(data))
         if key == "penalties" or not isinstance(value, dict):
             return value
         grid = Grid.from_rows([name, cell_text(entry)] for name, entry in value.items())
@@ -50,12 +57,12 @@ def _load(path: str | os.PathLike[str], key: str, items: tuple[str, ...]) -> Any
         name = unguard_formula(text)
         return known.get(name) or known.get(name_key(name), name)
 
-    table = find_table(grid, Hints(header=False))
+    table = find_table(grid, Vocabulary.of(grid.texts), header=False)
     names = np.array([item_of(text) for text in grid.texts], object)[table.codes]
     is_item = np.array([item_of(text) in known for text in grid.texts])[table.codes]
     if key == "penalties":
         return _penalties(table, names, items)
-    return _by_item(table, names, is_item, items, numeric=key == "weights")
+    return _by_item(table, names, is_item, items, key)
 
 
 def _part(table: Table, rows: Any, columns: Any) -> Table:
@@ -68,10 +75,9 @@ def _numbers(table: Table, rows: Any, columns: list[int]) -> Array:
     return _part(table, rows, slice(None)).values(columns).astype(float)
 
 
-def _by_item(
-    table: Table, names: Array, is_item: Array, items: tuple[str, ...], numeric: bool
-) -> Any:
+def _by_item(table: Table, names: Array, is_item: Array, items: tuple[str, ...], key: str) -> Any:
     """Names down one column with values beside them, names along a row, or values alone."""
+    numeric = key.endswith("weights")
     columns = np.flatnonzero(table.codes.any(axis=0)).tolist()
     words = table.vocabulary.word[table.codes]
     height = len(table.codes)
@@ -100,7 +106,8 @@ def _by_item(
         values = _numbers(table, rows, columns)[:, 0] if numeric else names[rows, columns[0]]
     if twice := repeated(given):
         raise KemenyError(f"{listing(twice)} is given more than once.")
-    require_known(given, items, "the file")
+    if key != "judge weights":
+        require_known(given, items, "the file")
     pairs = zip(given, values.tolist(), strict=True)
     if empty := [name for name, value in pairs if value == "" or value != value]:
         raise KemenyError(f"there is no value for {listing(empty)}.")

@@ -3,16 +3,17 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 
-from kemeny.data.names import item_names
+from kemeny.data.names import item_names, tidy
 from kemeny.data.profile import Profile
-from kemeny.formats.cells import tidy
-from kemeny.formats.hints import Hints
-from kemeny.formats.marked import marked_rows
-from kemeny.formats.reader import read_bytes
+from kemeny.formats.detect.pairwise import MATRIX_CORNER
+from kemeny.formats.hints import completed
+from kemeny.formats.reader import Source
+from kemeny.formats.readers.marked import marked_rows
 from kemeny.support.arrays import blocks
 from kemeny.support.errors import KemenyError
 from kemeny.support.files import write_bytes
@@ -26,6 +27,18 @@ def write(profile: Profile, path: str | os.PathLike[str]) -> None:
 
     CSV keeps everything. PrefLib has no place for labels and other columns, and refuses judge
     weights. Runs of spaces and line breaks in a name become one space.
+
+    Parameters
+    ----------
+    profile
+        The rankings to write.
+    path
+        The file, whose ending chooses the format. It is replaced whole or not at all.
+
+    Raises
+    ------
+    KemenyError
+        If the format cannot hold the profile, or the file cannot be written.
     """
     write_bytes(path, as_bytes(profile, Path(path).name))
 
@@ -50,11 +63,11 @@ def _rank_rows(profile: Profile) -> Iterator[list[int | None]]:
 def _csv(profile: Profile) -> bytes:
     if profile.wins is not None:
         wins = [[int(w) if w.is_integer() else w for w in row] for row in profile.wins.tolist()]
-        rows = ([item, *row] for item, row in zip(profile.items, wins, strict=True))
-        data = csv_bytes([["", *profile.items], *rows])
-        if not _reads_back(data, profile):
-            raise KemenyError("These items' names would not read back from a matrix. Rename them.")
-        return data
+        rows = [[item, *row] for item, row in zip(profile.items, wins, strict=True)]
+        for corner in ("", MATRIX_CORNER):
+            if _reads_back(data := csv_bytes([[corner, *profile.items], *rows]), profile):
+                return data
+        raise KemenyError("These items' names would not read back from a matrix. Rename them.")
     bare = profile.labels is None and not profile.columns and not profile.dropped
     if bare and (profile.counts == 1).all() and (profile.weights == 1).all():
         data = csv_bytes([profile.items, *_rank_rows(profile)])
@@ -66,7 +79,7 @@ def _csv(profile: Profile) -> bytes:
 def _reads_back(data: bytes, profile: Profile) -> bool:
     """Names like "id" or "1st" would make the reader take a plain table for something else."""
     try:
-        again = read_bytes(data, ".csv", Hints())
+        again = Source(data, ".csv").attempt(completed({}), wary=True).profile
     except KemenyError:
         return False
     same_wins = np.array_equal(again.wins, profile.wins)  # type: ignore[arg-type]
@@ -88,7 +101,14 @@ def _preflib(profile: Profile, name: str, kind: str) -> str:
     np.add.at(counts, inverse.ravel(), profile.counts)
     lines = [
         f"# FILE NAME: {printable(name)}",
+        f"# TITLE: {printable(Path(name).stem)}",
+        "# DESCRIPTION: ",
         f"# DATA TYPE: {kind}",
+        "# MODIFICATION TYPE: original",
+        "# RELATES TO: ",
+        "# RELATED FILES: ",
+        f"# PUBLICATION DATE: {date.today()}",
+        f"# MODIFICATION DATE: {date.today()}",
         f"# NUMBER ALTERNATIVES: {len(profile.items)}",
         f"# NUMBER VOTERS: {counts.sum()}",
         f"# NUMBER UNIQUE ORDERS: {len(orders)}",

@@ -11,10 +11,14 @@ import numpy as np
 
 from kemeny.data.profile import Profile
 from kemeny.formats.cells import distinct_names
+from kemeny.formats.columns import in_columns
 from kemeny.formats.grid import Grid
 from kemeny.formats.hints import Hints
-from kemeny.formats.judges import amounts, with_reading
-from kemeny.formats.table import Table, Vocabulary, in_columns
+from kemeny.formats.judge_options import weights_by_name
+from kemeny.formats.readers.judges import amounts
+from kemeny.formats.reading import Reading
+from kemeny.formats.table import Table
+from kemeny.formats.vocabulary import Vocabulary
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import unguard_formula
 
@@ -38,10 +42,11 @@ def marked_rows(profile: Profile, ranks: Iterator[list[int | None]]) -> Iterator
 
 
 def is_marked(grid: Grid) -> bool:
+    """Whether the first cell is the mark."""
     return grid.codes.size > 0 and grid.texts[grid.codes[0, 0]] == COUNT
 
 
-def read_marked(grid: Grid, hints: Hints) -> Profile:
+def read_marked(grid: Grid, vocabulary: Vocabulary, hints: Hints) -> Reading:
     """Read it back."""
     header = [unguard_formula(name) for name in grid.row(0)]
     rows = np.flatnonzero(grid.codes[1:].any(axis=1)) + 1
@@ -53,16 +58,17 @@ def read_marked(grid: Grid, hints: Hints) -> Profile:
         [[]] * len(header),
         grid.codes[rows],
         rows + 1,
-        Vocabulary(grid.texts),
+        vocabulary,
     )
     about = {
         name: at
         for at, name in enumerate(header)
         if name in (COUNT, WEIGHT, JUDGE) or name.startswith(COLUMN)
     }
-    if hints.judge_weights is not None or hints.counts is not None:
+    weights = hints["judge_weights"]
+    if hints["counts"] is not None or not (weights is None or weights_by_name(weights, table)):
         raise KemenyError(f"this file has its own counts and weights, under {COUNT} and {WEIGHT}.")
-    columns = table.select(hints.columns, "--columns") or list(range(len(header)))
+    columns = table.select(hints["columns"], "columns") or list(range(len(header)))
     columns = [at for at in columns if header[at] and header[at] not in about]
     items = [header[at][1:] if re.match(r"'+\(", header[at]) else header[at] for at in columns]
 
@@ -71,10 +77,22 @@ def read_marked(grid: Grid, hints: Hints) -> Profile:
 
     profile = Profile.from_ranks(
         table.values(columns),
-        distinct_names(items, hints.duplicates),
+        distinct_names(items, hints["duplicates"]),
         counts=amounts(table, 0, whole=True),
         weights=amounts(table, about[WEIGHT]) if WEIGHT in about else None,
         labels=texts(about[JUDGE]) if JUDGE in about else None,
         columns={n[len(COLUMN) :]: texts(at) for n, at in about.items() if n.startswith(COLUMN)},
     )
-    return with_reading(profile, f"ranks {in_columns(columns)}, 1 is best")
+    own = {COUNT: "count", WEIGHT: "weight", JUDGE: "judge name"}
+    ranked = set(columns)
+    roles = [
+        (n, "item" if at in ranked else own.get(n, "set aside")) for at, n in enumerate(header)
+    ]
+    return Reading(
+        profile,
+        f"ranks {in_columns(columns)}, 1 is best",
+        layout="ranks",
+        place=lambda origin: f"row {table.rows[origin - 1]}",
+        columns=roles,
+        declared=True,
+    )

@@ -1,30 +1,33 @@
 """Find a grid's header among titles, empty rows and the extra rows of survey tools."""
 
 import re
-from os.path import commonprefix
 
 import numpy as np
 
-from kemeny.formats.cells import tidy
+from kemeny.data.names import tidy
+from kemeny.formats.detect import headings
+from kemeny.formats.detect.surveys import QUALTRICS_ID, named_columns, without_test_responses
 from kemeny.formats.grid import Grid
-from kemeny.formats.hints import Hints, as_list
-from kemeny.formats.table import Table, Vocabulary
+from kemeny.formats.plan import Remedy, Unsettled
+from kemeny.formats.table import Table
+from kemeny.formats.vocabulary import Vocabulary
 from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import counted, unguard_formula
 
 _LOOK_AHEAD = 30
-_QUALTRICS_ID = re.compile(r"(.+?)_\d+")
-_BRACKETED = re.compile(r"(.*?) ?\[([^\[\]]+)\]")
-_AFTER_QUESTION = re.compile(r"(.*(?:[?:.]|\b[Rr]ank\w*\b.*?)) - (.+)")
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum|average|mean|median", re.IGNORECASE)
-NO_HEADER = "If the first row is data, pass --no-header; otherwise give the columns names."
+NO_HEADER = Remedy("the first row is data", header=False)
+DELIMITERS = [
+    Remedy(f"{name} part the cells", delimiter=mark)
+    for mark, name in {",": "commas", "tab": "tabs", "|": "bars", "space": "spaces"}.items()
+]
+_ARCS = Remedy("each row is a winner and a loser", layout="pairwise")
+_NUMBERED_ITEMS = Remedy("each row lists items' numbers, best first", layout="orders")
 
 
-def find_table(grid: Grid, hints: Hints) -> Table:
-    """The grid as a table."""
-    missing = [part for entry in as_list(hints.missing) for part in {entry, *entry.split(",")}]
-    vocabulary = Vocabulary(grid.texts, missing)
+def find_table(grid: Grid, vocabulary: Vocabulary, *, header: bool, matrix: bool = False) -> Table:
+    """The grid as a table. A ``matrix`` may have a row that looks like its header."""
     filled = (grid.codes != 0).sum(axis=1)
     if grid.framed:
         rows, depth, skipped = np.arange(len(filled)), 1, 0
@@ -32,34 +35,59 @@ def find_table(grid: Grid, hints: Hints) -> Table:
         rows = np.flatnonzero(filled)
         if not len(rows):
             raise KemenyError("the file is empty.")
-        skipped = _title_rows(grid, vocabulary, rows[:_LOOK_AHEAD], filled)
+        plain = vocabulary.as_headings()
+        skipped = _title_rows(grid, plain, rows[:_LOOK_AHEAD], filled)
         rows = rows[skipped:]
-        depth = _header_rows(grid, vocabulary, rows, hints, titled=skipped > 0)
+        depth = _header_rows(grid, plain, rows, titled=skipped > 0) if header else 0
         if depth == 2 and _is_cut_title(grid.codes[rows[0]], grid.codes[rows[1]]):
             rows, depth, skipped = rows[1:], 1, skipped + 1
-    header = [[tidy(unguard_formula(cell)) for cell in grid.row(row)] for row in rows[:depth]]
+    top = [[tidy(unguard_formula(cell)) for cell in grid.row(row)] for row in rows[:depth]]
     body, notes = rows[depth:], []
     if skipped:
         notes.append(f"{counted(skipped, 'title row')} skipped")
     if depth > 1:
         notes.append(f"{depth} header rows")
-    if depth and not grid.framed and hints.layout != "pairwise":
+    if depth and not grid.framed and not matrix:
         body = _without_repeated_header(grid, vocabulary, rows[0], body, notes)
     if not len(body):
-        raise KemenyError("there is a header, but no row of data under it.")
+        raise Unsettled("there is a header, but no row of data under it.")
+    body = _without_totals(grid, vocabulary, body, notes)
     codes = grid.codes[body]
-    if len(body) > 2 and _SUMMARY.fullmatch(
-        label := grid.texts[codes[-1][(codes[-1] != 0).argmax()]]
-    ):
-        above = codes[:-1][:, (codes[-1] != 0).argmax()]
-        if (~np.isnan(vocabulary.value[codes[-1]])).any() and grid.texts.index(label) not in above:
-            body, codes = body[:-1], codes[:-1]
-            notes.append(f'the last row, "{label}", skipped')
-    names, questions = _named(header, grid.codes.shape[1])
-    titles = [[row[at] for row in header[:2] if row[at]] for at in range(len(names))]
-    return Table(
-        names, questions, titles, codes, body + (0 if grid.framed else 1), vocabulary, notes
-    )
+    if depth == 1 and not grid.framed and _lacks_corner(top[0], codes[:2000], vocabulary):
+        top = [["", *top[0][:-1]]]
+        notes.append("the first column, which has no heading, names the rows")
+    names, questions = named_columns(top, grid.codes.shape[1])
+    titles = [[row[at] for row in top[:2] if row[at]] for at in range(len(names))]
+    places = body + (0 if grid.framed else 1)
+    return without_test_responses(Table(names, questions, titles, codes, places, vocabulary, notes))
+
+
+def _without_totals(grid: Grid, vocabulary: Vocabulary, body: Array, notes: list[str]) -> Array:
+    last = grid.codes[body[-1]]
+    at = int((last != 0).argmax())
+    label = grid.texts[last[at]]
+    summary = len(body) > 2 and _SUMMARY.fullmatch(label) and vocabulary.number[last].any()
+    if not summary or last[at] in grid.codes[body[:-1], at]:
+        return body
+    notes.append(f'the last row, "{label}", skipped')
+    return body[:-1]
+
+
+def _lacks_corner(header: list[str], body: Array, vocabulary: Vocabulary) -> bool:
+    """Whether each row starts with a label that the header has no cell for, as R writes tables."""
+    if len(header) < 3 or header[-1] or not all(header[:-1]) or not body[:, [0, -1]].all():
+        return False
+    labels, first = body[:, 0], headings.words(header[0])
+    if len(set(labels.tolist())) < len(labels) or headings.LABEL.fullmatch(first):
+        return False
+    if vocabulary.word[labels].all():
+        # The last column must be of a kind with its neighbour, and not a remark.
+        alike = vocabulary.word[body[:, -1]].any() == vocabulary.word[body[:, -2]].any()
+        return bool(alike and not np.isin(labels, body[:, 1:]).any()) or header[:-1] == [
+            vocabulary.texts[code] for code in labels
+        ]
+    numbers = vocabulary.value[labels]
+    return bool(len(labels) > 1 and (np.diff(numbers) > 0).all() and not (numbers % 1).any())
 
 
 def _title_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, filled: Array) -> int:
@@ -74,7 +102,12 @@ def _title_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, filled: Array) 
         # A lone word that the rows below repeat is a short ballot, or a corner of a matrix.
         lone = filled[row] == 1 and not (below == cells[words][0]).any()
         heads = widest == 2 and not vocabulary.word[below[0]].any()
-        if (lone and not heads) or (rows[at + 1] > row + 1 and 2 * filled[row] <= widest):
+        comment = grid.texts[cells[0]].startswith(("# ", "##"))
+        if (
+            comment
+            or (lone and not heads)
+            or (rows[at + 1] > row + 1 and 2 * filled[row] <= widest)
+        ):
             count = at + 1
         elif 2 * filled[row] > widest:
             break
@@ -89,12 +122,8 @@ def _is_cut_title(first: Array, second: Array) -> bool:
     )
 
 
-def _header_rows(
-    grid: Grid, vocabulary: Vocabulary, rows: Array, hints: Hints, titled: bool
-) -> int:
+def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) -> int:
     """How many rows the header has."""
-    if not hints.header:
-        return 0
     first, body = grid.codes[rows[0]], grid.codes[rows[1:2000]]
     if len(rows) > 2 and any(cell.startswith('{"ImportId"') for cell in grid.row(rows[2])):
         return 3
@@ -111,16 +140,19 @@ def _header_rows(
         named = len(set(values)) == len(given) and not (values % 1).any()
         named = named and values.min() > 2 * max(largest, len(given))
         if not (named or vocabulary.word[body].any() or (first[0] == 0 and body[:, 0].all())):
-            raise KemenyError(
-                f"row {rows[0] + 1} has only numbers, so there is no header. {NO_HEADER}"
+            raise Unsettled(
+                f"row {rows[0] + 1} has only numbers, so there is no header.",
+                *[NO_HEADER.then(_ARCS)] * (len(given) == 2 and largest > 2),
+                NO_HEADER,
+                *[NO_HEADER.then(_NUMBERED_ITEMS)] * (len(given) > 2),
             )
     elif len(body) and _looks_like_data(first, body, vocabulary):
         if titled:
             # One column of "a;b;c" is cut at its semicolons, and its header looks like a title.
             if all(re.search("[,\t|]", "".join(grid.row(row))) for row in rows[:50]):
-                raise KemenyError("it is unclear what parts the columns. Pass --delimiter.")
+                raise Unsettled("it is unclear what parts the columns.", *DELIMITERS)
             return 0
-        raise KemenyError(f"row {rows[0] + 1} looks like the rows below: no header. {NO_HEADER}")
+        raise Unsettled(f"row {rows[0] + 1} looks like the rows below: no header.", NO_HEADER)
     if len(body) < 2:
         return 1
 
@@ -131,13 +163,16 @@ def _header_rows(
     unnamed[0] = False
     only_names = np.isnan(vocabulary.value[second]).all()
     new = only_names and not np.isin(second[named_below], body).any()
-    coded = [bool(_QUALTRICS_ID.fullmatch(cell)) for cell in grid.row(rows[0])] & numeric
+    coded = [bool(QUALTRICS_ID.fullmatch(cell)) for cell in grid.row(rows[0])] & numeric
     qualtrics = only_names and coded.sum() > 1 and named_below[coded].all()
     return 2 if (unnamed & numeric).any() or (unnamed.any() and new) or qualtrics else 1
 
 
 def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
     words = first[vocabulary.word[first]]
+    # A column of winners holds the headings of the two sides.
+    if any(headings.WINNER.fullmatch(headings.words(vocabulary.texts[at])) for at in words[:100]):
+        return False
     if not np.isnan(vocabulary.value[body]).all():
         # A label and then ranks: the numbers recur below, and the words stand over words.
         values = vocabulary.value[first]
@@ -159,45 +194,3 @@ def _without_repeated_header(
         return body
     notes.append(f"{counted(len(same), 'repeated header')} skipped")
     return np.setdiff1d(body, same)
-
-
-def _named(header: list[list[str]], width: int) -> tuple[list[str], list[str]]:
-    """Each column's own name and its question."""
-    if not header:
-        return [""] * width, [""] * width
-    top = header[0]
-    if len(header) == 1:
-        parts = [_BRACKETED.fullmatch(name) or _AFTER_QUESTION.fullmatch(name) for name in top]
-        asked = [match and (match[1] or "[]") for match in parts]
-        shared = [
-            q is not None and q in asked[max(0, at - 1) : at] + asked[at + 1 : at + 2]
-            for at, q in enumerate(asked)
-        ]
-        names = [
-            m[2].strip() if m and s else name for m, s, name in zip(parts, shared, top, strict=True)
-        ]
-        return names, [(q or "") if s else "" for q, s in zip(asked, shared, strict=True)]
-    if len(header) == 3 or all(top):
-        return _qualtrics(top, header[1])
-    # SurveyMonkey asks each question once, above the first of its columns.
-    names, questions, question = [], [], ""
-    for at, (above, own) in enumerate(zip(top, header[1], strict=True)):
-        question = above or question
-        continued = at + 1 < width and not top[at + 1] and bool(header[1][at + 1])
-        part = bool(own) and (continued or not above)
-        generic = own in ("", "Response", "Open-Ended Response")
-        names.append(above if generic else own)
-        questions.append(question if part else "")
-    return names, questions
-
-
-def _qualtrics(ids: list[str], labels: list[str]) -> tuple[list[str], list[str]]:
-    questions = [match[1] if (match := _QUALTRICS_ID.fullmatch(name)) else "" for name in ids]
-    names = [label or name for label, name in zip(labels, ids, strict=True)]
-    for question in set(questions) - {""}:
-        columns = [at for at, own in enumerate(questions) if own == question]
-        asked = commonprefix([labels[at] for at in columns])  # noqa: RUF071
-        cut = max(asked.rfind(" - ") + 3 if " - " in asked else 0, asked.endswith("-") * len(asked))
-        for at in columns:
-            names[at] = names[at][cut:] or names[at]
-    return names, questions

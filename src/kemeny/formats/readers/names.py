@@ -3,12 +3,18 @@
 import ast
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from kemeny.data.limits import require_size
+from kemeny.data.names import name_key
+from kemeny.data.profile import Profile
 from kemeny.data.ranking import as_groups
-from kemeny.formats.cells import name_key, usual_spellings
+from kemeny.formats.cells import MARKER, usual_spellings
+from kemeny.formats.hints import Hints, missing_markers
+from kemeny.formats.plan import Remedy, Unsettled
+from kemeny.formats.reading import Reading
 from kemeny.support.arrays import Array, blocks
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing, unguard_formula
@@ -26,7 +32,7 @@ def split_cell(text: str, marks: str) -> Groups:
         raise KemenyError(f'{listing([text])} has "<". Write orders best first, as "A > B = C".')
     if ">=" in text and ">" in marks:
         raise KemenyError(f'{listing([text])} has ">=". Write either ">" or "=".')
-    parts = re.split(f"[{marks}]", text) if marks else [text]
+    parts = re.split(f"[{re.escape(marks)}]", text) if marks else [text]
     # Among other names an "=" may be part of one, so there it ties only with spaces around it.
     tie = "(?<=.)=" if ">" in marks else " = "
     groups = ([name.strip() for name in re.split(tie, part.strip())] for part in parts)
@@ -44,16 +50,41 @@ def _listed(text: str) -> Groups | None:
         raise KemenyError(f"{listing([text])} is not a list of names, like ['A', 'B'].") from None
 
 
+def from_orders(
+    orders: list[Groups],
+    places: Sequence[str],
+    hints: Hints,
+    how: str,
+    declared: Sequence[str] = (),
+    **rows: Any,
+) -> Reading:
+    """The reading of one order for each judge, who stands at one of the ``places``."""
+    if not orders:
+        raise KemenyError("there are no orders.")
+    if markers := {name_key(marker) for marker in missing_markers(hints)}:
+        kept = (
+            [[n for n in group if name_key(n) not in markers] for group in one] for one in orders
+        )
+        orders = [[group for group in order if group] for order in kept]
+    codes = np.arange(len(orders))[:, None]
+    ranks, items = ranks_from_orders(
+        codes, orders, hints["repeats"], places.__getitem__, (), declared
+    )
+    return Reading(Profile.from_ranks(ranks, items, **rows), how, place=lambda at: places[at - 1])
+
+
 def ranks_from_orders(
     codes: Array,
     orders: Sequence[Groups],
     repeats: str,
     place: Callable[[int], str],
     columns: Sequence[int] = (),
+    declared: Sequence[str] = (),
 ) -> tuple[Array, list[str]]:
     """Ranks and item names, where each row's order is the ``orders`` of its codes, joined.
 
     Spellings that differ in case or spaces are one item. ``place`` names a row in a message.
+    The ``declared`` names are items even if no order has them.
     """
     uses = np.bincount(codes.ravel(), minlength=len(orders)).tolist()
     entries = [
@@ -62,9 +93,11 @@ def ranks_from_orders(
         for level, group in enumerate(groups)
         for name in group
     ]
-    spellings = usual_spellings((name, times) for name, _, times in entries)
+    spellings = usual_spellings(
+        [*((name, times) for name, _, times in entries), *((name, 0) for name in declared)]
+    )
     items = sorted(spellings.values())
-    if not items:
+    if not entries:
         raise KemenyError("no judge ranked anything.")
     require_size(len(codes), len(items))
     index = {name.casefold(): at for at, name in enumerate(items)}
@@ -89,9 +122,18 @@ def ranks_from_orders(
             if len(columns) > 1:
                 both = cell[keys == keys[again]][:2] % codes.shape[1]
                 where = f" (columns {columns[both[0]] + 1} and {columns[both[1]] + 1})"
-            raise KemenyError(
-                f"{place(rows.start + int(row[again]))}: {listing([items[item[again]]])} is ranked "
-                f"twice{where}. Fix the row, or pass --repeats first."
+            name = items[item[again]]
+            # A word that is repeated wherever it stands fills the places that were left empty.
+            own = np.bincount(row[item == item[again]])
+            filler = (own > 1).sum() > max(1, (own > 0).sum() / 3) or MARKER.fullmatch(
+                name_key(name)
+            )
+            fillers = [one for one in items if one == name or MARKER.fullmatch(name_key(one))]
+            raise Unsettled(
+                f"{place(rows.start + int(row[again]))}: {listing([name])} is ranked twice{where}.",
+                *[Remedy(f"{listing(fillers)} means unranked", missing=fillers)] * bool(filler),
+                *[Remedy("its first place counts", repeats="first")]
+                * (not MARKER.fullmatch(name_key(name))),
             )
         ranks[rows][row[first], item[first]] = (above[cell] + level_of[entry] + 1)[first]
     return ranks, items

@@ -1,0 +1,111 @@
+"""Find the two sides of a game among a table's columns, and the columns of its outcome."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from kemeny.formats import outcomes
+from kemeny.formats.detect import headings, sharing
+from kemeny.formats.detect.evidence import Evidence
+
+WINNING_SIDE = re.compile(r"winner( ?(id|name))?|winning \w+|preferred|better|chosen")
+WINS = re.compile(r"\bwins?\b")
+TOP = slice(2000)
+_GOALS = re.compile(r"(\b|^[hav])(scores?|goals?|points|pts|runs|winner)\b")
+_DATE = re.compile(r"\d+([-/.])\d+\1\d|\d+:\d\d")
+_ID = re.compile(r"\b(id|team|player|item|model|left|right|home|away|white|black)\b")
+_MOST_COLUMNS = 30
+
+
+def winner_and_loser(evidence: Evidence) -> list[int]:
+    """The columns so headed, by name rather than by id; none if there is no one such pair."""
+    found = []
+    for pattern in (WINNING_SIDE, headings.LOSER):
+        columns = [at for at in evidence.free if evidence.headed(at, pattern)]
+        found += [at for at in columns if evidence.worded(at)] or columns or [-1]
+    return found if len(found) == 2 and -1 not in found else []
+
+
+def draw_column(evidence: Evidence, pair: list[int]) -> list[int]:
+    """Beside a winner and a loser, the column, or the two scores, that show some game drawn."""
+    table, others = evidence.table, evidence.others(pair)
+    for at in others:
+        said = evidence.headed(at, headings.OUTCOME) and any(map(outcomes.is_draw, table.words(at)))
+        if said or evidence.headed(at, headings.DRAW):
+            return [at]
+    scores = [at for at in others if evidence.numeric(at) and _GOALS.search(evidence.words(at))]
+    scores = [at for at in scores if re.search("score|goal|points|pts", evidence.words(at))]
+    if len(scores) == 2 and not any("rank" in evidence.words(at) for at in scores):
+        first, second = table.vocabulary.value[table.codes[:, scores]].T
+        if (first == second).any() and not ((first < second).any() and (first > second).any()):
+            return scores[::-1] if (first < second).any() else scores
+    return []
+
+
+def sides(evidence: Evidence, free: list[int]) -> list[list[int]]:
+    """Pairs of columns that draw on the same names or are headed as two sides, likeliest first."""
+    table, head = evidence.table, evidence.table.head
+    free = [at for at in free if not table.questions[at] and not headings.position(table.names[at])]
+    named = [at for at in free if evidence.worded(at) and not sharing.holds_answers(evidence, at)]
+    named = [at for at in named if not any(map(_DATE.match, table.words(at)[:1]))][:_MOST_COLUMNS]
+    ids = [at for at in free if evidence.numeric(at) and _ID.search(evidence.words(at))]
+    ids = [at for at in ids if not _GOALS.search(evidence.words(at))][:_MOST_COLUMNS]
+    group = sharing.sharing_groups(evidence, named)
+    pairs = []
+    for first, second in (*combinations(named, 2), *combinations(ids, 2)):
+        shared = group.get(first, -1) == group.get(second, -2)
+        sided = outcomes.side_words(table, [first, second]) is not None
+        if (shared or sided) and (head[:, first] == head[:, second]).mean() <= 0.2:
+            pairs.append((not shared, not sided, [first, second]))
+    return [pair for *_, pair in sorted(pairs)]
+
+
+def with_outcomes(
+    evidence: Evidence, pair: list[int], free: list[int]
+) -> Iterator[tuple[tuple[int, ...], list[int]]]:
+    """The pair with each column or two that may be its outcome, after a key: least is likeliest.
+
+    A column headed as the outcome comes first, then two scores, then a result in numbers, and last
+    a column that merely holds winners. Names come before ids.
+    """
+    table, others = evidence.table, [at for at in free if at not in pair]
+    numbered = evidence.numeric(pair[0])
+    shared = bool(sharing.sharing_groups(evidence, pair))
+    key = (not shared, numbered, outcomes.side_words(table, pair) is None)
+    for at in others:
+        headed = evidence.headed(at, headings.OUTCOME)
+        unheaded = evidence.worded(at) and not numbered and not headings.position(table.names[at])
+        if headed or unheaded:
+            given = ~table.vocabulary.missing[table.codes[TOP, at]]
+            results = outcomes.winners(table, [*pair, at], TOP)[given]
+            understood = len(results) and np.isnan(results).mean() <= (0.2 if headed else 0)
+            if understood and (headed or (shared and len(set(results.tolist())) > 1)):
+                yield (0 if headed else 3, *key), [*pair, at]
+            elif headed and outcomes.numbered_results(table, at, TOP) is not None:
+                yield (2, *key), [*pair, at]
+    for scores in _scores(evidence, pair, others):
+        yield (1, *key, len(evidence.words(scores[0]).split())), [*pair, *scores]
+
+
+def _scores(evidence: Evidence, pair: list[int], others: list[int]) -> Iterator[list[int]]:
+    """Two columns headed as scores, which differ as the sides' headings do, or not at all."""
+    table = evidence.table
+    first, second = outcomes.side_words(table, pair) or outcomes.own_words(table, pair)
+    scored = [
+        at
+        for at in others
+        if evidence.numeric(at) and any(one.search(evidence.words(at)) for one in (_GOALS, WINS))
+    ]
+    for scores in map(list, combinations(scored[:_MOST_COLUMNS], 2)):
+        said = [evidence.words(at) for at in scores]
+        own = outcomes.own_words(table, scores)
+        if all(re.fullmatch(r"[hav](goals?|scores?|pts)", one) for one in said):
+            own = {said[0][0]}, {said[1][0]}
+        if own[0] <= first and own[1] <= second and any(own):
+            yield scores
+        elif own[1] <= first and own[0] <= second and any(own):
+            yield scores[::-1]
+        elif len(scored) == 2 and said[1] in (said[0], f"{said[0]} 1"):
+            yield scores  # "PTS" twice, which pandas renames "PTS.1"

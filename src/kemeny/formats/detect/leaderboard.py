@@ -1,0 +1,188 @@
+"""Plan a table with a column for each judge: a leaderboard, or lists down the columns."""
+
+import re
+
+import numpy as np
+
+from kemeny.data.limits import require_size
+from kemeny.formats.columns import span_text
+from kemeny.formats.detect import headings, ranks
+from kemeny.formats.detect.blocks import counts_rows
+from kemeny.formats.detect.evidence import Evidence, choosing
+from kemeny.formats.detect.orientation import score_remedies
+from kemeny.formats.plan import Plan, Remedy, Unsettled
+from kemeny.formats.table import unranked_remedy
+from kemeny.support.errors import KemenyError
+from kemeny.support.spelling import spell
+from kemeny.support.text import listing, number
+
+_LISTS = Remedy("each column lists names, best first", layout="orders")
+
+
+def applies(evidence: Evidence) -> bool:
+    """Whether the user says that judges are columns, if only by naming some that way."""
+    hints, table = evidence.hints, evidence.table
+    if not evidence.allows("ranks", "scores", "orders"):
+        return False
+    if hints["items_in_rows"] or hints["lower_is_better"] is None:
+        return hints["items_in_rows"]
+    try:
+        return all(map(evidence.numeric, table.select(hints["lower_is_better"], "")))
+    except KemenyError:
+        return False
+
+
+def plan(evidence: Evidence) -> Plan:
+    """The plan, given that each judge is a column."""
+    if evidence.weights is not None or evidence.counts is not None:
+        raise KemenyError(
+            "where each column is a judge, none can hold weights or counts. Weigh the judges by "
+            f"name, as in {spell(judge_weights='Maths=2,Law=0.5')}."
+        )
+    if evidence.stated("orders"):
+        return _lists(evidence)
+    table = evidence.table
+    numeric = any(evidence.numeric(at) and not counts_rows(evidence, at) for at in evidence.free)
+    if not numeric and sum(map(evidence.worded, evidence.chosen or evidence.free)) > 1:
+        raise Unsettled("the columns hold names, and not ranks or scores.", _LISTS)
+    names = evidence.names or evidence.index or [_name_column(evidence)]
+    columns = [at for at in evidence.chosen if at not in names]
+    if not evidence.selected:
+        columns = _judge_columns(evidence, names)
+    if not columns:
+        raise KemenyError(f"no column is left for the judges. Name them with {spell('columns')}.")
+    require_size(len(columns), len(table.codes))
+    lower = table.select(evidence.hints["lower_is_better"], "lower_is_better")
+    if strays := [at for at in lower if at not in columns]:
+        raise KemenyError(f"{spell('lower_is_better')}: {table.called(strays[0])} is no judge.")
+    if not evidence.scored:
+        _require_ranks(evidence, columns)
+        return evidence.plan("ranks", columns, items_in_rows=True, names=names)
+    best = evidence.hints["best"] or "high"
+    return evidence.plan(
+        "scores", columns, items_in_rows=True, names=names, best=best, lower_is_better=lower
+    )
+
+
+def _lists(evidence: Evidence) -> Plan:
+    table = evidence.table
+    columns = evidence.chosen
+    if not evidence.selected:
+        filled = [at for at in evidence.free if table.census[0][at] + table.census[1][at]]
+        columns = [at for at in filled if table.census[1][at]] or filled
+        columns = [
+            at
+            for at in columns
+            if not evidence.headed(at, headings.BACKGROUND)
+            and not (at == filled[0] and len(filled) > 1 and _holds_places(evidence, at))
+        ]
+    if not columns:
+        raise KemenyError(f"no column is left for the judges. Name them with {spell('columns')}.")
+    for at in [] if evidence.selected else evidence.others(columns):
+        ranked = evidence.numeric(at) and evidence.headed(at, headings.RANK)
+        if ranked and not (np.diff(table.sample[:, at]) > 0).all():
+            raise Unsettled(
+                f"{table.called(at)} does not count down the rows, which must be in order.",
+                choosing(columns, "it has no bearing"),
+            )
+    return evidence.plan("orders", columns, items_in_rows=True, names=[])
+
+
+def _holds_places(evidence: Evidence, column: int) -> bool:
+    return evidence.headed(column, headings.RANK) or counts_rows(evidence, column)
+
+
+def _name_column(evidence: Evidence) -> int:
+    table, chosen = evidence.table, set(evidence.chosen)
+    worded = [at for at in evidence.free if evidence.worded(at)]
+    worded = [at for at in worded if at not in chosen] or worded
+    for fits in (
+        lambda at: not evidence.headed(at, headings.REMARK),
+        lambda at: not _has_figures(evidence, at),
+        lambda at: evidence.headed(at, headings.ITEM),
+    ):
+        worded = list(filter(fits, worded)) or worded
+    if len(worded) > 1:
+        alone = [[at] for at in worded if table.distinct(at)]
+        named = [[at] for at in worded if evidence.headed(at, headings.ENTRANT)]
+        options = sorted(alone, key=lambda one: one not in named) or named or [worded[:2]]
+        raise Unsettled(
+            f"it is unclear which column names the items: {listing(map(table.heading, worded))}.",
+            *(Remedy("that names the items", names=table.typed(one)) for one in options[:3]),
+        )
+    if not worded and not evidence.headed(0, headings.LABEL) and table.names[0]:
+        headed = [at for at in evidence.free if evidence.headed(at, headings.ENTRANT)]
+        if not headed and not evidence.selected and not counts_rows(evidence, 0):
+            raise Unsettled("no column seems to name the items.", Remedy("the first does", names=1))
+        return (headed or [0])[0]
+    return (worded or [0])[0]
+
+
+def _has_figures(evidence: Evidence, column: int) -> bool:
+    """Whether a column of words is mostly figures, like "91.2/88.0", though no dates."""
+    words = evidence.table.words(column)
+    figures = [
+        word
+        for word in words
+        if re.fullmatch(r"[<>~≈]?[\d\W]*\d[\d\W]*", word)
+        and not re.match(r"\d+([-/.])\d+\1\d", word)
+    ]
+    return 2 * len(figures) > len(words)
+
+
+def _judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
+    """The columns of numbers, if each of them is a judge and no other column may be one."""
+    table = evidence.table
+    numbers, words = table.census
+    others = [at for at in evidence.others(names) if numbers[at] + words[at]]
+    others = [at for at in others if not evidence.headed(at, headings.BACKGROUND)]
+    columns = [at for at in others if 3 * numbers[at] >= words[at]]
+    odd = [
+        at
+        for at in columns
+        if evidence.headed(at, headings.SUMMARY) or evidence.headed(at, headings.DESCRIPTION)
+    ]
+    odd = odd if len(odd) < len(columns) else []
+    unread = [at for at in others if 3 * numbers[at] < words[at] and _has_figures(evidence, at)]
+    likely = [at for at in columns if at not in odd]
+    if unread and columns:
+        cell = listing(table.words(unread[0])[:1])
+        raise Unsettled(
+            f"{table.called(unread[0])} may be a judge, but holds cells like {cell}.",
+            choosing(sorted([*likely, *unread]), "it is a judge"),
+            choosing(
+                likely,
+                f"{listing(map(table.heading, odd + unread))} (with cells like {cell}) can be left out",
+            ),
+        )
+    if odd:
+        # What stands before an average mostly describes the items.
+        after = [at for at in likely if at > odd[-1]]
+        meaning = "the judges are {}"
+        raise Unsettled(
+            f"{listing(map(table.heading, odd))} may sum up the judges or describe the items, and "
+            "not be a judge.",
+            *(
+                Remedy(meaning.format(listing(map(table.heading, one), 3)), columns=span_text(one))
+                for one in (after, likely)
+                if len(one) > 1 or one is likely
+            ),
+        )
+    return columns
+
+
+def _require_ranks(evidence: Evidence, columns: list[int]) -> None:
+    table = evidence.table
+    values = table.values(columns).T
+    headed = all("rank" in evidence.words(at) for at in columns)
+    most = None if evidence.stated("ranks") or headed else len(table.codes)
+    if doubt := ranks.doubt_about_ranks(values, most):
+        remedies = score_remedies(evidence)
+        lower = [at for at in columns if headings.runs_downward(table.names[at])]
+        if 0 < len(lower) < len(columns):
+            meaning = f"lower is better for {listing(map(table.heading, lower))} alone"
+            remedies = [Remedy(meaning, best="high", lower_is_better=table.typed(lower))]
+        if codes := ranks.unranked_codes(values, len(table.codes)):
+            remedies = unranked_remedy([number(code) for code in codes]) + remedies[-1:]
+        at, row = columns[doubt.row], doubt.column
+        raise Unsettled(f"{table.place(row, at)}: {table.text(row, at)} {doubt.why}.", *remedies)

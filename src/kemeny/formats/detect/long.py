@@ -1,0 +1,166 @@
+"""Recognise tables with a row for each judge and item."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations, permutations
+
+import numpy as np
+
+from kemeny.formats.detect import headings, ranks
+from kemeny.formats.detect.evidence import Claim, Evidence, Strength, refusal
+from kemeny.formats.plan import Plan, Remedy, Unsettled
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.spelling import spell
+from kemeny.support.text import listing
+
+_VALUE = re.compile(rf"{headings.RANK.pattern}|{headings.SCORE.pattern}|value")
+_GIVER = re.compile(rf"{headings.JUDGE.pattern}|from\b.*")
+_RECEIVER = re.compile(rf"{headings.ENTRANT.pattern}|to\b.*")
+_MOST_KEYS = 12
+
+
+def claims(evidence: Evidence) -> Iterator[Claim]:
+    """Claims for columns of judge, item and value: by their headings, or else by their cells."""
+    stated, columns = evidence.stated("long"), evidence.selected
+    if not evidence.allows("long") or (not stated and len(evidence.free) > 100):
+        return
+    if stated and columns:
+        if len(columns) < 3:
+            raise KemenyError(f"the long layout needs {spell(columns='JUDGE,ITEM,VALUE')}.")
+        yield _claim(evidence, Strength.DECLARED, columns)
+        return
+    free = columns or [at for at in evidence.free if evidence.table.codes[:, at].any()]
+    roles = [
+        [at for at in free if evidence.headed(at, pattern)]
+        for pattern in (headings.JUDGE, headings.ITEM, _VALUE)
+    ]
+    if all(len(one) == 1 for one in roles) and len(columns) in (0, 3):
+        judge, item, value = (one[0] for one in roles)
+        if (stated or not evidence.table.distinct(judge)) and evidence.numeric(value):
+            yield _claim(evidence, Strength.DECLARED, [judge, item, value])
+            return
+    found = _by_cells(evidence, free)
+    certain = [one for one, sure in found if sure]
+    if len(certain) == 1:
+        yield _claim(evidence, Strength.EVIDENT, certain[0])
+    elif stated and len(free) == 3 and evidence.numeric(free[2]):
+        swapped = _fit(evidence, free[1], free[0]) > _fit(evidence, free[0], free[1])
+        yield _claim(evidence, Strength.DECLARED, [free[1], free[0], free[2]] if swapped else free)
+    elif found or stated:
+        remedies = [_remedy(evidence, one) for one in (certain or [one for one, _ in found])[:4]]
+        cause = "each row seems to hold one judge's number for one item, but in which columns?"
+        if not found:
+            cause = f"the long layout needs three columns: {spell(columns='JUDGE,ITEM,VALUE')}."
+        yield Claim(Strength.POSSIBLE, Remedy(""), refusal(cause, *remedies))
+
+
+def _claim(evidence: Evidence, strength: Strength, columns: list[int]) -> Claim:
+    return Claim(strength, _remedy(evidence, columns), partial(_settle, evidence, columns))
+
+
+def _remedy(evidence: Evidence, columns: list[int]) -> Remedy:
+    names = [listing([evidence.table.heading(at)]) for at in columns]
+    meaning = f"each {' and '.join(names[:-2])} ranks the {names[-2]} by {names[-1]}"
+    return Remedy(meaning, layout="long", columns=evidence.table.typed(columns))
+
+
+def _fit(evidence: Evidence, judge: int, item: int) -> int:
+    """How many of the two headings suit these roles."""
+    return evidence.headed(judge, _GIVER) + evidence.headed(item, _RECEIVER)
+
+
+def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool]]:
+    """Judge, item and value where each pair of the first two is on one row; and if it is sure."""
+    head = evidence.table.head
+    numeric = [at for at in free if evidence.numeric(at)]
+    values = [at for at in numeric if evidence.headed(at, _VALUE)]
+    if not values and sum(not evidence.headed(at, headings.BACKGROUND) for at in numeric) <= 3:
+        values = [at for at in numeric if not evidence.headed(at, headings.BACKGROUND)][::-1]
+    keys = [
+        at
+        for at in free
+        if (evidence.worded(at) or any(evidence.headed(at, one) for one in _KEYS))
+        and head[:, at].all()
+        and 1 < len(np.unique(head[:, at])) <= 0.75 * len(head)
+    ][:_MOST_KEYS]
+    choices = [list(pair) for pair in permutations(keys, 2) if _unique(head[:, pair])]
+    if not choices:
+        triples = [one for one in combinations(keys, 3) if _unique(head[:, one])]
+        choices = [[*(at for at in one if at != item), item] for one in triples for item in one]
+    found = []
+    for columns in choices[:40]:
+        fit = _fit(evidence, *columns[-2:])
+        for value in [at for at in values if at not in columns][:3]:
+            ranked = _ranked_within(evidence, columns[:-1], value)
+            sure = ranked and evidence.headed(value, headings.RANK) and len(columns) == 2
+            found.append((fit + 2 * ranked, [*columns, value], sure))
+    best = max((score for score, _, _ in found), default=0)
+    return [(columns, sure) for score, columns, sure in found if score == best]
+
+
+_KEYS = (headings.BACKGROUND, _GIVER, _RECEIVER)
+
+
+def _groups(cells: Array) -> Array:
+    return np.unique(cells, axis=0, return_inverse=True)[1].ravel()
+
+
+def _unique(cells: Array) -> bool:
+    return bool(_groups(cells).max() + 1 == len(cells))
+
+
+def _ranked_within(evidence: Evidence, judge: list[int], value: int) -> bool:
+    """Whether nearly every judge's numbers count from 1 to k."""
+    head = evidence.table.head
+    numbers, group = evidence.table.vocabulary.value[head[:, value]], _groups(head[:, judge])
+    order = np.lexsort((numbers, group))
+    places = np.arange(len(order)) - group[order].searchsorted(group[order]) + 1
+    given = ~np.isnan(numbers[order])
+    return bool(given.any() and (numbers[order] == places)[given].mean() >= 0.9)
+
+
+def _settle(evidence: Evidence, columns: list[int]) -> Plan:
+    table, value = evidence.table, columns[-1]
+    evidence.require_no_weights(columns, _remedy(evidence, columns))
+    if evidence.hints["repeats"] == "error" and not _unique(table.head[:, columns[:-1]]):
+        # Another column, such as a year, may tell apart the rankings of one judge.
+        further = [
+            _remedy(evidence, [at, *columns])
+            for at in evidence.others(columns)[:_MOST_KEYS]
+            if len(np.unique(table.head[:, at])) <= len(table.head) / 2
+            and _unique(table.head[:, [at, *columns[:-1]]])
+        ]
+        if further:
+            raise Unsettled("some judges have an item on several rows.", *further[:3])
+    if evidence.scored or evidence.headed(value, headings.SCORE):
+        return evidence.plan("long", columns, names=[], best=evidence.hints["best"] or "high")
+    values = table.values([value])
+    doubt = ranks.doubt_about_ranks(values, None)
+    if doubt is None and not evidence.headed(value, headings.RANK):
+        doubt = _doubt_by_judge(evidence, columns)
+    if doubt:
+        cell = table.text(doubt.row, value)
+        code = [Remedy(f"{cell} means unranked", missing=[cell])] * bool(
+            re.fullmatch(r"0|-\d+", cell)
+        )
+        directions = [Remedy(f"{best}er is better", best=best) for best in ("high", "low")]
+        ranked = evidence.headed(value, headings.RANK)
+        raise Unsettled(
+            f"{table.place(doubt.row, value)}: {cell} does not look like a rank.",
+            *([*code, directions[1]] if ranked else directions),
+        )
+    return evidence.plan("long", columns, names=[])
+
+
+def _doubt_by_judge(evidence: Evidence, columns: list[int]) -> ranks.Doubt | None:
+    """Why the top rows' numbers, laid out as judges × items, are not ranks."""
+    table = evidence.table
+    judge, item = _groups(table.head[:, columns[:-2]]), _groups(table.head[:, columns[-2:-1]])
+    values = np.full((judge.max() + 1, item.max() + 1), np.nan)
+    values[judge, item] = table.vocabulary.value[table.head[:, columns[-1]]]
+    doubt = ranks.doubt_about_ranks(values, len(np.unique(table.codes[:, columns[-2]])))
+    if doubt is None:
+        return None
+    return doubt._replace(row=int(((judge == doubt.row) & (item == doubt.column)).argmax()))

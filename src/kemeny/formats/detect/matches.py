@@ -1,0 +1,143 @@
+"""Recognise a log of games: two columns of sides, and their outcome."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from kemeny.formats import outcomes
+from kemeny.formats.detect import games, headings, sharing
+from kemeny.formats.detect.evidence import Claim, Evidence, Strength, refusal
+from kemeny.formats.plan import Outcome, Plan, Remedy, Unsettled
+from kemeny.support.errors import KemenyError
+from kemeny.support.spelling import spell
+from kemeny.support.text import listing
+
+_MOST_COLUMNS = 200
+
+
+def claims(evidence: Evidence) -> Iterator[Claim]:
+    """A claim for the pair of sides whose outcome is best known."""
+    stated, chosen = evidence.stated("matches"), evidence.selected
+    if not evidence.allows("matches") or (not stated and len(evidence.free) > _MOST_COLUMNS):
+        return
+    if stated and chosen:
+        if len(chosen) not in (2, 3, 4):
+            raise KemenyError(_usage())
+        yield _claim(evidence, chosen)
+        return
+    if pair := [] if chosen else games.winner_and_loser(evidence):
+        if (draws := games.draw_column(evidence, pair)) or stated:
+            yield _claim(evidence, [*pair, *draws])
+        return
+    free = chosen or evidence.free
+    pairs = games.sides(evidence, free)
+    found = [game for pair in pairs for game in games.with_outcomes(evidence, pair, free)]
+    found = [(rank, game) for rank, game in found if not chosen or len(game) == len(chosen)]
+    if found:
+        best = min(rank for rank, _ in found)
+        yield from (_claim(evidence, game) for rank, game in found if rank == best)
+    elif pairs and not (chosen and len(chosen) == 2):
+        yield from _without_outcome(evidence, pairs[0], free)
+    elif stated:
+        raise KemenyError(_usage())
+
+
+def _usage() -> str:
+    return (
+        f"matches need {spell(columns='A,B,OUTCOME')}, where the outcome is a name, a side or a "
+        f"draw, or {spell(columns='A,B,SCORE_A,SCORE_B')}."
+    )
+
+
+def _without_outcome(evidence: Evidence, pair: list[int], free: list[int]) -> Iterator[Claim]:
+    """Two sides, but nothing that evidently says who won. They must not be read as two places."""
+    table = evidence.table
+    group = sharing.sharing_groups(evidence, [at for at in free if evidence.worded(at)])
+    alone = sum(leader == group.get(pair[0]) for leader in group.values()) == 2
+    others = [at for at in free if at not in pair and not evidence.headed(at, headings.BACKGROUND)]
+    numeric = [at for at in others if evidence.numeric(at)]
+    sided = outcomes.side_words(table, pair) is not None
+    # One who gives the other points is a judge, in the long layout.
+    points = len(numeric) == 1 and evidence.headed(numeric[0], headings.SCORE) and not sided
+    if not evidence.stated("matches") and (not alone or points or not (numeric or sided)):
+        return
+    remedies = [_remedy(evidence, [*pair, *numeric])] if len(numeric) == 2 else []
+    if len(numeric) == 1 or not others:
+        often = "".join(f", as often as {listing([table.heading(at)])} says" for at in numeric)
+        typed = table.typed([*pair, *numeric])
+        remedies = [Remedy(f"the first beat the second{often}", layout="pairwise", columns=typed)]
+    cause = f"{listing(map(table.heading, pair))} may be two sides, but it is unclear who won."
+    cause += f" If so, {_usage()}" * (not remedies)
+    strength = Strength.EVIDENT if sided and len(numeric) <= 2 else Strength.LIKELY
+    yield Claim(strength, remedies[0] if remedies else Remedy(""), refusal(cause, *remedies))
+
+
+def _remedy(evidence: Evidence, columns: list[int]) -> Remedy:
+    meaning = f"each row is a game, decided by {listing(map(evidence.table.heading, columns[2:]))}"
+    return Remedy(meaning, layout="matches", columns=evidence.table.typed(columns))
+
+
+def _claim(evidence: Evidence, columns: list[int]) -> Claim:
+    return Claim(Strength.DECLARED, _remedy(evidence, columns), partial(_settle, evidence, columns))
+
+
+def _settle(evidence: Evidence, columns: list[int]) -> Plan:
+    table, best = evidence.table, evidence.hints["best"]
+    remedy = _remedy(evidence, columns)
+    outcome: Outcome = "scores" if len(columns) == 4 else "first wins"
+    if len(columns) == 3:
+        outcome = _kind(evidence, columns)
+    if (
+        outcome == "scores"
+        and not evidence.selected
+        and games.WINS.search(evidence.words(columns[2]))
+    ):
+        raise Unsettled(
+            f"{listing(map(table.heading, columns[2:]))} may count games, or be one game's score.",
+            Remedy(
+                "they count the wins of each side", layout="pairwise", columns=table.typed(columns)
+            ),
+            remedy,
+        )
+    evidence.require_no_weights(columns, remedy)
+    for at in [] if evidence.selected or outcome == "scores" else evidence.others(columns):
+        if evidence.headed(at, headings.DRAW):
+            raise Unsettled(f"{table.called(at)} may mark draws, but would be set aside.", remedy)
+    if outcome == "winner" and not evidence.selected:
+        blank = table.vocabulary.missing[table.codes[:, columns[2]]]
+        if blank.any() and not (outcomes.winners(table, columns, games.TOP) == 0).any():
+            raise Unsettled(
+                f"{table.place(int(blank.argmax()), columns[2])} is empty. If that is a draw, "
+                'write "draw".',
+                Remedy("such games are to be left out", **remedy.options),
+            )
+    scored = outcome in ("scores", "number")
+    return evidence.plan(
+        "matches", columns, outcome=outcome, best=(best or "high") if scored else None
+    )
+
+
+def _kind(evidence: Evidence, columns: list[int]) -> Outcome:
+    """What the one column of the outcome holds."""
+    table, at = evidence.table, columns[2]
+    won = evidence.headed(columns[0], games.WINNING_SIDE) and evidence.headed(
+        columns[1], headings.LOSER
+    )
+    if won or evidence.headed(at, headings.DRAW):
+        return "draw flag"
+    results = outcomes.numbered_results(table, at)
+    if results is None or (
+        evidence.numeric(columns[0])
+        and not np.isnan(outcomes.winners(table, columns, games.TOP)).any()
+    ):
+        return "winner"
+    sides = outcomes.side_words(table, columns[:2]) or outcomes.own_words(table, columns[:2])
+    if not evidence.hints["best"] and not set(evidence.words(at).split()) & sides[0]:
+        first, second = (listing([table.heading(side)]) for side in columns[:2])
+        raise Unsettled(
+            f"{table.called(at)} does not say which side its highest value stands for.",
+            Remedy(f"it is a win for {first}", best="high"),
+            Remedy(f"it is a win for {second}", best="low"),
+        )
+    return "number"

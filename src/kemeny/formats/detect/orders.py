@@ -1,0 +1,177 @@
+"""Recognise orders with a row for each judge: a column for each position, or all in one cell."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
+from kemeny.formats.detect import headings, separators, sharing
+from kemeny.formats.detect.blocks import counts_rows
+from kemeny.formats.detect.evidence import Claim, Evidence, Strength, choosing, refusal
+from kemeny.formats.plan import Plan, Remedy, Unsettled
+from kemeny.support.text import listing
+
+_WORST = re.compile(r"(worst|last|least|bottom|lowest)\b.*")
+_BEST = re.compile(r"(best|first|most|top|highest|gold|winner|favou?rite)\b.*")
+_DOWN = Remedy("each column is a list, best first", items_in_rows=True, layout="orders")
+_ACROSS = "each row is an order, best first"
+
+
+def claims(evidence: Evidence) -> Iterator[Claim]:
+    """Claims for columns headed by positions, cells that hold orders, and shared names."""
+    table, stated = evidence.table, evidence.stated("orders")
+    if not evidence.allows("orders") or evidence.scored:
+        return
+    if evidence.selected:
+        numbers, words = (counts[evidence.chosen].sum() for counts in table.census)
+        if evidence.chosen and (stated or numbers < words):
+            yield from _chosen(evidence)
+        return
+    free = [at for at in evidence.free if not evidence.headed(at, headings.LABEL)]
+    found = [(Strength.EVIDENT, run) for run in _positions(evidence, free)]
+    placed = {at for _, run in found for at in run}
+    worded = [at for at in free if table.census[1][at] and at not in placed]
+    for at in worded:
+        if strength := separators.strength(table, at):
+            found.append((strength, [at]))
+    if not found:
+        named = [at for at in free if not evidence.looks_like_weights(at)] if stated else worded
+        named = [at for at in named if stated or evidence.worded(at)]
+        names = [at for at in named if stated or not sharing.holds_answers(evidence, at)]
+        found = [(Strength.LIKELY, run) for run in sharing.sharing_runs(evidence, names)]
+        if not found and stated and named:
+            found = [(Strength.LIKELY, [at for at in named if at in worded] or named)]
+        if len(answers := [at for at in named if at not in names]) > 1:
+            yield Claim(Strength.POSSIBLE, Remedy(""), partial(_refuse_words, evidence, answers))
+    for strength, run in found:
+        about = listing(
+            [table.questions[run[0]]] if table.questions[run[0]] else map(table.heading, run), 4
+        )
+        remedy = choosing(run, f"the question is {about}")
+        if stated or len(run) == 1 or strength > Strength.LIKELY or _may_be_lists(evidence, run):
+            yield Claim(strength, remedy, partial(_settle, evidence, run))
+
+
+def _may_be_lists(evidence: Evidence, columns: list[int]) -> bool:
+    """Not if names repeat both ways, nor if two of them stand with numbers, as in a game."""
+    cells = evidence.table.head[:, columns]
+    if min(sharing.repeat_rate(cells), sharing.repeat_rate(cells.T)) > 0.25:
+        return False
+    numbers = (at for at in evidence.others(columns) if evidence.numeric(at))
+    return len(columns) > 2 or all(
+        evidence.headed(at, headings.BACKGROUND) or counts_rows(evidence, at) for at in numbers
+    )
+
+
+def _chosen(evidence: Evidence) -> Iterator[Claim]:
+    table, columns = evidence.table, evidence.chosen
+    for at in [] if evidence.stated("orders") else columns:
+        if evidence.numeric(at) and not headings.position(table.names[at]):
+            cause = f"{table.called(at)} holds numbers, and the others names."
+            yield Claim(Strength.POSSIBLE, Remedy(""), refusal(cause))
+            return
+    yield Claim(Strength.LIKELY, Remedy(""), partial(_settle, evidence, columns))
+
+
+def _positions(evidence: Evidence, free: list[int]) -> list[list[int]]:
+    """Runs of columns of names under headings like "1st", cut where the count restarts."""
+    table, runs = evidence.table, []
+    if not evidence.stated("orders") and not table.census[1][free].any():
+        return []
+    places = {at: headings.position(table.names[at]) for at in free}
+    for (placed, _), members in groupby(free, lambda at: (bool(places[at]), table.questions[at])):
+        run: list[int] = []
+        seen = set()
+        for at in members if placed else ():
+            if places[at] in seen:
+                runs.append(run)
+                run, seen = [], set()
+            run.append(at)
+            seen.add(places[at])
+        runs.append(run)
+    numbers, words = table.census
+    stated = evidence.stated("orders")
+    return [
+        run
+        for run in runs
+        if len(run) > 1
+        and (words[run].sum() > numbers[run].sum() or (stated and numbers[run].any()))
+    ]
+
+
+def _settle(evidence: Evidence, columns: list[int]) -> Plan:
+    table = evidence.table
+    places = [headings.position(table.names[at]) or 0 for at in columns]
+    placed = all(places) and len(set(places)) == len(columns)
+    evidence.require_no_weights(columns, choosing(columns))
+    if len(columns) == 1:
+        return evidence.plan("orders", columns, separator=separators.separator(table, columns[0]))
+    if placed:
+        return evidence.plan("orders", [at for _, at in sorted(zip(places, columns, strict=True))])
+    if not evidence.stated("orders"):
+        if table.questions[columns[0]] or all(
+            sharing.holds_answers(evidence, at) for at in columns
+        ):
+            _refuse_words(evidence, columns)
+        if _WORST.fullmatch(evidence.words(columns[0])):
+            raise Unsettled(
+                f"{listing(map(table.heading, columns), 3)} seem to begin with the worst.",
+                choosing(columns[::-1], "the last is the best"),
+            )
+    _require_lists_across(evidence, columns)
+    if not evidence.selected:
+        _account_for_columns(evidence, columns)
+    return evidence.plan("orders", columns)
+
+
+def _refuse_words(evidence: Evidence, columns: list[int]) -> Plan:
+    table = evidence.table
+    answers = sharing.holds_answers(evidence, columns[0])
+    raise Unsettled(
+        f"{listing(map(table.heading, columns), 3)} seem to be items, but their cells are words, "
+        f"such as {listing(table.words(columns[0])[:2])}. Write those as ranks or scores.",
+        *[Remedy("the cells name items, best first", layout="orders")] * (not answers),
+    )
+
+
+def _require_lists_across(evidence: Evidence, columns: list[int]) -> None:
+    """Without positions in the header, a list is what has no name twice and no gap."""
+    table, cells = evidence.table, evidence.table.head[:, columns]
+    across, down = sharing.repeat_rate(cells), sharing.repeat_rate(cells.T)
+    others = evidence.others(columns)
+    if len(cells) < 2 or evidence.names or down > max(0.1, across):
+        return
+    if evidence.selected and (evidence.stated("orders") or across <= down):
+        return
+    rows = choosing(columns, _ACROSS, layout="orders")
+    if across > down or (sharing.has_gaps(cells) and not sharing.has_gaps(cells.T)):
+        raise Unsettled("the columns are lists of distinct names, and the rows are not.", _DOWN)
+    for at in others:
+        if evidence.headed(at, headings.RANK) and counts_rows(evidence, at):
+            raise Unsettled(f"{table.called(at)} numbers the rows as positions.", _DOWN)
+    # Among many judges some agree on a position, but among a few they need not.
+    few = len(cells) < 6 and not all(evidence.headed(at, headings.NUMBERED_JUDGE) for at in columns)
+    said = evidence.stated("orders") or not any(table.names)
+    judged = any(evidence.headed(at, headings.LABEL) or evidence.worded(at) for at in others)
+    ragged = sharing.has_gaps(cells.T) and not sharing.has_gaps(cells)
+    if not (ragged or _BEST.fullmatch(evidence.words(columns[0])) or (few and (said or judged))):
+        raise Unsettled("either the rows or the columns may be the lists.", _DOWN, rows)
+
+
+def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:
+    table = evidence.table
+    for at in evidence.others(columns):
+        # A first or last choice that all agree on shares no name, and neither does a country.
+        beside = at in (columns[0] - 1, columns[-1] + 1) and not evidence.headed(at, headings.LABEL)
+        if beside and evidence.worded(at) and len(table.words(at)) < min(2000, table.census[1][at]):
+            raise Unsettled(
+                f"{table.called(at)} may or may not be a position of the orders beside it.",
+                choosing(columns, "it is not"),
+                choosing(sorted([*columns, at]), "it is"),
+            )
+        patterns = (headings.RANK, headings.SCORE, headings.OUTCOME, headings.DRAW)
+        if any(evidence.headed(at, pattern) for pattern in patterns):
+            raise Unsettled(
+                f"{table.called(at)} may bear on the ranking, but would be set aside.",
+                choosing(columns, f"it has no bearing, and {_ACROSS}"),
+            )

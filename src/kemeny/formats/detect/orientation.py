@@ -1,0 +1,91 @@
+"""Whether a table of numbers has its judges in rows or in columns."""
+
+import numpy as np
+
+from kemeny.formats.detect import headings, ranks
+from kemeny.formats.detect.evidence import Evidence, choosing
+from kemeny.formats.plan import Remedy, Unsettled
+
+ITEMS_IN_ROWS = Remedy("each row is an item", items_in_rows=True)
+_JUDGES_IN_ROWS = "each row is a judge"
+
+
+def require_judges_in_rows(evidence: Evidence, columns: list[int]) -> None:
+    """Refuse to take rows for judges where the headings or the ranks say that they are items."""
+    if evidence.names:
+        return
+    table, labels = evidence.table, _labels(evidence, columns)
+    turned = not evidence.scored and _columns_are_rankings(evidence, columns, labels)
+    if named := [at for at in labels if evidence.headed(at, headings.ITEM)]:
+        cause, labels = f"{table.called(named[0])} seems to name items.", named
+    elif len(columns) > 1 and all(evidence.headed(at, headings.NUMBERED_JUDGE) for at in columns):
+        cause = f"{table.called(columns[0])} and those after it seem to be judges."
+    elif turned:
+        cause = "the columns are better rankings than the rows."
+    else:
+        return
+    if not labels and evidence.selected:
+        return
+    rows = choosing(columns, _JUDGES_IN_ROWS)
+    if labels:
+        rows = Remedy(_JUDGES_IN_ROWS, names=table.typed(labels[:1]))
+    values = table.sample[:, columns]
+    fits = evidence.scored or ranks.share(ranks.well_formed(values), values) > 0.9
+    raise Unsettled(cause, ITEMS_IN_ROWS, *[rows] * (fits and not (turned and named)))
+
+
+def numeric_remedies(evidence: Evidence, columns: list[int]) -> list[Remedy]:
+    """The ways to read a block of numbers that are not evidently ranks."""
+    table = evidence.table
+    remedies = score_remedies(evidence)
+    if not ranks.doubt_about_ranks(table.sample[:, columns], None):
+        values = table.sample[:, columns]
+        if not (np.nan_to_num(values) * 2 % 1).any() and np.nanmin(values, initial=2) == 1:
+            remedies.append(Remedy("they are ranks all the same", layout="ranks"))
+    labels = [at for at in _labels(evidence, columns) if evidence.worded(at)]
+    if evidence.names or not labels or any(_names_judges(evidence, at) for at in labels):
+        return remedies
+    judges = [Remedy(_JUDGES_IN_ROWS).then(remedy) for remedy in remedies]
+    return [ITEMS_IN_ROWS, *judges]
+
+
+def score_remedies(evidence: Evidence) -> list[Remedy]:
+    """To say that the numbers are scores, and which way they run."""
+    layout = {} if evidence.hints["items_in_rows"] else {"layout": "scores"}
+    return [
+        Remedy(f"{best}er is better", **layout, best=best)  # type: ignore[arg-type]
+        for best in ("high", "low")
+    ]
+
+
+def _labels(evidence: Evidence, columns: list[int]) -> list[int]:
+    """The other columns that give (nearly) each row a name of its own."""
+    table = evidence.table
+    others = [at for at in evidence.others(columns) if evidence.worded(at) or at == 0]
+    most = 0.8 * len(table.head)
+    found = [at for at in others if len(set(table.head[:, at].tolist()) - {0}) >= max(2, most)]
+    return [*evidence.index, *found]
+
+
+def _names_judges(evidence: Evidence, column: int) -> bool:
+    return evidence.headed(column, headings.JUDGE)
+
+
+def _columns_are_rankings(evidence: Evidence, columns: list[int], labels: list[int]) -> bool:
+    table = evidence.table
+    if len(table.codes) < 2 or len(columns) < 2 or table.questions[columns[0]]:
+        return False
+    # A column with many more rows than ranks is well formed whatever it holds.
+    if np.nanmax(table.sample[:, columns], initial=0) < len(table.codes) / 10:
+        return False
+    rows = table.vocabulary.value[table.codes[:, columns]]
+    formed, formed_down = (ranks.share(ranks.well_formed(one), one) for one in (rows, rows.T))
+    strict, strict_down = (ranks.share(ranks.strict(one), one) for one in (rows, rows.T))
+    if formed_down < 0.9 or (formed == 1 and strict == 1):
+        return False
+    judged = not labels or any(
+        _names_judges(evidence, at) or not evidence.worded(at) for at in labels
+    )
+    if judged:
+        return strict_down > 0.9 and formed < 0.5 and len(rows) > 2
+    return strict_down > strict or (formed_down > formed and strict < 0.5)

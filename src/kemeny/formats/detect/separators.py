@@ -1,0 +1,56 @@
+"""Whether the cells of a column hold whole orders, and what parts their names."""
+
+import re
+from collections import Counter
+from itertools import combinations
+
+from kemeny.data.names import name_key
+from kemeny.formats.detect.evidence import Strength
+from kemeny.formats.table import Table
+
+
+def separator(table: Table, column: int) -> str:
+    """What parts the names in a column that is known to hold orders."""
+    cells = table.words(column)
+    counts = {mark: sum(cell.count(mark) for cell in cells) for mark in ">;,|"}
+    for marks in (">;", ",|"):
+        if counts[mark := max(marks, key=counts.__getitem__)]:
+            return mark
+    return " " if _disagree(_lists(cells, " ")) and not any("=" in cell for cell in cells) else ">"
+
+
+def strength(table: Table, column: int) -> Strength | None:
+    """How much speaks for orders: lists that keep naming the same things, in differing order."""
+    cells = table.words(column)
+    mark = separator(table, column)
+    lists = _lists(cells, mark)
+    uses = Counter(name for names in lists for name in names)
+    total = uses.total()
+    recurring = len(uses) <= 0.7 * total or (len(lists) == 1 and total > 1)
+    if not recurring or 3 * len(lists) < len(cells) or total < 2 * len(lists):
+        return None
+    if any(name.count("(") != name.count(")") for name in uses) and not _disagree(lists):
+        return None
+    if mark == " ":
+        # Sentences share words too, but rankings are made of nothing else.
+        whole = all(len(set(names)) == len(names) for names in lists) and min(uses.values()) > 1
+        numbered = any(name.isdigit() for name in uses)
+        return Strength.LIKELY if whole and total >= 2.5 * len(lists) and not numbered else None
+    if mark == ">" or cells[0].startswith("["):
+        return Strength.EVIDENT
+    if _disagree(lists):
+        return Strength.EVIDENT if mark == ";" else Strength.LIKELY
+    # The ticked boxes of a question always come in the order of the form.
+    same = len({frozenset(names) for names in lists}) == 1
+    return Strength.LIKELY if same or (mark == ";" and len(lists) < 4) else None
+
+
+def _lists(cells: list[str], mark: str) -> list[list[str]]:
+    split = (re.split(f"[{mark}=]", cell) for cell in cells if mark in cell)
+    return [[key for name in names if (key := name_key(name.strip(" []'\"")))] for names in split]
+
+
+def _disagree(lists: list[list[str]]) -> bool:
+    """Whether two lists have some pair of names the other way round."""
+    pairs = {pair for names in lists[:200] for pair in combinations(dict.fromkeys(names[:12]), 2)}
+    return any((second, first) in pairs for first, second in pairs)

@@ -1,0 +1,73 @@
+"""Which columns hold the same names, and which way their lists run."""
+
+import re
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from kemeny.data.names import name_key
+from kemeny.formats.detect.evidence import Evidence
+from kemeny.support.arrays import Array
+
+# Answers that many questions share, and that are no names of items.
+_ANSWER = re.compile(
+    r"(\w+ )?((dis)?agree|(dis)?satisfied|(un)?important|(un)?likely|good|poor|(un)?favou?rabl[ey])"
+    r"|neutral|neither .*|yes|no|true|false|always|often|sometimes|rarely|never"
+)
+_LONG_LIST = 6
+
+
+def holds_answers(evidence: Evidence, column: int) -> bool:
+    """Whether a column's words are those of a scale, or yes and no."""
+    words = evidence.table.words(column)[:20]
+    return 2 * sum(bool(_ANSWER.fullmatch(name_key(word))) for word in words) > len(words)
+
+
+def sharing_groups(evidence: Evidence, columns: list[int]) -> dict[int, int]:
+    """For each column that shares a name with another, the first column of all those so linked."""
+    head = evidence.table.head
+    leader = {at: at for at in columns}
+
+    def lead(at: int) -> int:
+        while leader[at] != at:
+            leader[at] = leader[leader[at]]
+            at = leader[at]
+        return at
+
+    holder: dict[int, int] = {}
+    linked = set()
+    for at, cells in zip(columns, head[:, columns].T.tolist(), strict=True):
+        for other in {holder.setdefault(code, at) for code in cells if code} - {at}:
+            first, second = sorted((lead(other), lead(at)))
+            leader[second] = first
+            linked |= {other, at}
+    return {at: lead(at) for at in columns if at in linked}
+
+
+def sharing_runs(evidence: Evidence, columns: list[int]) -> list[list[int]]:
+    """Runs of neighbouring columns that draw on one stock of names."""
+    group = sharing_groups(evidence, columns)
+    filled = dict(zip(columns, (evidence.table.head[:, columns] != 0).sum(axis=0), strict=True))
+    ends = {leader: at for at, leader in group.items()}
+    for before, at in pairwise(columns):
+        if at not in group and before in group:
+            # Long lists have places where no name recurs, and the longest list ends alone.
+            leader = group[before]
+            within = at < ends[leader] and ends[leader] - leader >= _LONG_LIST
+            tail = filled[at] <= filled[before] < filled[leader] or not filled[at]
+            if within or tail:
+                group[at] = leader
+    runs = [list(run) for leader, run in groupby(columns, group.get) if leader is not None]
+    return [run for run in runs if len(run) > 1]
+
+
+def repeat_rate(lists: Array) -> float:
+    """The share of names that their row has had before. Code 0 is no name."""
+    ordered = np.sort(lists, axis=1)
+    again = (ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] != 0)
+    return float(again.sum() / max(1, (ordered[:, 1:] != 0).sum()))
+
+
+def has_gaps(lists: Array) -> bool:
+    """Whether some row goes on after an empty cell."""
+    return bool(((lists[:, :-1] == 0) & (lists[:, 1:] != 0)).any())

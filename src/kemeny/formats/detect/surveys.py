@@ -1,0 +1,98 @@
+"""The habits of survey tools: questions in headings, display orders, and test responses."""
+
+import re
+import warnings
+from dataclasses import replace
+from os.path import commonprefix
+
+import numpy as np
+
+from kemeny.formats.table import Table
+from kemeny.support.errors import KemenyWarning
+from kemeny.support.text import counted
+
+QUALTRICS_ID = re.compile(r"(.+?)_\d+")
+_BRACKETED = re.compile(r"(.*?) ?\[([^\[\]]+)\]")
+_AFTER_QUESTION = re.compile(r"(.*(?:[?:.]|\b[Rr]ank\w*\b.*?)) - (.+)")
+_DISPLAY_ORDER = re.compile(r"\w_DO(_|$)|^DO-[A-Z]+-|\bDisplay Order\b")
+_TEST = re.compile(r"(survey |imported |offline )?(survey )?(preview|spam)( spam)?|survey test")
+# Qualtrics's numbers for a preview, a test, spam, and their combinations with imported and offline.
+_TEST_STATUS = (1, 2, 8, 9, 12, 17)
+
+
+def is_display_order(table: Table, column: int) -> bool:
+    """Whether a column holds the order in which Qualtrics showed the choices."""
+    return any(map(_DISPLAY_ORDER.search, table.titles[column]))
+
+
+def is_free_text(table: Table, column: int) -> bool:
+    """Whether a column holds what was typed beside a choice like "Other"."""
+    return any(title.endswith("_TEXT") for title in table.titles[column])
+
+
+def without_test_responses(table: Table) -> Table:
+    """The table less the rows that Qualtrics marks as a preview or as spam."""
+    marked = np.zeros(len(table.codes), bool)
+    ids = [titles[0] if titles else "" for titles in table.titles]
+    for at, name in enumerate(ids):
+        if name in ("Status", "Response Type", "DistributionChannel", "Distribution Channel"):
+            cells = table.codes[:, at]
+            texts = table.vocabulary.texts
+            tests = [code for code in np.unique(cells) if _TEST.fullmatch(texts[code].lower())]
+            marked |= np.isin(cells, tests)
+            if "Response Type" in table.titles[at] or {"Progress", "ResponseId"} <= set(ids):
+                marked |= np.isin(table.vocabulary.value[cells], _TEST_STATUS)
+    if marked.all():
+        message = "Every response is marked as a preview or as spam, so all are kept."
+        warnings.warn(message, KemenyWarning, stacklevel=2)
+    if marked.all() or not marked.any():
+        return table
+    note = f"{counted(int(marked.sum()), 'row')} of preview or spam left out"
+    return replace(
+        table, codes=table.codes[~marked], rows=table.rows[~marked], notes=[*table.notes, note]
+    )
+
+
+def named_columns(header: list[list[str]], width: int) -> tuple[list[str], list[str]]:
+    """Each column's own name and its question."""
+    if not header:
+        return [""] * width, [""] * width
+    top = header[0]
+    if len(header) == 1:
+        parts = [_BRACKETED.fullmatch(name) or _AFTER_QUESTION.fullmatch(name) for name in top]
+        asked = [match and (match[1] or "[]") for match in parts]
+        shared = [
+            q is not None and q in asked[max(0, at - 1) : at] + asked[at + 1 : at + 2]
+            for at, q in enumerate(asked)
+        ]
+        names = [
+            m[2].strip() if m and s else name for m, s, name in zip(parts, shared, top, strict=True)
+        ]
+        return names, [(q or "") if s else "" for q, s in zip(asked, shared, strict=True)]
+    if len(header) == 3 or all(top):
+        return _qualtrics(top, header[1])
+    # SurveyMonkey asks each question once, above the first of its columns.
+    names, questions, question = [], [], ""
+    for at, (above, own) in enumerate(zip(top, header[1], strict=True)):
+        question = above or question
+        continued = at + 1 < width and not top[at + 1] and bool(header[1][at + 1])
+        part = bool(own) and (continued or not above)
+        generic = own in ("", "Response", "Open-Ended Response")
+        names.append(above if generic else own)
+        questions.append(question if part else "")
+    return names, questions
+
+
+def _qualtrics(ids: list[str], labels: list[str]) -> tuple[list[str], list[str]]:
+    questions = [match[1] if (match := QUALTRICS_ID.fullmatch(name)) else "" for name in ids]
+    names = [label or name for label, name in zip(labels, ids, strict=True)]
+    members: dict[str, list[int]] = {}
+    for at, question in enumerate(questions):
+        if question:
+            members.setdefault(question, []).append(at)
+    for columns in members.values():
+        asked = commonprefix([labels[at] for at in columns])  # noqa: RUF071
+        cut = max(asked.rfind(" - ") + 3 if " - " in asked else 0, asked.endswith("-") * len(asked))
+        for at in columns:
+            names[at] = names[at][cut:] or names[at]
+    return names, questions

@@ -1,0 +1,109 @@
+"""Tell a text's format by its syntax. Its reader must then account for every line."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from kemeny.data.names import item_names
+from kemeny.formats import sources
+from kemeny.formats.grid import Grid, cell_text
+from kemeny.formats.hints import Hints
+from kemeny.formats.plan import Remedy, Unsettled
+from kemeny.formats.readers import abif, blt, condorcet, lines, lists, marked, pairwise, preflib
+from kemeny.formats.reading import Reading
+from kemeny.support.errors import KemenyError
+
+Reader = Callable[[Hints], Reading]
+
+_TOP = 20_000
+_PREFLIB = re.compile(
+    r"(?im)^\s*#\s*(NUMBER ALTERNATIVES|ALTERNATIVE NAME \d+)\s*:"
+    r"|\A\s*\d+\s*[\r\n]\s*[01] ?,[^\r\n]*[^\d\s,]"
+)
+_BLT = re.compile(
+    r"\A(\s*#.*[\r\n])*\s*\d+[ \t]+\d+[ \t]*(#.*)?[\r\n]"
+    r"(\s*-\d+)*\s*[\d. \t=-]*\b0[ \t]*(#.*)?[\r\n]"
+)
+_ABIF = re.compile(
+    r'(?m)^\s*=\s*\S+\s*:\s*[\["]|\A(\s*#.*\n)*\s*\{.*\}\s*\n(?s:.*?)^\d+\s*:'
+    r"|^\d+\s*:\s*(\[[^\[\]\n]+\](/\d+)?\s*[>=]|[^\s>=,/]*[^\W\d]\w*/\d+\s*[>=,]\s*[^\s>=,/]+/\d+)"
+)
+_CONDORCET = re.compile(
+    r"(?im)^#/\s*(candidates|number of seats|implicit ranking|weight allowed)\s*:"
+    r'|^[^\n"\t]*\|\|[^\n|]*>[^\n|]*$|^[^\n",\t>]*>[^\n",\t]*\s[*^]\s*\d+\s*(#.*)?$'
+)
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*(\[\s*)*["{]|\[[\s\d.,\[\]nul]*\]\s*$)')
+_JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t]*\r?\n\s*\{')
+_BRACKETS = re.compile(r'([^\[\]"]*:)?\s*\[\s*[\[{]')
+# R's write.table quotes each name, and parts the cells by spaces.
+_R_HEADER = re.compile(r'\s*("[^"\r\n]*" )+"[^"\r\n]*"\r?\n')
+_FORMATS = (
+    ((".soc", ".soi", ".toc", ".toi", ".cat"), _PREFLIB, preflib.read_preflib),
+    ((".blt",), _BLT, blt.read_blt),
+    ((".abif",), _ABIF, abif.read_abif),
+    ((".cvotes",), _CONDORCET, condorcet.read_condorcet),
+)
+
+
+def recognise(text: str, suffix: str, hints: Hints) -> Reader | Grid:
+    """The reader of a text's format, or its cells if it is a table."""
+    top = text[:_TOP]
+    if (delimiter := hints["delimiter"]) is not None:
+        return sources.delimited(text, {"tab": "\t", "space": " "}.get(delimiter, delimiter))
+    if text.startswith(f"{marked.COUNT},"):
+        return sources.delimited(text, ",")
+    for suffixes, signature, reader in _FORMATS:
+        if suffix in suffixes or signature.search(top):
+            return partial(reader, text)
+    if suffix in (".jsonl", ".ndjson") or _JSON_LINES.match(text):
+        return _json([sources.parse_json(line) for _, line in sources.numbered_lines(text)], hints)
+    if suffix == ".json" or (_JSON.match(text) and not re.search(r"\]\s*[\r\n]\s*\[", top)):
+        return _json(sources.parse_json(text), hints)
+    first = [line for _, line in sources.content_lines(top)[:50]]
+    if any(map(_BRACKETS.match, first[:3])):
+        return partial(lists.read_bracket_lists, text)
+    if pairwise.LOLIB.match(text[:1000]):
+        return partial(pairwise.read_lolib, text)
+    if grid := sources.markdown(text):
+        return grid
+    if hints["columns"] is None and _are_orders(first):
+        return partial(lines.read_order_lines, text)
+    return sources.delimited(text, " " if _R_HEADER.match(top) else None)
+
+
+def _are_orders(first: list[str]) -> bool:
+    """Whether lines are orders with > or =, and not rows of a table that has such a column."""
+    ordered = [line for line in first if re.search(r"[^\s,;] *[><=] *[^\s,;]", line)]
+    plain = [line for line in first if not re.search(r"[,;\t|><=]", line)]
+    if first and len(plain) == len(first) and all(map(lines.COUNTED.fullmatch, first)):
+        return True
+    tabular = first and first[0] not in ordered and re.search(r'[,;\t|"]', first[0])
+    quoted = any(line.startswith('"') for line in ordered)
+    enough = len(ordered) + len(plain) >= 0.9 * len(first)
+    return bool(ordered) and enough and not tabular and not quoted
+
+
+def _json(data: Any, hints: Hints) -> Reader | Grid:
+    """Orders in a list or under the judges' names; records and rows of numbers are tables."""
+    labels = list(data) if isinstance(data, dict) else None
+    rows = list(data.values()) if isinstance(data, dict) else data
+    if not isinstance(rows, list) or not rows:
+        raise KemenyError('expected a JSON list of orders, like [["A", "B"], ["B", "A"]].')
+    if all(isinstance(row, dict) for row in rows):
+        return sources.records(rows, labels)
+    if all(isinstance(row, list) and all(map(_is_number, row)) for row in rows):
+        if hints["layout"] in ("ranks", "scores") or hints["best"]:
+            cells = ([cell_text(cell) for cell in row] for row in rows)
+            return Grid.from_rows([item_names(None, max(map(len, rows))), *cells])
+        if hints["layout"] is None and any(rows):
+            raise Unsettled(
+                "lists of numbers could be ranks or orders of numbered items.",
+                Remedy("they are ranks", layout="ranks"),
+                Remedy("they are the items' numbers, best first", layout="orders"),
+            )
+    return partial(lists.read_json_orders, rows, labels)
+
+
+def _is_number(entry: Any) -> bool:
+    return entry is None or isinstance(entry, int | float)

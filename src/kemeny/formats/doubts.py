@@ -1,0 +1,130 @@
+"""Signs in a finished profile that its source was misread."""
+
+import re
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+
+from kemeny.data.names import name_key
+from kemeny.data.profile import Profile
+from kemeny.formats.cells import MARKER
+from kemeny.formats.detect import headings
+from kemeny.formats.detect.headers import NO_HEADER
+from kemeny.formats.plan import Remedy, Unsettled
+from kemeny.formats.reading import Reading
+from kemeny.formats.table import unranked_remedy
+from kemeny.support.arrays import Array, blocks
+from kemeny.support.errors import KemenyWarning
+from kemeny.support.spelling import spell
+from kemeny.support.text import listing
+
+_JOINT = re.compile(r"\s*[|/,;&+>\t]\s*| and ")
+# A count, a weight, a rating, a tag or a comment that has stuck to a name.
+_STUCK = re.compile(
+    r"(?:.*(?:\|\||[:\t,;])\s*|\d+ ?[x×*] ?)(.+)|(.+?)\s*(?:[*^/:] ?\d+|[\t,;]\s*\d+| #.*)"
+)
+_OPPOSITE = -0.7
+_MOST_COMPARED = 300
+
+
+def header_is_data(reading: Reading) -> Unsettled | None:
+    """The refusal, if the headings over the names are themselves among the names."""
+    roles = ("position", "side", "winner", "loser", "item" if reading.layout == "long" else "")
+    given = [name for name, role in reading.columns if role in roles and name]
+    items = set(map(name_key, reading.profile.items)) if given else set()
+    among = [name for name in given if name_key(name) in items and not headings.position(name)]
+    # Sides are often headed A and B, which may also be two of the names.
+    sided = reading.layout != "orders" and set(map(name_key, given)) == {"a", "b"}
+    if among and 2 * len(among) >= len(given) and not (sided and _headed_outcome(reading)):
+        return Unsettled(f"{listing(among[:3])} is both a heading and an item.", NO_HEADER)
+    return None
+
+
+def _headed_outcome(reading: Reading) -> bool:
+    rest = (name for name, role in reading.columns if role not in ("side", "winner", "loser"))
+    return any(re.search(r"[^\W\d]", name) for name in rest)
+
+
+def doubts(reading: Reading) -> Iterator[Unsettled]:
+    """The reasons to think that the profile is not what the source means."""
+    profile, tabular = reading.profile, bool(reading.columns)
+    if reading.declared:
+        return
+    if profile.wins is not None:
+        if len(profile.items) > 1 and not profile.wins.any():
+            yield Unsettled("nothing is compared with anything.")
+        return
+    several = (
+        (profile.levels[rows] > 0).sum(axis=1).max() > 1 for rows in blocks(*profile.levels.shape)
+    )
+    if tabular and len(profile.items) > 1 and not any(several):
+        yield Unsettled("no judge ranks two items, so nothing is compared with anything.")
+    if reading.layout != "orders":
+        return
+    uses = np.count_nonzero(profile.levels, axis=0)
+    if markers := [name for name in profile.items if tabular and MARKER.fullmatch(name_key(name))]:
+        yield Unsettled(f"{listing(markers)} may be no item.", *unranked_remedy(markers))
+    yield from _odd_names(profile, uses, tabular)
+    if tabular and len(profile.levels) > 2 and (uses == 1).mean() > 0.95:
+        yield Unsettled("nearly every name is seen only once, so these may be no rankings.")
+
+
+def _odd_names(profile: Profile, uses: Array, tabular: bool) -> Iterator[Unsettled]:
+    """Names that join two others, or that are another with some of the format's syntax."""
+    times = dict(zip(map(name_key, profile.items), uses.tolist(), strict=True))
+    place = {name_key(name): at for at, name in enumerate(profile.items)}
+    joining, stuck = [], []
+    for name, key in zip(profile.items, map(name_key, profile.items), strict=True):
+        parts = _JOINT.split(key)
+        if len(parts) > 1 and all(times.get(part, 0) >= times[key] for part in parts):
+            if any(times[part] > times[key] for part in parts):
+                joining.append(name)
+        elif (match := _STUCK.fullmatch(key)) and (match[1] or match[2]) in times:
+            # "Alien: Covenant" beside "Covenant" is ranked by the same judges; a stuck name is not.
+            both = [place[key], place[match[1] or match[2]]]
+            if not (profile.levels[:, both] > 0).all(axis=1).any():
+                stuck.append(name)
+                break
+    if joining:
+        yield Unsettled(
+            f'{listing(joining[:3])} joins two other names. Write a tie as "A = B".',
+            *[Remedy("such cells are void", missing=joining)] * (tabular and len(joining) < 10),
+        )
+    if stuck:
+        yield Unsettled(
+            f"{listing(stuck)} seems to be another name, with a count or a label on it."
+        )
+
+
+def warn_of_opposite_judges(reading: Reading) -> None:
+    """Warn if some judges' scores run against the others', as error rates do among accuracies."""
+    profile = reading.profile
+    judges, items = profile.levels.shape
+    # People disagree, so rows are suspected only if they are few, and have names.
+    roles = {role for _, role in reading.columns}
+    scored = reading.layout == "scores" or (reading.layout == "long" and "score" in roles)
+    most = _MOST_COMPARED if "judge" in roles else 30 * (items >= 5)
+    if not scored or profile.labels is None or not 3 <= judges <= most or items < 3:
+        return
+    ranks = profile.ranks
+    centred = np.nan_to_num(ranks - np.nanmean(ranks, axis=1, keepdims=True))
+    centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
+    correlation = centred @ centred.T
+    # The leading eigenvector parts the judges into two camps, if there are two.
+    camp = np.linalg.eigh(correlation)[1][:, -1] < 0
+    labels = profile.judge_names()
+    named = np.array([headings.runs_downward(label) for label in labels])
+    if camp.all() or not camp.any():
+        return
+    if (named[camp].sum(), -camp.sum()) < (named[~camp].sum(), -(~camp).sum()):
+        camp = ~camp
+    against = camp & (correlation[:, ~camp].mean(axis=1) < _OPPOSITE)
+    if opposite := [label for label, one in zip(labels, against, strict=True) if one]:
+        verb = "runs" if len(opposite) == 1 else "run"
+        warnings.warn(
+            f"{listing(opposite)} {verb} nearly opposite to the other judges. If lower is better "
+            f"there and higher elsewhere, pass {spell(lower_is_better=','.join(opposite))}.",
+            KemenyWarning,
+            stacklevel=2,
+        )

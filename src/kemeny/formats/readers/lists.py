@@ -1,0 +1,52 @@
+"""Lists of names in brackets: one ``judge:[[a], [b, c]]`` a line, or JSON."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from kemeny.formats.grid import cell_text
+from kemeny.formats.hints import Hints, require_no_table_options
+from kemeny.formats.readers.names import Groups, from_orders, split_cell
+from kemeny.formats.reading import Reading
+from kemeny.formats.sources import content_lines
+from kemeny.support.errors import KemenyError
+
+_BRACKETS = re.compile(r"(?:([^\[\]]*):)?\s*\[\s*((?:[\[{].*[\]}])?)\s*\],?")
+_BUCKET = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")
+
+
+def read_bracket_lists(text: str, hints: Hints) -> Reading:
+    """One ``judge:[[a], [b, c]]`` a line."""
+    require_no_table_options(hints, "a file of bracket lists")
+    lines, orders, labels = content_lines(text), [], []
+    lines = lines[next(at for at, (_, line) in enumerate(lines) if "[" in line) :]
+    for at, line in lines:
+        match = _BRACKETS.fullmatch(line)
+        if match is None or _BUCKET.sub("", match[2]).strip(", \t"):
+            raise KemenyError(f"line {at}: expected a bracket list, like judge:[[a], [b, c]].")
+        buckets = (bucket.split(",") for bucket in _BUCKET.findall(match[2]))
+        groups = ([bare for name in names if (bare := name.strip(" \t'\""))] for names in buckets)
+        orders.append([group for group in groups if group])
+        labels.append((match[1] or f"line {at}").strip())
+    places = [f"line {at}" for at, _ in lines]
+    return from_orders(orders, places, hints, "bracket lists, best first", labels=labels)
+
+
+def read_json_orders(rows: list[Any], labels: list[str] | None, hints: Hints) -> Reading:
+    """Orders in a list, or under the judges' names."""
+    require_no_table_options(hints, "a JSON list of orders")
+    places = [f"order {at}" for at in range(1, len(rows) + 1)]
+    orders = [_json_order(row, place) for row, place in zip(rows, places, strict=True)]
+    reading = from_orders(orders, places, hints, "JSON orders, best first", labels=labels)
+    return replace(reading, declared=all(isinstance(row, list) for row in rows))
+
+
+def _json_order(order: Any, place: str) -> Groups:
+    if isinstance(order, str):
+        return split_cell(order, ">")
+    if isinstance(order, list):
+        groups = [entry if isinstance(entry, list) else [entry] for entry in order]
+        if not any(isinstance(name, list | dict) for group in groups for name in group):
+            named = ([s for name in group if (s := cell_text(name).strip())] for group in groups)
+            return [group for group in named if group]
+    raise KemenyError(f'{place}: expected names, with a nested list for a tie: ["A", ["B", "C"]].')

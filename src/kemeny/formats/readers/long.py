@@ -1,0 +1,98 @@
+"""Tables with a row for each judge and item."""
+
+from typing import Any
+
+import numpy as np
+
+from kemeny.data.limits import require_size
+from kemeny.data.names import name_key
+from kemeny.formats.cells import usual_spellings
+from kemeny.formats.columns import span_text
+from kemeny.formats.hints import Hints
+from kemeny.formats.plan import Plan, Remedy, Unsettled
+from kemeny.formats.readers.judges import amounts, column_notes, downward_judges, kept_columns
+from kemeny.formats.readers.numbers import from_numbers
+from kemeny.formats.reading import Reading
+from kemeny.formats.table import Table
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing, unguard_formula
+
+
+def coded_names(table: Table, columns: list[int], *, by_name: bool) -> tuple[Array, list[str]]:
+    """The cells as indices into their distinct names, sorted or in order of appearance."""
+    cells = table.codes[:, columns]
+    if not cells.all():
+        row, at = np.argwhere(cells == 0)[0]
+        raise KemenyError(f"{table.place(row, columns[at])}: the name is missing.")
+    codes, firsts, inverse, uses = np.unique(cells, True, True, True)
+    texts = [unguard_formula(table.vocabulary.texts[code]) for code in codes]
+    spellings = usual_spellings(zip(texts, uses.tolist(), strict=True))
+    appearing = dict.fromkeys(spellings[name_key(texts[at])] for at in firsts.argsort())
+    names = sorted(appearing) if by_name else list(appearing)
+    index = {name.casefold(): at for at, name in enumerate(names)}
+    return np.array([index[name_key(text)] for text in texts])[inverse.reshape(cells.shape)], names
+
+
+def read(plan: Plan, table: Table, hints: Hints) -> Reading:
+    """Rows of judge, item, and rank or score."""
+    *who, what, value = plan.columns
+    judge, labels = _judges(table, who)
+    item, items = coded_names(table, [what], by_name=True)
+    require_size(len(labels), len(items))
+    cells = judge * len(items) + item[:, 0]
+    given = table.values([value])[:, 0]
+    first = np.unique(cells, return_index=True)[1]
+    if len(first) < len(cells) and hints["repeats"] != "first":
+        row = np.setdiff1d(np.arange(len(cells)), first)[0]
+        # Where most rows are repeats, the columns are not judge and item.
+        slips = [Remedy("only its first row counts", repeats="first")] * (
+            len(first) >= len(cells) / 2
+        )
+        raise Unsettled(
+            f"row {table.rows[row]}: {listing([items[item[row, 0]]])} is ranked twice by "
+            f"{listing([labels[judge[row]]])}.",
+            *slips,
+        )
+    values = np.full((len(labels), len(items)), np.nan, given.dtype)
+    values.ravel()[cells[first]] = given[first]
+    rows = {"labels": labels, **_by_judge(plan, table, judge)}
+    lower = downward_judges(hints, labels, len(labels))
+    profile, how = from_numbers(values, items, plan.best, lower, rows)
+    where = f"in column {value + 1}, judges in {span_text(who, '–')} and items in {what + 1}"
+    notes = column_notes(plan, table, hints)
+    return Reading(
+        profile, how.format(where), notes, place=lambda at: f"judge {listing([labels[at - 1]])}"
+    )
+
+
+def _judges(table: Table, columns: list[int]) -> tuple[Array, list[str]]:
+    """Each row's judge, and the judges' names, which several columns may make up."""
+    codes, labels = coded_names(table, columns[:1], by_name=False)
+    judge = codes[:, 0]
+    for column in columns[1:]:
+        codes, names = coded_names(table, [column], by_name=False)
+        pairs, judge = np.unique(judge * len(names) + codes[:, 0], return_inverse=True)
+        labels = [
+            f"{labels[one // len(names)]} / {names[one % len(names)]}" for one in pairs.tolist()
+        ]
+    return judge, labels
+
+
+def _by_judge(plan: Plan, table: Table, judge: Array) -> dict[str, Any]:
+    """The weights, counts and other columns that are the same on all of a judge's rows."""
+    first = np.unique(judge, return_index=True)[1]
+    rows: dict[str, Any] = {}
+    for key, column in (("weights", plan.weights), ("counts", plan.counts)):
+        if column is not None:
+            values = amounts(table, column, whole=key == "counts")
+            if (differs := values != values[first][judge]).any():
+                where = table.place(int(differs.argmax()), column)
+                raise KemenyError(f"{where}: this judge has another value on an earlier row.")
+            rows[key] = values[first]
+    rows["columns"] = {
+        name: table.texts(at)[first]
+        for at, name in kept_columns(plan, table).items()
+        if (table.codes[first, at][judge] == table.codes[:, at]).all()
+    }
+    return rows
