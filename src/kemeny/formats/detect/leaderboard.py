@@ -147,13 +147,11 @@ def _judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
     likely = [at for at in columns if at not in odd]
     if unread and columns:
         cell = listing(table.words(unread[0])[:1])
+        dropped = f"{listing(map(table.heading, odd + unread))} (with cells like {cell})"
         raise Unsettled(
             f"{table.called(unread[0])} may be a judge, but holds cells like {cell}.",
             choosing(sorted([*likely, *unread]), "it is a judge"),
-            choosing(
-                likely,
-                f"{listing(map(table.heading, odd + unread))} (with cells like {cell}) can be left out",
-            ),
+            choosing(likely, f"{dropped} can be left out"),
         )
     if odd:
         # What stands before an average mostly describes the items.
