@@ -12,6 +12,7 @@ from hypothesis import given
 
 import kemeny
 from kemeny import KemenyError, KemenyWarning, Profile, Ranking
+from kemeny.data.limits import MAX_ITEMS
 from tests.oracle import cases, seeds
 
 ORDERS = [["A", "B", "C"], ["B", "A", "C"], ["A", "C", "B"]]
@@ -189,7 +190,7 @@ def test_scores_of_any_integer_type():
         (lambda: Profile.from_ranks([[1, 2], [1]]), "one length"),
         (lambda: Profile.from_ranks([[0, 1]]), "start at 1"),
         (lambda: Profile.from_ranks([[1, 2]], counts=[1.5]), "whole"),
-        (lambda: Profile.from_ranks(np.broadcast_to(1, (1, 10**9))), "limit of 10,000"),
+        (lambda: Profile.from_ranks(np.broadcast_to(1, (1, 10**9))), f"limit of {MAX_ITEMS:,}"),
         (lambda: Profile.from_ranks(np.broadcast_to(1, (10**9, 9))), "limit of 500,000,000"),
         (lambda: Profile.from_pairwise([[0, 1, 2]]), "square"),
     ],

@@ -119,8 +119,8 @@ def placed_penalties(
     if len(kept) == 1:
         return penalties
     if profile.wins is not None:
-        met = (profile.wins > 0)[kept][:, kept]
-        known = met.any(axis=0) | met.any(axis=1)
+        wins = profile.wins if len(kept) == len(profile.items) else profile.wins[np.ix_(kept, kept)]
+        known = (wins.max(axis=0) > 0) | (wins.max(axis=1) > 0)
     elif unranked == "last" or profile.complete:
         return penalties
     elif unranked == "below":
