@@ -1,4 +1,4 @@
-"""Write and check certificates of the registry's proved instances: their sizes and times.
+"""Write and check certificates of the registry's instances: their sizes and times.
 
 If VIPRCHK names the format's own checker, it is asked too. With --estimate, search one hard
 instance for a short while instead, and say how large its whole proof would be.
@@ -55,7 +55,8 @@ def measure(entry, path, time_limit, sizes_only):
     checked, checking = timed(kemeny.verify, profile, path)
     assert checked, (entry.name, checked.reason)
     assert (checked.distance, checked.lower_bound) == (result.distance, result.lower_bound)
-    assert checked.lower_bound <= entry.best_known <= checked.distance, entry.name
+    assert checked.lower_bound <= entry.best_known, entry.name
+    assert checked.distance >= entry.lower_bound, entry.name
     if viprchk := os.environ.get("VIPRCHK"):
         said = subprocess.run([viprchk, path], capture_output=True, text=True, check=True).stdout
         assert "Successfully verified" in said, entry.name
@@ -99,7 +100,7 @@ def print_times(suites):
 def survey(names, path, time_limit, sample, most_items, sizes_only):
     suites = {}
     for suite in names:
-        chosen = [e for e in instances.entries(suite) if e.proved and e.items <= most_items]
+        chosen = [e for e in instances.entries(suite) if e.items <= most_items]
         if sample < len(chosen):
             chosen = random.Random(0).sample(chosen, sample)
         measured = [measure(entry, path, time_limit, sizes_only) for entry in chosen]
@@ -154,7 +155,7 @@ def extrapolated(tree, needed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suites", default=SUITES, help=f"by default {SUITES}")
-    parser.add_argument("--time-limit", type=float, default=20, help="seconds for each solve")
+    parser.add_argument("--time-limit", type=float, default=10, help="seconds for each solve")
     parser.add_argument("--sample", type=int, default=10**6, help="at most so many of each suite")
     parser.add_argument("--most-items", type=int, default=10**6, help="skip larger instances")
     parser.add_argument("--sizes-only", action="store_true", help="skip the plain solves")
