@@ -52,3 +52,11 @@ def test_groups_by_two_columns(cli, file):
     path = file("age,sex,A,B\nold,f,1,2\nold,m,2,1\nyoung,f,1,2\nyoung,m,2,1\n")
     answer = cli("solve", path, "--group-by", "age", "--group-by", "sex", "--json").json
     assert [group["judges"] for group in answer["groups"]] == [1] * 4
+
+
+@pytest.mark.parametrize("command", [["solve"], ["distance"], ["rules"], ["explain", "A", "B"]])
+def test_a_file_of_judge_weights_is_never_overwritten(cli, file, command):
+    path, weights = file("judge,A,B\nann,1,2\nbob,2,1\n"), file("ann,3\nbob,1\n", "weights.csv")
+    flags = ("--judge-weights", weights, "--output", weights)
+    assert "is an input" in cli(command[0], path, *command[1:], *flags, code=2).err
+    assert weights.read_text() == "ann,3\nbob,1\n"

@@ -11,6 +11,7 @@ from kemeny.api.definition import definition
 from kemeny.api.notes import rule_note
 from kemeny.cli import display
 from kemeny.cli.options import Distance, File, Json
+from kemeny.cli.output import inputs
 from kemeny.cli.reading import Reading
 from kemeny.data.profile import Unranked
 from kemeny.measures.distances import Measure, between_judges
@@ -30,7 +31,7 @@ def distance(
     ] = None,
 ) -> None:
     """Write the matrix of a distance or correlation between all judges."""
-    display.require_writable(output, [file, *weighing.files()], *SUFFIXES)
+    display.require_writable(output, inputs(file, reading, weighing), *SUFFIXES)
     profile = reading.profile(file)
     keywords = definition(profile, weighing.keywords(profile))
     del keywords["ties"]

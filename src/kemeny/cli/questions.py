@@ -13,6 +13,7 @@ from kemeny.cli.output import (
     Top,
     deliver,
     delivering_on_interrupt,
+    inputs,
     progress_unless,
     require_output,
 )
@@ -39,7 +40,7 @@ def explain(
     """Say why A is above B: the head-to-head, the cost of a swap, and any cycle."""
     from kemeny.analysis.explanation import explain
 
-    require_output(output, [file, *distance.files()])
+    require_output(output, inputs(file, reading, distance))
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords()
     with delivering_on_interrupt(as_json, output), progress_unless(keywords.get("log")) as progress:
@@ -61,7 +62,7 @@ def rules(
     """Set the consensus beside five other rules, and test each on judges held out."""
     from kemeny.analysis.rules import FOLDS, rules
 
-    require_output(output, [file, *distance.files()])
+    require_output(output, inputs(file, reading, distance))
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords() | budget.given
     with delivering_on_interrupt(as_json, output, top), display.counter("Fits", 1 + FOLDS) as step:

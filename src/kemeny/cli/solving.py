@@ -17,6 +17,7 @@ from kemeny.cli.output import (
     Top,
     deliver,
     delivering_on_interrupt,
+    inputs,
     progress_unless,
     require_output,
 )
@@ -47,7 +48,7 @@ def solve(
     top: Top = None,
 ) -> None:
     """Find the consensus, and prove it the best."""
-    sources = [file, *distance.files()]
+    sources = inputs(file, reading, distance)
     require_output(output, sources)
     display.require_writable(diagram, sources, ".png", ".svg", ".pdf")
     proof = certificate.path(sources, output)
@@ -92,7 +93,7 @@ def score(
     top: Top = None,
 ) -> None:
     """Rate a ranking that you already have."""
-    require_output(output, [file, *distance.files()])
+    require_output(output, inputs(file, reading, distance))
     profile = reading.profile(file)
     scored = kemeny.score(profile, ranking, **distance.keywords(profile))
     if ties.given.get("ties") is False and scored.ranking.has_ties:
@@ -108,7 +109,7 @@ def export(
     ties: Ties,
 ) -> None:
     """Write the full integer program, for any solver."""
-    display.require_writable(output, [file, *distance.files()], ".lp", ".mps")
+    display.require_writable(output, inputs(file, reading, distance), ".lp", ".mps")
     profile = reading.profile(file)
     kemeny.export(profile, output, **ties.given, **distance.keywords(profile))
     display.say(f"Read {profile.reading}.\nWrote {output}.")
