@@ -1,15 +1,23 @@
+import csv
+import hashlib
 import http.server
+import io
+import itertools
+import json
 import shutil
 import threading
-from dataclasses import replace
+import zipfile
+from dataclasses import asdict, replace
 
+import numpy as np
 import pytest
 
 import kemeny
 from instances.recipes import recipes
 from kemeny import instances
-from kemeny.instances import files
-from kemeny.instances.manifest import FOLDER
+from kemeny.api.definition import costs_of
+from kemeny.instances import files, graphs
+from kemeny.instances.manifest import FOLDER, MANIFEST
 from kemeny.instances.refresh import refresh
 from kemeny.instances.storage import read_manifest, write_manifest
 from tests.oracle import answers
@@ -33,6 +41,89 @@ def test_each_ranking_has_its_distance(entry):
 def test_the_registry_is_within_the_known_bounds(data, row):
     entry = instances.entry(f"preflib-{row['file']}" + "-last" * (row["unranked"] == "last"))
     assert int(row["lower_bound"]) <= entry.lower_bound <= entry.distance <= int(row["distance"])
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "factor"),
+    [
+        ("lolib", "distance", 1),
+        ("exiobase", "distance", 1),
+        ("arcs", "fewest_removed", 2),
+        ("pace", "crossings", 2),
+    ],
+)
+def test_the_published_values_are_those_of_the_tables(data, table, column, factor):
+    by_file = {one.file: one for one in instances.entries(table)}
+    known = [
+        row
+        for row in csv.DictReader((data / f"{table}.csv").read_text().splitlines())
+        if row[column]
+    ]
+    assert known
+    for row in known:
+        assert by_file[f"{table}/{row['file']}"].literature["distance"] == factor * int(row[column])
+
+
+def test_the_standard_sets_are_whole():
+    sizes = {"io": 50, "sgb": 25, "mb": 30, "randb": 90, "spec": 37, "xlolib": 78}
+    sizes |= {"arcs": 24, "exiobase": 126, "pace": 100}
+    assert {suite: len(instances.entries(suite)) for suite in sizes} == sizes
+    assert all(one.lower_bound <= one.best_known for one in instances.entries())
+
+
+def test_a_name_says_if_it_forbids_ties_and_the_released_name_still_works(cli):
+    for one in instances.entries("preflib"):
+        assert one.name.endswith("-last-strict") != one.options["ties"]
+    name = "preflib-00002-00000001.toc-last"
+    assert instances.entry(name) == replace(instances.entry(f"{name}-strict"), name=name)
+    assert [one["name"] for one in cli("instances", name, "--json").json] == [name]
+
+
+def test_instances_with_equal_costs_are_listed_once(data):
+    small = [
+        one for one in instances.entries("preflib") if one.items < 40 and not one.options["ties"]
+    ]
+    costs = {costs_of(instances.load(one), {}).problem.before.tobytes() for one in small}
+    assert len(costs) == len(small)
+
+
+def test_the_manifest_is_written_as_it_is_read(tmp_path):
+    write_manifest(tmp_path / "copy.json", read_manifest(MANIFEST))
+    assert (tmp_path / "copy.json").read_bytes() == MANIFEST.read_bytes()
+
+
+def test_a_manifest_of_format_1_opens(file):
+    fields = dict(itertools.islice(asdict(instances.entry("example")).items(), 16))
+    path = file(json.dumps({"format": 1, "instances": [fields]}))
+    assert read_manifest(path) == [instances.entry("example")]
+
+
+def test_a_pace_graphs_distance_is_twice_its_crossings(file):
+    rng = np.random.default_rng(0)
+    edges = (np.argwhere(rng.random((7, 5)) < 0.5) + np.array([1, 8])).tolist()
+    lines = [
+        "c the last vertex has no edge",
+        f"p ocr 7 6 {len(edges)}",
+        *(f"{a} {b}" for a, b in edges),
+    ]
+    profile = graphs.read_pace(file("\n".join(lines)))
+    for _ in range(5):
+        ranks = rng.permutation(6) + 1
+        crossings = sum(a > c and ranks[b - 8] < ranks[d - 8] for a, b in edges for c, d in edges)
+        assert kemeny.score(profile, ranks).distance == 2 * crossings
+
+
+def test_a_graphs_distance_is_twice_its_backward_arcs(file):
+    profile = graphs.read_arcs(file("0 1\n1 2\n2 0\n2 3\n"))
+    assert kemeny.score(profile, [1, 2, 3, 4]).distance == 2
+    assert kemeny.score(profile, [4, 3, 2, 1]).distance == 6
+
+
+def test_refreshing_gives_a_ranking_to_an_entry_without_one(tmp_path):
+    good, path = instances.entry("example"), tmp_path / "manifest.json"
+    write_manifest(path, [replace(good, ranks=None, lower_bound=0)])
+    ((_, new),) = refresh(path, [good.name], time_limit=60)
+    assert kemeny.score(instances.load(good), new.ranks).distance == new.lower_bound == 68
 
 
 def test_at_least_thirty_ship():
@@ -77,6 +168,13 @@ def test_refreshing_only_improves(tmp_path):
     assert better.distance == better.lower_bound == good.distance
 
 
+def archive():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as zipped:
+        zipped.writestr(zipfile.ZipInfo("set/example.txt"), (FOLDER / "example.txt").read_bytes())
+    return buffer.getvalue()
+
+
 @pytest.fixture
 def remote(tmp_path, monkeypatch):
     """The example as an instance on a loopback server, whose path says how it misbehaves."""
@@ -85,11 +183,10 @@ def remote(tmp_path, monkeypatch):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(404 if self.path == "/gone" else 200)
-            self.send_header("Content-Length", str(len(content)))
+            whole = archive() if self.path == "/set.zip" else content
+            self.send_header("Content-Length", str(len(whole)))
             self.end_headers()
-            self.wfile.write(
-                {"/wrong": content[::-1], "/cut": content[:40]}.get(self.path, content)
-            )
+            self.wfile.write({"/wrong": whole[::-1], "/cut": whole[:40]}.get(self.path, whole))
 
         def log_message(self, *arguments):
             pass
@@ -111,6 +208,16 @@ def remote(tmp_path, monkeypatch):
 
     yield entry, stop
     stop()
+
+
+def test_a_file_is_taken_from_its_archive_again_if_it_is_damaged(remote, tmp_path):
+    entry, stop = remote
+    where = {"sha256": hashlib.sha256(archive()).hexdigest(), "folder": "set/"}
+    zipped = replace(entry("set.zip"), archive=where)
+    assert instances.load(zipped).judges == 9
+    stop()
+    (tmp_path / "cache/example.txt").write_text("A > B")
+    assert instances.load(zipped).judges == 9
 
 
 def test_a_fetched_file_is_cached(remote):

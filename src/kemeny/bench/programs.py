@@ -27,8 +27,7 @@ from kemeny.support.errors import KemenyError, SolverError
 from kemeny.support.text import listing, printable
 
 MOST_OUTPUT = 64 * 2**20
-# A program that keeps its own time is asked to end this long after the limit, and made to end
-# as long again after that. So it can print its answer when its clock runs out, or when asked.
+# How long a program has to print its answer: when its own clock runs out, and when asked to end.
 _GRACE_SECONDS = 0.3
 
 # What the running program has on this machine: its folder and its processes.
@@ -56,7 +55,9 @@ class Program:
                 process = self._start(values)
                 _held.callback(process.wait)
                 _held.callback(processes.end_group, process.pid)
-            return _best_order(process, problem, run, clock.now() + seconds)
+            own_clock = "{seconds}" in self.command
+            deadline = clock.now() + seconds + _GRACE_SECONDS * own_clock
+            return _best_order(process, problem, run, deadline)
         finally:
             stop_program()
 
@@ -117,7 +118,7 @@ def _best_order(process: processes.Process, problem: Problem, run: Run, deadline
                 best, least = ranks, cost
                 run.report(cost, problem.pair_bound)
     # Past the limit, an end by a signal is of our own making.
-    stopped = clock.now() >= deadline + _GRACE_SECONDS
+    stopped = clock.now() >= deadline
     if process.wait() and not stopped:
         listener.join(_GRACE_SECONDS)
         last = " ".join(b"".join(tuple(complaints)).decode(errors="replace").split())
@@ -139,11 +140,11 @@ def _lines(process: processes.Process, longest: int, deadline: float) -> Iterato
 
     _pump(process.stdout, longest, keep)
     try:
-        while (late := clock.now() - deadline) < 2 * _GRACE_SECONDS:
+        while (late := clock.now() - deadline) < _GRACE_SECONDS:
             if process.poll() is not None:
                 # Its children would keep the pipe open.
                 processes.end_group(process.pid)
-            elif late >= _GRACE_SECONDS and not asked:
+            elif late >= 0 and not asked:
                 processes.end_group(process.pid, gently=True)
                 asked = True
             try:
@@ -157,7 +158,7 @@ def _lines(process: processes.Process, longest: int, deadline: float) -> Iterato
                 continue
             # The end of the output. Whether the program ends well says if this line is whole.
             with contextlib.suppress(subprocess.TimeoutExpired):
-                if process.wait(max(0, 2 * _GRACE_SECONDS - late)) == 0:
+                if process.wait(max(0, _GRACE_SECONDS - late)) == 0:
                     yield line
             return
     finally:
