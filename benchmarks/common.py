@@ -56,22 +56,6 @@ def check(entry, distance, lower_bound=0):
     assert lower_bound <= entry.best_known + slack, entry.name
 
 
-def table_hints(row):
-    """The keywords of `kemeny.read` that a row of tables.csv describes."""
-    reading, hints = row["reading"], {}
-    if "Wk" in reading:
-        hints["judge_weights"] = "Wk"
-    if "higher is better" in reading or "the 0" in reading:
-        hints["best"] = "high" if "higher" in reading else "low"
-    if "qualtrics" in row["file"] or "items in rows" in reading:
-        hints["columns"] = reading.split("columns ")[1].split(",")[0]
-    if "items in rows" in reading:
-        hints |= {"items_in_rows": True, "names": 1 if "helm" in row["file"] else "Model"}
-    if "repeated name" in reading:
-        hints |= {"duplicates": "number", "repeats": "first"}
-    return hints
-
-
 def warm_up(*methods):
     """Compile or load the kernels, so that wall-clock times are of the work alone."""
     jit.compile_from_now_on()

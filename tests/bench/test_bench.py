@@ -182,6 +182,7 @@ def test_a_file_in_use_is_refused_by_any_of_its_names(cli, mine, tmp_path):
     assert rows() == before
     cli("bench", "example", "--output", "runs.csv")
     assert len(rows()) == 2
+    assert not list(tmp_path.glob(".*"))
 
 
 def test_a_lost_worker_is_one_message_and_the_benchmark_resumes(cli, mine, tmp_path):

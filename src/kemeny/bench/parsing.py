@@ -12,9 +12,8 @@ from typing import Any
 from kemeny.bench.runs import FORMAT, HEADER, Row, excess
 from kemeny.bench.subjects import suite_of
 from kemeny.bench.traces import Trace
-from kemeny.formats import containers
+from kemeny.formats import sources
 from kemeny.formats.cells import numbers
-from kemeny.formats.reader import located
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing, unguard_formula
 
@@ -24,15 +23,15 @@ _NEEDED = ("instance", "method", "seed", "distance", "status", "seconds")
 
 def read_runs(path: str | os.PathLike[str]) -> list[Row]:
     """The runs in a file, which may have been through a spreadsheet."""
-    with located(str(path)):
-        return parse_runs(containers.decode(containers.load(path)))
+    with sources.located(str(path)):
+        return parse_runs(sources.decode(sources.load(path)))
 
 
 def parse_runs(text: str) -> list[Row]:
     """The runs in a file's text."""
     # The header settles the delimiter. The commas in traces would mislead a guess from the rows.
     delimiter = re.search(r"[,;\t|]", text)
-    grid = containers.delimited(text, delimiter[0] if delimiter else ",")
+    grid = sources.delimited(text, delimiter[0] if delimiter else ",")
     lines = [(at, grid.row(at)) for at in range(len(grid.codes)) if grid.codes[at].any()]
     header = [name.casefold() for name in lines[0][1]] if lines else []
     if missing := [name for name in _NEEDED if name not in header]:

@@ -10,7 +10,7 @@ from kemeny.support.text import columns_text, printable
 
 # What fits on a page of LaTeX's article class, in the size and spacing that are set below.
 _PAGE_ROWS = 40
-_PAGE_CHARACTERS = 80
+_PAGE_CHARACTERS = 76
 
 
 class Best(str):

@@ -3,15 +3,14 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from kemeny.bench.parsing import parse_runs
 from kemeny.bench.runs import HEADER, Row
-from kemeny.formats import containers
-from kemeny.formats.reader import located
+from kemeny.formats import sources
 from kemeny.support.errors import KemenyError
 from kemeny.support.files import write_bytes
 from kemeny.support.text import csv_text, printable
@@ -33,8 +32,8 @@ class RunFile:
         self._size, self._outdated = 0, False
         if path is None:
             return
-        with located(str(path)):
-            data = containers.load(path) if path.exists() else b""
+        with sources.located(str(path)):
+            data = sources.load(path) if path.exists() else b""
             whole = data[: data.rfind(b"\n") + 1]
             first = data[: len(_HEADER)].replace(b"\r", b"\n")
             self._outdated = first.startswith(_HEADER_OF_FORMAT_1) and bool(whole)
@@ -76,15 +75,23 @@ def open_runs(output: str | os.PathLike[str] | None) -> Iterator[RunFile]:
             path = Path(os.path.realpath(output))
             if path.is_dir() or not path.parent.is_dir():
                 raise KemenyError(f"Cannot write {output}: it is a folder, or has no folder.")
+            lock = path.with_name(f".{path.name}.lock")
             try:
-                stack.enter_context(FileLock(path.with_name(f".{path.name}.lock"), timeout=0))
+                stack.enter_context(FileLock(lock, timeout=0))
             except Timeout:
                 raise KemenyError(
                     f"Another benchmark is writing to {output}. Wait for it, or name another file."
                 ) from None
             except OSError as error:
                 raise KemenyError(f"Cannot write {output}: {error.strerror}.") from None
+            stack.callback(_remove_held, lock)
         yield RunFile(None if output is None else Path(output))
+
+
+def _remove_held(lock: Path) -> None:
+    """filelock notices a lock that was removed under it. On Windows it removes this one itself."""
+    with suppress(OSError):
+        lock.unlink()
 
 
 def _line(row: Row) -> bytes:
