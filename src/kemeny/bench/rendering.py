@@ -73,7 +73,7 @@ def _latex(section: Section) -> str:
     for part in _pages(body):
         cells = [header, *([_lines(cell) for cell in row] for row in part)]
         widths = [
-            max(len(line) for cell in column for line in cell)
+            max(_width(line) for cell in column for line in cell)
             for column in zip(*cells, strict=True)
         ]
         for columns in _column_groups(widths, section.keys):
@@ -104,6 +104,11 @@ def _lines(cell: str) -> list[str]:
     return [name, bracket + settings] if name and settings and len(cell) > 20 else [cell]
 
 
+def _width(line: str) -> float:
+    """In digits, of which bold ones are wider."""
+    return len(line) * (1.2 if isinstance(line, Best) else 1)
+
+
 def _stacked(lines: list[str], side: str, top: bool) -> str:
     texts = [text for (text,) in _marked([[line] for line in lines], escape_latex, r"\textbf{%s}")]
     if len(texts) == 1:
@@ -124,7 +129,7 @@ def _pages(body: list[list[str]]) -> Iterator[list[list[str]]]:
     yield page
 
 
-def _column_groups(widths: list[int], keys: int) -> Iterator[list[int]]:
+def _column_groups(widths: list[float], keys: int) -> Iterator[list[int]]:
     group = list(range(keys))
     for at in range(keys, len(widths)):
         if len(group) > keys and sum(widths[one] + 2 for one in (*group, at)) > _PAGE_CHARACTERS:
