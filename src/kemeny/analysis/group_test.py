@@ -19,8 +19,8 @@ from kemeny.data.tally import tally
 from kemeny.support.arrays import Array, blocks
 from kemeny.support.errors import KemenyError
 
-# Groups skip unevenly if a judge of one compares this many times the pairs of a judge of another.
-_UNEVEN = 1.15
+# Dealing is not trusted alone once the noisier groups compare this many times the average of pairs.
+_UNEVEN = 1.1
 _CELLS_AT_ONCE = 10**7
 # With more groups than this, a deal is mostly zeros.
 _MOST_GROUPS_DENSE = 6
@@ -63,7 +63,7 @@ class GroupTest:
     def p_value(self, permutations: int, seed: int, advance: Callable[[int], None] | None) -> float:
         """The chance of a statistic this large if the groups' preferences are the same."""
         rng, (groups, rows) = np.random.default_rng(seed), self.observed.shape
-        uneven = self._skips_unevenly()
+        uneven = self._dealing_understates()
         statistic, size = (values[0] for values in self._statistics(self.observed))
         at_least, dealt_larger, flipped_larger = statistic - 1e-9 * size, 0, 0
         cells = rows * min(groups, _MOST_GROUPS_DENSE)
@@ -77,13 +77,22 @@ class GroupTest:
                 advance(count)
         return float((1 + max(dealt_larger, flipped_larger)) / (1 + permutations))
 
-    def _skips_unevenly(self) -> bool:
+    def _dealing_understates(self) -> bool:
+        """Whether the statistic comes mostly from judges who compare more pairs than the rest.
+
+        One judge's pairs vary together, so the statistic then varies more than in a random deal.
+        """
         compared = np.zeros(len(self.levels))
         for block in self._blocks(1):
             compared += (block.weight > 0).mean(axis=1) * len(block.penalty)
         votes = self.observed * self.weights**2
         means = votes @ compared / votes.sum(axis=1)
-        return bool(means.max() > _UNEVEN * means.min())
+        sizes = means * (self.observed @ self.weights) ** 2 / votes.sum(axis=1)
+        if np.count_nonzero(sizes) < 2:
+            return False
+        counts = self.observed.sum(axis=0)
+        own = np.average(means, weights=(sizes.sum() - sizes) * (sizes > 0))
+        return bool(own > _UNEVEN * np.average(compared, weights=counts))
 
     def _blocks(self, width: int) -> Iterator[_Block]:
         counts = self.observed.sum(axis=0).astype(float)
@@ -142,10 +151,7 @@ class GroupTest:
         return self._matrix(np.ones(len(dealt)), dealt, np.tile(sizes, count))
 
     def _flipped_statistics(self, rng: np.random.Generator, count: int) -> Array:
-        """The wild bootstrap: each judge stays put, and its residuals get a random sign.
-
-        Dealing mixes the groups' ways of skipping, and so can understate the statistic's spread.
-        """
+        """The wild bootstrap: each judge stays put, and its residuals get a random sign."""
         group, row = np.nonzero(self.observed)
         judges = np.tile(self.observed[group, row], count)
         signs = 2.0 * rng.binomial(judges, 0.5) - judges

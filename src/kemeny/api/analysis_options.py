@@ -49,3 +49,30 @@ class GroupOptions(Permuting, Counting, Settings, total=False):
 
 class ClusterOptions(Starting, Budgeted, Counting, Settings, total=False):
     """All the keywords of `cluster`."""
+
+
+class Reporting(TypedDict, total=False):
+    """What a report shows, and how long it may take."""
+
+    title: Annotated[str, Option("The page's heading.", default="Consensus ranking")]
+    samples: Annotated[int, Option("Resamples for the intervals; 0 for none.", default=1000)]
+    top: Annotated[
+        int | None,
+        Option(
+            "How many items to show before the rest is folded away; by default all of up to 60, "
+            "and else 30.",
+            metavar="K",
+        ),
+    ]
+    budget: Annotated[
+        float | None,
+        Option(
+            "Seconds for all the solves after the first; by default ten times the time limit, but "
+            "from 10 to 90. inf is no limit.",
+            metavar="SECONDS",
+        ),
+    ]
+
+
+class ReportOptions(Reporting, Permuting, Workers, Counting, Settings, total=False):
+    """The keywords of `kemeny.report.build`."""

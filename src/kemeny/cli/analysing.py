@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import typer
 
@@ -41,6 +41,11 @@ class Starting(Flags):
 
 class Permuting(Flags):
     groups = (declared.Permuting,)
+
+
+class Reporting(Flags):
+    groups = (declared.Reporting, declared.Permuting)
+    defaults: ClassVar[dict[str, Any]] = {"title": None}
 
 
 def read_grouped(reading: Reading, file: str, given: list[str] | None) -> tuple[Profile, Any]:
@@ -149,9 +154,7 @@ def report(
     distance: Distance,
     search: Search,
     workers: Workers,
-    permuting: Permuting,
-    title: Annotated[str | None, typer.Option(help="The page's heading.")] = None,
-    samples: Annotated[int, typer.Option(help="Resamples for the intervals; 0 for none.")] = 1000,
+    reporting: Reporting,
     group_by: GroupBy = None,
     as_json: Json = False,
 ) -> None:
@@ -160,10 +163,10 @@ def report(
 
     display.require_writable(output, [file, *distance.files()], ".html", ".htm")
     profile, by = read_grouped(reading, file, group_by)
-    keywords = distance.keywords(profile) | search.keywords() | workers.given | permuting.given
-    keywords["title"] = title or "Consensus ranking" + f": {Path(file).name}" * (file != "-")
-    with display.counter("Samples", samples) as advance:
-        page = build(profile, samples=samples, group_by=by, advance=advance, **keywords)
+    keywords = distance.keywords(profile) | search.keywords() | workers.given | reporting.given
+    keywords.setdefault("title", "Consensus ranking" + f": {Path(file).name}" * (file != "-"))
+    with display.counter("Samples", keywords["samples"]) as advance:
+        page = build(profile, group_by=by, advance=advance, **keywords)
     page.write(output)
     if as_json:
         display.show(page, as_json=True)

@@ -1,42 +1,44 @@
-"""Run the analyses, and fill the template with them."""
+"""A report's analyses, and the page that shows them."""
 
-import base64
-import io
 import os
-import warnings
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from dataclasses import dataclass
+from typing import Any
 
 import jinja2
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from kemeny import plot
-from kemeny.analysis import Agreement, Bootstrap, Groups, Optima, all_optima
-from kemeny.analysis.grouping import grouping
-from kemeny.analysis.groups import groups_around
-from kemeny.analysis.listing import side_by_side
-from kemeny.analysis.majorities import agreement_with, require_few_items
-from kemeny.analysis.resampling import bootstrap_around
-from kemeny.analysis.study import Study
+from kemeny.analysis import Agreement, Bootstrap, Groups, Optima, Rules
 from kemeny.api.result import Result
-from kemeny.api.settings import Settings
-from kemeny.data.weights import SOURCES
-from kemeny.solvers.table import find_method
-from kemeny.support.budget import Budget
-from kemeny.support.errors import require_seconds, require_whole
+from kemeny.plot.lettering import legible
+from kemeny.report import sentences, tables
+from kemeny.report.pictures import pictures
 from kemeny.support.files import write_bytes
-from kemeny.support.text import number, printable
-
-_MOST_OPTIMA = 1000
-_MOST_DRAWN_IN_DIAGRAM = 25
 
 
 @dataclass(frozen=True)
 class Report:
-    """The analyses of a page. All of them speak of the one consensus ``result``."""
+    """The analyses of a page. All of them speak of the one consensus ``result``.
+
+    Attributes
+    ----------
+    title
+        The page's heading.
+    result
+        The consensus.
+    agreement
+        The judges and the majorities, held against it.
+    optima
+        The equally good rankings; None for a heuristic method, and past 200 items.
+    bootstrap
+        The intervals; None without samples, and for pairwise input.
+    groups
+        The comparison of groups, if one was asked for.
+    terms
+        The weights and constraints, in sentences.
+    rules
+        What other rules say; None if there was nothing to rank, or no time.
+    top
+        How many items the page shows before the rest is folded away; None leaves that to the page.
+    """
 
     title: str
     result: Result
@@ -45,138 +47,66 @@ class Report:
     bootstrap: Bootstrap | None
     groups: Groups | None
     terms: list[str]
+    rules: Rules | None = None
+    top: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
+        """The object that ``--json`` prints.
+
+        Returns
+        -------
+        dict
+            The keys of all the analyses on the page.
+        """
         merged: dict[str, Any] = {}
-        for part in (self.agreement, self.optima, self.bootstrap, self.groups):
+        for part in (self.agreement, self.optima, self.groups, self.bootstrap):
             merged |= {} if part is None else part.to_dict()
-        return merged
+        return merged | ({} if self.rules is None else {"rules": self.rules.to_dict()["rules"]})
 
     def html(self) -> str:
-        """The page. It loads nothing, and every name in it is escaped."""
+        """The page. It loads nothing, and every name in it is escaped.
+
+        Returns
+        -------
+        str
+            A whole HTML document.
+        """
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader("kemeny.report", "."),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
-            finalize=lambda value: printable(value) if isinstance(value, str) else value,
+            finalize=lambda value: legible(value) if type(value) is str else value,
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters["number"] = number
-        compared = [] if self.groups is None else [self.result, *self.groups.groups.values()]
+        environment.filters |= {"percent": sentences.percent, "thousands": "{:,}".format}
+        shown = tables.main_items(self.result, self.top)
         return environment.get_template("page.html").render(
             vars(self),
-            rows=self._rows(),
-            figures=self._figures(),
-            judge_names=self.result.profile.judge_names(),
-            group_rows=side_by_side(compared) if compared else [],
+            noun=sentences.noun(self.result),
+            answer=sentences.answer(self.result),
+            firmness=sentences.firmness(self),
+            cautions=sentences.cautions(self.result),
+            room_left=sentences.room_left(self.result),
+            shown=len(shown),
+            rows=tables.ranking_rows(self.result, self.bootstrap),
+            duels=tables.head_to_head(self.agreement, shown),
+            rule_rows=tables.rule_rows(self.result, self.rules, shown),
+            group_rows=tables.group_rows(self.groups, shown),
+            figures=pictures(self),
         )
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the page to a file."""
+        """Write the page to a file.
+
+        Parameters
+        ----------
+        path
+            Its name, which should end in ``.html``.
+
+        Raises
+        ------
+        KemenyError
+            If the file cannot be written.
+        """
         write_bytes(path, self.html().encode())
-
-    def _rows(self) -> list[dict[str, Any]]:
-        result = self.result
-        sampled = (
-            {} if self.bootstrap is None else {row[1]: row[2:] for row in self.bootstrap.rows()}
-        )
-        deltas = dict(enumerate(result.delta or (), 1))
-        widest = max(deltas.values(), default=0) or 1
-        return [
-            {
-                "rank": rank,
-                "tied": len(group) > 1,
-                "item": item,
-                "delta": deltas.get(rank),
-                "bar": 100 * deltas.get(rank, 0) / widest,
-                "sampled": sampled.get(item),
-            }
-            for rank, group in enumerate(result.ranking, 1)
-            for item in group
-        ]
-
-    def _figures(self) -> dict[str, str]:
-        size = len(self.result.items) - len(self.result.unplaced)
-        height = max(2, plot.height_for(size))
-        figures = {"majority": _picture(plot.majority, self.agreement, max(4, height))}
-        if self.result.judges is not None:
-            figures["agreement"] = _picture(plot.agreement, self.agreement, 2.8)
-        if self.bootstrap is not None:
-            figures["intervals"] = _picture(plot.intervals, self.bootstrap, height)
-        if self.groups is not None:
-            figures["groups"] = _picture(plot.groups, self.groups, height + 1)
-        if self.optima and len(self.optima.rankings) > 1 and size <= _MOST_DRAWN_IN_DIAGRAM:
-            figures["optima"] = _picture(plot.common_order, self.optima, 1 + 0.4 * size)
-        return figures
-
-
-def build(
-    profile: Any,
-    *,
-    title: str = "Consensus ranking",
-    samples: int = 1000,
-    group_by: Any = None,
-    permutations: int = 999,
-    jobs: int = 1,
-    scheduler: str | None = None,
-    advance: Callable[[int], None] | None = None,
-    **settings: Unpack[Settings],
-) -> Report:
-    """Solve, and run the analyses of a report. ``samples=0`` leaves the bootstrap out.
-
-    The time limit holds for each solve, and the bootstrap's samples share ten times as much.
-
-    >>> "<title>Tea" in build([["A", "B"], ["A", "B"]], title="Tea", samples=10).html()
-    True
-    """
-    samples, study = require_whole("The number of samples", samples, 0), Study.of(profile, settings)
-    require_few_items(study)
-    keywords: Any = {"unranked": study.unranked, **study.weighting, **study.search}
-    optima = groups = sampled = None
-    if find_method(study.search.get("method", "auto"))[1].exact:
-        optima = all_optima(study.profile, max_optima=_MOST_OPTIMA, **keywords)
-    result = study.solve() if optima is None else optima.result
-    if group_by is not None:
-        groups = groups_around(
-            study,
-            result,
-            grouping(group_by, profile, study.profile),
-            {"permutations": permutations},
-        )
-    if samples and result.judges is not None:
-        limit = require_seconds(study.search.get("time_limit", 60))
-        hurried = replace(study, search=study.search | {"time_limit": limit * min(1, 10 / samples)})
-        sampled = bootstrap_around(
-            hurried,
-            result,
-            Budget(),
-            {"samples": samples, "jobs": jobs, "scheduler": scheduler, "advance": advance},
-        )
-    return Report(
-        title, result, agreement_with(study, result), optima, sampled, groups, _terms(study)
-    )
-
-
-def _terms(study: Study) -> list[str]:
-    """The weights and constraints, in sentences."""
-    terms = ["The consensus may have ties." if study.search["ties"] else "Ties were not allowed."]
-    if study.weighting.keys() & SOURCES:
-        terms.append("Disagreements are weighted: some pairs of items count for more than others.")
-    if require := study.search.get("require"):
-        terms.append(f"Required: {require if isinstance(require, str) else '; '.join(require)}.")
-    for key, word in (("levels", "exactly"), ("max_levels", "at most")):
-        if study.search.get(key):
-            terms.append(f"The consensus must have {word} {study.search[key]} levels.")
-    return terms
-
-
-def _picture(draw: Callable[[Any, Axes], Axes], subject: Any, height: float) -> str:
-    """A figure as an address that holds it. Its text stays text, set in the reader's own fonts."""
-    figure, svg = Figure(figsize=(8, height), layout="constrained"), io.BytesIO()
-    draw(subject, figure.subplots())
-    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "kemeny"}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None}, bbox_inches="tight")
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

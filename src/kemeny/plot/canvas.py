@@ -1,0 +1,110 @@
+"""The axes that the figures share, and the files that they are saved in."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from kemeny.analysis.listing import shown_items
+from kemeny.api.result import Score
+from kemeny.plot.lettering import fit_fonts, wrapped
+from kemeny.support.errors import KemenyError, KemenyWarning
+from kemeny.support.files import replacing
+from kemeny.support.text import listing
+
+PICTURES = (".png", ".svg", ".pdf")
+MOST_NAMED = 60
+BLUE, ORANGE, GREY = "#2b6cb0", "#c05621", "#a0aec0"
+
+
+def save(ax: Axes, path: str | os.PathLike[str]) -> None:
+    """Write the whole figure of some axes, in fonts that have its characters.
+
+    In an SVG file the text stays text, and is set in the fonts of whoever opens it.
+
+    Parameters
+    ----------
+    ax
+        What one of this module's functions returned.
+    path
+        A name that ends in ``.png``, ``.svg`` or ``.pdf``.
+
+    Raises
+    ------
+    KemenyError
+        For another ending, or if the file cannot be written.
+    """
+    require_picture(path)
+    kind, lacking = Path(path).suffix.lower()[1:], fit_fonts(ax.figure)
+    with replacing(path) as scratch:
+        render(ax.figure, scratch, kind, dpi=130)
+    if lacking and kind != "svg":
+        warnings.warn(
+            f"No installed font has {listing(sorted(lacking), 5)}, so {path} shows boxes. Install "
+            "a font for that script, such as one of the Noto family, or save as .svg.",
+            KemenyWarning,
+            stacklevel=2,
+        )
+
+
+def render(figure: Any, target: Path | IO[bytes], kind: str, **keywords: Any) -> None:
+    """`savefig`, without a warning for each missing glyph, and the same SVG every time."""
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "kemeny"}
+    metadata = {"Date": None} if kind == "svg" else None
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(target, format=kind, metadata=metadata, **keywords)
+
+
+def require_picture(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that `save` would."""
+    if Path(path).suffix.lower() not in PICTURES:
+        raise KemenyError(f"{path}: a picture's name must end in {', '.join(PICTURES)}.")
+
+
+def height_for(items: int) -> float:
+    """Inches that a figure with a row for each item needs."""
+    return 1 + 0.3 * items if items <= MOST_NAMED else 6.5
+
+
+def drawn_items(result: Score, top: int | None) -> list[int]:
+    """The placed items, or the first ``top`` of them, best first."""
+    return shown_items(result, len(result.items) if top is None else top)
+
+
+def plain_axes(ax: Axes | None, height: float, width: float = 8) -> Axes:
+    """The given axes, or new ones of this size in inches."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def item_axes(ax: Axes | None, result: Score, order: Sequence[int], numbered: bool = False) -> Axes:
+    """Axes with a row for each of these items, the first on top."""
+    ax = plain_axes(ax, max(4 if numbered else 2, height_for(len(order))))
+    if len(order) <= MOST_NAMED:
+        names = [wrapped(result.ranking.items[item]) for item in order]
+        names = [f"{name} ({row})" if numbered else name for row, name in enumerate(names, 1)]
+        ax.set_yticks(np.arange(len(order)) + 1, names, size=9)
+        fit_fonts(ax)
+    else:
+        ax.set_ylabel("items, in the order of the consensus")
+    ax.set_ylim(max(1, len(order)) + 0.5, 0.5)
+    return ax
+
+
+def position_axis(ax: Axes, last: float) -> None:
+    """Let the horizontal axis count positions up to the last."""
+    ax.set_xlim(0.5, max(1, last) + 0.5)
+    ax.xaxis.set_major_locator(MaxNLocator(20 if last <= 20 else 10, integer=True, min_n_ticks=1))
+    ax.grid(axis="x", color="#edf2f7")
+    ax.set_axisbelow(True)

@@ -1,0 +1,207 @@
+"""Charts of a consensus and its analyses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from kemeny.analysis import Agreement, Bootstrap, Groups
+from kemeny.analysis.intervals import Interval
+from kemeny.analysis.listing import places_of
+from kemeny.api.result import Score
+from kemeny.plot.canvas import (
+    BLUE,
+    GREY,
+    MOST_NAMED,
+    ORANGE,
+    drawn_items,
+    item_axes,
+    plain_axes,
+    position_axis,
+)
+from kemeny.plot.lettering import fit_fonts, wrapped
+from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
+
+
+def gaps(result: Score, ax: Axes | None = None, *, top: int | None = None) -> Axes:
+    """δ: how firmly each item stands ahead of the next. The ranking must have no ties.
+
+    Parameters
+    ----------
+    result
+        A result or score without ties.
+    ax
+        Where to draw; by default in a new figure.
+    top
+        Draw only the first so many items, and any tied with the last of them.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Raises
+    ------
+    KemenyError
+        If the ranking has ties.
+    """
+    if result.delta is None:
+        raise KemenyError("δ is defined for rankings without ties. Solve with ties=False.")
+    order = drawn_items(result, top)
+    ax = item_axes(ax, result, order)
+    shown = result.delta[: max(0, len(order) - 1)]
+    ax.barh(np.arange(len(shown)) + 1.5, shown, height=0.6, color=BLUE)
+    ax.set_xlabel("δ: the gap between neighbours, as a share of all gaps")
+    return ax
+
+
+def intervals(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = None) -> Axes:
+    """Each item's position in the consensus, with its bootstrap interval.
+
+    Parameters
+    ----------
+    sampled
+        What `kemeny.analysis.bootstrap` returned.
+    ax
+        Where to draw; by default in a new figure.
+    top
+        Draw only the first so many items, and any tied with the last of them.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+    """
+    result = sampled.result
+    order = drawn_items(result, top)
+    ax, rows = item_axes(ax, result, order), np.arange(len(order)) + 1
+    spans = _spans(sampled.intervals, order)
+    few = len(order) <= MOST_NAMED
+    ax.barh(
+        rows, spans[:, 1] - spans[:, 0] + 0.5, 0.6 if few else 1, spans[:, 0] - 0.25, color=GREY
+    )
+    ax.plot(_positions(result, order), rows, "o", color=BLUE, markersize=6 if few else 1.5)
+    ax.set_xlabel(f"position, with its {100 * sampled.confidence:g}% interval")
+    position_axis(ax, np.fmax.reduce(spans[:, 1], initial=len(order)))
+    return ax
+
+
+def majority(agreed: Agreement, ax: Axes | None = None, *, top: int | None = None) -> Axes:
+    """The heat map of pairwise majorities, with the items in the order of the consensus.
+
+    Parameters
+    ----------
+    agreed
+        What `kemeny.analysis.agreement` returned.
+    ax
+        Where to draw; by default in a new figure.
+    top
+        Draw only the first so many items, and any tied with the last of them.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+    """
+    order = drawn_items(agreed.result, top)
+    ax, size = item_axes(ax, agreed.result, order, numbered=True), max(1, len(order))
+    shares = agreed.majority[np.ix_(order, order)] if order else np.full((1, 1), np.nan)
+    colours = colormaps["RdBu"].with_extremes(bad="#d9d9d9")
+    extent = (0.5, size + 0.5, size + 0.5, 0.5)
+    image = ax.imshow(shares, colours, vmin=0, vmax=1, extent=extent, interpolation="nearest")
+    if size <= 30:
+        ax.set_xticks(np.arange(len(order)) + 1)
+    for (i, j), share in np.ndenumerate(shares if size <= 12 else np.zeros((0, 0))):
+        if not np.isnan(share):
+            ink = "white" if abs(share - 0.5) > 0.3 else "black"
+            ax.text(j + 1, i + 1, f"{100 * share:.0f}", ha="center", va="center", color=ink, size=8)
+    ax.set_xlabel("against the item with this number")
+    ax.figure.colorbar(
+        image, ax=ax, shrink=0.8, format=PercentFormatter(1), label="prefer the row's item"
+    )
+    return ax
+
+
+def agreement(agreed: Agreement, ax: Axes | None = None) -> Axes:
+    """The histogram of the judges' tau with the consensus, with the outliers marked.
+
+    Parameters
+    ----------
+    agreed
+        What `kemeny.analysis.agreement` returned.
+    ax
+        Where to draw; by default in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+    """
+    ax = plain_axes(ax, 3)
+    tau, counts = agreed.tau_compared, agreed.result.profile.counts
+    outlying = np.isin(np.arange(len(tau)), agreed.outliers)
+    parts = [~outlying & ~np.isnan(tau), outlying]
+    ax.hist(
+        [tau[part] for part in parts],
+        np.linspace(-1.025, 1.025, 42).tolist(),
+        weights=[counts[part] for part in parts],
+        stacked=True,
+        color=[BLUE, ORANGE],
+        label=["judges", "outliers"],
+    )
+    if agreed.outliers:
+        ax.legend(frameon=False, loc="upper left")
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="agreement with the consensus: −1 is its reverse, 1 is the same", ylabel="judges")
+    return ax
+
+
+def groups(compared: Groups, ax: Axes | None = None, *, top: int | None = None) -> Axes:
+    """Each item's position in each group's consensus, beside the overall one.
+
+    Parameters
+    ----------
+    compared
+        What `kemeny.analysis.compare_groups` returned.
+    ax
+        Where to draw; by default in a new figure.
+    top
+        Draw only the first so many items, and any tied with the last of them.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+    """
+    order = drawn_items(compared.result, top)
+    ax, rows = item_axes(ax, compared.result, order), np.arange(len(order)) + 1
+    size = 6 if len(order) <= MOST_NAMED else 2
+    lines = ax.plot(_positions(compared.result, order), rows, color=GREY, zorder=0)
+    last = len(order)
+    for at, (name, result) in enumerate(compared.groups.items()):
+        heights = rows + 0.6 * ((at + 0.5) / len(compared.groups) - 0.5)
+        colour, places = colormaps["tab20"](2 * at % 20 + at // 10 % 2), _positions(result, order)
+        marker = "os^Dv"[at % 5]
+        lines += ax.plot(places, heights, ls="", markersize=size, marker=marker, color=colour)
+        last = np.fmax.reduce(places, initial=last)
+        if name in compared.intervals and len(order) <= MOST_NAMED:
+            best, worst = _spans(compared.intervals[name], order).T
+            ax.hlines(heights, best, worst, color=colour, alpha=0.4)
+            last = np.fmax.reduce(worst, initial=last)
+    names = ["all", *(f"{wrapped(n, 24)} ({own.judges:,})" for n, own in compared.groups.items())]
+    ax.legend(lines[:21], names[:21], frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    ax.set_xlabel("position, with its 95% interval" if len(order) <= MOST_NAMED else "position")
+    position_axis(ax, last)
+    fit_fonts(ax)
+    return ax
+
+
+def _positions(result: Score, order: Sequence[int]) -> Array:
+    return np.array(places_of(result), float)[list(order)]
+
+
+def _spans(intervals: list[Interval], order: Sequence[int]) -> Array:
+    return np.array([intervals[item] or (np.nan, np.nan) for item in order]).reshape(-1, 2)
