@@ -51,3 +51,7 @@ def test_a_tie_made_by_equal_scores():
 def test_a_tie_of_few_items_or_of_half_needs_no_note():
     assert large_tie([[NAMES[:9]]]) is None
     assert large_tie([[NAMES[:6], *NAMES[6:]]]) is None
+
+
+def test_constraints_are_not_blamed_for_a_tie_that_the_judges_made():
+    assert "ties or draws" in large_tie([[NAMES]], require="A > B")

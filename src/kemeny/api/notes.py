@@ -56,13 +56,16 @@ def score_notes(score: "Score") -> list[str]:
     return notes
 
 
-def result_notes(result: "Result", free_ranks: Array | None) -> list[str]:
-    """The remarks on a consensus. ``free_ranks`` is the one without constraints, if known."""
-    notes = []
+def result_notes(result: "Result", objective: str, free_ranks: Array | None) -> list[str]:
+    """The remarks on a consensus.
+
+    ``objective`` is "" for the distance, and ``free_ranks`` the consensus without constraints.
+    """
+    notes, demands = [], "objective and any constraints" if objective else "constraints"
     ranks = np.array([rank or 0 for rank in result.ranks])
     if len(group := _large_tie(ranks)):
-        free = not result.constraint_cost if free_ranks is None else len(_large_tie(free_ranks))
-        cause = _cause(result, group) if free else "because of the constraints. Loosen them"
+        demanded = bool(objective) if free_ranks is None else not len(_large_tie(free_ranks))
+        cause = f"because of the {demands}. Change those" if demanded else _cause(result, group)
         share = f"{len(group):,} of the {np.count_nonzero(ranks):,} items"
         notes.append(f"One tie holds {share}, {cause} to order them.")
     if result.unconnected:
@@ -72,7 +75,7 @@ def result_notes(result: "Result", free_ranks: Array | None) -> list[str]:
             f"each other (those of {firsts}), so the order between groups is arbitrary."
         )
     if result.constraint_cost is not None:
-        notes.append(f"The constraints add {number(result.constraint_cost)} to the distance.")
+        notes.append(f"The {demands} add {number(result.constraint_cost)} to the distance.")
     if result.unique is False:
         notes.append("Not unique: another ranking has the same distance.")
     return notes

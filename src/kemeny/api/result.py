@@ -120,4 +120,5 @@ class Result(Score):
         return figures.result_figures(self, self._objective)
 
     def _notes(self) -> list[str]:
-        return [*super()._notes(), *self._remarks, *notes.result_notes(self, self._free_ranks)]
+        more = notes.result_notes(self, self._objective, self._free_ranks)
+        return [*super()._notes(), *self._remarks, *more]
