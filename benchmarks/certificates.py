@@ -5,29 +5,31 @@ instance for a short while instead, and say how large its whole proof would be.
 """
 
 import argparse
+import copy
 import gzip
 import os
 import random
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import kemeny
 from benchmarks.common import header, row, warm_up
-from kemeny import instances
+from kemeny import SolverError, instances
 from kemeny.api.definition import costs_of
 from kemeny.certificate import writer
-from kemeny.certificate.leaves import whole_pairs
+from kemeny.certificate.derivation import Derivation
+from kemeny.certificate.output import Output
+from kemeny.certificate.selection import Selection
 from kemeny.solvers.branch_and_cut.auto import auto
 from kemeny.solvers.protocol import Run
 from kemeny.support import clock
 
 SUITES = "papers,generated,io,sgb,preflib"
-# A row or a bound in a leaf's sum is an index and a multiplier, of about this many characters.
-BYTES_PER_TERM = 14
 
 
 class Measured(NamedTuple):
@@ -123,7 +125,7 @@ def estimate(name, path, time_limit):
     with writer.opened(path) as (recording, file):
         ranks = auto(problem, Run(deadline=clock.now() + time_limit), recording).ranks
         bound = writer.write(file, recording, problem, costs.placed, ranks)
-        header("items", "gap", "closed leaves", "share of the tree", "a leaf", "all leaves")
+        header("items", "gap", "closed leaves", "share of the tree", "their size", "whole proof")
         for tree in recording.best_trees():
             part = tree.model.problem
             needed = part.cost(ranks[tree.items]) - part.pair_bound
@@ -137,19 +139,24 @@ def estimate(name, path, time_limit):
 
 
 def extrapolated(tree, needed):
-    """Closed leaves, their share, the size of one leaf, and the size of all."""
-    records = [tree.spool.get(place) for place in tree.leaves]
-    if not records:
-        return 0, 0, "unknown", "unknown"
-    closed = [len(path) for path, along, _ in records if along[-1] >= needed]
-    share = sum(0.5**depth for depth in closed)
-    leaves = (tree.spool.get(place) for *_, place in records[:: len(records) // 20 + 1])
-    terms = [
-        len(one.multipliers) + len(whole_pairs(tree.model, one.rows.columns)) for one in leaves
-    ]
-    each = BYTES_PER_TERM * median(terms)
-    whole = size_text(each * len(closed) / share) if closed else "unknown: search for longer"
-    return len(closed), f"{share:.2g}", size_text(each), whole
+    """The closed leaves, their share of the tree, their size as written, and the size of all."""
+    records = {place: tree.spool.get(place) for place in tree.leaves}
+    depths = {at: len(path) for at, (path, along, _) in records.items() if along[-1] >= needed}
+    if not depths:
+        return 0, 0, "", "unknown: search for longer"
+    closed = copy.copy(tree)
+    closed.leaves, closed.excess = list(depths), needed
+    derivation = Derivation(Selection(closed), 0, 0)
+    with tempfile.TemporaryFile() as file:
+        output = Output(file)
+        for rows in derivation.selection.rows:
+            output.rows(rows._replace(columns=derivation.variables(rows.columns)))
+        # It ends by finding that these leaves are only a part of the tree.
+        with suppress(SolverError):
+            derivation.write(output)
+        size = file.tell()
+    share = sum(0.5**depth for depth in depths.values())
+    return len(depths), f"{share:.2g}", size_text(size), size_text(size / share)
 
 
 if __name__ == "__main__":
