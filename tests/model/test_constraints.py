@@ -82,7 +82,7 @@ def test_a_required_pair_on_a_hundred_items():
         ({"require": "A<B"}, "looks like"),
         ({"require": "A>B", "weights": [0, 1, 1, 1]}, "no place"),
         ({"require": "A>B", "method": "quick"}, "quick cannot honour"),
-        ({"levels": 2, "method": "cbc"}, "auto, cpsat"),
+        ({"levels": 2, "method": "bb"}, "auto, cbc, cpsat, highs, scip"),
         ({"levels": 5}, "cannot fill"),
         ({"levels": 0}, "1 or more"),
     ],

@@ -1,16 +1,17 @@
-"""From a method's solution to a Result."""
+"""From what a search found to a Result."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 
+from kemeny.api.conditions import Conditions
 from kemeny.api.result import Result
 from kemeny.api.scoring import scored
-from kemeny.model.constraints import Constraints
 from kemeny.model.costs import Costs
 from kemeny.model.neighbours import equal_neighbours
-from kemeny.solvers.protocol import Solution
-from kemeny.solvers.table import Method
+from kemeny.solvers.protocol import Solution, Statistics
 from kemeny.support import clock
+from kemeny.support.arrays import Array
 
 TOLERANCE = 1e-9
 _MOST_RECOUNTED = 50
@@ -20,64 +21,115 @@ _MOST_ITEMS_LOOKED_AROUND = 3_000
 
 @dataclass(frozen=True)
 class Answer:
-    """A checked solution with its cost, and ``free``, the solution without constraints."""
+    """A checked ranking and what is proved of it, in the user's units.
+
+    Attributes
+    ----------
+    tolerance
+        The relative gap to which the ranking is proved optimal; None if it is not.
+    objective, value
+        The printed name and the value of what was minimised, if that is not the distance.
+    allows
+        Whether another ranking meets the constraints.
+    free
+        Under constraints, the best ranking without them, and whether that is proved.
+    cost
+        The ranking's integer cost, if it is known.
+    """
 
     costs: Costs
-    constraints: Constraints | None
-    solution: Solution
-    cost: int
-    free: Solution
+    ranks: Array
+    bound: float
+    tolerance: float | None
+    statistics: Statistics
+    objective: str = ""
+    value: float | None = None
+    allows: Callable[[Array], bool] | None = None
+    free: tuple[Array, bool] | None = None
+    others: Sequence[Array] = ()
+    history: Sequence[float] = ()
+    remarks: list[str] = field(default_factory=list)
+    cost: int | None = None
 
-    def result(self, name: str, method: Method, began: float, *, interrupted: bool) -> Result:
-        """The answer in the user's terms. Only here is anything called optimal."""
-        costs, problem, solution = self.costs, self.costs.problem, self.solution
-        ranks = solution.ranks
-        distance = problem.distance(ranks) if problem.rounded else problem.as_distance(self.cost)
-        bound = min(problem.as_distance(solution.lower_bound), distance)
-        exact = bound == distance if problem.rounded else solution.lower_bound == self.cost
-        inexact = problem.rounded or solution.rounded
-        close = not exact and inexact and distance - bound <= TOLERANCE * distance
-        remarks = ["Stopped by Ctrl-C: this is the best ranking so far."] if interrupted else []
-        if method.strict and problem.ties:
-            remarks.append(f"Ties were allowed, but {name} builds only strict orders.")
-        if self.constraints is not None and self.free.lower_bound < problem.cost(self.free.ranks):
-            remarks += [] if inexact else ["The distance without constraints is not proved."]
-        free = (
-            None if self.constraints is None else min(problem.distance(self.free.ranks), distance)
+    @classmethod
+    def of(cls, costs: Costs, solution: Solution, cost: int) -> "Answer":
+        """From a method's checked solution and its cost. It is optimal if its bound meets that."""
+        problem, statistics = costs.problem, solution.statistics
+        distance = (
+            problem.distance(solution.ranks) if problem.rounded else problem.as_distance(cost)
         )
-        statistics = asdict(solution.statistics)
-        if statistics["root_bound"] is not None:
-            statistics["root_bound"] = problem.as_distance(statistics["root_bound"])
-        return Result(
-            **scored(costs, ranks, distance),
-            lower_bound=bound,
-            status="optimal" if exact or close else "feasible",
-            tolerance=TOLERANCE if close else 0.0,
-            ties=problem.ties,
-            method=name,
-            unique=False if self._has_equal() else None,
-            best_rankings=[costs.ranking(best) for best in (ranks, *solution.others)],
+        bound = min(problem.as_distance(solution.lower_bound), distance)
+        exact = bound == distance if problem.rounded else solution.lower_bound == cost
+        # Rounding errs by a share of the costs that are paid, whatever offset hides them.
+        size = max(abs(distance), distance - problem.offset)
+        close = (problem.rounded or solution.rounded) and distance - bound <= TOLERANCE * size
+        if statistics.root_bound is not None:
+            root_bound = problem.as_distance(int(statistics.root_bound))
+            statistics = replace(statistics, root_bound=root_bound)
+        return cls(
+            costs,
+            solution.ranks,
+            bound,
+            0.0 if exact else TOLERANCE if close else None,
+            statistics,
+            others=solution.others,
             history=[problem.as_distance(cost) for cost in solution.history],
-            unconnected=costs.unconnected(),
+            cost=cost,
+        )
+
+    def result(self, conditions: Conditions, *, interrupted: bool) -> Result:
+        """The answer as the user gets it."""
+        costs, problem = self.costs, self.costs.problem
+        known = self.cost is not None and not problem.rounded
+        distance = problem.as_distance(self.cost or 0) if known else problem.distance(self.ranks)
+        value = distance if self.value is None else self.value
+        remarks = ["Stopped by Ctrl-C: this is the best ranking so far."] if interrupted else []
+        if conditions.method.strict and problem.ties:
+            remarks.append(f"Ties were allowed, but {conditions.name} builds only strict orders.")
+        free_ranks, free_proved = self.free or (None, True)
+        remarks += [] if free_proved else ["The distance without constraints is not proved."]
+        remarks += [] if conditions.backend is None else conditions.backend.notes
+        free = None if free_ranks is None else min(problem.distance(free_ranks), distance)
+        return Result(
+            **scored(costs, self.ranks, distance),
+            objective_value=value,
+            lower_bound=value if self.tolerance == 0 else min(self.bound, value),
+            status="feasible" if self.tolerance is None else "optimal",
+            tolerance=self.tolerance or 0.0,
+            ties=problem.ties,
+            method=conditions.name,
+            unique=False if not self.objective and self._has_equal() else None,
+            best_rankings=[costs.ranking(best) for best in (self.ranks, *self.others)],
+            history=list(self.history),
+            # Bare costs say nothing of who compared what.
+            unconnected=costs.unconnected() if problem.items is None else [],
             unconstrained_distance=free,
-            _remarks=remarks,
-            statistics=statistics,
-            seconds=clock.now() - began,
+            statistics=asdict(self.statistics),
+            seconds=clock.now() - conditions.began,
+            _remarks=remarks + self.remarks,
+            _objective=self.objective,
+            _free_ranks=free_ranks,
         )
 
     def _has_equal(self) -> bool:
         problem = self.costs.problem
-        if self.solution.others or not 1 < problem.size <= _MOST_ITEMS_LOOKED_AROUND:
-            return bool(self.solution.others)
+        if self.others or not 1 < problem.size <= _MOST_ITEMS_LOOKED_AROUND:
+            return bool(self.others)
         if self.cost == problem.pair_bound and not problem.needs_ties:
             # Every pair is at its cheapest, and any move changes a pair of neighbours.
-            order = self.solution.ranks.argsort()
+            order = self.ranks.argsort()
             if (
                 problem.before[order[:-1], order[1:]] < problem.before[order[1:], order[:-1]]
             ).all():
                 return False
-        equals = equal_neighbours(problem, self.solution.ranks)
+        equals = equal_neighbours(problem, self.ranks)
         if problem.rounded:
-            most = problem.distance(self.solution.ranks) * (1 + TOLERANCE)
-            equals = (e for e in islice(equals, _MOST_RECOUNTED) if problem.distance(e) <= most)
-        return any(self.constraints is None or self.constraints.met_by(e) for e in equals)
+            distance = problem.distance(self.ranks)
+            equals = (
+                equal
+                for equal in islice(equals, _MOST_RECOUNTED)
+                if abs(problem.distance(equal) - distance) <= TOLERANCE * abs(distance)
+            )
+        return any(
+            self.allows is None or self.allows(e) for e in islice(equals, 20 * _MOST_RECOUNTED)
+        )

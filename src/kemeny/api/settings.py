@@ -1,12 +1,15 @@
 """The options of a solve. The functions, the flags and the benchmark all take them from here."""
 
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Literal, TypedDict, get_args
 
 from kemeny.data.profile import Unranked
 from kemeny.data.weights import Weighting
 from kemeny.solvers.protocol import Solver
+from kemeny.support.errors import require_choice
 from kemeny.support.options import Option
+
+Aim = Literal["total", "worst"]
 
 
 class Distance(Weighting, total=False):
@@ -32,19 +35,27 @@ class Definition(Distance, total=False):
 
 
 class Requirements(TypedDict, total=False):
-    """What the consensus must meet."""
+    """What the consensus must meet, and what it makes least."""
 
     require: Annotated[
         str | Iterable[str],
         Option(
-            'A pair that the consensus must keep, like "A>B" or "A=B". There may be several.',
+            'What the consensus must meet: "A>B", "A=B", "A in 3-6", or "at least 2 of A,B,C in '
+            'top 5" (also at most, exactly). There may be several. A name may be in quotes.',
             default=(),
             flag_type=list[str],
-            metavar="A>B|A=B",
+            metavar="TEXT",
         ),
     ]
     levels: Annotated[int | None, Option("A consensus in exactly so many tiers.", metavar="K")]
     max_levels: Annotated[int | None, Option("A consensus in at most so many tiers.", metavar="K")]
+    objective: Annotated[
+        Aim,
+        Option(
+            "What to make least: the total distance, or first the worst judge's and then that.",
+            default="total",
+        ),
+    ]
 
 
 class Search(TypedDict, total=False):
@@ -83,11 +94,29 @@ class Search(TypedDict, total=False):
     start: Annotated[
         Any, Option('A ranking to begin from, like "B > A = C".', flag_type=str, metavar="RANKING")
     ]
+    log: Annotated[
+        bool | Callable[[str], None],
+        Option(
+            "Show the solver's log, on standard error.",
+            default=False,
+            in_python="Or a function that takes each line.",
+            flag_type=bool,
+        ),
+    ]
     progress: Annotated[
         Callable[[float, float], None] | None,
-        Option("Called with the best distance and the lower bound when they move.", flag=None),
+        Option(
+            "Called with the best objective value and the lower bound when they move.", flag=None
+        ),
     ]
 
 
 class Settings(Definition, Requirements, Search, total=False):
     """All the keywords of `solve`."""
+
+
+def is_worst(objective: Any) -> bool:
+    """Whether an ``objective`` is the worst judge's distance. Refuses one that is unknown."""
+    if objective is not None:
+        require_choice("objective", objective, get_args(Aim))
+    return bool(objective == "worst")

@@ -1,26 +1,25 @@
 """`solve`: from whatever the user has, to an answer."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
 from kemeny.api.answer import Answer
 from kemeny.api.certifying import ONLY_THE_BOUND, Certifying, require_certifiable, run_certified
-from kemeny.api.definition import costs_of
+from kemeny.api.conditions import Conditions, takes_rows
+from kemeny.api.definition import costs_from
 from kemeny.api.result import Result
-from kemeny.api.settings import Settings
+from kemeny.api.settings import Settings, is_worst
 from kemeny.formats.objects import as_profile
 from kemeny.model.constraints import Constraints, constrain
 from kemeny.model.costs import Costs
+from kemeny.model.problem import Problem
 from kemeny.solvers.checked import run_checked
 from kemeny.solvers.interrupt import catching_interrupt
-from kemeny.solvers.options import resolve_options
-from kemeny.solvers.protocol import Run
-from kemeny.solvers.table import METHODS, Method, find_method
 from kemeny.support import clock
-from kemeny.support.arrays import Array
-from kemeny.support.errors import Interrupted, KemenyError, require_seconds, require_whole
+from kemeny.support.errors import Interrupted
 from kemeny.support.options import takes, with_defaults
-from kemeny.support.parallel import cores
+from kemeny.support.spelling import spell
 
 
 class Solving(Settings, Certifying, total=False):
@@ -37,6 +36,7 @@ def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     ----------
     profile
         A `Profile`, a path, a data frame, a NumPy array of ranks, or lists of names, best first.
+        Or a `Problem` from `Problem.from_costs`.
 
     Returns
     -------
@@ -46,9 +46,9 @@ def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     Raises
     ------
     KemenyError
-        For any bad input.
+        For any bad input, and for constraints that no ranking meets.
     SolverError
-        If the method fails.
+        If the method fails, or time runs out before any ranking meets the constraints.
     Interrupted
         On Ctrl-C. It is a KeyboardInterrupt, and its ``result`` is the best so far.
 
@@ -59,58 +59,53 @@ def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     (Ranking('A > B > C'), 4, 'optimal')
     """
     asked = with_defaults(Solving, settings)
+    limits = asked["require"], asked["levels"], asked["max_levels"]
+    worst = is_worst(asked["objective"])
     if (certificate := asked.pop("certificate")) is not None:
-        plain = not asked["require"] and asked["levels"] is None and asked["max_levels"] is None
+        plain = not worst and not limits[0] and limits[1:] == (None, None)
         require_certifiable(certificate, asked["method"], [profile, *asked.values()], plain=plain)
-    profile = as_profile(profile)
-    method, threads = asked["method"], asked["threads"]
-    start, progress, options = asked["start"], asked["progress"], asked["options"]
-    name, chosen = find_method(method)
-    began = clock.now()
-    run = Run(
-        seed=require_whole("The seed", asked["seed"], 0),
-        threads=cores() if threads is None else min(require_whole("threads", threads, 1), cores()),
-        options=options if callable(method) else resolve_options(name, chosen.options, options),
-        deadline=began + require_seconds(asked["time_limit"]),
-    )
+    data = profile if isinstance(profile, Problem) else as_profile(profile)
+    conditions = Conditions.of(asked)
     with catching_interrupt() as stop:
-        costs = costs_of(profile, settings)
-        costs, constraints = constrain(
-            costs, asked["require"], asked["levels"], asked["max_levels"]
-        )
-        problem = costs.problem
-        _require_able(name, chosen, problem.size, constraints)
-        run = replace(run, stops=(stop,), start=None if start is None else _start(costs, start))
-        if progress is not None:
-            scale = problem.as_distance
-            run = replace(run, report=lambda cost, bound: progress(scale(cost), scale(bound)))
-        if certificate is not None:
-            free, cost = run_certified(certificate, costs, run)
+        costs, constraints = constrain(costs_from(data, settings), *limits)
+        conditions = conditions.on(costs, stop)
+        if certificate is None:
+            answer = answer_of(costs, constraints, settings, conditions)
         else:
-            free, cost = run_checked(chosen.solver, problem, run.share(0.4) if constraints else run)
-        solution = free
-        if constraints is not None:
-            from kemeny.solvers.constrained import run_constrained
-
-            solution, cost = run_constrained(chosen.solver, problem, constraints, free, run)
-        answer = Answer(costs, constraints, solution, cost, free)
-        result = answer.result(name, chosen, began, interrupted=stop.is_set())
-    if certificate is not None and result.status != "optimal":
-        result = replace(result, _remarks=[*result._remarks, ONLY_THE_BOUND])
+            answer = Answer.of(costs, *run_certified(certificate, costs, conditions.run))
+            answer = replace(answer, remarks=[ONLY_THE_BOUND] * (answer.tolerance is None))
+        result = answer.result(conditions, interrupted=stop.is_set())
     if stop.is_set():
         raise Interrupted(result)
     return result
 
 
-def _require_able(name: str, method: Method, size: int, constraints: Constraints | None) -> None:
-    if size > method.most_items:
-        raise KemenyError(f"{name} takes at most {method.most_items:,} items, not {size:,}.")
-    if constraints is not None:
-        able = [n for n, m in METHODS.items() if (m.tiers if constraints.tiers else m.exact)]
-        if method not in (METHODS[n] for n in able):
-            what = "a number of levels" if constraints.tiers else "required pairs"
-            raise KemenyError(f"{name} cannot honour {what}. Use one of: {', '.join(able)}.")
+def answer_of(
+    costs: Costs,
+    constraints: Constraints | None,
+    keywords: Mapping[str, Any],
+    conditions: Conditions,
+) -> Answer:
+    """Solve by costs alone where they can state the constraints, and otherwise by rows."""
+    worst, method = is_worst(keywords.get("objective")), conditions.method
+    positional = constraints is not None and constraints.positional
+    tiers = constraints is not None and constraints.tiers is not None
+    if worst or positional or tiers:
+        what = "places and quotas" if positional else "a number of levels"
+        conditions.require_able(spell(objective="worst") if worst else what, takes_rows)
+    elif constraints is not None:
+        conditions.require_able("required pairs", lambda method: method.exact)
+    if (worst or positional or (tiers and not method.tiers)) and costs.problem.size:
+        with clock.paused():
+            from kemeny.api.by_rows import Task
+        return Task(costs, constraints, keywords).solve(conditions, worst=worst)
 
-
-def _start(costs: Costs, start: Any) -> Array:
-    return costs.problem.ranking_by(costs.ranks(start))
+    problem, solver, run = costs.problem, conditions.solver, conditions.run
+    if constraints is None:
+        return Answer.of(costs, *run_checked(solver, problem, run, own_bound=method.backend))
+    with clock.paused():
+        from kemeny.solvers.constrained.charges import run_constrained
+    free, cost = run_checked(solver, problem, run.share(0.4), own_bound=method.backend)
+    proved = Answer.of(costs, free, cost).tolerance is not None
+    solved = run_constrained(solver, problem, constraints, free, run, own_bound=method.backend)
+    return replace(Answer.of(costs, *solved), allows=constraints.met_by, free=(free.ranks, proved))

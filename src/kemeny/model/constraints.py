@@ -1,27 +1,27 @@
-"""What a user may demand of a consensus: pairs in a given relation, and a number of levels."""
+"""What a user may demand of a consensus: pairs, places, quotas, and a number of levels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, product
+from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from kemeny.data.names import require_known
-from kemeny.data.ranking import split_order
 from kemeny.model.costs import Costs
 from kemeny.model.problem import Problem, narrowed
+from kemeny.model.requirements import Places, Quota, Requirement, parse_requirement
 from kemeny.model.rounding import guesses, rounded_problem
 from kemeny.support import clock
-from kemeny.support.arrays import Array, dense_ranks
+from kemeny.support.arrays import Array, dense_ranks, positions
 from kemeny.support.errors import KemenyError
-from kemeny.support.text import counted, listing, printable
+from kemeny.support.spelling import spell
+from kemeny.support.text import counted, printable
 
 
 @dataclass(frozen=True)
 class Constraints:
-    """Constraints that some ranking meets.
+    """Constraints whose pairs and levels some ranking meets.
 
     Attributes
     ----------
@@ -31,12 +31,30 @@ class Constraints:
         The least and the most levels, if those are restricted.
     classes
         An acyclic networkx graph whose nodes have as ``members`` the items that must be tied.
+    requirements
+        Each text that the user gave, with what it demands.
     """
 
     ahead: list[tuple[int, int]]
     tied: list[tuple[int, int]]
     tiers: tuple[int, int] | None
     classes: Any
+    requirements: Sequence[Requirement] = ()
+
+    @property
+    def places(self) -> list[Places]:
+        """The required ranges of places."""
+        return [one.places for one in self.requirements if one.places is not None]
+
+    @property
+    def quotas(self) -> list[Quota]:
+        """The required numbers of some items in a top."""
+        return [one.quota for one in self.requirements if one.quota is not None]
+
+    @property
+    def positional(self) -> bool:
+        """Whether there are places or quotas, which no costs of pairs can stand for."""
+        return bool(self.places or self.quotas)
 
     def met_by(self, ranks: Array) -> bool:
         """Whether these dense ranks meet every constraint."""
@@ -44,6 +62,16 @@ class Constraints:
             all(ranks[i] < ranks[j] for i, j in self.ahead)
             and all(ranks[i] == ranks[j] for i, j in self.tied)
             and (self.tiers is None or self.tiers[0] <= ranks.max() <= self.tiers[1])
+            and (not self.positional or self._positions_met_by(ranks))
+        )
+
+    def _positions_met_by(self, ranks: Array) -> bool:
+        firsts, lasts = positions(ranks), np.sort(ranks).searchsorted(ranks, side="right")
+        return all(
+            first <= firsts[item] and lasts[item] <= last for item, first, last in self.places
+        ) and all(
+            line in lasts and least <= (lasts[list(items)] <= line).sum() <= most
+            for items, line, least, most in self.quotas
         )
 
     def repaired(self, near: Array) -> Array:
@@ -79,6 +107,8 @@ class Constraints:
         Its optima are the constrained optima, and every reduction that looks only at costs
         stays valid.
         """
+        if self.positional:
+            raise KemenyError("This can honour required pairs and levels, but no places or quotas.")
         charge = problem.cost(feasible) - problem.pair_bound + 1 + 2 * problem.slack
         if charge * (len(self.ahead) + len(self.tied)) >= 2**59:
             raise KemenyError("Too many required pairs for weights this fine. Round the weights.")
@@ -96,14 +126,17 @@ def constrain(
     costs: Costs, require: str | Iterable[str], levels: int | None, max_levels: int | None
 ) -> tuple[Costs, Constraints | None]:
     """The user's constraints, if there are any, and costs that hold under them."""
-    texts = [require] if isinstance(require, str) else list(require or ())
+    several = isinstance(require, Iterable) and not isinstance(require, str)
+    texts = list(require) if several else [] if require is None else [str(require)]
     if not texts and levels is None and max_levels is None:
         return costs, None
     constraints = _checked(costs, texts, levels, max_levels)
-    if (unrounded := costs.problem.unrounded) is not None:
+    problem = costs.problem
+    if (unrounded := problem.unrounded) is not None and not constraints.positional:
         known = [constraints.repaired(near) for near in guesses(unrounded[0])]
         known = [constraints.layered(ranks) for ranks in known] if constraints.tiers else known
-        costs = replace(costs, problem=rounded_problem(*unrounded, costs.problem.ties, known))
+        again = rounded_problem(*unrounded, problem.ties, known)
+        costs = replace(costs, problem=replace(again, offset=problem.offset, items=problem.items))
     return costs, constraints
 
 
@@ -111,10 +144,14 @@ def _checked(
     costs: Costs, texts: list[str], levels: int | None, max_levels: int | None
 ) -> Constraints:
     names = costs.names
-    ahead, tied = _pairs(texts, costs)
+    requirements = [parse_requirement(text, costs.profile.items, names) for text in texts]
+    ahead = sorted({pair for one in requirements for pair in one.ahead})
+    tied = sorted({pair for one in requirements for pair in one.tied})
     tiers = _tiers(levels, max_levels, len(names))
     if not costs.problem.ties and (tied or (tiers and tiers[1] < len(names))):
-        raise KemenyError("These constraints need ties, and ties are not allowed (--no-ties).")
+        raise KemenyError(
+            f"These constraints need ties, and ties are not allowed ({spell(ties=False)})."
+        )
 
     nx = _networkx()
     graph = nx.DiGraph([*ahead, *tied, *(pair[::-1] for pair in tied)])
@@ -135,33 +172,12 @@ def _checked(
             )
         if len(classes) < tiers[0]:
             raise KemenyError(f"The required ties leave at most {counted(len(classes), 'level')}.")
-    return Constraints(ahead, tied, tiers, classes)
-
-
-def _pairs(texts: list[str], costs: Costs) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
-    place = {name: index for index, name in enumerate(costs.names)}
-    ahead: set[tuple[int, int]] = set()
-    tied: set[tuple[int, int]] = set()
-    for text in texts:
-        groups = split_order(text, costs.profile.items) if isinstance(text, str) else []
-        given = [name for group in groups for name in group]
-        if len(given) < 2:
-            raise KemenyError(f'A requirement looks like "A>B" or "A=B", not {listing([text])}.')
-        require_known(given, costs.profile.items, f"The requirement {listing([text])}")
-        if unplaced := [name for name in given if name not in place]:
-            raise KemenyError(
-                f"{listing(unplaced)} has no place in the ranking (weight zero, or compared with "
-                "nothing), so nothing can be required of it."
-            )
-        numbered = [[place[name] for name in group] for group in groups]
-        ahead.update(pair for two in pairwise(numbered) for pair in product(*two))
-        tied.update((i, j) for group in numbered for i, j in pairwise(group) if i != j)
-    return sorted(ahead), sorted(tied)
+    return Constraints(ahead, tied, tiers, classes, requirements)
 
 
 def _tiers(levels: int | None, max_levels: int | None, size: int) -> tuple[int, int] | None:
     if levels is not None and max_levels is not None:
-        raise KemenyError("Give either --levels or --max-levels, not both.")
+        raise KemenyError(f"Give either {spell('levels')} or {spell('max_levels')}, not both.")
     most = max_levels if levels is None else levels
     if most is None:
         return None

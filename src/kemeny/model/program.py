@@ -8,6 +8,10 @@ import numpy as np
 from kemeny.model.formulation import Formulation
 from kemeny.model.rows import Rows
 from kemeny.support.arrays import Array, dense_ranks, distinct
+from kemeny.support.errors import KemenyError
+from kemeny.support.spelling import spell
+
+MOST_TEXTBOOK_ROWS = 5_000_000
 
 Terms = tuple[list[int], list[int], int]
 
@@ -51,6 +55,23 @@ class Program:
         x = values[: len(self.columns)]
         beaten = np.bincount(behind, x, model.size)
         return dense_ranks(beaten if model.weak else beaten + np.bincount(ahead, 1 - x, model.size))
+
+
+def require_textbook_size(size: int, weak: bool) -> None:
+    """Refuse a model whose transitivity rows are too many to hold at once."""
+    if (rows := size * (size - 1) * (size - 2) // (1 if weak else 3)) > MOST_TEXTBOOK_ROWS:
+        raise KemenyError(
+            f"The full model of {size:,} items has {rows:,} rows, more than the limit of "
+            f"{MOST_TEXTBOOK_ROWS:,}."
+            + f" The strict model ({spell(ties=False)}) has a third as many."
+            * weak
+        )
+
+
+def textbook_rows(model: Formulation) -> Rows:
+    """Every transitivity row, or a refusal if they are too many."""
+    require_textbook_size(model.size, model.weak)
+    return model.all_rows()
 
 
 def build_program(

@@ -11,14 +11,20 @@ from kemeny.support.arrays import Array, dense_ranks
 from kemeny.support.errors import SolverError
 
 
-def run_checked(solver: Solver, problem: Problem, run: Run) -> tuple[Solution, int]:
-    """A method's answer with dense, valid ranks and at least the pair bound, and its cost."""
+def run_checked(
+    solver: Solver, problem: Problem, run: Run, *, own_bound: bool = False
+) -> tuple[Solution, int]:
+    """A method's answer with dense, valid ranks, and its cost.
+
+    Its bound is raised to the pair bound, unless only the method's ``own_bound`` is wanted.
+    """
     if problem.size < 2:
         return Solution(np.ones(problem.size, np.int64)), 0
     answer = solver(problem, run)
     solution = answer if isinstance(answer, Solution) else Solution(np.asarray(answer))
     ranks, *others = (_valid(given, problem) for given in (solution.ranks, *solution.others))
-    cost, bound = problem.cost(ranks), max(int(solution.lower_bound), problem.pair_bound)
+    cost = problem.cost(ranks)
+    bound = max(int(solution.lower_bound), 0 if own_bound else problem.pair_bound)
     if bound > cost:
         raise SolverError(f"The method's lower bound, {bound}, is above its own cost, {cost}.")
     return replace(solution, ranks=ranks, lower_bound=bound, others=others), cost

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kemeny.data.limits import MAX_ITEMS
-from kemeny.solvers.backends import method
+from kemeny.solvers.backends import method, options
 from kemeny.solvers.branch_and_cut import auto
 from kemeny.solvers.combinatorial import emond_mason
 from kemeny.solvers.heuristics import ants, bradley_terry, local, quick, voting, voting_paths
@@ -22,7 +22,11 @@ class Method:
     strict
         It never returns ties.
     tiers
-        It can honour a limit on the number of levels.
+        Its ``solver`` honours ``problem.tiers``, a limit on the number of levels.
+    backend
+        It is a solver library, which takes any rows, and whose bound must be its own.
+    logs
+        It writes to ``run.log``.
     """
 
     solver: Solver
@@ -32,19 +36,35 @@ class Method:
     strict: bool = False
     tiers: bool = False
     most_items: int = MAX_ITEMS
+    backend: bool = False
+    logs: bool = False
 
 
 def _colony(solver: Solver, summary: str) -> Method:
     return Method(solver, summary, options=ants.AntOptions, strict=True, most_items=ants.MOST_ITEMS)
 
 
+def _backend(name: str, library: str, tiers: bool = False) -> Method:
+    return Method(
+        method.on_backend(name),
+        f"The integer program on {library}",
+        exact=True,
+        options=options.BackendOptions,
+        tiers=tiers,
+        most_items=options.MOST_ITEMS,
+        backend=True,
+        logs=True,
+    )
+
+
 METHODS = {
-    "auto": Method(auto.auto, "Split, search, bound by LP, branch", exact=True, tiers=True),
-    "cbc": Method(method.on_backend("cbc"), "The integer program on CBC", exact=True),
-    "cpsat": Method(
-        method.on_backend("cpsat"), "The integer program on CP-SAT", exact=True, tiers=True
+    "auto": Method(
+        auto.auto, "Split, search, bound by LP, branch", exact=True, tiers=True, logs=True
     ),
-    "scip": Method(method.on_backend("scip"), "The integer program on SCIP", exact=True),
+    "cbc": _backend("cbc", "CBC"),
+    "cpsat": _backend("cpsat", "CP-SAT", tiers=True),
+    "highs": _backend("highs", "HiGHS"),
+    "scip": _backend("scip", "SCIP"),
     "bb": Method(
         emond_mason.branch_and_bound,
         "Emond and Mason's branch and bound",
@@ -76,6 +96,7 @@ METHODS = {
 def find_method(method: str | Solver) -> tuple[str, Method]:
     """The name and description of a method of the table, or of a user's own function."""
     if callable(method):
-        return getattr(method, "__name__", "custom"), Method(method, "A user's own method")
+        own = Method(method, "A user's own method", logs=True)
+        return getattr(method, "__name__", "custom"), own
     require_choice("method", method, METHODS)
     return method, METHODS[method]

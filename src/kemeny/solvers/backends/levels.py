@@ -4,49 +4,66 @@ Splitting into components and the strict shortcut are not valid here: levels are
 components, and ties may be forced where none would pay.
 """
 
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kemeny.model.formulation import Formulation
 from kemeny.model.problem import Problem
-from kemeny.model.program import Program, build_program
+from kemeny.model.program import Program, build_program, textbook_rows
 from kemeny.model.rows import Rows
 from kemeny.solvers.backends import cpsat
-from kemeny.solvers.protocol import Run, Solution
+from kemeny.solvers.backends.options import BackendOptions
+from kemeny.solvers.protocol import Run, Solution, Statistics
 from kemeny.support.arrays import Array, dense_ranks
+
+if TYPE_CHECKING:
+    from kemeny.solvers.backends.backend import Backend
 
 # Transitivity follows from the levels. Its rows only strengthen the LP, so they may be left out.
 _MOST_TRANSITIVITY_ROWS = 30_000
 MOST_CLAUSES = 600_000
 
 
-def solve_in_levels(problem: Problem, run: Run) -> Solution:
-    """The best ranking with as many levels as ``problem.tiers`` allows. ``run.start`` has that."""
+def solve_in_levels(problem: Problem, run: Run, backend: "Backend | None" = None) -> Solution:
+    """The best ranking with as many levels as ``problem.tiers`` allows. ``run.start`` has that.
+
+    With a ``backend``, CP-SAT was asked for by name: it is always called, and with its options.
+    """
     assert problem.tiers is not None
     assert run.start is not None
-    ranks = _moved_between_levels(problem, run.start, run)
+    options = BackendOptions() if backend is None else backend.options
+    ranks = _moved_between_levels(problem, run.start, run) if options.warm_start else run.start
     cost, bound = problem.cost(ranks), problem.pair_bound
     run.report(cost, bound)
-    if cost == bound or problem.size**2 * problem.tiers[1] > MOST_CLAUSES:
+    if (cost == bound and backend is None) or problem.size**2 * problem.tiers[1] > MOST_CLAUSES:
         return Solution(ranks)
-    model, program, sat, v = level_model(problem, run)
+    model, program, sat, v = level_model(problem, run, all_rows=not options.lazy)
     sat.minimize(cpsat.weighted_sum(v, program.costs))
-    for variable, value in zip(v, program.values(model, ranks).tolist(), strict=True):
-        sat.add_hint(variable, value)
-    outcome = cpsat.search(sat, run)
+    if options.warm_start:
+        for variable, value in zip(v, program.values(model, ranks).tolist(), strict=True):
+            sat.add_hint(variable, value)
+    search = partial(cpsat.search, sat, run, None)
+    size = len(sat.proto.constraints), len(sat.proto.variables)
+    outcome = search() if backend is None else backend.call(search, *size, run)
     if outcome.values is None:
         return Solution(ranks)
     found = program.ranks(model, outcome.values)
-    return Solution(min(ranks, found, key=problem.cost), program.offset + int(outcome.bound))
+    best = min(ranks, found, key=problem.cost) if options.warm_start else found
+    statistics = Statistics(1, *size, outcome.nodes)
+    return Solution(best, int(max(0, program.offset + outcome.bound)), statistics=statistics)
 
 
-def level_model(problem: Problem, run: Run) -> tuple[Formulation, Program, Any, list[Any]]:
+def level_model(
+    problem: Problem, run: Run, *, all_rows: bool = False
+) -> tuple[Formulation, Program, Any, list[Any]]:
     """The weak model, with each item's level tied to its order variables."""
     assert problem.tiers is not None
     least, most = problem.tiers
     model = Formulation(problem, weak=True)
-    rows = model.all_rows() if model.row_count <= _MOST_TRANSITIVITY_ROWS else Rows.empty()
+    few = model.row_count <= _MOST_TRANSITIVITY_ROWS
+    rows = textbook_rows(model) if all_rows or few else Rows.empty()
     program = build_program(model, rows, model.columns())
     sat, v = cpsat.build(program, run)
     # below[i][k]: item i is on level k + 1 or a later one.

@@ -1,7 +1,5 @@
 """The integer program on each solver library, imported only when it is chosen."""
 
-import importlib
-
 from kemeny.model.problem import Problem
 from kemeny.solvers.protocol import Run, Solution, Solver
 from kemeny.support import clock
@@ -12,12 +10,9 @@ def on_backend(name: str) -> Solver:
 
     def solve(problem: Problem, run: Run) -> Solution:
         with clock.paused():
-            from kemeny.solvers.backends.levels import solve_in_levels
-            from kemeny.solvers.backends.row_generation import solve_lazily
+            from kemeny.solvers.backends.backend import Backend
+            from kemeny.solvers.backends.named import solve_on
 
-            backend = importlib.import_module(f"kemeny.solvers.backends.{name}")
-        if problem.tiers is not None:
-            return solve_in_levels(problem, run)
-        return solve_lazily(backend.solve_program, problem, run)
+        return solve_on(Backend(name, run.options), problem, run)
 
     return solve

@@ -1,51 +1,46 @@
 """SCIP, as shipped with OR-Tools."""
 
-import numpy as np
+import re
+from typing import Any
 
-from kemeny.model.program import Program
-from kemeny.solvers.backends.row_generation import Outcome, in_floating_point
-from kemeny.solvers.backends.watchdog import with_watchdog
+from kemeny.model.linear import Mip
+from kemeny.solvers.backends import mathopt
+from kemeny.solvers.backends.outcome import Outcome
 from kemeny.solvers.protocol import Run
-from kemeny.support import clock
 from kemeny.support.arrays import Array
-from kemeny.support.errors import SolverError
+from kemeny.support.errors import KemenyError
+from kemeny.support.text import listing
+
+_TABLES = {
+    "bool_params": bool,
+    "int_params": int,
+    "long_params": int,
+    "real_params": float,
+    "char_params": str,
+    "string_params": str,
+}
+# Tolerances, the checks on LP solutions, and modes that solve another problem than the one given.
+_UNSOUND = re.compile(
+    r"numerics/|lp/(check|iterlim|rootiterlim)|reoptimization/|benders/|decomposition/"
+    r"|constraints/(countsols|benders)|misc/(exact|reference)|.*(feastol|epsilon|gapfactor)"
+)
 
 
-@in_floating_point
-def solve_program(program: Program, hint: Array, run: Run) -> Outcome:
-    """The back end."""
-    with clock.paused():
-        from ortools.linear_solver import pywraplp
+def checked(name: str, value: str) -> tuple[str, Any]:
+    """The parameter's name, and its value with its table."""
+    if (entry := mathopt.typed("GSCIP", name, value, _TABLES, {})) is None:
+        raise KemenyError(
+            f"SCIP has no parameter {listing([name])} that can be {listing([value])}. "
+            "Its names look like limits/gap."
+        )
+    return name, entry
 
-    solver = pywraplp.Solver.CreateSolver("SCIP")
-    v = [solver.BoolVar("") for _ in program.costs]
-    objective = solver.Objective()
-    for variable, cost in zip(v, program.costs.tolist(), strict=True):
-        objective.SetCoefficient(variable, cost)
-    objective.SetMinimization()
-    for pair in program.pairs.tolist():
-        row = solver.RowConstraint(1, 1, "")
-        for index in pair:
-            row.SetCoefficient(v[index], 1)
-    for count, (variables, coefficients, lower) in enumerate(program.inequalities()):
-        row = solver.RowConstraint(lower, solver.infinity(), "")
-        for index, coefficient in zip(variables, coefficients, strict=True):
-            row.SetCoefficient(v[index], coefficient)
-        if count % 1000 == 0 and run.expired():
-            return Outcome()
 
-    solver.SetHint(v, hint.astype(float).tolist())
-    solver.SetTimeLimit(1 + int(1000 * min(run.remaining(), 1e9)))
-    solver.SetSolverSpecificParametersAsString(
-        f"misc/catchctrlc = FALSE\nrandomization/randomseedshift = {run.seed % 2**31}"
-    )
-    parameters = pywraplp.MPSolverParameters()
-    # The default of 1e-4 would call a near miss optimal.
-    parameters.SetDoubleParam(parameters.RELATIVE_MIP_GAP, 0.0)
-    status = with_watchdog(lambda: solver.Solve(parameters), solver.InterruptSolve, run)
-    if status not in (solver.OPTIMAL, solver.FEASIBLE):
-        if run.remaining() < 0.1:
-            return Outcome()
-        raise SolverError(f"SCIP ended with status {status}.")
-    values = np.rint([variable.solution_value() for variable in v]).astype(np.int64)
-    return Outcome(values, objective.BestBound())
+def is_sound(name: str) -> bool:
+    """Whether SCIP's bound is true whatever value this parameter has."""
+    return _UNSOUND.match(name) is None
+
+
+def solve(mip: Mip, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
+    """One call of SCIP."""
+    return mathopt.solve_mip("GSCIP", mip, hint, run, {"gscip": mathopt.tabled(params)})

@@ -1,4 +1,4 @@
-"""Solve under constraints, starting from the consensus without them."""
+"""Solve under required pairs and levels, by charging for a pair that is broken."""
 
 from dataclasses import replace
 
@@ -30,14 +30,20 @@ def constrained_problem(
 
 
 def run_constrained(
-    solver: Solver, problem: Problem, constraints: Constraints, free: Solution, run: Run
+    solver: Solver,
+    problem: Problem,
+    constraints: Constraints,
+    free: Solution,
+    run: Run,
+    *,
+    own_bound: bool = False,
 ) -> tuple[Solution, int]:
-    """The best ranking that meets the constraints, and its cost."""
+    """The best ranking that meets the constraints, and its cost. ``free`` has none."""
     if constraints.met_by(free.ranks):
         kept = [ranks for ranks in free.others if constraints.met_by(ranks)]
         return replace(free, others=kept), problem.cost(free.ranks)
     charged, start = constrained_problem(problem, constraints, free.ranks)
-    solution, _ = run_checked(solver, charged, replace(run, start=start))
+    solution, _ = run_checked(solver, charged, replace(run, start=start), own_bound=own_bound)
     if not constraints.met_by(solution.ranks):
         solution = replace(solution, ranks=start, others=())
     # Constraints only take rankings away, so the bound without them still holds.

@@ -1,0 +1,102 @@
+"""The rows that make the columns of a layout a ranking, and the search for broken ones."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from kemeny.model.linear import Linear
+from kemeny.model.linear_layout import Layout
+from kemeny.model.linear_ordering import OrderingModel
+from kemeny.model.program import textbook_rows
+from kemeny.model.rows import Rows
+from kemeny.model.transitivity import ONE, violated_rows
+from kemeny.support.arrays import Array
+
+_MOST_NEW_ROWS = 10_000
+_VIOLATION = 1e-3
+
+
+def all_defining_rows(model: OrderingModel) -> Linear:
+    """Every transitivity row, and every row that ties an extra to the order."""
+    layout = model.layout
+    pairs = ~np.eye(layout.size, dtype=bool)
+    parts = [_linear(textbook_rows(model.formulation), layout)]
+    parts += [_line_rows(layout, line, pairs) for line in layout.lines]
+    if layout.leaders:
+        parts += _leader_rows(layout, np.ones(layout.size, bool), np.triu(pairs))
+    return Linear.stacked(parts, layout.width)
+
+
+def broken_rows(
+    model: OrderingModel, point: Array, rng: np.random.Generator, expired: Callable[[], bool]
+) -> Linear:
+    """Defining rows, and cuts, that a point breaks. None, for a whole point that is a ranking."""
+    layout = model.layout
+    x, t = layout.matrices(point)
+    fractions = np.rint(x.clip(0, 1) * ONE).astype(np.int16)
+    triangles = violated_rows(model.formulation, fractions, _MOST_NEW_ROWS, rng, expired)
+    parts = [_linear(triangles.take(np.sort(triangles.distinct())), layout)]
+    for line in layout.lines:
+        y = point[layout.top(line)]
+        broken = y[:, None] - y - x > _VIOLATION
+        broken &= rng.random(broken.shape) * broken.sum() <= _MOST_NEW_ROWS
+        parts.append(_line_rows(layout, line, broken))
+        parts += [_counting_cuts(layout, line, x, y, top=top) for top in (True, False)]
+    if layout.leaders:
+        u = point[layout.first_leader : layout.first_own]
+        parts += _leader_rows(layout, u + t.sum(axis=0) < 1 - _VIOLATION, u + t > 1 + _VIOLATION)
+    return Linear.stacked(parts, layout.width)
+
+
+def excluding(layout: Layout, ranks: Array) -> Linear:
+    """The row that only this ranking breaks: not all its neighbours stay as they are."""
+    order = ranks.argsort(kind="stable")
+    i, j = order[:-1], order[1:]
+    columns = np.where(ranks[i] == ranks[j], layout.tied(i, j), layout.ahead(i, j))
+    return Linear.of(columns[None], 1, layout.width, -np.inf, layout.size - 2)
+
+
+def _linear(rows: Rows, layout: Layout) -> Linear:
+    return Linear.of(rows.columns, rows.coefficients, layout.width, rows.lower)
+
+
+def _line_rows(layout: Layout, line: int, pairs: Array) -> Linear:
+    """y_i − y_j <= x_ij: an item of the top is ahead of one that is not."""
+    (i, j), y = np.nonzero(pairs), layout.top(line)
+    return Linear.of(np.column_stack([layout.ahead(i, j), y[i], y[j]]), [1, -1, 1], layout.width, 0)
+
+
+def _counting_cuts(layout: Layout, line: int, x: Array, y: Array, *, top: bool) -> Linear:
+    """For each item a, that k − 1 others are in the top k if a is. The same for the rest.
+
+    Both a and j are in the top if a is and is not ahead of j, or if j is and is not ahead of a.
+    So the sum over j of max(0, y_a − x_aj, y_j − x_ja) is at most (k − 1) y_a. Without these cuts
+    an LP spreads the top thinly over all items, and pays little for a quota.
+    """
+    size, items = layout.size, np.arange(layout.size)
+    x, y, k = (x, y, line) if top else (x.T, 1 - y, size - line)
+    mine = y[:, None] - x
+    np.fill_diagonal(mine, 0)
+    a = np.flatnonzero(np.maximum(mine, mine.T).clip(min=0).sum(axis=1) - (k - 1) * y > _VIOLATION)
+    by_mine = (mine[a] > 0) & (mine[a] >= mine.T[a])
+    by_theirs = (mine.T[a] > 0) & ~by_mine
+    of_y = -1.0 * by_theirs
+    of_y[np.arange(len(a)), a] = k - 1 - by_mine.sum(axis=1)
+    forward, backward = layout.ahead(a[:, None], items), layout.ahead(items, a[:, None])
+    of_x = np.where(by_mine == top, forward, backward)
+    columns = np.hstack([of_x, np.broadcast_to(layout.top(line), of_x.shape)])
+    coefficients = np.hstack([by_mine | by_theirs, of_y if top else -of_y])
+    return Linear.of(columns, coefficients, layout.width, 0 if top else -of_y.sum(axis=1))
+
+
+def _leader_rows(layout: Layout, leading: Array, following: Array) -> list[Linear]:
+    """u_j + Σ t_ij >= 1 over i < j, for the ``leading`` j; u_j + t_ij <= 1 for some pairs."""
+    items, j = np.arange(layout.size), np.flatnonzero(leading)[:, None]
+    columns = np.hstack([layout.first_leader + j, layout.tied(items, j)])
+    coefficients = np.hstack([np.ones_like(j), items < j])
+    i, k = np.nonzero(np.triu(following, 1))
+    pairs = np.column_stack([layout.first_leader + k, layout.tied(i, k)])
+    return [
+        Linear.of(columns, coefficients, layout.width, 1),
+        Linear.of(pairs, 1, layout.width, -np.inf, 1),
+    ]

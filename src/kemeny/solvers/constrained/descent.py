@@ -1,0 +1,94 @@
+"""Move single items until a ranking meets a model's rows, and then while that gains."""
+
+import numpy as np
+
+from kemeny.model.linear import Linear
+from kemeny.solvers.constrained.completion import Completion
+from kemeny.solvers.protocol import Run
+from kemeny.support.arrays import Array, dense_ranks, strict_ranks
+
+# Rows × items² for one pass; past this the search would cost more than it gives.
+_MOST_WORK = 5e7
+_MOST_PASSES = 40
+_PENALTY_GROWTH = 3
+
+
+class Descent:
+    """Local search with a price on broken rows that rises, so that cheap repairs come first."""
+
+    def __init__(self, completion: Completion) -> None:
+        self._completion, self._model = completion, completion.model
+        layout, costs = self._model.layout, self._model.objective.costs
+        self._worthwhile = layout.size > 1 and completion.rows.size * layout.size**2 <= _MOST_WORK
+        if self._worthwhile:
+            objective = Linear.of(np.arange(layout.width)[None], costs, layout.width, 0)
+            self._matrix = Linear.stacked([objective, completion.rows], layout.width).matrix.tocsc()
+            self._first_penalty = float(np.abs(objective.matrix.data).mean()) if costs.any() else 1
+
+    def descend(self, ranks: Array, run: Run) -> Array:
+        """A ranking near this one. It need not meet the rows, unless this one does."""
+        ranks = dense_ranks(ranks) if self._model.ties else strict_ranks(ranks)
+        if not self._worthwhile:
+            return ranks
+        rng, penalty = run.rng(), self._first_penalty
+        tolerances = self._completion.tolerances(self._model.layout.point(ranks))
+        for _ in range(_MOST_PASSES):
+            totals = self._matrix @ self._model.layout.point(ranks)
+            moved = broken = False
+            for item in rng.permutation(len(ranks)):
+                if run.expired():
+                    return ranks
+                keys, now, changes = self._moves(ranks, item)
+                options = totals + changes - changes[now]
+                _, own, violation = self._completion.rated(options[:, 1:], tolerances)
+                price = penalty * violation if violation[now] else np.where(violation, np.inf, 0)
+                scores = options[:, 0] + own + price
+                if not self._model.ties:
+                    scores[1::2] = np.inf
+                best = int(scores.argmin())
+                if scores[best] < scores[now] - 1e-12 * abs(scores[now]):
+                    keys[item] = best
+                    ranks, totals, moved, now = dense_ranks(keys), options[best], True, best
+                broken = bool(violation[now])
+            if not moved and not broken:
+                break
+            penalty *= _PENALTY_GROWTH
+        return ranks
+
+    def _moves(self, ranks: Array, item: int) -> tuple[Array, int, Array]:
+        """Where the item can go among the others, and what each place adds to each row.
+
+        The others' levels are the odd places, and the even ones are the gaps between them. Returns
+        the others' places, the item's own, and a places × rows table with the objective first.
+        """
+        layout, others = self._model.layout, np.delete(np.arange(len(ranks)), item)
+        levels = dense_ranks(ranks[others]) - 1
+        keys = np.insert(2 * levels + 1, item, 0)
+        sizes = np.bincount(levels)
+        now = 2 * (ranks[item] - 1) + int((ranks[others] == ranks[item]).any())
+        columns = [
+            layout.ahead(item, others),
+            layout.ahead(others, item),
+            layout.tied(item, others),
+        ]
+        columns += [layout.top(line) for line in layout.lines]
+        columns += [np.array([layout.first_leader])] * layout.leaders
+        table = self._matrix[:, np.concatenate(columns)].toarray().T
+        ahead, behind, tied, *extras = np.split(table, np.cumsum([len(c) for c in columns])[:-1])
+
+        last_places = sizes.cumsum()
+        for line, top in zip(layout.lines, extras, strict=False):
+            # The level that ends at the line stays in the top only if the item comes after it.
+            behind += top[others] * (last_places[levels] == line)[:, None]
+        order, starts = levels.argsort(kind="stable"), last_places - sizes
+        changes = np.zeros((2 * len(sizes) + 1, table.shape[1]))
+        changes[1::2] = np.add.reduceat((tied - ahead)[order], starts)
+        changes[2::2] = np.add.reduceat((behind - tied)[order], starts)
+        changes = changes.cumsum(axis=0)
+        own_last_place = np.append(0, last_places.repeat(2)) + 1
+        for line, top in zip(layout.lines, extras, strict=False):
+            changes += top[item] * (own_last_place <= line)[:, None]
+        if layout.leaders:
+            # Rows only count the leaders, and in a gap the item makes one more level.
+            changes[::2] += extras[-1][0]
+        return keys, now, changes

@@ -1,0 +1,59 @@
+"""The ranking whose farthest judge is nearest, and among those the one of least total distance."""
+
+from dataclasses import replace
+
+from kemeny.model.linear_ordering import OrderingModel
+from kemeny.model.objectives import JudgeCosts
+from kemeny.solvers.constrained.incumbent import Found
+from kemeny.solvers.constrained.search import Means, Search
+from kemeny.solvers.protocol import Run, Statistics
+from kemeny.support.arrays import Array
+
+
+def minimise_worst(
+    base: OrderingModel, judges: JudgeCosts, starts: list[Array], means: Means, run: Run
+) -> Found:
+    """Solve for the worst distance, and then for the total that is the objective of ``base``."""
+    layout, most = base.layout, None
+    if means.aided:
+        total = Search(base, replace(means, progress=None), replace(run, log=None).share(0.3))
+        total.start_from(starts)
+        if total.best.ranks is not None:
+            starts = [*starts, total.best.ranks]
+            most = judges.worst(layout.point(total.best.ranks))
+    search = Search(judges.minimax(base, most), means, run.share(0.9))
+    search.start_from(starts, relax=False)
+    first = search.solve()
+    if first.ranks is None:
+        return first
+
+    limited = judges.limited(base, judges.worst(layout.point(first.ranks)))
+    search = Search(limited, replace(means, progress=None), run)
+    search.start_from([first.ranks], relax=means.backend is None)
+    second = search.solve()
+    if second.ranks is None:
+        second = replace(first, own=first.own[:-1], tolerance=None, statistics=second.statistics)
+    assert second.ranks is not None
+
+    proved = first.tolerance is not None and second.tolerance is not None
+    return replace(
+        first,
+        ranks=second.ranks,
+        own=second.own,
+        value=judges.in_users_terms(judges.worst(layout.point(second.ranks))),
+        tolerance=max(first.tolerance or 0.0, second.tolerance or 0.0) if proved else None,
+        statistics=_both(first.statistics, second.statistics, shared=means.backend is not None),
+    )
+
+
+def _both(first: Statistics, second: Statistics, *, shared: bool) -> Statistics:
+    """What two searches did. A back end that they ``shared`` has counted on by itself."""
+    if shared:
+        return replace(second, root_bound=first.root_bound)
+    return Statistics(
+        (first.solver_calls or 0) + (second.solver_calls or 0),
+        max(first.rows or 0, second.rows or 0),
+        max(first.columns or 0, second.columns or 0),
+        (first.nodes or 0) + (second.nodes or 0),
+        first.root_bound,
+    )
