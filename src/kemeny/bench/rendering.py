@@ -10,7 +10,7 @@ from kemeny.support.text import columns_text, printable
 
 # What fits on a page of LaTeX's article class, in the size and spacing that are set below.
 _PAGE_ROWS = 40
-_PAGE_CHARACTERS = 76
+_PAGE_CHARACTERS = 79
 
 
 class Best(str):
@@ -105,8 +105,9 @@ def _lines(cell: str) -> list[str]:
 
 
 def _width(line: str) -> float:
-    """In digits, of which bold ones are wider."""
-    return len(line) * (1.2 if isinstance(line, Best) else 1)
+    """In digits. Capitals, a few other signs, and bold type are wider."""
+    digits = sum(1.6 if sign.isupper() or sign in "mw%&#=" else 1 for sign in line)
+    return digits * (1.2 if isinstance(line, Best) else 1)
 
 
 def _stacked(lines: list[str], side: str, top: bool) -> str:
