@@ -106,10 +106,10 @@ def test_a_cut_of_a_cut_and_a_cut_that_is_its_own_row(tmp_path):
 
 
 def test_sums_past_64_bits_stay_exact(tmp_path):
-    before = np.array([[0, 0, 2**50], [2**50 + 1, 0, 0], [0, 2**50 + 2, 0]])
-    problem = Problem(before, before + before.T, ties=False)
+    before = np.array([[0, 0, 2**44], [2**44 + 1, 0, 0], [0, 2**44 + 2, 0]])
+    problem = Problem.from_costs(before)
     path = tmp_path / "proof.vipr"
-    assert written(path, lambda tree: tree().leaf((), duals(2**62, 2**12)), problem) == 2**50
+    assert written(path, lambda tree: tree().leaf((), duals(2**62, 2**18)), problem) == 2**44
 
 
 def test_a_recording_that_is_no_proof_leaves_the_old_file(tmp_path):

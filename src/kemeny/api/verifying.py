@@ -9,7 +9,8 @@ from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from kemeny.api.definition import definition
+from kemeny.api.certifying import require_exact
+from kemeny.api.definition import costs_from, definition
 from kemeny.api.settings import Definition
 from kemeny.certificate.checker import costs as counting
 from kemeny.certificate.checker.check import Proved, check
@@ -25,7 +26,6 @@ from kemeny.support.options import given_of, takes, with_defaults
 from kemeny.support.text import number, printable
 
 _GZIP = b"\x1f\x8b"
-_INEXACT = "No certificate can be about this problem, since its costs are not exact: {}."
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,7 +125,9 @@ def verify(
     except Invalid as fault:
         return Verification(False, reason=_sentence(fault))
     except counting.Irrational:
-        raise KemenyError(_INEXACT.format("a geometric mean is irrational")) from None
+        raise KemenyError(
+            "No certificate is about these weights: a geometric mean is irrational."
+        ) from None
     return Verification(
         True,
         _plain(proved.distance),
@@ -175,13 +177,13 @@ def _counted(
     return profile.items, costs, bool(asked["ties"])
 
 
-def _stated(problem: Problem, keywords: Definition) -> tuple[tuple[str, ...], counting.Costs, bool]:
-    if problem.rounded:
-        raise KemenyError(_INEXACT.format("they are irrational, or have too many digits"))
+def _stated(given: Problem, keywords: Definition) -> tuple[tuple[str, ...], counting.Costs, bool]:
+    """The same for a problem without judges, whose costs are its data."""
+    costs = costs_from(given, keywords)
+    require_exact(costs)
+    problem = costs.problem
     pairs = counting.stated_pairs(_rows(problem.before), _rows(problem.tie))
-    items = problem.items or tuple(str(item + 1) for item in range(problem.size))
-    ties = problem.ties and keywords.get("ties") in (None, True)
-    return items, counting.Costs(pairs, problem.unit, problem.offset), ties
+    return costs.profile.items, counting.Costs(pairs, problem.unit, problem.offset), problem.ties
 
 
 def _rows(matrix: Array) -> list[Any]:
