@@ -58,3 +58,8 @@ def test_without_a_proof_nothing_is_called_an_optimum():
     assert (found.rankings, found.complete, found.shared_complete) == ([], False, False)
     with pytest.raises(kemeny.KemenyError, match="exact method"):
         all_optima([["A", "B"]], method="quick")
+
+
+def test_places_are_refused():
+    with pytest.raises(kemeny.KemenyError, match="not places or quotas"):
+        kemeny.analysis.all_optima(["A > B > C"], require="A in 2-3")

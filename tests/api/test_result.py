@@ -10,6 +10,7 @@ from hypothesis import given
 
 import kemeny
 from kemeny import KemenyError, Profile
+from kemeny.solvers import Problem
 from tests.oracle import cases, seeds
 
 GAP = Profile.from_orders(["A > B > C", "B > C > A"], counts=[3, 2])
@@ -119,3 +120,12 @@ def test_weights_match_names_in_any_letter_case():
     assert kemeny.solve(GAP, penalties=penalties) == expected
     with pytest.raises(KemenyError, match='"A" more than once'):
         kemeny.solve(GAP, weights={"A": 1, "a": 2, "B": 1, "C": 1})
+
+
+def test_bare_costs_are_scored_without_the_figures_of_judges():
+    problem = Problem.from_costs([[0, -1], [2, 0]])
+    scored = kemeny.score(problem, "A > B")
+    assert (scored.distance, scored.tau, scored.followed, scored.ranked_by) == (-1, *[None] * 3)
+    assert kemeny.score(Problem.from_costs([[0, -1], [2, 0]], 5), "A = B").distance == 5
+    with pytest.raises(KemenyError, match="no costs for them"):
+        kemeny.score(problem, "A = B")

@@ -21,7 +21,7 @@ from kemeny.solvers.protocol import Run
 from kemeny.solvers.table import find_method
 from kemeny.support import clock
 from kemeny.support.arrays import Array
-from kemeny.support.errors import Interrupted, KemenyError, require_seconds, require_whole
+from kemeny.support.errors import Interrupted, KemenyError, require_whole
 from kemeny.support.options import takes
 from kemeny.support.text import columns_text, counted
 
@@ -92,13 +92,11 @@ class Optima(Written):
         lines = [self.result.to_text(top), "", self.verdict]
         if len(self.rankings) > 1 and len(self.result.items) <= 30 and top is None:
             lines += [f"  {ranking}" for ranking in self.rankings[:_SHOWN]]
-            lines += [f"  … and {len(self.rankings) - _SHOWN:,} more"] * (
-                len(self.rankings) > _SHOWN
-            )
+            rest = len(self.rankings) - _SHOWN
+            lines += [f"  … and {rest:,} more"] * (rest > 0)
         spans = zip(self.best_positions, self.worst_positions, self.result.items, strict=True)
-        if moving := sorted(
-            s for s in spans if s[0] != s[1] and (top is None or (s[0] or 0) <= top)
-        ):
+        moving = [span for span in spans if span[0] != span[1]]
+        if moving := sorted(span for span in moving if top is None or (span[0] or 0) <= top):
             scope = "all optima" if self.shared_complete else "the optima seen"
             rows = [(f"{best}–{worst}", item) for best, worst, item in moving]
             lines += ["", f"Items whose position varies over {scope}:", columns_text(rows, "><")]
@@ -140,14 +138,16 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Setti
         raise KemenyError(f"Listing the optima needs an exact method, and {name} is not one.")
     if len(study.profile.items) > MOST_ITEMS:
         raise KemenyError(f"Optima can be listed for at most {MOST_ITEMS:,} items.")
-    deadline = clock.now() + require_seconds(search.get("time_limit", 60))
+    deadline = clock.now() + study.time_limit
+    costs = build_costs(
+        study.profile, ties=search["ties"], unranked=study.unranked, **study.weighting
+    )
+    limits = (search.get("require", ()), search.get("levels"), search.get("max_levels"))
+    costs, constraints = constrain(costs, *limits)
+    if constraints is not None and constraints.positional:
+        raise KemenyError("Optima can be listed under pairs and levels, but not places or quotas.")
     result = study.solve()
     with catching_interrupt() as stop:
-        costs = build_costs(
-            study.profile, ties=result.ties, unranked=study.unranked, **study.weighting
-        )
-        limits = (search.get("require", ()), search.get("levels"), search.get("max_levels"))
-        costs, constraints = constrain(costs, *limits)
         problem, ranks = costs.problem, costs.ranks(result.ranking)
         if problem.unrounded is not None:
             # Rounded around the optimum itself, near misses stand apart from it.

@@ -2,14 +2,15 @@
 
 from typing import Any, Unpack
 
-from kemeny.api.definition import costs_of
+from kemeny.api.definition import costs_from
 from kemeny.api.followed import share_followed
 from kemeny.api.result import Score
 from kemeny.api.settings import Distance
-from kemeny.formats.objects import as_profile
 from kemeny.measures.consensus import neighbour_gaps
 from kemeny.model.costs import Costs
+from kemeny.model.problem import Problem
 from kemeny.support.arrays import Array
+from kemeny.support.errors import KemenyError
 from kemeny.support.options import takes
 
 
@@ -20,7 +21,7 @@ def score(profile: Any, ranking: Any, **distance: Unpack[Distance]) -> Score:
     Parameters
     ----------
     profile
-        The judges' rankings, in any form that `solve` takes.
+        The judges' rankings, or a `Problem`, in any form that `solve` takes.
     ranking
         Text, names best first, a rank vector, a mapping from name to rank, or a `Ranking`.
 
@@ -39,8 +40,12 @@ def score(profile: Any, ranking: Any, **distance: Unpack[Distance]) -> Score:
     >>> score([["A", "B", "C"], ["B", "A", "C"]], "A = B > C").distance
     2
     """
-    costs = costs_of(as_profile(profile), {**distance, "ties": True})
+    costs = costs_from(
+        profile, {**distance, "ties": None if isinstance(profile, Problem) else True}
+    )
     ranks = costs.ranks(ranking)
+    if not costs.problem.ties and ranks.max(initial=0) < len(ranks):
+        raise KemenyError("The ranking has ties, and this Problem has no costs for them.")
     return Score(**scored(costs, ranks, costs.problem.distance(ranks)))
 
 
