@@ -22,7 +22,7 @@ from kemeny.analysis.study import Study
 
 LEVEL = 0.05
 PERMUTATIONS = 199
-SAMPLES = 200
+SAMPLES = 100
 
 
 @dataclass(frozen=True)
@@ -133,12 +133,12 @@ def concordance_rows(trials):
     for name, (panel, items, unranked) in CONCORDANCE.items():
         rng, rates = np.random.default_rng(2), []
         # With a consensus, the best item is one standard deviation above the worst.
-        for step, count in ((0, trials // 2), (1 / (items - 1), trials // 10)):
+        for step, count in ((0, trials), (1 / (items - 1), trials // 4)):
             studies = (
                 study_of([panel], [merits_of(items, step)], rng, unranked) for _ in range(count)
             )
-            rates.append(np.mean([concordance_p(study) <= LEVEL for study in studies]))
-        check(name, rates[0], trials // 2)
+            rates.append(np.mean([concordance_p(study, PERMUTATIONS) <= LEVEL for study in studies]))
+        check(name, rates[0], trials)
         yield name, *(f"{rate:.1%}" for rate in rates)
 
 

@@ -29,7 +29,7 @@ class _Lists(NamedTuple):
     weights: Array
 
 
-def concordance_p(study: Study) -> float | None:
+def concordance_p(study: Study, most_shuffles: int = _SHUFFLES[1]) -> float | None:
     """The chance of margins this large if each judge had shuffled; None for pairwise input."""
     if study.profile.judges is None:
         return None
@@ -47,7 +47,8 @@ def concordance_p(study: Study) -> float | None:
     work = profile.counts @ np.count_nonzero(profile.levels, axis=1).astype(float) ** 2
     if work > _MOST_SIMULATED:
         return max(approximate_p(profile, everything, rng), 1 / (_SHUFFLES[1] + 1))
-    return simulated_p(profile, everything, int(np.clip(3e6 / work, *_SHUFFLES)), rng)
+    shuffles = min(most_shuffles, max(_SHUFFLES[0], int(3e6 / work)))
+    return simulated_p(profile, everything, shuffles, rng)
 
 
 def simulated_p(

@@ -77,13 +77,16 @@ def _intervals(result: Result, evidence: Array, needed: Array) -> list[Interval]
     """``evidence[i, j]`` is that for j being on the side of i where the consensus has it."""
     placed, ranks = _placed(result)
     np.fill_diagonal(evidence, -np.inf)
-    intervals: list[Interval] = [None] * len(result.ranks)
-    for item, rank, row in zip(placed, ranks, evidence, strict=True):
+    shown = np.zeros(evidence.shape, bool)
+    for own, row in zip(shown, evidence, strict=True):
         clearest = (-row).argsort()[:-1]
-        shown = clearest[np.logical_and.accumulate(row[clearest] >= needed)]
-        ahead = int((ranks[shown] < rank).sum())
-        intervals[item] = (1 + ahead, len(placed) - (len(shown) - ahead))
-    return intervals
+        own[clearest] = np.logical_and.accumulate(row[clearest] >= needed)
+    # Or else an item could seem sure of its place beside one that might take it.
+    shown &= shown.T | (ranks == ranks[:, None])
+    ahead = ranks < ranks[:, None]
+    bests, worsts = 1 + (shown & ahead).sum(axis=1), len(placed) - (shown & ~ahead).sum(axis=1)
+    spans = dict(zip(placed.tolist(), zip(bests.tolist(), worsts.tolist(), strict=True), strict=True))
+    return [spans.get(item) for item in range(len(result.ranks))]
 
 
 def _linked(study: Study, placed: Array) -> Array:

@@ -11,7 +11,7 @@ from kemeny.api.written import Written
 from kemeny.cli import display
 from kemeny.cli.flags import Flags
 from kemeny.cli.options import Distance, File, Json, Search, Workers
-from kemeny.cli.output import Output, Top, deliver, require_output
+from kemeny.cli.output import Output, Top, deliver, inputs, require_output
 from kemeny.cli.reading import Reading
 from kemeny.data.profile import Profile
 from kemeny.support.budget import Budgeted
@@ -89,7 +89,7 @@ def bootstrap(
     """Resample the judges, to see how firm each item's position is."""
     from kemeny import analysis
 
-    require_output(output, [file, *distance.files()])
+    require_output(output, inputs(file, reading, distance))
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords() | workers.given | sampling.given
     with display.counter("Samples", keywords["samples"]) as advance:
@@ -114,7 +114,7 @@ def cluster(
     """Find camps among the judges. --json and --output give each judge's cluster."""
     from kemeny import analysis
 
-    require_output(output, [file, *distance.files()])
+    require_output(output, inputs(file, reading, distance))
     if not (span := re.fullmatch(r"(\d{1,9})(?:(?:[-–:]|\.\.)(\d{1,9}))?", clusters.strip())):
         raise KemenyError(
             f"--clusters takes a number or a range like 2-6, not {listing([clusters])}."
@@ -139,7 +139,7 @@ def agreement(
     """Whether there is a consensus at all, who stands out, and which majorities are overruled."""
     from kemeny import analysis
 
-    require_output(output, [file, *distance.files()])
+    require_output(output, inputs(file, reading, distance))
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords()
     with display.search_progress() as progress:
@@ -161,7 +161,7 @@ def report(
     """Make one self-contained page for someone who will never run this tool."""
     from kemeny.report import build
 
-    display.require_writable(output, [file, *distance.files()], ".html", ".htm")
+    display.require_writable(output, inputs(file, reading, distance), ".html", ".htm")
     profile, by = read_grouped(reading, file, group_by)
     keywords = distance.keywords(profile) | search.keywords() | workers.given | reporting.given
     keywords.setdefault("title", "Consensus ranking" + f": {Path(file).name}" * (file != "-"))

@@ -154,7 +154,7 @@ def agreement(agreed: Agreement, ax: Axes | None = None) -> Axes:
     )
     if agreed.outliers:
         ax.legend(frameon=False, loc="upper left")
-    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     ax.set(xlabel="agreement with the consensus: −1 is its reverse, 1 is the same", ylabel="judges")
     return ax
 
