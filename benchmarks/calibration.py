@@ -137,7 +137,9 @@ def concordance_rows(trials):
             studies = (
                 study_of([panel], [merits_of(items, step)], rng, unranked) for _ in range(count)
             )
-            rates.append(np.mean([concordance_p(study, PERMUTATIONS) <= LEVEL for study in studies]))
+            rates.append(
+                np.mean([concordance_p(study, PERMUTATIONS) <= LEVEL for study in studies])
+            )
         check(name, rates[0], trials)
         yield name, *(f"{rate:.1%}" for rate in rates)
 

@@ -66,3 +66,47 @@ def test_figures_show_the_results():
     assert heat.images[0].get_array()[0].tolist() == [None, 0.75, 1]
     assert [bar.get_width() for bar in plot.gaps(kemeny.solve(profile)).patches] == [1 / 3, 2 / 3]
     pyplot.close("all")
+
+
+def main_view(html):
+    return " ".join(filter(None, Page(re.sub(r"(?s)<(details|style)>.*?</\1>", "", html)).text))
+
+
+def test_the_page_opens_with_the_answer_in_plain_words():
+    long = "An item whose name goes on " + "and on " * 20 + "to its end"
+    orders = [[long, "B", "C"]] * 30 + [["C", "B", long]]
+    profile = Profile.from_orders(orders, labels=[f"id{at}" for at in range(31)])
+    text = main_view(report.build(profile, samples=30).html())
+    assert f"“{long}” comes first, followed by “B” and “C”. First place is firm" in text
+    assert "Bradley–Terry" in text
+    assert not re.search(r"[α-ω…]|\btau\b|id30", text)
+
+
+def test_the_page_doubts_what_is_doubtful():
+    text = main_view(report.build(["A>B"] * 6 + ["B>A"] * 5, samples=30).html())
+    assert "“B” could also be first" in text
+    assert "not shown to agree more than chance" in text
+
+
+def test_the_rest_is_folded_away():
+    html = report.build(["one>two>three>four>five"], samples=0, top=3).html()
+    assert "four" in html
+    assert "four" not in main_view(html)
+
+
+def test_any_name_gives_valid_pictures(tmp_path):
+    page = report.build([["a\ufffeb", "東京"], ["東京", "a\ufffeb"]], samples=5)
+    for source in Page(page.html()).sources:
+        ElementTree.fromstring(base64.b64decode(source.partition(",")[2]))
+    plot.save(plot.intervals(page.bootstrap), tmp_path / "figure.svg")
+    texts = set(ElementTree.parse(tmp_path / "figure.svg").getroot().itertext())
+    assert {r"a\ufffeb", "東京"} <= texts
+    pyplot.close("all")
+
+
+def test_a_character_that_no_font_has_is_reported(tmp_path):
+    ax = plot.gaps(kemeny.solve([["\U0010fffd", "B", "C"]]), top=2)
+    assert len(ax.get_yticklabels()) == 2
+    with pytest.warns(kemeny.KemenyWarning, match="No installed font"):
+        plot.save(ax, tmp_path / "figure.png")
+    pyplot.close("all")

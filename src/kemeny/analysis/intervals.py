@@ -85,7 +85,9 @@ def _intervals(result: Result, evidence: Array, needed: Array) -> list[Interval]
     shown &= shown.T | (ranks == ranks[:, None])
     ahead = ranks < ranks[:, None]
     bests, worsts = 1 + (shown & ahead).sum(axis=1), len(placed) - (shown & ~ahead).sum(axis=1)
-    spans = dict(zip(placed.tolist(), zip(bests.tolist(), worsts.tolist(), strict=True), strict=True))
+    spans = dict(
+        zip(placed.tolist(), zip(bests.tolist(), worsts.tolist(), strict=True), strict=True)
+    )
     return [spans.get(item) for item in range(len(result.ranks))]
 
 
