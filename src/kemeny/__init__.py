@@ -1,7 +1,7 @@
 """Turn many rankings into one consensus, and prove it the best."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kemeny.api.exporting import export
 from kemeny.api.result import Result, Score
@@ -13,10 +13,15 @@ from kemeny.formats import read, write
 from kemeny.model.problem import Problem
 from kemeny.support.errors import Interrupted, KemenyError, KemenyWarning, SolverError
 
+if TYPE_CHECKING:
+    from kemeny.api.modelling import Model
+    from kemeny.api.verifying import verify
+
 __all__ = [
     "Interrupted",
     "KemenyError",
     "KemenyWarning",
+    "Model",
     "Problem",
     "Profile",
     "Ranking",
@@ -31,7 +36,7 @@ __all__ = [
     "write",
 ]
 
-_LATE = {"verify": "kemeny.api.verifying"}
+_LATE = {"Model": "kemeny.api.modelling", "verify": "kemeny.api.verifying"}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from kemeny.data import tally
+from kemeny.solvers.branch_and_cut import root_node
 from kemeny.solvers.combinatorial import subsets
 from kemeny.support import jit
 from tests.oracle import random_case
@@ -19,6 +20,8 @@ from tests.oracle import random_case
 )
 def test_interpreted_and_compiled_kernels_agree(monkeypatch, method, options):
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
+    monkeypatch.setattr(subsets, "MOST_STRICT", 0)
+    monkeypatch.setattr(root_node, "_FREE_SHARE", 0.15)
     cases = [random_case(seed, 7) for seed in range(12)]
     compiled = [case.solve(method=method, options=options) for case in cases]
     monkeypatch.setattr(jit, "interpreting", lambda: True)

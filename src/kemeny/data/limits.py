@@ -7,7 +7,7 @@ import numpy as np
 from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
 
-MAX_ITEMS = 10_000
+MAX_ITEMS = 30_000
 MAX_CELLS = 500_000_000
 # Squares and sums of weights in this range neither overflow nor vanish in floating point.
 WEIGHT_RANGE = (1e-60, 1e60)

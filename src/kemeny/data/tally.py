@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from kemeny.support.arrays import (
     Array,
     as_integers,
     blocks,
+    mean_with_transpose,
     narrowest,
+    submatrix,
     transposed,
 )
 from kemeny.support.jit import interpreting, kernel
@@ -22,6 +25,8 @@ from kemeny.support.jit import interpreting, kernel
 LAST = np.iinfo(np.int16).max
 # Below this many comparisons NumPy is done before a kernel would have loaded.
 _NUMPY_COMPARISONS = 3e7
+# From this many items on, a matrix that follows from another is not worth its memory.
+_MANY_ITEMS = 1_000
 
 
 @dataclass(frozen=True)
@@ -29,21 +34,24 @@ class Tally:
     """Costs before any item weighting, in multiples of ``unit``.
 
     ``before[i, j]`` is the cost of i ahead of j, and ``tie[i, j]`` that of tying them. They are
-    integers where the judges' weights allow it, and floats otherwise.
+    integers where the judges' weights allow it, and floats otherwise. If no judge ties a
+    pair, ``tie`` is the mean of the two orders, and for many items it is not stored.
     """
 
     before: Array
-    tie: Array
+    stored_tie: Array | None
     unit: Fraction
+
+    @cached_property
+    def tie(self) -> Array:
+        return mean_with_transpose(self.before) if self.stored_tie is None else self.stored_tie
 
 
 def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
     """Tally the kept items. The order of the judges has no effect, even on rounding."""
     if profile.wins is not None:
-        wins = profile.wins[np.ix_(kept, kept)]
-        wins, unit = as_integers(wins) or (wins, Fraction(1))
-        losses = transposed(wins)
-        return Tally(2 * losses, wins + losses, unit)
+        whole = len(kept) == len(profile.items)
+        return _from_wins(profile.wins if whole else submatrix(profile.wins, kept))
 
     levels = profile.levels if len(kept) == len(profile.items) else profile.levels[:, kept]
     if unranked != "ignore":
@@ -60,6 +68,12 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
 
     # Under "below", the level on which nothing is tied is that of the unranked items.
     untied = LAST if unranked == "below" else 0
+    if votes.dtype.kind == "i" and len(kept) >= _MANY_ITEMS and not _ties_any(levels, untied):
+        before = np.zeros((len(kept), len(kept)), votes.dtype)
+        for some in blocks(*levels.shape):
+            _add.compiled(levels[some], votes[some], untied, before, before[:0])
+        np.fill_diagonal(before, 0)
+        return Tally(before, None, unit)
     if votes.dtype.kind == "i" or len(votes) <= ROWS_ADDED_PLAINLY:
         return Tally(*_added(levels, votes, untied), unit)
     parts = _exact_parts(votes)
@@ -68,6 +82,27 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
         for matrix, more in zip((before, tie), _added(levels, part, untied), strict=True):
             matrix += more
     return Tally(before, tie, unit)
+
+
+def _from_wins(wins: Array) -> Tally:
+    if len(wins) >= _MANY_ITEMS and (largest := 2 * float(wins.max())) < 2**29:
+        whole = wins.astype(narrowest(largest, len(wins)), copy=False)
+        if all(np.array_equal(whole[rows], wins[rows]) for rows in blocks(*wins.shape)):
+            before = transposed(whole)
+            before *= 2
+            return Tally(before, None, Fraction(1))
+    wins, unit = as_integers(wins) or (wins, Fraction(1))
+    losses = transposed(wins)
+    return Tally(2 * losses, wins + losses, unit)
+
+
+def _ties_any(levels: Array, untied: int) -> bool:
+    for rows in blocks(*levels.shape):
+        ordered = np.sort(levels[rows], axis=1)
+        first, second = ordered[:, :-1], ordered[:, 1:]
+        if ((first == second) & (first != 0) & (first != untied)).any():
+            return True
+    return False
 
 
 def _exact_parts(votes: Array) -> Iterator[Array]:
@@ -116,15 +151,19 @@ def _add_small(levels: Array, votes: Array, untied: int, before: Array, tie: Arr
 
 @kernel
 def _add(levels: Array, votes: Array, untied: int, before: Array, tie: Array) -> None:
+    """Add the rows' votes to ``before``, and to ``tie`` unless that is empty."""
     rows, size = levels.shape
     for i in range(size):
-        before_i, tie_i = before[i], tie[i]
+        before_i = before[i]
         for row in range(rows):
             mine, others, vote = levels[row, i], levels[row], votes[row]
             if mine == 0:
                 continue
-            tied = mine if mine != untied else 0
+            tied = mine if mine != untied else np.int16(0)
             for j in range(size):
                 other = others[j]
                 before_i[j] += vote * (other > 0) * ((other < mine) * 2 + (other == tied) * 1)
-                tie_i[j] += vote * (other > 0) * (other != mine)
+            if len(tie):
+                tie_i = tie[i]
+                for j in range(size):
+                    tie_i[j] += vote * (others[j] > 0) * (others[j] != mine)

@@ -1,9 +1,12 @@
 """From a profile and its weights to a Problem, and from a distance back to tau."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, Unpack
+
+import numpy as np
 
 from kemeny.data.positions import position_shares
 from kemeny.data.profile import Profile, Unranked
@@ -12,8 +15,10 @@ from kemeny.data.tally import Tally, tally
 from kemeny.data.weights import Penalties, Weighting, placed_penalties
 from kemeny.model.problem import Problem, narrowed
 from kemeny.model.rounding import rounded_problem
-from kemeny.support.arrays import EXACT_FLOAT, Array, blocks, common_divisor, narrowest
+from kemeny.support.arrays import EXACT_FLOAT, Array, blocks, common_divisor, narrowest, transposed
 from kemeny.support.graphs import bit_rows, strong_components
+
+_FEW_ITEMS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +60,28 @@ class Costs:
     def unconnected(self) -> list[list[str]]:
         """The groups of items that nothing compares with each other, if there are several."""
         problem = self.problem
-        before, tie = problem.unrounded or (problem.before, problem.tie)
-        if problem.size < 2 or (before[0, 1:] + tie[0, 1:]).all():
-            return []
-        arcs = [
-            row
-            for rows in blocks(problem.size, problem.size)
-            for row in bit_rows((before[rows] > 0) | (tie[rows] > 0))
-        ]
+        before, tie = problem.unrounded or (problem.before, problem.stored_tie)
+
+        def compared(rows: slice) -> Array:
+            either: Array = before[rows] + (
+                transposed(before[:, rows]) if tie is None else tie[rows]
+            )
+            return either > 0
+
+        # Nearly always a few items, each compared with an earlier one, between them reach all.
+        reached = np.arange(problem.size) == 0
+        if problem.size > 1:
+            reached |= compared(slice(1))[0]
+        for _ in range(_FEW_ITEMS):
+            if reached.all():
+                return []
+            item = int(reached.argmin())
+            others = compared(slice(item, item + 1))[0]
+            if not (others & reached).any():
+                break
+            reached |= others
+            reached[item] = True
+        arcs = [row for rows in blocks(*before.shape) for row in bit_rows(compared(rows))]
         groups, names = sorted(strong_components(arcs, arcs)), self.names
         return [[names[item] for item in group] for group in groups] if len(groups) > 1 else []
 
@@ -79,10 +98,9 @@ def build_costs(
     if profile.wins is not None:
         unranked = "ignore"
     counts = tally(profile, unranked, penalties.kept)
-    problem = _weighted(counts, penalties, bool(ties))
     placed = penalties.kept
-    if profile.wins is None:
-        problem = replace(problem, positions=partial(position_shares, profile, placed))
+    positions = None if profile.wins is not None else partial(position_shares, profile, placed)
+    problem = _weighted(counts, penalties, bool(ties), positions)
     before = problem.before if problem.unrounded is None else problem.unrounded[0]
     # Whether a judge ties a pair or orders it, its two entries of `before` add up to 2.
     compared = float(before.sum()) * (1 if problem.rounded else float(problem.unit))
@@ -90,8 +108,10 @@ def build_costs(
     return Costs(profile, unranked, problem, placed, compared, most)
 
 
-def _weighted(counts: Tally, penalties: Penalties, ties: bool) -> Problem:
-    before, tie, matrix = counts.before, counts.tie, penalties.matrix
+def _weighted(
+    counts: Tally, penalties: Penalties, ties: bool, positions: Callable[[], Array] | None
+) -> Problem:
+    before, tie, matrix = counts.before, counts.stored_tie, penalties.matrix
     unit = counts.unit * penalties.unit
     if before.dtype.kind == "i" and (matrix is None or matrix.dtype.kind == "i"):
         largest = float(before.max(initial=0)) * (
@@ -101,12 +121,17 @@ def _weighted(counts: Tally, penalties: Penalties, ties: bool) -> Problem:
         if small or (before * (1.0 if matrix is None else 1.0 * matrix)).sum() < EXACT_FLOAT:
             if matrix is not None:
                 matrix = matrix.astype(narrowest(largest, len(matrix)), copy=False)
-                before, tie = before * matrix, tie * matrix
-            divisor = common_divisor(tie, before) or 1
-            if divisor > 1:
-                before //= divisor
-                tie //= divisor
-            before, tie = narrowed(before, tie)
-            return Problem(before, tie, ties, unit * Fraction(divisor))
+                before, tie = before * matrix, None if tie is None else tie * matrix
+            # Without `tie` the entries stay even, so that the mean of any two is whole.
+            divisor = (
+                common_divisor(before, known=2) // 2 if tie is None else common_divisor(tie, before)
+            )
+            matrices = [before] if tie is None else [before, tie]
+            for costs in matrices if divisor > 1 else ():
+                costs //= divisor
+            before, *stored = narrowed(*matrices)
+            tie, unit = next(iter(stored), None), unit * Fraction(divisor or 1)
+            return Problem(before, tie, ties, unit, positions=positions)
     factor = float(unit) if matrix is None else float(unit) * matrix
-    return rounded_problem(before * factor, tie * factor, ties)
+    problem = rounded_problem(counts.before * factor, counts.tie * factor, ties)
+    return replace(problem, positions=positions)

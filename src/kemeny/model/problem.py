@@ -13,13 +13,31 @@ from kemeny.support.arrays import (
     Array,
     blocks,
     dense_ranks,
+    mean_with_transpose,
     narrowest,
+    row_sums,
     strict_ranks,
+    submatrix,
     transposed,
 )
 
 # Covers floating-point error in sums of weights, which rounding down cannot see.
 FLOAT_ERROR = 1e-11
+
+
+class _TieCosts:
+    """The field ``tie``. Given as None, it is the mean of the two orders, built when first read."""
+
+    def __get__(self, problem: "Problem | None", owner: type) -> Array:
+        if problem is None:
+            raise AttributeError("tie")  # tells the dataclass that the field has no default
+        if vars(problem)["tie"] is None:
+            vars(problem)["tie"] = mean_with_transpose(problem.before)
+        tie: Array = vars(problem)["tie"]
+        return tie
+
+    def __set__(self, problem: "Problem", tie: Array | None) -> None:
+        vars(problem)["tie"] = tie
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +48,7 @@ class Problem:
     ----------
     before, tie
         m × m integers with zero diagonals: the cost of i ahead of j, and of tying them.
+        Where ``tie`` is the mean of the two orders, a large problem builds it only when it is read.
     ties
         Whether the ranking may have ties.
     unit
@@ -49,7 +68,7 @@ class Problem:
     """
 
     before: Array
-    tie: Array
+    tie: _TieCosts = _TieCosts()
     ties: bool = True
     unit: Fraction = Fraction(1)
     unrounded: tuple[Array, Array] | None = field(default=None, repr=False)
@@ -100,6 +119,12 @@ class Problem:
         return len(self.before)
 
     @property
+    def stored_tie(self) -> Array | None:
+        """``tie`` if it is in memory; otherwise it is the mean of the two orders."""
+        tie: Array | None = vars(self)["tie"]
+        return tie
+
+    @property
     def rounded(self) -> bool:
         """Whether the integers only approximate the true costs."""
         return self.unrounded is not None
@@ -111,7 +136,7 @@ class Problem:
 
     def cost(self, ranks: Array) -> int:
         """The integer cost of a rank vector, in which less is better."""
-        return int(total_cost(self.before, self.tie, ranks))
+        return int(total_cost(self.before, self.stored_tie, ranks))
 
     def distance(self, ranks: Array) -> float:
         """The true distance of a rank vector."""
@@ -134,7 +159,9 @@ class Problem:
     def strips(self) -> Iterator[tuple[slice, Array, Array, Array]]:
         """Some rows at a time: the rows, and the costs of i ahead of j, behind j, and tied."""
         for rows in blocks(self.size, self.size):
-            yield rows, self.before[rows], transposed(self.before[:, rows]), self.tie[rows]
+            ahead, behind = self.before[rows], transposed(self.before[:, rows])
+            tie = self.stored_tie
+            yield rows, ahead, behind, (ahead + behind) >> 1 if tie is None else tie[rows]
 
     def cheapest(self, ahead: Array, behind: Array, tied: Array) -> Array:
         """The least of the costs that this problem allows, pair by pair."""
@@ -142,13 +169,15 @@ class Problem:
         return np.minimum(least, tied, out=least) if self.ties else least
 
     @cached_property
-    def _summary(self) -> tuple[int, bool, Array]:
-        total, needs_ties, margins = 0, False, np.zeros(self.size, np.int64)
+    def _summary(self) -> tuple[int, bool, Array, int]:
+        total, needs_ties, margins, free = 0, False, np.zeros(self.size, np.int64), 0
+        may_pay = self.ties and self.stored_tie is not None
         for rows, ahead, behind, tied in self.strips():
-            total += int(self.cheapest(ahead, behind, tied).sum())
-            needs_ties = self.ties and (needs_ties or bool((2 * tied < ahead + behind).any()))
-            margins[rows] = (behind - ahead).sum(axis=1)
-        return total // 2, needs_ties, margins
+            total += int(row_sums(self.cheapest(ahead, behind, tied)).sum())
+            needs_ties = may_pay and (needs_ties or bool((2 * tied < ahead + behind).any()))
+            margins[rows] = row_sums(behind - ahead)
+            free += int(np.count_nonzero(behind == ahead))
+        return total // 2, needs_ties, margins, (free - self.size) // 2
 
     @property
     def pair_bound(self) -> int:
@@ -169,21 +198,31 @@ class Problem:
         """What each item gains by coming first and not last: Borda's count, up to scale."""
         return self._summary[2]
 
+    @property
+    def free_share(self) -> float:
+        """The share of the pairs whose two orders cost the same."""
+        return 2 * self._summary[3] / max(1, self.size * (self.size - 1))
+
     def among(self, items: Array) -> "Problem":
         """The problem of some items alone, in the order given, with the integers taken as exact."""
-        before = self.before[items].take(items, axis=1)
-        return Problem(before, self.tie[items].take(items, axis=1), self.ties, self.unit)
+        tie = None if self.stored_tie is None else submatrix(self.stored_tie, items)
+        return Problem(submatrix(self.before, items), tie, self.ties, self.unit)
 
 
-def total_cost(before: Array, tie: Array, ranks: Array) -> float:
+def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:
     """The sum over pairs of what this rank vector makes them cost."""
     ahead = tied = 0
     if len(ranks) > 1000:
         ranks = dense_ranks(ranks).astype(np.int16)
+        if ranks.max() == len(ranks):
+            tie = before[:0]
+    # A tied pair is met twice, so `before` can stand in for the mean of its two orders.
+    tie = before if tie is None else tie
     for rows in blocks(len(ranks), len(ranks)):
         mine = ranks[rows, None]
         ahead += (before[rows] * (mine < ranks)).sum().item()
-        tied += (tie[rows] * (mine == ranks)).sum().item()
+        if len(tie):
+            tied += (tie[rows] * (mine == ranks)).sum().item()
     return ahead + (tied // 2 if isinstance(tied, int) else tied / 2)
 
 

@@ -23,34 +23,64 @@ def blocks(rows: int, cells_per_row: int) -> Iterator[slice]:
 
 
 def transposed(matrix: Array) -> Array:
-    """A contiguous transpose, copied in strips because NumPy's own thrashes the cache."""
+    """A contiguous transpose, copied in tiles because NumPy's own thrashes the cache."""
     result = np.empty(matrix.shape[::-1], matrix.dtype)
-    for first in range(0, len(matrix), 128):
-        result[:, first : first + 128] = matrix[first : first + 128].T
+    for first in range(0, len(matrix), 512):
+        for left in range(0, matrix.shape[1], 512):
+            tile = matrix[first : first + 512, left : left + 512]
+            result[left : left + 512, first : first + 512] = tile.T
     return result
 
 
-def common_divisor(*matrices: Array) -> int:
-    """The greatest common divisor of all entries; 0 if all are zero."""
+def mean_with_transpose(matrix: Array) -> Array:
+    """The mean of an integer matrix and its transpose, where that is whole."""
+    mean = transposed(matrix)
+    mean += matrix
+    mean >>= 1
+    return mean
+
+
+def submatrix(matrix: Array, items: Array) -> Array:
+    """These rows and columns, with no temporary array as large as the result."""
+    result = np.empty((len(items), len(items)), matrix.dtype)
+    for rows in blocks(len(items), len(matrix)):
+        result[rows] = matrix[items[rows]].take(items, axis=1)
+    return result
+
+
+def row_sums(matrix: Array) -> Array:
+    """The sum of each row, in 32 bits where that cannot overflow, which is quicker."""
+    narrow = matrix.itemsize <= 2 and matrix.shape[1] < 2**16
+    sums: Array = matrix.sum(axis=1, dtype=np.int32 if narrow else np.int64)
+    return sums
+
+
+def common_divisor(*matrices: Array, known: int = 1) -> int:
+    """The greatest common divisor of all entries; 0 if all are zero.
+
+    ``known`` is sure to divide them all.
+    """
     # A few entries nearly always settle it, if they do not share a row and so an item's weight.
     samples = (matrix.flat[:: matrix.size // 37 + 1] for matrix in matrices)
     divisor = math.gcd(*(int(np.gcd.reduce(sample)) for sample in samples))
-    for matrix in matrices if divisor != 1 else ():
+    for matrix in matrices if divisor != known else ():
         for rows in blocks(len(matrix), 8 * matrix[:1].size):
             part = matrix[rows]
             # Dividing by one number is vectorised, and Euclid's algorithm is not.
             if not divisor or part.size < 1000 or (part // divisor * divisor != part).any():
                 divisor = int(np.gcd.reduce(part, axis=None, initial=divisor))
-            if divisor == 1:
-                return 1
+            if divisor == known:
+                return known
     return divisor
 
 
 def narrowest(largest: float, size: int) -> type[np.signedinteger[Any]]:
     """An integer type for a size × size matrix, in which adding four entries cannot overflow.
 
-    Each type has its own compiled kernels, so int16 is used only where memory is worth that.
+    Each type has its own compiled kernels, so narrow ones are used only where memory is worth that.
     """
+    if largest < 2**5 and size > 10_000:
+        return np.int8
     return (
         np.int16 if largest < 2**13 and size > 2000 else np.int32 if largest < 2**29 else np.int64
     )

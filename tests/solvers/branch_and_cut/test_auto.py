@@ -1,10 +1,12 @@
 """Each step of `auto` against enumeration. Small problems skip them unless forced."""
 
+from collections import Counter
 from itertools import permutations
 
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 import kemeny
 from kemeny import Profile, generate
@@ -13,7 +15,8 @@ from kemeny.model.decomposition import split
 from kemeny.model.formulation import Formulation
 from kemeny.solvers import Problem, Run
 from kemeny.solvers.backends import row_generation
-from kemeny.solvers.branch_and_cut import auto, branching, components, root_node
+from kemeny.solvers.backends.outcome import Outcome
+from kemeny.solvers.branch_and_cut import auto, components, root_node, tree_search
 from kemeny.solvers.branch_and_cut.cycle_packing import packing_bound
 from kemeny.solvers.branch_and_cut.fixing import fix_by_reduced_cost
 from kemeny.solvers.combinatorial import subsets
@@ -36,6 +39,15 @@ def arbitrary_problem(seed, size):
     return Problem(before.astype(np.int32), (tie + tie.T).astype(np.int32), ties=bool(seed % 3))
 
 
+def sparse_problem(seed, size, density):
+    """A random weighted graph, to be ranked without ties."""
+    rng = np.random.default_rng(seed)
+    costs = np.triu(rng.random((size, size)) < density, 1) * rng.integers(4, 6, (size, size))
+    forward = rng.random((size, size)) < 0.5
+    before = 2 * (costs * forward + (costs * ~forward).T)
+    return Problem(before.astype(np.int32), None, ties=False)
+
+
 def optimum_of(problem):
     return problem.cost(next(subsets.optima(problem, problem.ties)))
 
@@ -51,6 +63,7 @@ def no_search(monkeypatch):
     monkeypatch.setattr(LocalSearch, "descend", descend)
     monkeypatch.setattr(LocalSearch, "perturb", descend)
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
+    monkeypatch.setattr(subsets, "MOST_STRICT", 0)
 
 
 @given(case=cases())
@@ -73,55 +86,116 @@ def test_the_relaxation_proves_what_enumeration_finds(no_search, case):
     assert result.distance == pytest.approx(optimum, rel=max(result.tolerance, 1e-14), abs=0)
 
 
+@pytest.fixture(params=["triangles", "cycles"])
+def separation(request, monkeypatch):
+    """Each way to find rows in turn. With ties it is always by triangles."""
+    monkeypatch.setattr(root_node, "_FREE_SHARE", 2 if request.param == "triangles" else 0)
+    return request.param
+
+
 @pytest.mark.parametrize("path", ["cuts", "branching", "integers"])
-def test_every_way_to_close_a_gap_finds_the_optimum(no_search, monkeypatch, path):
+def test_every_way_to_close_a_gap_finds_the_optimum(no_search, separation, monkeypatch, path):
     reached = []
     if path != "cuts":
         monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
 
-    def branch(proof, run):
-        reached.append(proof)
-        return branching.End.STALLED if path == "integers" else branching.branch(proof, run)
+    def search_tree(*arguments):
+        reached.append(arguments)
+        if path == "integers":
+            return tree_search.End.STALLED
+        return tree_search.search_tree(*arguments)
 
-    monkeypatch.setattr(components, "branch", branch)
-    for seed in range(150):
+    monkeypatch.setattr(components, "search_tree", search_tree)
+    for seed in range(0, 150, 1 if separation == "triangles" else 3):
         problem = arbitrary_problem(seed, 9 if seed % 3 else 13)
         solution = auto.auto(problem, Run().within(60))
         assert problem.cost(solution.ranks) == solution.lower_bound == optimum_of(problem)
-    assert path == "cuts" or len(reached) >= 10
+    assert path == "cuts" or len(reached) >= (10 if separation == "triangles" else 3)
 
 
-def test_cuts_hold_for_every_ranking():
-    found = 0
+def test_rows_and_cuts_hold_for_every_ranking(separation):
+    found = Counter()
     for seed in range(300):
-        problem = arbitrary_problem(seed, 6)
-        proof = root_node.RootNode(Incumbent(problem, Run()))
-        relaxation = proof.relaxation
+        if separation == "triangles":
+            problem = arbitrary_problem(seed, 6)
+        else:
+            problem = sparse_problem(seed, 7, 0.9)
+        root, rng = root_node.RootNode(Incumbent(problem, Run())), np.random.default_rng(seed)
+        relaxation, rankings = root.relaxation, all_rankings(problem.size, root.model.weak)
         for _ in range(4):
-            relaxation.add_rows(Run())
+            relaxation.add_rows(rng, Run())
             relaxation.iterate(60, Run())
-            relaxation.add_cuts(Run())
-            rows, rankings = relaxation.cuts.rows, all_rankings(6, proof.model.weak)
-            i, j = np.divmod(relaxation.columns[rows.columns], 6)
-            activity = ((rankings[:, i] < rankings[:, j]) * rows.coefficients).sum(axis=2)
-            assert (activity >= rows.lower).all()
-            found += rows.size
-    assert found > 100
+            relaxation.add_cuts(50, rng, Run())
+            for kind in ("triples", "cycles", "cuts"):
+                rows = getattr(relaxation, kind).rows.padded()
+                i, j = np.divmod(relaxation.columns[rows.columns], problem.size)
+                activity = ((rankings[:, i] < rankings[:, j]) * rows.coefficients).sum(axis=2)
+                assert (activity >= rows.lower).all()
+                found[kind] += rows.size
+    assert found["cuts"] > 100 if separation == "triangles" else found["cuts"] and found["cycles"]
+
+
+@given(seed=seeds, density=st.sampled_from([0.2, 0.4, 0.6]))
+def test_sparse_problems_are_proved_by_cycles(no_search, seed, density):
+    problem = sparse_problem(seed, 13, density)
+    solution = auto.auto(problem, Run().within(60))
+    assert problem.cost(solution.ranks) == solution.lower_bound == optimum_of(problem)
+
+
+@pytest.mark.parametrize("length", [5, 60, 300])
+def test_one_long_cycle_costs_its_cheapest_arc(no_search, length):
+    rng = np.random.default_rng(length)
+    ring, wins = rng.permutation(length), np.zeros((length, length))
+    wins[ring, np.roll(ring, 1)] = rng.permutation(length) + 3
+    result = kemeny.solve(Profile.from_pairwise(wins))
+    assert (result.distance, result.status) == (6, "optimal")
+
+
+@given(seed=seeds)
+def test_the_compiled_table_agrees_with_the_small_one(seed):
+    problem = sparse_problem(seed, 2 + seed % 11, 0.8)
+    assert problem.cost(subsets.strict_optimum(problem, Run())) == optimum_of(problem)
+
+
+def test_a_paley_tournament_is_proved():
+    squares = {k * k % 19 for k in range(1, 19)}
+    wins = [[(j - i) % 19 in squares for j in range(19)] for i in range(19)]
+    result = kemeny.solve(Profile.from_pairwise(wins))
+    assert (result.distance, result.status, result.statistics["nodes"]) == (128, "optimal", 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_tree_takes_one_course_on_any_number_of_threads(no_search, monkeypatch, seed):
+    monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
+    monkeypatch.setattr(root_node, "_FEWEST_FOR_THREADS", 0)
+    problem = sparse_problem(seed, 32, 1)
+    one, several = (auto.auto(problem, Run(threads=threads).within(60)) for threads in (1, 3))
+    assert one.statistics.nodes > 4
+    assert (one.ranks.tolist(), one.statistics) == (several.ranks.tolist(), several.statistics)
+
+
+def test_the_log_ends_with_the_result():
+    lines, problem = [], sparse_problem(0, 30, 1)
+    solution = auto.auto(problem, Run(log=lines.append))
+    assert lines[0].split() == ["time", "nodes", "rows", "bound", "best"]
+    assert lines[-1].split()[-2:] == [str(problem.cost(solution.ranks))] * 2
+    assert problem.pair_bound < solution.statistics.root_bound <= solution.lower_bound
 
 
 @given(case=cases(6, complete=True), seed=seeds)
-def test_any_duals_give_a_true_bound(case, seed):
+def test_any_duals_give_a_true_bound(separation, case, seed):
     problem, rng = problem_of(case), np.random.default_rng(seed)
     relaxation = root_node.RootNode(Incumbent(problem, Run())).relaxation
-    relaxation.add_rows(Run())
+    relaxation.add_rows(rng, Run())
     relaxation.iterate(100, Run())
     for noise in (0, 1e-9, 0.1, 1e30):
-        relaxation.triples.y += rng.normal(0, noise, len(relaxation.triples.y))
+        for pool in (relaxation.triples, relaxation.cycles):
+            pool.y[:] += rng.normal(0, noise, len(pool.y))
         assert relaxation.model.round_up(relaxation.dual_bound().bound) <= optimum_of(problem)
 
 
 @given(seed=seeds)
-def test_fixing_loses_no_ranking_within_the_cost(seed):
+def test_fixing_loses_no_ranking_within_the_cost(separation, seed):
     problem = arbitrary_problem(seed, 5) if seed % 2 else problem_of(random_case(seed, 5, True))
     proof = root_node.RootNode(Incumbent(problem, Run()), weak=problem.ties)
     proof.cutting_planes(Run())
@@ -142,7 +216,7 @@ def test_packing_is_a_true_bound(seed):
 
 
 def test_packing_closes_a_single_cycle(monkeypatch):
-    monkeypatch.setattr(components, "_MOST_RELAXED", 2)
+    monkeypatch.setattr(components, "_relaxation_fits", lambda problem: False)
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
     result = kemeny.solve([list("ABC"), list("BCA"), list("CAB")])
     assert (result.distance, result.lower_bound) == (8, 8)
@@ -164,10 +238,10 @@ def test_the_rows_admit_exactly_the_rankings(weak):
 
 def test_a_back_ends_impossible_bound_proves_nothing():
     problem = build_costs(generate.uniform(9, 14)).problem
-    solution = row_generation.solve_lazily(
-        lambda *_: row_generation.Outcome(bound=10**9), problem, Run()
-    )
-    assert solution.lower_bound == problem.pair_bound < problem.cost(solution.ranks)
+    incumbent, impossible = Incumbent(problem, Run()), Outcome(bound=10**9)
+    model, order = Formulation(problem), np.arange(problem.size)
+    row_generation.close_gap(lambda *_: impossible, model, incumbent, Run(), order)
+    assert incumbent.bound == problem.pair_bound < incumbent.cost
 
 
 @pytest.mark.parametrize("method", ["cbc", "cpsat", "scip"])

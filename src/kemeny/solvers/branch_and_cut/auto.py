@@ -1,12 +1,15 @@
 """The default method: split, search, bound, fix, and only then branch."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from kemeny.model.decomposition import joined, split
 from kemeny.model.problem import Problem
+from kemeny.solvers.branch_and_cut.progress import Progress
 from kemeny.solvers.branch_and_cut.recording import Recorder
 from kemeny.solvers.combinatorial import subsets
 from kemeny.solvers.local_search.incumbent import Incumbent
@@ -14,7 +17,9 @@ from kemeny.solvers.local_search.search import first_guess
 from kemeny.solvers.protocol import Run, Solution
 from kemeny.support import clock
 from kemeny.support.arrays import dense_ranks
+from kemeny.support.threads import together
 
+_FEWEST_FOR_THREADS = 1_000
 _ALONE = np.ones(1, np.int64)
 
 
@@ -29,41 +34,40 @@ def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Soluti
         return solve_in_levels(problem, run)
     if run.too_short_for(problem.size):
         return Solution(first_guess(problem, run))
-    groups = split(problem)
+    # Each is a pass over all the costs, which on a large problem is most of an easy solve.
+    passes: list[Callable[[], Any]] = [partial(split, problem), lambda: problem.pair_bound]
+    groups, _ = together(passes, run.threads if problem.size >= _FEWEST_FOR_THREADS else 1)
     if recorder is not None:
         recorder.components(groups)
+    progress = Progress(problem, run, sum(len(group) > 1 for group in groups))
     ranks = [_ALONE] * len(groups)
-    # What each component costs above the cheapest of its pairs, at best and at least.
-    excess: dict[int, tuple[int, int]] = {}
-    searches: dict[int, Incumbent] = {}
-
-    def note(index: int, floor: int, cost: int, bound: int) -> None:
-        excess[index] = (cost - floor, bound - floor)
-        if len(excess) == several:
-            above, least = map(sum, zip(*excess.values(), strict=True))
-            run.report(problem.pair_bound + above, problem.pair_bound + least)
-
-    several = sum(len(group) > 1 for group in groups)
+    incumbents: dict[int, Incumbent] = {}
     for index, group in enumerate(groups):
         if len(group) == 1:
             continue
         part = problem if len(groups) == 1 else problem.among(group)
+        report = partial(progress.note, index, part.pair_bound)
         start = None if run.start is None else dense_ranks(run.start[group])
         if subsets.fits(part.size, part.needs_ties):
             start = ranks[index] = next(subsets.optima(part, part.needs_ties))
             if recorder is None:
                 cost = part.cost(start)
-                note(index, part.pair_bound, cost, cost)
+                report(cost, cost)
                 continue
-        own = replace(run, start=start, report=partial(note, index, part.pair_bound))
-        searches[index] = Incumbent(part, own, rounded=problem.rounded)
+        own = replace(run, start=start, report=report)
+        incumbents[index] = Incumbent(part, own, rounded=problem.rounded)
 
-    if searches:
+    if incumbents:
         with clock.paused():
-            from kemeny.solvers.branch_and_cut.components import solve_components
+            from kemeny.solvers.branch_and_cut.components import Component, solve_components
 
-        solve_components([(groups[at], one) for at, one in searches.items()], run, recorder)
-    for index, incumbent in searches.items():
+        solve_components(
+            [Component(groups[at], one, progress[at]) for at, one in incumbents.items()],
+            run,
+            progress.log,
+            recorder,
+        )
+    for index, incumbent in incumbents.items():
         ranks[index] = incumbent.ranks
-    bound = problem.pair_bound + sum(least for _, least in excess.values())
-    return Solution(joined(groups, ranks), bound)
+    progress.log(last=True)
+    return Solution(joined(groups, ranks), progress.bound, statistics=progress.statistics())

@@ -1,131 +1,99 @@
-"""Branch and cut on the relaxation, depth first."""
+"""Solve one node of the search tree, and branch on it."""
 
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
 import numpy as np
 
+from kemeny.solvers.branch_and_cut.fixing import fixed_variables
 from kemeny.solvers.branch_and_cut.recording import Duals, Path
-from kemeny.solvers.branch_and_cut.relaxation import DualBound, Relaxation, RowPool
-from kemeny.solvers.branch_and_cut.root_node import RootNode
+from kemeny.solvers.branch_and_cut.relaxation import DualBound, Relaxation
+from kemeny.solvers.branch_and_cut.root_node import converged, remaining_gap
 from kemeny.solvers.protocol import Run
-from kemeny.support import clock
 from kemeny.support.arrays import Array
 
-_PASSES = 100
+_FIRST_PASSES = 20
+_PASSES = 40
 _MOST_ROUNDS = 12
+# An integral point that is not pruned is short only of accuracy, and gets this much more.
+_PATIENT_PASSES = 400
 _INTEGRAL = 1e-3
-# The search is given up if at its present rate it would need this many times the time left.
-_HOPELESS = 300
-
-
-class End(Enum):
-    PROVED = auto()
-    OUT_OF_TIME = auto()
-    STALLED = auto()
+_CONV = 1.0
+_RD = 1
+_CUTS = 0
+_EVERY = 4
 
 
 @dataclass(frozen=True)
 class Node:
-    fixed: Array
-    fixed_at: Array
-    depth: int
+    """The rankings that keep the branches of ``path``. None costs less than ``bound``.
+
+    ``duals`` prove that bound, if the search is recorded. A ``patient`` node has been solved
+    before, to an integral point.
+    """
+
+    relaxation: Relaxation
+    path: Path
     bound: int
-    snapshot: tuple[RowPool, RowPool, Array] | None
-    path: Path = ()
-    duals: Duals | None = None
+    duals: Duals | None
+    patient: bool = False
 
 
-def branch(proof: RootNode, run: Run) -> End:
-    """Search until the incumbent is proved, the time is too short, or the duals stall."""
-    relaxation, incumbent = proof.relaxation, proof.incumbent
-    nothing = np.zeros(0, np.int64)
-    stack = [Node(nothing, nothing, 0, incumbent.bound, None, (), relaxation.dual_bound().duals)]
-    root = relaxation.snapshot()
-    began, trial, share_done = clock.now(), run.remaining() / 10, 0.0
-    end = End.PROVED
-    while stack:
-        incumbent.raise_bound(min(incumbent.cutoff, *(node.bound for node in stack)))
-        spent = clock.now() - began
-        if (
-            incumbent.proved
-            or run.expired()
-            or (spent > trial and spent > _HOPELESS * share_done * run.remaining())
-        ):
-            end = End.PROVED if incumbent.proved else End.OUT_OF_TIME
-            break
-        node = stack.pop()
-        relaxation.fixed, relaxation.fixed_at = node.fixed, node.fixed_at
-        if node.snapshot is not None:
-            relaxation.restore(node.snapshot)
-        dual_bound = _solve_node(proof, run)
-        bound = max(node.bound, relaxation.model.round_up(dual_bound.bound))
-        if bound < incumbent.cutoff:
-            proof.round_and_descend(run)
-        if bound > node.bound:
-            node = replace(node, duals=dual_bound.duals)
-        if bound >= incumbent.cutoff:
-            _record(relaxation, node)
-            share_done += 0.5**node.depth
-        elif children := _children(relaxation, node, dual_bound, bound, incumbent.cutoff):
-            stack += children
-        else:
-            end = End.STALLED
-            stack.append(node)
-            break
-    for node in reversed(stack):
-        _record(relaxation, node)
-    relaxation.fixed = relaxation.fixed_at = nothing
-    relaxation.restore(root)
-    if end is End.PROVED:
-        incumbent.raise_bound(incumbent.cutoff)
-    return end
+def solve_node(
+    node: Node, cutoff: int, rng: np.random.Generator, run: Run
+) -> tuple[Node, DualBound]:
+    """Iterate until the node can be pruned, or evidently cannot.
 
-
-def _record(relaxation: Relaxation, node: Node) -> None:
-    if relaxation.tree is not None and node.duals is not None:
-        relaxation.tree.leaf(node.path, node.duals)
-
-
-def _solve_node(proof: RootNode, run: Run) -> DualBound:
-    relaxation = proof.relaxation
-    relaxation.iterate(_PASSES // 2, run)
+    Returns the node with its best bound, and the bound from the last duals.
+    """
+    relaxation = node.relaxation
+    relaxation.iterate(_FIRST_PASSES, run)
+    if _CUTS and len(node.path) % _EVERY == _EVERY - 1:
+        relaxation.add_cuts(_CUTS, rng, run)
     for done in range(_MOST_ROUNDS):
-        relaxation.add_rows(run)
-        relaxation.iterate(_PASSES, run)
-        dual_bound = relaxation.dual_bound()
-        if run.expired() or proof.remaining_gap(dual_bound) < 0:
+        relaxation.add_rows(rng, run)
+        relaxation.iterate(_PATIENT_PASSES if node.patient else _PASSES, run)
+        last = relaxation.dual_bound()
+        if (bound := relaxation.model.round_up(last.bound)) > node.bound:
+            node = replace(node, bound=bound, duals=last.duals)
+        if run.expired() or remaining_gap(relaxation.model, last, cutoff) < 0:
             break
-        if done and proof.converged(dual_bound):
+        hurried = not node.patient or _fractions(relaxation).max(initial=0) > 0.1
+        if done >= _RD and hurried and converged(relaxation, last, cutoff, _CONV):
             break
-    return dual_bound
+    return node, last
 
 
-def _children(
-    relaxation: Relaxation, node: Node, dual_bound: DualBound, bound: int, cutoff: int
-) -> list[Node]:
-    """Two nodes that part on the fractional variable which the rows press on most."""
-    # A variable whose reduced cost would lift the bound to the cutoff keeps its value below here.
-    room = (cutoff - 1) * dual_bound.scale - dual_bound.value
-    newly_fixed = np.flatnonzero((np.abs(dual_bound.reduced) > room) & (relaxation.tree is None))
-    fixed = np.concatenate([node.fixed, newly_fixed])
-    fixed_at = np.concatenate([node.fixed_at, dual_bound.reduced[newly_fixed] < 0])
+def children(node: Node, last: DualBound, cutoff: int) -> list[Node]:
+    """Two nodes that part on the fractional variable which the duals weigh on most.
 
-    fraction = np.minimum(relaxation.x, 1 - relaxation.x)
-    fraction[fixed] = 0
-    if fraction.max(initial=0) < _INTEGRAL:
-        return []
-    variable = int(np.argmax((relaxation.dual_weights() + 1e-9) * fraction))
-    nearer = round(relaxation.x[variable])
-    return [
-        Node(
-            np.append(fixed, variable),
-            np.append(fixed_at, value),
-            node.depth + 1,
-            bound,
-            snapshot,
-            (*node.path, (int(relaxation.columns[variable]), value)),
-            node.duals,
+    The one nearer to the point comes last. If the point is integral, the node itself comes back
+    for more iterations. After that there are none, unless the search is recorded: then nothing
+    else can close the node, and any free variable will do.
+    """
+    relaxation = node.relaxation
+    if relaxation.tree is None:
+        relaxation.fix(*fixed_variables(last, cutoff))
+    scores = _fractions(relaxation)
+    if scores.max(initial=0) < _INTEGRAL:
+        if not node.patient:
+            return [replace(node, patient=True)]
+        if relaxation.tree is None or len(relaxation.fixed) == len(scores):
+            return []
+        scores[:] = 1
+        scores[relaxation.fixed] = 0
+    variable = int(np.argmax((relaxation.dual_weights() + 1e-9) * scores))
+    column, nearer = int(relaxation.columns[variable]), round(relaxation.x[variable])
+    nodes = []
+    for value, own in ((1 - nearer, relaxation.copy()), (nearer, relaxation)):
+        own.fix(np.array([variable]), np.array([value]))
+        nodes.append(
+            replace(node, relaxation=own, path=(*node.path, (column, value)), patient=False)
         )
-        for value, snapshot in ((1 - nearer, relaxation.snapshot()), (nearer, None))
-    ]
+    return nodes
+
+
+def _fractions(relaxation: Relaxation) -> Array:
+    """How far each variable that is not fixed lies from 0 and 1."""
+    fractions: Array = np.minimum(relaxation.x, 1 - relaxation.x)
+    fractions[relaxation.fixed] = 0
+    return fractions

@@ -1,54 +1,63 @@
-"""Prove the components that are too large for a table."""
+"""Solve the components that are too large for the table of subsets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from kemeny.model.formulation import Formulation
-from kemeny.solvers.backends import cpsat
-from kemeny.solvers.backends.row_generation import close_gap
-from kemeny.solvers.branch_and_cut.branching import End, branch
+from kemeny.model.problem import Problem
 from kemeny.solvers.branch_and_cut.cycle_packing import packing_bound
 from kemeny.solvers.branch_and_cut.fixing import fix_by_reduced_cost
+from kemeny.solvers.branch_and_cut.progress import Figures
 from kemeny.solvers.branch_and_cut.recording import Recorder
 from kemeny.solvers.branch_and_cut.root_node import RootNode
+from kemeny.solvers.branch_and_cut.tree_search import End, record_root, search_tree
+from kemeny.solvers.combinatorial import subsets
 from kemeny.solvers.local_search.improvement import improve
 from kemeny.solvers.local_search.incumbent import Incumbent
 from kemeny.solvers.protocol import Run
+from kemeny.support import clock
 from kemeny.support.arrays import Array
 
-# Past this, the relaxation's matrices and one search for rows are too large to pay.
-_MOST_RELAXED = 4_000
+# Past these, the relaxation's arrays and one search for rows are too large to pay.
+_MOST_RELAXED_ITEMS = 4_000
+_MOST_RELAXED_ARCS = 4_000_000
+# Most small problems are proved within so many rounds. For the others the subsets are quicker.
+_ROUNDS_BEFORE_SUBSETS = 6
+
+
+@dataclass(frozen=True)
+class Component:
+    """Some of the problem's items, and the search for their best ranking."""
+
+    items: Array
+    incumbent: Incumbent
+    figures: Figures
 
 
 def solve_components(
-    searches: list[tuple[Array, Incumbent]], run: Run, recorder: Recorder | None
+    components: list[Component], run: Run, log: Callable[[], None], recorder: Recorder | None
 ) -> None:
     """Small components first, each within its share, so that a hard one starves none."""
-    while not run.expired():
-        waiting = sorted((s for s in searches if not s[1].proved), key=lambda s: len(s[0]))
-        if not waiting:
-            return
-        for index, (items, incumbent) in enumerate(waiting):
-            share = incumbent.problem.size / sum(len(s[0]) for s in waiting[index:])
-            _solve_component(items, incumbent, run.share(share), recorder)
+    components = sorted(components, key=lambda one: len(one.items))
+    while waiting := [one for one in components if not one.incumbent.proved]:
+        items_left = sum(len(one.items) for one in waiting)
+        for component in waiting:
+            if run.expired():
+                return
+            _solve(component, run.share(len(component.items) / items_left), log, recorder)
+            items_left -= len(component.items)
 
 
-def _solve_component(
-    items: Array, incumbent: Incumbent, run: Run, recorder: Recorder | None
+def _solve(
+    component: Component, run: Run, log: Callable[[], None], recorder: Recorder | None
 ) -> None:
-    if run.expired():
-        return
-    if recorder is not None:
-        proof = RootNode(incumbent)
-        proof.relaxation.tree = recorder.tree(items[proof.order], proof.model)
-        proof.cutting_planes(run)
-        branch(proof, run)
-    elif incumbent.problem.size > _MOST_RELAXED:
-        order = incumbent.ranks.argsort(kind="stable")
-        bound = packing_bound(incumbent.problem, order, run.share(0.6))
-        incumbent.raise_bound(Formulation(incumbent.problem).round_up(bound))
-    else:
-        proof = RootNode(incumbent)
-        proof.cutting_planes(run)
-        if not incumbent.proved and not run.expired() and branch(proof, run) is End.STALLED:
-            _finish_in_integers(proof, run)
+    incumbent = component.incumbent
+    problem = incumbent.problem
+    if _relaxation_fits(problem):
+        _branch_and_cut(component, run, log, recorder)
+    elif recorder is None:
+        bound = packing_bound(problem, incumbent.ranks.argsort(kind="stable"), run.share(0.6))
+        incumbent.raise_bound(Formulation(problem).round_up(bound))
     if not incumbent.proved:
         for ranks, cost in improve(incumbent.local_search, incumbent.ranks, incumbent.rng, run):
             incumbent.offer(ranks, cost)
@@ -56,11 +65,56 @@ def _solve_component(
                 return
 
 
-def _finish_in_integers(proof: RootNode, run: Run) -> None:
+def _relaxation_fits(problem: Problem) -> bool:
+    if problem.size <= _MOST_RELAXED_ITEMS:
+        return True
+    arcs = (1 - problem.free_share) * problem.size**2 / 2
+    return not problem.needs_ties and arcs <= _MOST_RELAXED_ARCS
+
+
+def _branch_and_cut(
+    component: Component, run: Run, log: Callable[[], None], recorder: Recorder | None
+) -> None:
+    incumbent, figures = component.incumbent, component.figures
+    problem, root = incumbent.problem, RootNode(incumbent)
+    if recorder is not None:
+        root.relaxation.tree = recorder.tree(component.items[root.order], root.model)
+
+    def count(nodes: int = 0) -> None:
+        figures.rows = max(figures.rows, root.relaxation.row_count)
+        figures.columns = max(figures.columns, len(root.relaxation.x))
+        figures.nodes += nodes
+        log()
+
+    if recorder is None and not problem.needs_ties and problem.size <= subsets.MOST_STRICT:
+        root.cutting_planes(run, count, _ROUNDS_BEFORE_SUBSETS)
+        if not incumbent.proved and (ranks := subsets.strict_optimum(problem, run)) is not None:
+            incumbent.offer(ranks, problem.cost(ranks))
+            incumbent.raise_bound(incumbent.cost)
+        return
+
+    root.cutting_planes(run, count)
+    # Without a time limit the user waits for a proof, however long it takes.
+    if incumbent.proved or run.expired() or (root.hopeless() and run.remaining() < float("inf")):
+        record_root(root)
+        return
+    if figures.root_bound is None:
+        figures.root_bound = figures.bound
+    if search_tree(root, run, count) is End.STALLED and recorder is None:
+        _finish_in_integers(root, run)
+
+
+def _finish_in_integers(root: RootNode, run: Run) -> None:
     """Hand the free pairs to CP-SAT, where floating-point duals cannot resolve the last units."""
-    incumbent = proof.incumbent
-    fixed = fix_by_reduced_cost(proof.relaxation, incumbent.cutoff - 1)
+    with clock.paused():
+        from kemeny.solvers.backends import cpsat
+        from kemeny.solvers.backends.row_generation import close_gap
+
+    incumbent = root.incumbent
+    fixed = fix_by_reduced_cost(root.relaxation, incumbent.cutoff - 1)
     if fixed.contradictory:
         incumbent.raise_bound(incumbent.cutoff)
     else:
-        close_gap(cpsat.solve_program, proof.model, incumbent, run, proof.order, fixed)
+        close_gap(
+            cpsat.solve_program, root.model, incumbent, replace(run, log=None), root.order, fixed
+        )

@@ -5,149 +5,224 @@ right side up. That is valid for any choice of rows; the search only decides whi
 It looks for short odd cycles in a graph whose nodes are variables and whose edges are rows.
 """
 
-import heapq
+from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.model.rows import Rows
+from kemeny.solvers.branch_and_cut.row_pool import SparseRows, starts_of
 from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array
-from kemeny.support.jit import helper, kernel
+from kemeny.support.jit import kernel
 
-WIDTH = 48
 # A cut is violated by (1 - the length of its cycle) / 2.
 _LONGEST = 0.9
 # Added to each edge, so that of two equally violated cuts the sparser is found.
-_HOP = 0.01
+_HOP = 0.02
 _FRACTIONAL = 0.02
-_MOST_VISITS = 600
-_MOST_SOURCES = 1_000
+_MOST_SUMMED = 24
+LARGEST_COEFFICIENT = _MOST_SUMMED // 2
+_MOST_VISITS = 300
+_CYCLES_PER_SOURCE = 20
 _SOURCES_PER_CALL = 100
+_KEEP = 2
 
 
-@helper
-def _odd_cycle(
-    source: int, graph: tuple[Array, Array, Array, Array, Array], tree: Array, distance: Array
-) -> list[int]:
-    """The edges of a short odd cycle near a node, by Dijkstra's search. Empty if there is none."""
-    visit, settled, parity, parent = tree[0], tree[1], tree[2], tree[3]
-    starts, arcs, ends, lengths, odd = graph
-    heap = [(0.0, source)]
-    visit[source], distance[source], parity[source], parent[source] = source, 0.0, 0, -1
-    shortest, closing = _LONGEST, -1
-    for _ in range(_MOST_VISITS):
-        if not heap or 2 * heap[0][0] >= shortest:
-            break
-        reached, node = heapq.heappop(heap)
-        if settled[node] == source:
-            continue
-        settled[node] = source
-        for arc in range(starts[node], starts[node + 1]):
-            edge = arcs[arc]
-            other, length = ends[edge, 0] + ends[edge, 1] - node, reached + lengths[edge]
-            if settled[other] == source:
-                closes = parity[other] != parity[node] ^ odd[edge]
-                if closes and length + distance[other] < shortest:
-                    shortest, closing = length + distance[other], edge
-            elif visit[other] != source or length < distance[other]:
-                visit[other], distance[other], parent[other] = source, length, edge
-                parity[other] = parity[node] ^ odd[edge]
-                heapq.heappush(heap, (length, other))
-    edges = [closing]
-    if closing < 0:
-        return edges[:0]
-    one, other = ends[closing, 0], ends[closing, 1]
-    while one != other:
-        if distance[one] < distance[other]:
-            one, other = other, one
-        edges.append(parent[one])
-        one = ends[parent[one], 0] + ends[parent[one], 1] - one
-    return edges
+class Graph(NamedTuple):
+    """Edge e is made from ``rows[e]``. Node v has the edges ``at[starts[v]:starts[v + 1]]``."""
+
+    starts: Array
+    at: Array
+    ends: Array
+    lengths: Array
+    odd: Array
+    rows: Array
 
 
 @kernel
-def _cuts(
+def _edges(
+    starts: Array,
     columns: Array,
     coefficients: Array,
     lower: Array,
     x: Array,
-    sources: Array,
-    graph: tuple[Array, Array, Array, Array, Array],
-    cut_columns: Array,
-    cut_coefficients: Array,
-    cut_lower: Array,
-    summed: Array,
+    hop: float,
+    ends: Array,
+    lengths: Array,
+    odd: Array,
+    rows: Array,
 ) -> int:
-    """Write the violated cut of each source's cycle. Edge e is row e // 3."""
-    tree = np.full((4, len(x)), -1, np.int64)
-    total, distance = np.zeros(len(x), np.int64), np.zeros(len(x))
-    count = 0
-    for source in sources:
-        edges = _odd_cycle(source, graph, tree, distance)
-        bound = 0
-        for edge in edges:
-            bound += lower[edge // 3]
-            for entry in range(columns.shape[1]):
-                total[columns[edge // 3, entry]] += coefficients[edge // 3, entry]
-        width, activity, fits = 0, 0.0, True
-        for edge in edges:
-            for column in columns[edge // 3]:
-                coefficient, total[column] = total[column], 0
-                if coefficient % 2:
-                    coefficient += 1 if x[column] < 0.5 else -1
-                    bound -= 0 if x[column] < 0.5 else 1
-                if coefficient and (width == WIDTH or abs(coefficient) > 100):
-                    fits = False
-                elif coefficient:
-                    cut_columns[count, width] = column
-                    cut_coefficients[count, width] = coefficient // 2
-                    activity += coefficient // 2 * x[column]
-                    width += 1
-        cut_lower[count] = (bound + 1) // 2
-        if (
-            fits
-            and len(edges) <= 2 * WIDTH
-            and width
-            and activity < cut_lower[count] - (1 - _LONGEST) / 2
-        ):
-            cut_columns[count, width:] = cut_columns[count, 0]
-            cut_coefficients[count, width:] = 0
-            for at in range(len(edges)):
-                summed[count, at] = edges[at] // 3
-            count += 1
+    """Write the graph's edges, and return how many.
+
+    An edge joins two of a row's three most fractional variables, and rounds the others off. Its
+    length is the row's slack plus what that rounding loses.
+    """
+    count, top, offsets = 0, np.empty(3, np.int64), np.empty(3)
+    for row in range(len(lower)):
+        slack, lost, parity = -1.0 * lower[row], hop, lower[row]
+        offsets[0] = offsets[1] = offsets[2] = 0
+        for entry in range(starts[row], starts[row + 1]):
+            value = x[columns[entry]]
+            slack += coefficients[entry] * value
+            if coefficients[entry] & 1:
+                offset = min(value, 1 - value)
+                lost, parity = lost + offset, parity + (value >= 0.5)
+                least = 0 if offsets[0] <= offsets[1] else 1
+                least = least if offsets[least] <= offsets[2] else 2
+                if offset > offsets[least]:
+                    top[least], offsets[least] = columns[entry], offset
+        for one in range(3):
+            other = (one + 1) % 3
+            length = max(slack, 0.0) + lost - offsets[one] - offsets[other]
+            if min(offsets[one], offsets[other]) > _FRACTIONAL and length < _LONGEST:
+                ends[count, 0], ends[count, 1] = top[one], top[other]
+                lengths[count], odd[count], rows[count] = length, parity & 1, row
+                count += 1
     return count
 
 
-def odd_cycle_cuts(
-    rows: Rows, x: Array, items: int, rng: np.random.Generator, run: Run
-) -> tuple[Rows, Array]:
-    """Cuts that x violates, made from the transitivity rows of so many items."""
-    values = x[rows.columns]
-    nearest = np.rint(values)
-    offsets = np.abs(values - nearest) * (rows.coefficients != 0)
-    slack = np.maximum((rows.coefficients * values).sum(axis=1) - rows.lower, 0)
-    parity = ((rows.coefficients * nearest).sum(axis=1).astype(np.int64) - rows.lower) % 2
-    # A row gives three edges: each joins two of its variables, and rounds the third off.
-    ends = rows.columns[:, [[1, 2], [0, 2], [0, 1]]].reshape(-1, 2).astype(np.int64)
-    lengths = (slack[:, None] + offsets + _HOP).ravel()
-    fractional = (offsets[:, [[1, 2], [0, 2], [0, 1]]] > _FRACTIONAL).all(axis=2).ravel()
-    edges = np.flatnonzero(fractional & (lengths < _LONGEST))
+@kernel
+def _odd_cycles(
+    starts: Array,
+    at: Array,
+    ends: Array,
+    lengths: Array,
+    odd: Array,
+    sources: Array,
+    visits: int,
+    each: int,
+    cycles: Array,
+) -> int:
+    """Write the edges of short odd cycles near each source, a cycle a row. Returns how many.
 
-    tails = ends[edges].ravel()
-    arcs = np.repeat(edges, 2)[tails.argsort(kind="stable")]
-    degrees = np.bincount(tails, minlength=len(x))
-    starts = np.concatenate([[0], degrees.cumsum()])
-    sources = rng.permutation(np.flatnonzero(degrees > 1))[:_MOST_SOURCES]
-    shape = (len(sources), WIDTH)
-    cuts = Rows(np.zeros(shape, np.int32), np.zeros(shape, np.int8), np.zeros(len(sources), int))
-    graph = (starts, arcs, ends, lengths, parity.repeat(3))
-    count, summed = 0, np.full((len(sources), 2 * WIDTH), -1)
-    for first in range(0, len(sources), _SOURCES_PER_CALL):
-        some = sources[first : first + _SOURCES_PER_CALL]
-        found = _cuts.sized(items)(
-            *rows, x, some, graph, *cuts.take(slice(count, None)), summed[count:]
+    Dijkstra's search grows a tree from the source, and an edge between two of its branches
+    closes a cycle.
+    """
+    nodes, count = len(starts) - 1, 0
+    seen, settled = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
+    parity, parent, queue = (
+        np.empty(nodes, np.int64),
+        np.empty(nodes, np.int64),
+        np.empty(nodes, np.int64),
+    )
+    distance = np.empty(nodes)
+    for search in range(1, len(sources) + 1):
+        source, queued, enough = sources[search - 1], 1, count + each
+        seen[source], distance[source], parity[source] = search, 0.0, 0
+        queue[0] = source
+        for _ in range(visits):
+            if not queued or count == enough:
+                break
+            nearest, least = 0, np.inf
+            for place in range(queued):
+                if distance[queue[place]] < least:
+                    nearest, least = place, distance[queue[place]]
+            node, queued = queue[nearest], queued - 1
+            queue[nearest], settled[node] = queue[queued], search
+            closing, shortest = -1, _LONGEST
+            for index in range(starts[node], starts[node + 1]):
+                edge = at[index]
+                other, length = ends[edge, 0] + ends[edge, 1] - node, least + lengths[edge]
+                if settled[other] == search:
+                    closes = parity[other] != parity[node] ^ odd[edge]
+                    if closes and length + distance[other] < shortest:
+                        closing, shortest = edge, length + distance[other]
+                elif 2 * length < _LONGEST and (seen[other] != search or length < distance[other]):
+                    if seen[other] != search:
+                        queue[queued], queued = other, queued + 1
+                    seen[other], distance[other], parent[other] = search, length, edge
+                    parity[other] = parity[node] ^ odd[edge]
+            if closing < 0:
+                continue
+            one, other, size = ends[closing, 0], ends[closing, 1], 1
+            cycles[count, 0] = closing
+            while one != other and size < _MOST_SUMMED:
+                if distance[one] < distance[other]:
+                    one, other = other, one
+                cycles[count, size], size = parent[one], size + 1
+                one = ends[parent[one], 0] + ends[parent[one], 1] - one
+            for rest in range(size, _MOST_SUMMED):
+                cycles[count, rest] = -1
+            count += one == other
+    return count
+
+
+@kernel
+def _halved_sums(
+    rows: tuple[Array, ...],
+    summed: Array,
+    x: Array,
+    cuts: tuple[Array, ...],
+    efficacies: Array,
+) -> None:
+    """For each list of rows, ended by -1, write their cut and how far it is from the point x."""
+    starts, columns, coefficients, lower = rows
+    cut_starts, cut_columns, cut_coefficients, cut_lower = cuts
+    total, end = np.zeros(len(x), np.int64), 0
+    for cut in range(len(summed)):
+        bound, activity, norm = 0, 0.0, 1e-9
+        for row in summed[cut]:
+            if row >= 0:
+                bound += lower[row]
+                for entry in range(starts[row], starts[row + 1]):
+                    total[columns[entry]] += coefficients[entry]
+        for row in summed[cut]:
+            for entry in range(starts[row], starts[row + 1] if row >= 0 else 0):
+                column = columns[entry]
+                coefficient, total[column] = total[column], 0
+                if coefficient & 1:  # add x >= 0 or -x >= -1, whichever is nearer to tight
+                    coefficient += 1 if x[column] < 0.5 else -1
+                    bound -= 0 if x[column] < 0.5 else 1
+                if coefficient:
+                    half = coefficient >> 1
+                    cut_columns[end], cut_coefficients[end], end = column, half, end + 1
+                    activity, norm = activity + half * x[column], norm + half * half
+        cut_starts[cut + 1], cut_lower[cut] = end, (bound + 1) >> 1
+        violation = cut_lower[cut] - activity
+        violated = violation > (1 - _LONGEST) / 2 and end > cut_starts[cut]
+        efficacies[cut] = violation * violation / norm if violated else 0.0
+
+
+def zero_half_cuts(
+    rows: SparseRows, x: Array, most: int, items: int, rng: np.random.Generator, run: Run
+) -> tuple[SparseRows, Array]:
+    """Up to ``most`` cuts that x violates, in a problem of so many items.
+
+    The rows must have coefficients of at most 1 in size. Also returns, for each cut, the rows that
+    it is a sum of, filled up with -1.
+    """
+    graph = _graph(rows, x, items)
+    sources = rng.permutation(np.flatnonzero(np.diff(graph.starts) > 1))
+    wanted, count = _KEEP * most, 0
+    per_call = min(_SOURCES_PER_CALL, 1 + wanted // _CYCLES_PER_SOURCE)
+    cycles = np.empty((wanted + per_call * _CYCLES_PER_SOURCE, _MOST_SUMMED), np.int64)
+    for first in range(0, min(len(sources), most), per_call):
+        some = sources[first : first + per_call]
+        found = _odd_cycles.sized(items)(
+            *graph[:5], some, _MOST_VISITS, _CYCLES_PER_SOURCE, cycles[count:]
         )
         count += found
-        if not found or run.expired():
+        if not found or count >= wanted or run.expired():
             break
-    return cuts.take(slice(count)), summed[:count]
+    summed = np.where(cycles[:count] >= 0, graph.rows[cycles[:count]], -1)
+    room = rows.lengths[summed[summed >= 0]].sum()
+    cuts = SparseRows(
+        np.zeros(count + 1, np.int64),
+        np.empty(room, np.int32),
+        np.empty(room, np.int8),
+        np.empty(count, np.int64),
+    )
+    efficacies = np.empty(count)
+    _halved_sums.sized(items)(tuple(rows), summed, x, tuple(cuts), efficacies)
+    best = (-efficacies).argsort(kind="stable")[: min(most, np.count_nonzero(efficacies))]
+    return cuts.take(best), summed[best]
+
+
+def _graph(rows: SparseRows, x: Array, items: int) -> Graph:
+    ends, lengths = np.empty((3 * rows.size, 2), np.int64), np.empty(3 * rows.size)
+    odd, row_of = np.empty((2, 3 * rows.size), np.int64)
+    count = _edges.sized(items)(*rows, x, _HOP, ends, lengths, odd, row_of)
+    nodes = ends[:count].ravel()
+    # NumPy sorts 16-bit keys in linear time.
+    by_node = nodes.astype(np.min_scalar_type(len(x))).argsort(kind="stable")
+    starts = starts_of(np.bincount(nodes, minlength=len(x)))
+    return Graph(starts, by_node // 2, ends, lengths, odd, row_of)

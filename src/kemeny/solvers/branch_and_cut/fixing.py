@@ -3,8 +3,19 @@
 import numpy as np
 
 from kemeny.model.fixed_order import FixedOrder
-from kemeny.solvers.branch_and_cut.relaxation import Relaxation
+from kemeny.solvers.branch_and_cut.relaxation import DualBound, Relaxation
 from kemeny.support.arrays import Array
+
+
+def fixed_variables(bound: DualBound, cutoff: int) -> tuple[Array, Array]:
+    """The active variables that have one value in every ranking below ``cutoff``, and that value.
+
+    Moving variable k off the value that its reduced cost favours raises the bound by
+    ``abs(reduced[k])`` (docs/algorithm.md, "Fixing").
+    """
+    room = (cutoff - 1) * bound.scale - bound.value
+    variables = np.flatnonzero(np.abs(bound.reduced) > room)
+    return variables, bound.reduced[variables] < 0
 
 
 def fix_by_reduced_cost(relaxation: Relaxation, most: int) -> FixedOrder:

@@ -1,65 +1,139 @@
 """Close the gap with the relaxation alone: add rows, iterate, round, and add cuts."""
 
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
 from kemeny.model.formulation import Formulation
+from kemeny.solvers.branch_and_cut.cycle_separation import CycleSeparator
 from kemeny.solvers.branch_and_cut.relaxation import DualBound, Relaxation
+from kemeny.solvers.branch_and_cut.separation import Separator
+from kemeny.solvers.branch_and_cut.triangle_separation import TriangleSeparator
 from kemeny.solvers.local_search.incumbent import Incumbent
 from kemeny.solvers.protocol import Run
+from kemeny.support.arrays import Array
+from kemeny.support.threads import together
 
+# Cycles are quicker than triangles once this share of the pairs is free.
+_FREE_SHARE = 0.35
 _FIRST_PASSES = 20
 _MOST_PASSES = 300
-_MOST_ROUNDS = 200
-# Rounds of cuts go on while each closes at least this share of the gap.
+_MOST_ROUNDS = 400
+# Past this many entries in all the passes of a round, new rows are worth more than more passes.
+_ENTRIES_PER_ROUND = 20_000_000
+# From this size on, a round is long enough to give the search a thread of its own.
+_FEWEST_FOR_THREADS = 200
+# Rounds of rows, and then of cuts, go on while each closes at least this share of the gap.
+_ROWS_PAY = 0.02
 _CUTS_PAY = 0.02
-_MOST_CUT_ROUNDS = 20
+_MOST_CUT_ROUNDS = 30
+_CUTS_PER_ITEM = 8
+# A branch gains about the cost of a fractional pair, so no tree closes a gap of so many.
+_HOPELESS_GAP = 60
 
 
 class RootNode:
-    """An incumbent and the relaxation that bounds it, whose items are in the incumbent's order."""
+    """An incumbent and the relaxation that bounds it, whose items are in the incumbent's order.
+
+    Attributes
+    ----------
+    order, place
+        The incumbent's item at each place of the formulation, and the inverse.
+    best
+        The best bound that the relaxation has given.
+    """
 
     def __init__(self, incumbent: Incumbent, weak: bool | None = None) -> None:
         self.incumbent = incumbent
         self.order = incumbent.ranks.argsort(kind="stable")
         self.place = self.order.argsort()
         self.model = Formulation(incumbent.problem.among(self.order), weak)
-        self.relaxation = Relaxation(self.model, incumbent.ranks[self.order], incumbent.rng)
+        separator: Separator
+        if self.model.weak or self.model.problem.free_share < _FREE_SHARE:
+            separator = TriangleSeparator(self.model, incumbent.ranks[self.order])
+        else:
+            separator = CycleSeparator(self.model)
+        self.relaxation = Relaxation(self.model, separator)
+        self.best: DualBound | None = None
+        self.rng = np.random.default_rng(incumbent.rng.integers(2**63))
 
-    def remaining_gap(self, dual_bound: DualBound) -> float:
-        """How far the bound must still rise; negative once, rounded up, it is enough."""
-        cutoff = self.incumbent.cutoff
-        if self.model.round_up(dual_bound.bound) >= cutoff:
-            return -1.0
-        return max(0.0, cutoff - self.model.step - dual_bound.value / dual_bound.scale)
-
-    def converged(self, dual_bound: DualBound) -> bool:
-        """Whether the relaxation's optimum is, by all appearances, too low for a proof."""
-        unsettled = abs(self.relaxation.objective() - dual_bound.value / dual_bound.scale)
-        return unsettled <= 0.25 * max(self.remaining_gap(dual_bound), 0.1 * self.model.step)
-
-    def round_and_descend(self, run: Run) -> None:
-        """Look for a better ranking near the relaxation's point."""
-        self.incumbent.round_and_descend(self.relaxation.keys()[self.place], run)
-
-    def cutting_planes(self, run: Run) -> None:
-        """Work until there is a proof, or neither more passes nor more cuts promise one."""
+    def cutting_planes(
+        self, run: Run, after_round: Callable[[], None] = lambda: None, rounds: int = _MOST_ROUNDS
+    ) -> None:
+        """Work until there is a proof, or neither more rows nor more cuts promise one."""
         incumbent, relaxation = self.incumbent, self.relaxation
-        cut_rounds, before_cuts, settled = 0, float("inf"), 0
-        for done in range(_MOST_ROUNDS):
+        cut_rounds, gap_before_cuts, settled, last_gap = 0, np.inf, 0, np.inf
+        close = False
+        threads = run.threads if self.model.size >= _FEWEST_FOR_THREADS else 1
+        for done in range(rounds):
             if incumbent.proved or run.expired():
                 return
-            relaxation.add_rows(run)
-            if run.expired():
+            # Both work from the last round's point, so neither depends on the other's timing.
+            tasks = [partial(self._bound, done, run)]
+            if done:
+                tasks.append(
+                    partial(self._search, self.rounded(relaxation), close and done > 4, run)
+                )
+            together(tasks, threads)
+            if self.best is None:
                 return
-            relaxation.iterate(int(min(_MOST_PASSES, _FIRST_PASSES * 1.15**done)), run, tune=True)
-            dual_bound = relaxation.dual_bound()
-            incumbent.raise_bound(self.model.round_up(dual_bound.bound))
-            for improve in (self.round_and_descend, incumbent.perturb):
-                if incumbent.proved or run.expired():
+            incumbent.raise_bound(self.model.round_up(self.best.bound))
+            after_round()
+
+            gap = remaining_gap(self.model, self.best, incumbent.cutoff)
+            slow = last_gap - gap < _ROWS_PAY * gap or not self.hopeless()
+            close = converged(relaxation, self.best, incumbent.cutoff)
+            settled, last_gap = settled + 1 if close and slow else 0, gap
+            if done > 4 and settled > 1 and gap >= 0 and not run.expired():
+                if self.hopeless() or cut_rounds == _MOST_CUT_ROUNDS:
                     return
-                improve(run)
-            settled = settled + 1 if self.converged(dual_bound) else 0
-            if done > 4 and settled > 1 and not incumbent.proved:
-                remaining_gap = self.remaining_gap(dual_bound)
-                if remaining_gap >= before_cuts * (1 - _CUTS_PAY) or cut_rounds == _MOST_CUT_ROUNDS:
+                if gap >= gap_before_cuts * (1 - _CUTS_PAY):
                     return
-                cut_rounds, before_cuts, settled = cut_rounds + 1, remaining_gap, 0
-                relaxation.add_cuts(run)
+                cut_rounds, gap_before_cuts, settled = cut_rounds + 1, gap, 0
+                relaxation.add_cuts(_CUTS_PER_ITEM * self.model.size, self.rng, run)
+
+    def rounded(self, relaxation: Relaxation) -> Array:
+        """Keys for the incumbent's items, of a ranking near a relaxation's point."""
+        return relaxation.separator.rounded(relaxation.point)[self.place]
+
+    def hopeless(self) -> bool:
+        """Whether the gap is, by all appearances, too wide for cuts and branching to close."""
+        relaxation = self.relaxation
+        fractional = np.minimum(relaxation.x, 1 - relaxation.x)
+        if self.best is None or fractional.sum() < _HOPELESS_GAP:
+            return False
+        pair_cost = (np.abs(relaxation.costs) * fractional).sum() / fractional.sum()
+        gap = remaining_gap(self.model, self.best, self.incumbent.cutoff)
+        return bool(gap > _HOPELESS_GAP * pair_cost)
+
+    def _bound(self, done: int, run: Run) -> None:
+        relaxation = self.relaxation
+        relaxation.add_rows(self.rng, run)
+        if run.expired():
+            return
+        most = min(_MOST_PASSES, max(_FIRST_PASSES, _ENTRIES_PER_ROUND // (1 + relaxation.entries)))
+        relaxation.iterate(int(min(most, _FIRST_PASSES * 1.15**done)), run, tune=True)
+        bound = relaxation.dual_bound()
+        if self.best is None or bound.value * self.best.scale > self.best.value * bound.scale:
+            self.best = bound
+
+    def _search(self, keys: Array, stuck: bool, run: Run) -> None:
+        self.incumbent.round_and_descend(keys, run)
+        # While the bound is still on its way, rounding nearly always finds the optimum by itself.
+        if stuck and not self.incumbent.proved and not run.expired():
+            self.incumbent.perturb(run)
+
+
+def remaining_gap(model: Formulation, bound: DualBound, cutoff: int) -> float:
+    """How far a bound must still rise; negative once, rounded up, it reaches the cutoff."""
+    if model.round_up(bound.bound) >= cutoff:
+        return -1.0
+    return max(0.0, cutoff - model.step - bound.value / bound.scale)
+
+
+def converged(relaxation: Relaxation, bound: DualBound, cutoff: int, share: float = 0.25) -> bool:
+    """Whether the relaxation's optimum is, by all appearances, too low to reach the cutoff."""
+    model = relaxation.model
+    unsettled = abs(relaxation.objective() - bound.value / bound.scale)
+    return unsettled <= share * max(remaining_gap(model, bound, cutoff), 0.1 * model.step)

@@ -94,7 +94,7 @@ def _fixed_order(problem: Problem, optimum: Array, slack: int, run: Run) -> Fixe
         dual_bound = relaxation.dual_bound()
         if run.expired() or cost - dual_bound.value / dual_bound.scale < 1e-3 * proof.model.step:
             break
-        relaxation.add_rows(run)
+        relaxation.add_rows(proof.rng, run)
         relaxation.iterate(200, run)
     return fix_by_reduced_cost(relaxation, cost + slack).among(proof.place)
 

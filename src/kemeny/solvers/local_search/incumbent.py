@@ -29,7 +29,11 @@ class Incumbent:
     @property
     def cutoff(self) -> int:
         """A bound that reaches this ends the search."""
-        return self.cost - int(self.cost * self._gap)
+        return self.cutoff_at(self.cost)
+
+    def cutoff_at(self, cost: int) -> int:
+        """The cutoff, if the best ranking had this cost."""
+        return cost - int(cost * self._gap)
 
     @property
     def proved(self) -> bool:

@@ -2,8 +2,9 @@
 
 A ranking is ``order``, the items best first, and ``tied``, which is 1 at each position that is
 level with the one before it. Costs are relative to item i standing ahead of item j:
-``swap[i, j]`` is what it costs to put i behind j instead, and ``join[i, j]`` to tie them. An empty
-``join`` means that there are no ties. A ranking's *value* is twice its cost, less a constant.
+``swap[i, j]`` is what it costs to put i behind j instead, and ``join[i, j]`` to tie them. Without
+ties ``join`` is None, and the code for them is not even compiled.
+ A ranking's *value* is twice its cost, less a constant.
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from kemeny.support.jit import draw, helper, kernel
 
 
 @helper
-def price(swap: Array, join: Array, order: Array, tied: Array, work: Array) -> int:
+def price(swap: Array, join: Array | None, order: Array, tied: Array, work: Array) -> int:
     """The ranking's value. Leaves each item's cost in work[0] and its best move's in work[1].
 
     All items are swept through the ranking at once, along rows, which the compiler vectorises.
@@ -26,7 +27,7 @@ def price(swap: Array, join: Array, order: Array, tied: Array, work: Array) -> i
     for position in range(size):
         j = order[position]
         row = swap[j]
-        if not len(join):
+        if join is None:
             current[j] = gap[j]
             for i in range(size):
                 gap[i] -= row[i]
@@ -107,7 +108,13 @@ def _move_to_best_place(row: Array, joins: Array, order: Array, tied: Array, ite
 
 @helper
 def descend(
-    swap: Array, join: Array, order: Array, tied: Array, work: Array, passes: int, state: Array
+    swap: Array,
+    join: Array | None,
+    order: Array,
+    tied: Array,
+    work: Array,
+    passes: int,
+    state: Array,
 ) -> tuple[int, bool]:
     """Move single items to their best places. The value, and whether no such move is left."""
     size = len(order)
@@ -126,7 +133,7 @@ def descend(
         passes -= 1
         for index in range(count):
             item = queue[index]
-            if len(join):
+            if join is not None:
                 _move_to_best_place(swap[item], join[item], order, tied, item)
             else:
                 _move_to_best_gap(swap[item], order, tied, item)
@@ -134,10 +141,16 @@ def descend(
 
 @kernel
 def descend_all(
-    swap: Array, join: Array, orders: Array, tieds: Array, values: Array, passes: int, states: Array
+    swap: Array,
+    join: Array | None,
+    orders: Array,
+    tieds: Array,
+    values: Array,
+    work: Array,
+    passes: int,
+    states: Array,
 ) -> bool:
     """Descend from each row's ranking, with its own random state. Whether all have settled."""
-    work = np.empty((4, len(swap)), swap.dtype)
     settled = True
     for row in range(len(orders)):
         state = states[row : row + 1]
@@ -179,21 +192,32 @@ def _perturb(order: Array, tied: Array, ties: bool, state: Array) -> None:
             tied[position] = kind - 2
 
 
+@helper
+def _among(costs: Array, items: Array, like: Array) -> Array:
+    among = np.empty((len(items), len(items)), like.dtype)
+    for i in range(len(items)):
+        for j in range(len(items)):
+            among[i, j] = costs[items[i], items[j]]
+    return among
+
+
 @kernel
 def perturb_windows(
     swap: Array,
-    join: Array,
+    join: Array | None,
     order: Array,
     tied: Array,
     windows: Array,
+    sums: Array,
     perturbations: int,
     state: Array,
 ) -> int:
     """Iterated local search inside each (first, width) window of positions. The value gained.
 
     A ranking that is only as good replaces the old one too: real data has wide plateaus.
+    ``sums`` is an empty array of a type in which a row's sum fits.
     """
-    size, ties = len(order), len(join) > 0
+    size, ties, passes = len(order), join is not None, len(order)
     gained = 0
     for window in range(len(windows)):
         first, after = windows[window, 0], windows[window, 0] + windows[window, 1]
@@ -205,20 +229,15 @@ def perturb_windows(
         if width > 4 * windows[window, 1]:
             continue
         items = order[first:after].copy()
-        near_swap = np.empty((width, width), swap.dtype)
-        near_join = np.empty((width if ties else 0, width), swap.dtype)
-        for i in range(width):
-            for j in range(width):
-                near_swap[i, j] = swap[items[i], items[j]]
-                if ties:
-                    near_join[i, j] = join[items[i], items[j]]
-        work = np.empty((4, width), swap.dtype)
+        near_swap = _among(swap, items, sums)
+        near_join = None if join is None else _among(join, items, sums)
+        work = np.empty((4, width), sums.dtype)
         trial, trial_tied = np.arange(width).astype(order.dtype), tied[first:after].copy()
         kept = trial.copy()
         best = price(near_swap, near_join, trial, trial_tied, work)
         for _ in range(perturbations):
             _perturb(trial, trial_tied, ties, state)
-            value, _ = descend(near_swap, near_join, trial, trial_tied, work, 50, state)
+            value, _ = descend(near_swap, near_join, trial, trial_tied, work, passes, state)
             accepted = value <= best
             if accepted:
                 gained, best = gained + best - value, value

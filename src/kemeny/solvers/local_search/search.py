@@ -21,14 +21,17 @@ class LocalSearch:
         self.problem = problem
         self.size = size = problem.size
         self.ties = problem.needs_ties
-        # The moves add up whole rows in the matrices' own type.
-        largest = max(int(problem.before.max(initial=0)), int(problem.tie.max(initial=0)))
-        kind = np.int32 if 2 * largest * size < 2**31 else np.int64
+        largest = int(problem.before.max(initial=0))
+        largest = max(largest, int(problem.tie.max(initial=0))) if self.ties else largest
+        # The moves add up whole rows in this type.
+        self._sums = np.int32 if 2 * largest * size < 2**31 else np.int64
+        # Only large problems have costs of under 32 bits, and there the memory counts.
+        kind = problem.before.dtype if problem.before.itemsize < 4 else np.dtype(self._sums)
         self.swap = np.empty((size, size), kind)
-        self.join = np.empty((size if self.ties else 0, size), kind)
+        self.join = np.empty((size, size), kind) if self.ties else None
         for rows, ahead, behind, tied in problem.strips():
             self.swap[rows] = behind - ahead
-            if self.ties:
+            if self.join is not None:
                 self.join[rows] = tied - ahead
         self._offset = int(problem.before.sum())
 
@@ -60,7 +63,8 @@ class LocalSearch:
         cells = len(orders) * self.size**2
         descend = descend_all.sized(self.size)
         passes = max(_CELLS_PER_CALL // max(1, cells), 0 if run.expired() else 1)
-        while not descend(self.swap, self.join, orders, tieds, values, passes, states):
+        work = np.empty((4, self.size), self._sums)
+        while not descend(self.swap, self.join, orders, tieds, values, work, passes, states):
             if run.expired():
                 break
         return values
@@ -86,7 +90,14 @@ class LocalSearch:
                 if not run.expired():
                     some = windows[first : first + 100]
                     perturb(
-                        self.swap, self.join, order, tied, some, _PERTURBATIONS_PER_WINDOW, state
+                        self.swap,
+                        self.join,
+                        order,
+                        tied,
+                        some,
+                        np.empty(0, self._sums),
+                        _PERTURBATIONS_PER_WINDOW,
+                        state,
                     )
         values = self.settle(order[None], tied[None], state, run)
         return self.decode(order, tied), self.cost(values[0])

@@ -1,0 +1,129 @@
+"""Search the tree depth first, in several subtrees at once.
+
+The number of subtrees does not depend on the threads. Each works for a counted amount, and only
+then do they share their rankings and nodes, in a fixed order. So the search takes the same course
+on any number of threads.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import partial
+
+import numpy as np
+
+from kemeny.solvers.branch_and_cut.branching import Node, children, solve_node
+from kemeny.solvers.branch_and_cut.root_node import RootNode
+from kemeny.solvers.protocol import Run
+from kemeny.support import clock
+from kemeny.support.arrays import Array
+from kemeny.support.threads import together
+
+_SUBTREES = 4
+# Entries that a subtree visits between two meetings: some tens of milliseconds.
+_WORK = 10_000_000
+_WORK_PER_NODE = 200_000
+# The search is given up if at its present rate it would need this many times the time left.
+_HOPELESS = 300
+
+
+class End(Enum):
+    PROVED = auto()
+    OUT_OF_TIME = auto()
+    STALLED = auto()
+
+
+@dataclass
+class _Subtree:
+    """Open nodes, the deepest last, and what has come of the closed ones."""
+
+    root: RootNode
+    rng: np.random.Generator
+    stack: list[Node] = field(default_factory=list)
+    found: list[tuple[Array, int]] = field(default_factory=list)
+    nodes: int = 0
+    share_closed: float = 0.0
+    stalled: bool = False
+
+    def work(self, budget: int, run: Run) -> None:
+        """Solve nodes until the budget is used up."""
+        incumbent = self.root.incumbent
+        cutoff = incumbent.cutoff
+        while self.stack and budget > 0 and not self.stalled and not run.expired():
+            node = self.stack.pop()
+            if node.bound < cutoff:
+                before = node.relaxation.work
+                node, last = solve_node(node, cutoff, self.rng, run)
+                budget -= node.relaxation.work - before + _WORK_PER_NODE
+                self.nodes += 1
+            if node.bound < cutoff:
+                keys = self.root.rounded(node.relaxation)
+                ranks, cost = incumbent.local_search.descend(keys, self.rng, run)
+                if incumbent.cutoff_at(cost) < cutoff:
+                    self.found.append((ranks, cost))
+                    cutoff = incumbent.cutoff_at(cost)
+            if node.bound >= cutoff:
+                self.share_closed += 0.5 ** len(node.path)
+                _record(node)
+            else:
+                below = children(node, last, cutoff)
+                self.stack += below or [node]
+                self.stalled = not below and not run.expired()
+
+
+def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
+    """Search until the incumbent is proved, the time is too short, or the duals stall.
+
+    ``count`` is told how many more nodes are solved.
+    """
+    incumbent, recorded = root.incumbent, root.relaxation.tree is not None
+    subtrees = [_Subtree(root, rng) for rng in root.rng.spawn(1 if recorded else _SUBTREES)]
+    subtrees[0].stack.append(_first_node(root))
+    began, trial, end = clock.now(), run.remaining() / 10, End.OUT_OF_TIME
+    while not run.expired():
+        budget = _WORK if all(subtree.stack for subtree in subtrees) else 1
+        tasks = [partial(subtree.work, budget, run) for subtree in subtrees if subtree.stack]
+        together(tasks, run.threads)
+        for subtree in subtrees:
+            while subtree.found:
+                incumbent.offer(*subtree.found.pop())
+            count(subtree.nodes)
+            subtree.nodes = 0
+        bounds = [node.bound for subtree in subtrees for node in subtree.stack]
+        incumbent.raise_bound(min([incumbent.cutoff, *bounds]))
+        if incumbent.proved or any(subtree.stalled for subtree in subtrees):
+            end = End.PROVED if incumbent.proved else End.STALLED
+            break
+        spent, closed = clock.now() - began, sum(subtree.share_closed for subtree in subtrees)
+        if spent > trial and spent > _HOPELESS * closed * run.remaining():
+            break
+        _share_nodes(subtrees)
+        incumbent.perturb(run)
+    for node in reversed(subtrees[0].stack):
+        _record(node)
+    return end
+
+
+def record_root(root: RootNode) -> None:
+    """Record a tree that is only its root."""
+    if root.relaxation.tree is not None:
+        _record(_first_node(root))
+
+
+def _first_node(root: RootNode) -> Node:
+    """The node of all rankings, with the root's best bound."""
+    best = root.best or root.relaxation.dual_bound()
+    return Node(root.relaxation.copy(), (), root.model.round_up(best.bound), best.duals)
+
+
+def _share_nodes(subtrees: list[_Subtree]) -> None:
+    """Give each subtree that has run out the shallowest node that another can spare."""
+    for idle in subtrees:
+        busy = [subtree for subtree in subtrees if len(subtree.stack) > 1]
+        if busy and not idle.stack:
+            idle.stack.append(min(busy, key=lambda one: len(one.stack[0].path)).stack.pop(0))
+
+
+def _record(node: Node) -> None:
+    if node.relaxation.tree is not None and node.duals is not None:
+        node.relaxation.tree.leaf(node.path, node.duals)
