@@ -39,7 +39,8 @@ def emit(profile: Profile, output: Path | None) -> None:
 
 def convert(file: File, reading: Reading, output: Output = None) -> None:
     """Write any rankings as a CSV of ranks, or as PrefLib."""
-    display.require_writable(output, [file])
+    weights = reading.given.get("judge_weights")
+    display.require_writable(output, [file, weights] if weights else [file])
     profile = reading.profile(file)
     display.say(f"Read {profile.reading}.")
     emit(profile, output)

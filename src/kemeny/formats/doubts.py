@@ -1,22 +1,19 @@
 """Signs in a finished profile that its source was misread."""
 
 import re
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
 
 from kemeny.data.names import name_key
 from kemeny.data.profile import Profile
+from kemeny.formats import headings
 from kemeny.formats.cells import MARKER
-from kemeny.formats.detect import headings
 from kemeny.formats.detect.headers import NO_HEADER
 from kemeny.formats.plan import Remedy, Unsettled
 from kemeny.formats.reading import Reading
 from kemeny.formats.table import unranked_remedy
 from kemeny.support.arrays import Array, blocks
-from kemeny.support.errors import KemenyWarning
-from kemeny.support.spelling import spell
 from kemeny.support.text import listing
 
 _JOINT = re.compile(r"\s*[|/,;&+>\t]\s*| and ")
@@ -24,8 +21,6 @@ _JOINT = re.compile(r"\s*[|/,;&+>\t]\s*| and ")
 _STUCK = re.compile(
     r"(?:.*(?:\|\||[:\t,;])\s*|\d+ ?[x×*] ?)(.+)|(.+?)\s*(?:[*^/:] ?\d+|[\t,;]\s*\d+| #.*)"
 )
-_OPPOSITE = -0.7
-_MOST_COMPARED = 300
 
 
 def header_is_data(reading: Reading) -> Unsettled | None:
@@ -94,37 +89,4 @@ def _odd_names(profile: Profile, uses: Array, tabular: bool) -> Iterator[Unsettl
     if stuck:
         yield Unsettled(
             f"{listing(stuck)} seems to be another name, with a count or a label on it."
-        )
-
-
-def warn_of_opposite_judges(reading: Reading) -> None:
-    """Warn if some judges' scores run against the others', as error rates do among accuracies."""
-    profile = reading.profile
-    judges, items = profile.levels.shape
-    # People disagree, so rows are suspected only if they are few, and have names.
-    roles = {role for _, role in reading.columns}
-    scored = reading.layout == "scores" or (reading.layout == "long" and "score" in roles)
-    most = _MOST_COMPARED if "judge" in roles else 30 * (items >= 5)
-    if not scored or profile.labels is None or not 3 <= judges <= most or items < 3:
-        return
-    ranks = profile.ranks
-    centred = np.nan_to_num(ranks - np.nanmean(ranks, axis=1, keepdims=True))
-    centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
-    correlation = centred @ centred.T
-    # The leading eigenvector parts the judges into two camps, if there are two.
-    camp = np.linalg.eigh(correlation)[1][:, -1] < 0
-    labels = profile.judge_names()
-    named = np.array([headings.runs_downward(label) for label in labels])
-    if camp.all() or not camp.any():
-        return
-    if (named[camp].sum(), -camp.sum()) < (named[~camp].sum(), -(~camp).sum()):
-        camp = ~camp
-    against = camp & (correlation[:, ~camp].mean(axis=1) < _OPPOSITE)
-    if opposite := [label for label, one in zip(labels, against, strict=True) if one]:
-        verb = "runs" if len(opposite) == 1 else "run"
-        warnings.warn(
-            f"{listing(opposite)} {verb} nearly opposite to the other judges. If lower is better "
-            f"there and higher elsewhere, pass {spell(lower_is_better=','.join(opposite))}.",
-            KemenyWarning,
-            stacklevel=2,
         )

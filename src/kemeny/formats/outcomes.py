@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from kemeny.data.names import name_key
-from kemeny.formats.detect.headings import DRAW, words
+from kemeny.formats.headings import DRAW, words
 from kemeny.formats.table import Table
 from kemeny.support.arrays import Array
 

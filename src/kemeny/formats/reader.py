@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from kemeny.data.profile import Profile
-from kemeny.formats import doubts, foreign, judge_options, remedies, sources, workbooks
+from kemeny.formats import directions, doubts, foreign, judge_options, remedies, sources, workbooks
 from kemeny.formats.detect import detect
 from kemeny.formats.detect.evidence import Evidence
 from kemeny.formats.detect.headers import find_table
@@ -108,7 +108,7 @@ class Source:
         if wary and reading.profile.wins is None and reading.profile.levels.max() < 2:
             raise Unsettled("no judge puts any item ahead of another.")
         if not wary:
-            doubts.warn_of_opposite_judges(reading)
+            directions.warn_of_opposite_judges(reading)
         return reading
 
     def _reading(self, hints: Hints) -> Reading:

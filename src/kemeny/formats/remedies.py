@@ -14,7 +14,7 @@ from kemeny.support.spelling import spell
 _MOST_TRIALS = 60
 _MOST_STEPS = 5
 # Each trial reads the whole source, so a large one gets few of them.
-_SECONDS = 20
+_SECONDS = 10
 _ORDER = ("sheet", "delimiter", "header", "items_in_rows", "layout", "best", "names", "columns")
 
 

@@ -6,7 +6,8 @@ from itertools import groupby
 import numpy as np
 
 from kemeny.data.limits import MAX_ITEMS, require_size
-from kemeny.formats.detect import headings, ranks
+from kemeny.formats import headings
+from kemeny.formats.detect import ranks
 from kemeny.formats.detect.evidence import Evidence
 from kemeny.formats.detect.surveys import is_free_text
 from kemeny.support.arrays import Array

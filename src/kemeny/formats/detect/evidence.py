@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from kemeny.data.names import name_key
+from kemeny.formats import headings
 from kemeny.formats.columns import span_text
-from kemeny.formats.detect import headings
 from kemeny.formats.detect.surveys import is_display_order
 from kemeny.formats.hints import Hints, Layout, as_list
 from kemeny.formats.judge_options import weights_by_name

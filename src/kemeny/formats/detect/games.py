@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from kemeny.formats import outcomes
-from kemeny.formats.detect import headings, sharing
+from kemeny.formats import headings, outcomes
+from kemeny.formats.detect import sharing
 from kemeny.formats.detect.evidence import Evidence
 
 WINNING_SIDE = re.compile(r"winner( ?(id|name))?|winning \w+|preferred|better|chosen")
@@ -52,10 +52,9 @@ def sides(evidence: Evidence, free: list[int]) -> list[list[int]]:
     named = [at for at in named if not any(map(_DATE.match, table.words(at)[:1]))][:_MOST_COLUMNS]
     ids = [at for at in free if evidence.numeric(at) and _ID.search(evidence.words(at))]
     ids = [at for at in ids if not _GOALS.search(evidence.words(at))][:_MOST_COLUMNS]
-    group = sharing.sharing_groups(evidence, named)
     pairs = []
     for first, second in (*combinations(named, 2), *combinations(ids, 2)):
-        shared = group.get(first, -1) == group.get(second, -2)
+        shared = first in named and sharing.overlap(evidence, [first, second]) >= sharing.MUCH
         sided = outcomes.side_words(table, [first, second]) is not None
         if (shared or sided) and (head[:, first] == head[:, second]).mean() <= 0.2:
             pairs.append((not shared, not sided, [first, second]))
@@ -72,12 +71,15 @@ def with_outcomes(
     """
     table, others = evidence.table, [at for at in free if at not in pair]
     numbered = evidence.numeric(pair[0])
-    shared = bool(sharing.sharing_groups(evidence, pair))
+    shared = sharing.overlap(evidence, pair) > 0
     key = (not shared, numbered, outcomes.side_words(table, pair) is None)
+    # Among many columns of the same names, some three fit by chance.
+    group = sharing.sharing_groups(evidence, [at for at in free if evidence.worded(at)])
+    alone = sum(leader == group.get(pair[0]) for leader in group.values()) <= 3
     for at in others:
         headed = evidence.headed(at, headings.OUTCOME)
         unheaded = evidence.worded(at) and not numbered and not headings.position(table.names[at])
-        if headed or unheaded:
+        if headed or (unheaded and alone and not table.distinct(at)):
             given = ~table.vocabulary.missing[table.codes[TOP, at]]
             results = outcomes.winners(table, [*pair, at], TOP)[given]
             understood = len(results) and np.isnan(results).mean() <= (0.2 if headed else 0)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from kemeny.data.names import tidy
-from kemeny.formats.detect import headings
+from kemeny.formats import headings
 from kemeny.formats.detect.surveys import QUALTRICS_ID, named_columns, without_test_responses
 from kemeny.formats.grid import Grid
 from kemeny.formats.plan import Remedy, Unsettled
@@ -23,7 +23,9 @@ DELIMITERS = [
     for mark, name in {",": "commas", "tab": "tabs", "|": "bars", "space": "spaces"}.items()
 ]
 _ARCS = Remedy("each row is a winner and a loser", layout="pairwise")
-_NUMBERED_ITEMS = Remedy("each row lists items' numbers, best first", layout="orders")
+_NUMBERED_ITEMS = Remedy(
+    "each row lists items' numbers, best first", layout="orders", items_in_rows=False
+)
 
 
 def find_table(grid: Grid, vocabulary: Vocabulary, *, header: bool, matrix: bool = False) -> Table:
@@ -140,11 +142,9 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
         named = len(set(values)) == len(given) and not (values % 1).any()
         named = named and values.min() > 2 * max(largest, len(given))
         if not (named or vocabulary.word[body].any() or (first[0] == 0 and body[:, 0].all())):
+            cause = f"row {rows[0] + 1} has only numbers, so there is no header."
             raise Unsettled(
-                f"row {rows[0] + 1} has only numbers, so there is no header.",
-                *[NO_HEADER.then(_ARCS)] * (len(given) == 2 and largest > 2),
-                NO_HEADER,
-                *[NO_HEADER.then(_NUMBERED_ITEMS)] * (len(given) > 2),
+                cause, *_headless_numbers(vocabulary.value[given], vocabulary.value[body])
             )
     elif len(body) and _looks_like_data(first, body, vocabulary):
         if titled:
@@ -168,6 +168,18 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
     return 2 if (unnamed & numeric).any() or (unnamed.any() and new) or qualtrics else 1
 
 
+def _headless_numbers(first: Array, body: Array) -> list[Remedy]:
+    """Bare numbers are ranks or scores, or else the numbers by which items are known."""
+    if (first % 1).any():
+        return [NO_HEADER]
+    large = np.nanmax(body, initial=0) > body.shape[1]
+    if len(first) == 2:
+        return [*[NO_HEADER.then(_ARCS)] * bool(large), NO_HEADER]
+    # Scores would not be the same few large numbers in every row.
+    same = large and len(first) > 4 and np.isin(body[0][~np.isnan(body[0])], first).all()
+    return [*[NO_HEADER] * (not same), NO_HEADER.then(_NUMBERED_ITEMS)]
+
+
 def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
     words = first[vocabulary.word[first]]
     # A column of winners holds the headings of the two sides.
@@ -181,7 +193,8 @@ def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
         counting = np.array_equal(given, np.arange(len(given)) + given[:1])
         recur = np.isin(given, vocabulary.value[body]).all()
         return bool(len(given) > 1 and over_words and recur and not counting)
-    return len(words) > 1 and np.isin(words, body).mean() > 0.5
+    # Long lists of genes share few names, but a long header shares none with its cells.
+    return len(words) > 1 and np.isin(words, body).mean() > (0.5 if len(words) < 100 else 0.03)
 
 
 def _without_repeated_header(

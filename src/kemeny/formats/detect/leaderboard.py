@@ -5,13 +5,15 @@ import re
 import numpy as np
 
 from kemeny.data.limits import require_size
-from kemeny.formats.columns import span_text
-from kemeny.formats.detect import headings, ranks
+from kemeny.formats import headings
+from kemeny.formats.detect import ranks, sharing
 from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Evidence, choosing
 from kemeny.formats.detect.orientation import score_remedies
+from kemeny.formats.directions import opposite_judges
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.formats.table import unranked_remedy
+from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
 from kemeny.support.spelling import spell
 from kemeny.support.text import listing, number
@@ -76,6 +78,11 @@ def _lists(evidence: Evidence) -> Plan:
             if not evidence.headed(at, headings.BACKGROUND)
             and not (at == filled[0] and len(filled) > 1 and _holds_places(evidence, at))
         ]
+        # A list names nothing twice, and a column that does and shares no name is something else.
+        shared = sharing.sharing_groups(evidence, columns)
+        columns = [
+            at for at in columns if at in shared or not shared or not _is_remark(evidence, at)
+        ]
     if not columns:
         raise KemenyError(f"no column is left for the judges. Name them with {spell('columns')}.")
     for at in [] if evidence.selected else evidence.others(columns):
@@ -86,6 +93,11 @@ def _lists(evidence: Evidence) -> Plan:
                 choosing(columns, "it has no bearing"),
             )
     return evidence.plan("orders", columns, items_in_rows=True, names=[])
+
+
+def _is_remark(evidence: Evidence, column: int) -> bool:
+    cells = evidence.table.head[:, [column]].T
+    return sharing.repeat_rate(cells) > 0.2 or sharing.holds_answers(evidence, column)
 
 
 def _holds_places(evidence: Evidence, column: int) -> bool:
@@ -108,7 +120,7 @@ def _name_column(evidence: Evidence) -> int:
         options = sorted(alone, key=lambda one: one not in named) or named or [worded[:2]]
         raise Unsettled(
             f"it is unclear which column names the items: {listing(map(table.heading, worded))}.",
-            *(Remedy("that names the items", names=table.typed(one)) for one in options[:3]),
+            *(Remedy("that column names them", names=table.typed(one)) for one in options[:3]),
         )
     if not worded and not evidence.headed(0, headings.LABEL) and table.names[0]:
         headed = [at for at in evidence.free if evidence.headed(at, headings.ENTRANT)]
@@ -136,6 +148,13 @@ def _judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
     numbers, words = table.census
     others = [at for at in evidence.others(names) if numbers[at] + words[at]]
     others = [at for at in others if not evidence.headed(at, headings.BACKGROUND)]
+    if (
+        others
+        and not table.names[others[0]]
+        and any(table.names)
+        and counts_rows(evidence, others[0])
+    ):
+        others = others[1:]  # a data frame's index
     columns = [at for at in others if 3 * numbers[at] >= words[at]]
     odd = [
         at
@@ -145,26 +164,26 @@ def _judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
     odd = odd if len(odd) < len(columns) else []
     unread = [at for at in others if 3 * numbers[at] < words[at] and _has_figures(evidence, at)]
     likely = [at for at in columns if at not in odd]
+    # What stands before an average mostly describes the items.
+    after = [at for at in likely if odd and at > odd[-1]]
+    remedies = [
+        choosing(one, f"the judges are {listing(map(table.heading, one), 3)}")
+        for one in (after, likely)
+        if len(one) > 1 or one is likely
+    ]
     if unread and columns:
         cell = listing(table.words(unread[0])[:1])
-        dropped = f"{listing(map(table.heading, odd + unread))} (with cells like {cell})"
+        dropped = Remedy(f"{listing(map(table.heading, unread))} ({cell}) can be left out")
         raise Unsettled(
             f"{table.called(unread[0])} may be a judge, but holds cells like {cell}.",
             choosing(sorted([*likely, *unread]), "it is a judge"),
-            choosing(likely, f"{dropped} can be left out"),
+            *map(dropped.then, remedies),
         )
     if odd:
-        # What stands before an average mostly describes the items.
-        after = [at for at in likely if at > odd[-1]]
-        meaning = "the judges are {}"
         raise Unsettled(
             f"{listing(map(table.heading, odd))} may sum up the judges or describe the items, and "
             "not be a judge.",
-            *(
-                Remedy(meaning.format(listing(map(table.heading, one), 3)), columns=span_text(one))
-                for one in (after, likely)
-                if len(one) > 1 or one is likely
-            ),
+            *remedies,
         )
     return columns
 
@@ -175,12 +194,35 @@ def _require_ranks(evidence: Evidence, columns: list[int]) -> None:
     headed = all("rank" in evidence.words(at) for at in columns)
     most = None if evidence.stated("ranks") or headed else len(table.codes)
     if doubt := ranks.doubt_about_ranks(values, most):
-        remedies = score_remedies(evidence)
-        lower = [at for at in columns if headings.runs_downward(table.names[at])]
-        if 0 < len(lower) < len(columns):
-            meaning = f"lower is better for {listing(map(table.heading, lower))} alone"
-            remedies = [Remedy(meaning, best="high", lower_is_better=table.typed(lower))]
+        remedies = _directions(evidence, columns, values)
         if codes := ranks.unranked_codes(values, len(table.codes)):
-            remedies = unranked_remedy([number(code) for code in codes]) + remedies[-1:]
+            remedies = (
+                unranked_remedy([number(code) for code in codes]) + score_remedies(evidence)[-1:]
+            )
+        ranked = [at for at, fits in zip(columns, ranks.well_formed(values), strict=True) if fits]
+        if len(columns) > len(ranked) > len(columns) / 2:
+            remedies = [choosing(ranked, "only these columns, which hold ranks, are judges")]
         at, row = columns[doubt.row], doubt.column
         raise Unsettled(f"{table.place(row, at)}: {table.text(row, at)} {doubt.why}.", *remedies)
+
+
+def _directions(evidence: Evidence, columns: list[int], values: Array) -> list[Remedy]:
+    """The ways in which the scores may run: as the headings say, or as the judges agree."""
+    table = evidence.table
+    labels = [table.heading(at) for at in columns]
+    headed = [at for at in columns if headings.runs_downward(table.names[at])]
+    opposite = [columns[at] for at in opposite_judges(values, labels)]
+    if 0 < len(headed) < len(columns):
+        choices, plain = [headed, sorted({*headed, *opposite})], False
+    else:
+        rest = [at for at in columns if at not in opposite]
+        choices, plain = [opposite, rest] * bool(opposite), True
+    remedies = [
+        Remedy(
+            f"lower is better for {listing(map(table.heading, lower))} alone",
+            best="high",
+            lower_is_better=table.typed(lower),
+        )
+        for lower in choices
+    ]
+    return remedies + score_remedies(evidence) * plain

@@ -7,7 +7,8 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from kemeny.formats.detect import headings, ranks
+from kemeny.formats import headings
+from kemeny.formats.detect import ranks
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, refusal
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.support.arrays import Array
@@ -93,6 +94,11 @@ def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool
     for columns in choices[:40]:
         fit = _fit(evidence, *columns[-2:])
         for value in [at for at in values if at not in columns][:3]:
+            if any(
+                _groups(head[:, [at, value]]).max() == _groups(head[:, [at]]).max()
+                for at in columns[-2:]
+            ) and not evidence.headed(value, _VALUE):
+                continue  # It only describes the judge, or the item.
             ranked = _ranked_within(evidence, columns[:-1], value)
             sure = ranked and evidence.headed(value, headings.RANK) and len(columns) == 2
             found.append((fit + 2 * ranked, [*columns, value], sure))

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from kemeny.formats import outcomes
-from kemeny.formats.detect import games, headings, sharing
+from kemeny.formats import headings, outcomes
+from kemeny.formats.detect import games, sharing
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, refusal
 from kemeny.formats.plan import Outcome, Plan, Remedy, Unsettled
 from kemeny.support.errors import KemenyError
@@ -63,7 +63,9 @@ def _without_outcome(evidence: Evidence, pair: list[int], free: list[int]) -> It
     if not evidence.stated("matches") and (not alone or points or not (numeric or sided)):
         return
     remedies = [_remedy(evidence, [*pair, *numeric])] if len(numeric) == 2 else []
-    if len(numeric) == 1 or not others:
+    if len(numeric) == 1 and outcomes.numbered_results(table, numeric[0]) is not None:
+        remedies = [_remedy(evidence, [*pair, *numeric])]
+    elif len(numeric) == 1 or not others:
         often = "".join(f", as often as {listing([table.heading(at)])} says" for at in numeric)
         typed = table.typed([*pair, *numeric])
         remedies = [Remedy(f"the first beat the second{often}", layout="pairwise", columns=typed)]

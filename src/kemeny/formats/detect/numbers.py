@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from kemeny.data.limits import require_size
-from kemeny.formats.detect import headings, ranks
+from kemeny.formats import headings
+from kemeny.formats.detect import ranks
 from kemeny.formats.detect.blocks import Block, completes_ranks, find_blocks
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, choosing
 from kemeny.formats.detect.orientation import (

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
-from kemeny.formats.detect import headings, separators, sharing
+from kemeny.formats import headings
+from kemeny.formats.detect import separators, sharing
 from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, choosing, refusal
 from kemeny.formats.plan import Plan, Remedy, Unsettled
@@ -32,8 +33,13 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
     placed = {at for _, run in found for at in run}
     worded = [at for at in free if table.census[1][at] and at not in placed]
     for at in worded:
-        if strength := separators.strength(table, at):
-            found.append((strength, [at]))
+        strength = separators.strength(table, at)
+        if strength == Strength.POSSIBLE and not stated:
+            cause = f"{table.called(at)} has no two lists that disagree, so may be ticked boxes."
+            remedy = choosing([at], "they are orders, best first")
+            yield Claim(strength, remedy, refusal(cause, remedy))
+        elif strength is not None:
+            found.append((max(strength, Strength.LIKELY), [at]))
     if not found:
         named = [at for at in free if not evidence.looks_like_weights(at)] if stated else worded
         named = [at for at in named if stated or evidence.worded(at)]
@@ -58,8 +64,11 @@ def _may_be_lists(evidence: Evidence, columns: list[int]) -> bool:
     if min(sharing.repeat_rate(cells), sharing.repeat_rate(cells.T)) > 0.25:
         return False
     numbers = (at for at in evidence.others(columns) if evidence.numeric(at))
-    return len(columns) > 2 or all(
-        evidence.headed(at, headings.BACKGROUND) or counts_rows(evidence, at) for at in numbers
+    return len(columns) > 2 or (
+        sharing.overlap(evidence, columns) >= sharing.MUCH
+        and all(
+            evidence.headed(at, headings.BACKGROUND) or counts_rows(evidence, at) for at in numbers
+        )
     )
 
 
@@ -139,7 +148,7 @@ def _require_lists_across(evidence: Evidence, columns: list[int]) -> None:
     table, cells = evidence.table, evidence.table.head[:, columns]
     across, down = sharing.repeat_rate(cells), sharing.repeat_rate(cells.T)
     others = evidence.others(columns)
-    if len(cells) < 2 or evidence.names or down > max(0.1, across):
+    if len(cells) < 2 or evidence.names or down > (max(0.1, across) if across else 0.02):
         return
     if evidence.selected and (evidence.stated("orders") or across <= down):
         return
@@ -164,10 +173,12 @@ def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:
         # A first or last choice that all agree on shares no name, and neither does a country.
         beside = at in (columns[0] - 1, columns[-1] + 1) and not evidence.headed(at, headings.LABEL)
         if beside and evidence.worded(at) and len(table.words(at)) < min(2000, table.census[1][at]):
+            stem = re.sub(r"\d+", "", table.names[at])
+            alike = [one for one in evidence.free if re.sub(r"\d+", "", table.names[one]) == stem]
             raise Unsettled(
                 f"{table.called(at)} may or may not be a position of the orders beside it.",
-                choosing(columns, "it is not"),
-                choosing(sorted([*columns, at]), "it is"),
+                choosing(columns, f"{table.called(at)} is no position"),
+                choosing(sorted({*columns, at, *alike * bool(stem)}), f"{table.called(at)} is one"),
             )
         patterns = (headings.RANK, headings.SCORE, headings.OUTCOME, headings.DRAW)
         if any(evidence.headed(at, pattern) for pattern in patterns):

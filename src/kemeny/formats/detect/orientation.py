@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from kemeny.formats.detect import headings, ranks
+from kemeny.formats import headings
+from kemeny.formats.detect import ranks
 from kemeny.formats.detect.evidence import Evidence, choosing
 from kemeny.formats.plan import Remedy, Unsettled
 
@@ -20,6 +21,8 @@ def require_judges_in_rows(evidence: Evidence, columns: list[int]) -> None:
         cause, labels = f"{table.called(named[0])} seems to name items.", named
     elif len(columns) > 1 and all(evidence.headed(at, headings.NUMBERED_JUDGE) for at in columns):
         cause = f"{table.called(columns[0])} and those after it seem to be judges."
+    elif evidence.scored and not evidence.selected and (place := _standings(evidence, labels)):
+        cause = f"{table.called(place[0])} seems to rank the rows, which would then be items."
     elif turned:
         cause = "the columns are better rankings than the rows."
     else:
@@ -45,6 +48,8 @@ def numeric_remedies(evidence: Evidence, columns: list[int]) -> list[Remedy]:
     labels = [at for at in _labels(evidence, columns) if evidence.worded(at)]
     if evidence.names or not labels or any(_names_judges(evidence, at) for at in labels):
         return remedies
+    if _standings(evidence, labels):
+        return [ITEMS_IN_ROWS]
     judges = [Remedy(_JUDGES_IN_ROWS).then(remedy) for remedy in remedies]
     return [ITEMS_IN_ROWS, *judges]
 
@@ -67,6 +72,14 @@ def _labels(evidence: Evidence, columns: list[int]) -> list[int]:
     return [*evidence.index, *found]
 
 
+def _standings(evidence: Evidence, labels: list[int]) -> list[int]:
+    """The first column of ranks that rise down named rows, as in a league table, if any."""
+    sample = evidence.table.sample
+    ranked = [at for at in evidence.free[:5] if "rank" in evidence.words(at) and labels]
+    rising = (at for at in ranked if sample[0, at] == 1 and (np.diff(sample[:, at]) > 0).any())
+    return [at for at in rising if len(sample) > 2 and not (np.diff(sample[:, at]) < 0).any()][:1]
+
+
 def _names_judges(evidence: Evidence, column: int) -> bool:
     return evidence.headed(column, headings.JUDGE)
 
@@ -83,9 +96,7 @@ def _columns_are_rankings(evidence: Evidence, columns: list[int], labels: list[i
     strict, strict_down = (ranks.share(ranks.strict(one), one) for one in (rows, rows.T))
     if formed_down < 0.9 or (formed == 1 and strict == 1):
         return False
-    judged = not labels or any(
-        _names_judges(evidence, at) or not evidence.worded(at) for at in labels
-    )
-    if judged:
-        return strict_down > 0.9 and formed < 0.5 and len(rows) > 2
+    if all(_names_judges(evidence, at) or not evidence.worded(at) for at in labels):
+        unlike = formed < 0.5 or (strict < 0.5 and len(columns) > len(rows))
+        return strict_down > 0.9 and unlike and len(rows) > 2
     return strict_down > strict or (formed_down > formed and strict < 0.5)

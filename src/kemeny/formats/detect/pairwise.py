@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from kemeny.data.names import name_key
-from kemeny.formats.detect import headings, ranks
+from kemeny.formats import headings
+from kemeny.formats.detect import ranks
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength
 from kemeny.formats.detect.games import draw_column, winner_and_loser
 from kemeny.formats.plan import Plan, Remedy, Unsettled

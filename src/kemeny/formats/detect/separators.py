@@ -42,7 +42,8 @@ def strength(table: Table, column: int) -> Strength | None:
         return Strength.EVIDENT if mark == ";" else Strength.LIKELY
     # The ticked boxes of a question always come in the order of the form.
     same = len({frozenset(names) for names in lists}) == 1
-    return Strength.LIKELY if same or (mark == ";" and len(lists) < 4) else None
+    asked = re.search("rank|order|prefer", table.names[column].lower())
+    return Strength.LIKELY if same or asked or len(lists) < 3 else Strength.POSSIBLE
 
 
 def _lists(cells: list[str], mark: str) -> list[list[str]]:

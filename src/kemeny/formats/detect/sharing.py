@@ -14,7 +14,9 @@ _ANSWER = re.compile(
     r"(\w+ )?((dis)?agree|(dis)?satisfied|(un)?important|(un)?likely|good|poor|(un)?favou?rabl[ey])"
     r"|neutral|neither .*|yes|no|true|false|always|often|sometimes|rarely|never"
 )
+MUCH = 0.3
 _LONG_LIST = 6
+_VERY_LONG_LIST = 100
 
 
 def holds_answers(evidence: Evidence, column: int) -> bool:
@@ -44,6 +46,12 @@ def sharing_groups(evidence: Evidence, columns: list[int]) -> dict[int, int]:
     return {at: lead(at) for at in columns if at in linked}
 
 
+def overlap(evidence: Evidence, pair: list[int]) -> float:
+    """The share of one column's names that the other has too, for the column with fewer."""
+    first, second = (set(evidence.table.head[:, at].tolist()) - {0} for at in pair)
+    return len(first & second) / max(1, min(len(first), len(second)))
+
+
 def sharing_runs(evidence: Evidence, columns: list[int]) -> list[list[int]]:
     """Runs of neighbouring columns that draw on one stock of names."""
     group = sharing_groups(evidence, columns)
@@ -58,7 +66,11 @@ def sharing_runs(evidence: Evidence, columns: list[int]) -> list[list[int]]:
             if within or tail:
                 group[at] = leader
     runs = [list(run) for leader, run in groupby(columns, group.get) if leader is not None]
-    return [run for run in runs if len(run) > 1]
+    runs = [run for run in runs if len(run) > 1]
+    if len(runs) > 2 and len(columns) > _VERY_LONG_LIST:
+        # Very long lists of rare names have few links. All but their labels belongs to them.
+        return [columns[columns.index(min(group)) :]]
+    return runs
 
 
 def repeat_rate(lists: Array) -> float:

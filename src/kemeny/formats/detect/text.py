@@ -56,6 +56,8 @@ def recognise(text: str, suffix: str, hints: Hints) -> Reader | Grid:
     for suffixes, signature, reader in _FORMATS:
         if suffix in suffixes or signature.search(top):
             return partial(reader, text)
+    if re.match(r"\d+,\d+,*\s", text) and re.search(r'(?m)^"?Candidate 1"?,', text[-_TOP:]):
+        return partial(blt.read_blt_csv, text)
     if suffix in (".jsonl", ".ndjson") or _JSON_LINES.match(text):
         return _json([sources.parse_json(line) for _, line in sources.numbered_lines(text)], hints)
     if suffix == ".json" or (_JSON.match(text) and not re.search(r"\]\s*[\r\n]\s*\[", top)):

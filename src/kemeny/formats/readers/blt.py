@@ -5,7 +5,7 @@ import re
 from kemeny.formats.hints import Hints, require_no_table_options
 from kemeny.formats.readers.ballots import Ballots, whole
 from kemeny.formats.reading import Reading
-from kemeny.formats.sources import numbered_lines
+from kemeny.formats.sources import delimited, numbered_lines
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import listing
 
@@ -18,6 +18,22 @@ def _without_comments(text: str) -> str:
     if "#" not in text and "/*" not in text:
         return text
     return _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
+
+
+def read_blt_csv(text: str, hints: Hints) -> Reading:
+    """BLT as a CSV file: no closing zeros, and rows of "Candidate 1", name, party."""
+    require_no_table_options(hints, "a BLT file")
+    grid = delimited(text, ",")
+    rows = [(at + 1, list(filter(None, grid.row(at)))) for at in range(len(grid.codes))]
+    (first, sizes), *rows = [(at, cells) for at, cells in rows if cells]
+    size, ballots = whole(sizes[0], first), [row for row in rows if row[1][0].isdigit()]
+    names = [cells[1] for _, cells in rows if cells[0].startswith("Candidate ") and cells[1:]]
+    if len(names) != size:
+        raise KemenyError(f"there are {size} candidates, but {len(names)} names after the ballots.")
+    box = Ballots(size, len(ballots), hints)
+    for at, (count, *order) in ballots:
+        box.add(at, whole(count, at), [cell.split("=") for cell in order])
+    return Reading(box.profile(names), "BLT ballots, best first", place=box.place, declared=True)
 
 
 def read_blt(text: str, hints: Hints) -> Reading:

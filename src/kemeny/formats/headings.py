@@ -44,8 +44,9 @@ SCORE = re.compile(r"(\w+ )?(scores?|ratings?|points|pts)")
 WINNER = re.compile(r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better")
 LOSER = re.compile(r"loser( ?(id|name))?|losing \w+|worse|rejected")
 OUTCOME = re.compile(
-    rf"{WINNER.pattern}|(\w+ )?(result|outcome|won|wins?)|res|ftr|verdict|choice|preference|label"
-    r"|vote|selected|decision|judge?ment"
+    rf"{WINNER.pattern}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)"
+    r"|res|ftr|verdict|choice|preference|label"
+    r"|vote|decision|judge?ment"
 )
 DRAW = re.compile(r"(is |was )?(a )?(draws?|drawn|ties?|tied)( flag)?")
 # Among judges' scores, a column that sums them up or describes the item.
