@@ -41,9 +41,9 @@ class Profile:
     origins
         Where each row stood in the source, counting from 1.
     reading
-        How the source was understood, in one line.
+        How the source was understood, in one line that ends with one judge as it was read.
     defaults
-        For an instance of the registry, the ``ties``, ``unranked`` and weights that define it.
+        The ``ties``, ``unranked`` and weights that an instance, or a file's header, brings.
 
     Examples
     --------
@@ -77,7 +77,30 @@ class Profile:
         """From judges × items of ranks: lists, NumPy, pandas or Polars.
 
         1 is best, equal ranks tie, gaps only mean order, and NaN or None is unranked.
-        ``weights`` are the judges' weights.
+
+        Parameters
+        ----------
+        ranks
+            A row for each judge and a column for each item.
+        items
+            The items' names; by default a frame's columns, or else A, B, C and so on.
+        counts, weights
+            How many judges gave each row, and how much each of them matters; by default 1.
+            A mapping or a series is matched to the rows by label.
+        labels
+            The judges' names; by default a frame's index or a mapping's keys.
+        columns
+            Further facts about the judges, such as a group, by name: one value for each row.
+
+        Returns
+        -------
+        Profile
+            Without the rows that rank nothing, which ``dropped`` counts.
+
+        Raises
+        ------
+        KemenyError
+            If a rank is below 1, the sizes do not agree, or nothing is ranked.
         """
         values, names, index = as_table(ranks, items)
         if np.fmin.reduce(values, axis=None) < 1:
@@ -102,7 +125,34 @@ class Profile:
         labels: Any = None,
         columns: Mapping[str, Any] | None = None,
     ) -> Self:
-        """From judges × items of any numbers. Equal scores tie; NaN or None is unranked."""
+        """From judges × items of any numbers. Equal scores tie; NaN or None is unranked.
+
+        Parameters
+        ----------
+        scores
+            A row for each judge and a column for each item.
+        items
+            The items' names; by default a frame's columns, or else A, B, C and so on.
+        best
+            Whether ``"high"`` or ``"low"`` scores are best.
+        counts, weights
+            How many judges gave each row, and how much each of them matters; by default 1.
+            A mapping or a series is matched to the rows by label.
+        labels
+            The judges' names; by default a frame's index or a mapping's keys.
+        columns
+            Further facts about the judges, such as a group, by name: one value for each row.
+
+        Returns
+        -------
+        Profile
+            Without the rows that rank nothing, which ``dropped`` counts.
+
+        Raises
+        ------
+        KemenyError
+            If the scores are not numbers, the sizes do not agree, or nothing is ranked.
+        """
         require_choice("best", best, ["high", "low"])
         values, names, index = as_table(scores, items)
         levels = as_levels(values, -1 if best == "high" else 1)
@@ -125,6 +175,30 @@ class Profile:
 
         An order may also be text like ``"A > B = C"``. Without ``items``, the items are all
         that occur, sorted by name. A mapping holds an order for each judge.
+
+        Parameters
+        ----------
+        orders
+            One order for each judge. The items that it leaves out are unranked.
+        items
+            All the items, in the order wanted.
+        counts, weights
+            How many judges gave each row, and how much each of them matters; by default 1.
+            A mapping or a series is matched to the rows by label.
+        labels
+            The judges' names; by default a frame's index or a mapping's keys.
+        columns
+            Further facts about the judges, such as a group, by name: one value for each row.
+
+        Returns
+        -------
+        Profile
+            Without the rows that rank nothing, which ``dropped`` counts.
+
+        Raises
+        ------
+        KemenyError
+            If an order repeats a name or has an unknown one, or nothing is ranked.
         """
         if isinstance(orders, str) or not isinstance(orders, Iterable):
             raise KemenyError("Orders are a list with one list of names for each judge.")
@@ -156,6 +230,23 @@ class Profile:
         """From a square matrix whose cell (i, j) is the weight for i ahead of j.
 
         The diagonal is ignored. A data frame's rows are matched to its columns by name.
+
+        Parameters
+        ----------
+        wins
+            Counts or weights, of zero or more.
+        items
+            The items' names; by default a frame's columns, or else A, B, C and so on.
+
+        Returns
+        -------
+        Profile
+            With ``wins``, and no rows.
+
+        Raises
+        ------
+        KemenyError
+            If the matrix is not square, or holds a negative number.
         """
         values, names, index = as_table(wins, items)
         if values.shape[0] != values.shape[1]:
@@ -237,13 +328,30 @@ class Profile:
         return bool(self.levels.all())
 
     def judge_names(self) -> list[str]:
-        """Each row's label, or else its place in the source."""
+        """Each row's label, or else its place in the source.
+
+        Returns
+        -------
+        list of str
+            Such as ``["Ann", "Bo"]``, or ``["row 2", "row 3"]``.
+        """
         if self.labels is None:
             return [f"row {origin}" for origin in self.origins.tolist()]
         return [str(label) for label in self.labels]
 
     def take(self, rows: Any) -> Self:
-        """The profile of some rows, chosen by index or by mask."""
+        """The profile of some rows, chosen by index or by mask.
+
+        Parameters
+        ----------
+        rows
+            Indices from 0, which may repeat, or a boolean for each row.
+
+        Returns
+        -------
+        Profile
+            Of the same items, with those rows' counts, weights, labels and columns.
+        """
         return replace(
             self,
             levels=self.levels[rows],

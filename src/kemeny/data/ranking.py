@@ -41,7 +41,25 @@ class Ranking:
 
     @classmethod
     def from_ranks(cls, ranks: Any, items: Iterable[object] | None = None) -> Self:
-        """From a number for each item, least first. None or NaN leaves an item out."""
+        """From a number for each item, least first. None or NaN leaves an item out.
+
+        Parameters
+        ----------
+        ranks
+            One number for each item. Equal numbers tie, and gaps only mean order.
+        items
+            The items' names; by default A, B, C and so on.
+
+        Returns
+        -------
+        Ranking
+            With dense ranks.
+
+        Raises
+        ------
+        KemenyError
+            If the ranks are not numbers, or not as many as the items.
+        """
         try:
             values = np.asarray(ranks, dtype=float)
         except (TypeError, ValueError):
@@ -54,7 +72,25 @@ class Ranking:
 
     @classmethod
     def from_order(cls, order: str | Iterable[Any], items: Iterable[object] | None = None) -> Self:
-        """From text like ``"B > A = D"``, or names best first with a nested list for a tie."""
+        """From text like ``"B > A = D"``, or names best first with a nested list for a tie.
+
+        Parameters
+        ----------
+        order
+            The text or the names. They match ``items`` in any letter case.
+        items
+            All the items; by default those of the order, sorted. The others get no place.
+
+        Returns
+        -------
+        Ranking
+            Of these items.
+
+        Raises
+        ------
+        KemenyError
+            If a name is repeated, or is not among the items.
+        """
         names = None if items is None else item_names(items)
         groups = split_order(order, names or ()) if isinstance(order, str) else as_groups(order)
         groups = _as_spelled(groups, names or ())

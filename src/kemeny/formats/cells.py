@@ -40,7 +40,7 @@ _GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:[. '’]\d{3})+(?:,\d*)?"),
 }
 
-_MAY_BE_NUMBER = re.compile(r"\D{0,3}\d[^:/]*|#?\d.*\)")
+_MAY_BE_NUMBER = re.compile(r"\W{0,3}\d[^:/]*|#?\d.*\)")
 _AMOUNT = r"[+−-]?[\d.,]+ ?%?"
 # A number with a remark, which can be nothing else: 71.2 ± 0.4, 71.2*, Ranked #2.
 _ANNOTATED = re.compile(

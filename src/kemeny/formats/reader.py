@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from kemeny.data.limits import MAX_ITEMS
 from kemeny.data.profile import Profile
 from kemeny.formats import directions, doubts, foreign, judge_options, remedies, sources, workbooks
 from kemeny.formats.detect import detect
@@ -26,6 +27,8 @@ from kemeny.support.spelling import spell
 from kemeny.support.text import listing
 
 __all__ = ["Source", "inspect", "located", "read"]
+
+_OTHER_COLUMNS = 200
 
 
 @takes(Hints)
@@ -97,7 +100,7 @@ class Source:
         reading = self._reading(hints)
         if refusal := doubts.header_is_data(reading):
             raise refusal
-        stated = hints["layout"] is not None or hints["columns"] is not None
+        stated = bool(hints["layout"] or hints["best"]) or hints["columns"] is not None
         for doubt in doubts.doubts(reading):
             if wary:
                 raise doubt
@@ -118,6 +121,7 @@ class Source:
             content, notes = self._parse(hints)
             if not isinstance(content, Grid):
                 return _weighted(content(hints), hints, None)
+            _require_width(content, hints)
             self._grids[key] = content, Vocabulary.of(content.texts), notes
         grid, vocabulary, notes = self._grids[key]
         if marked.is_marked(grid):
@@ -143,6 +147,20 @@ class Source:
         if hints["sheet"] is not None:
             raise KemenyError(f"{spell('sheet')} is for workbooks, and this is a text file.")
         return recognise(sources.decode(self._content), self._suffix, hints), []
+
+
+def _require_width(grid: Grid, hints: Hints) -> None:
+    """Refuse a table too wide for a row to be a judge, before any time is spent on its cells."""
+    width = int(grid.codes[:100].any(axis=0).sum())
+    if (
+        width > MAX_ITEMS + _OTHER_COLUMNS
+        and not hints["items_in_rows"]
+        and hints["columns"] is None
+    ):
+        raise KemenyError(
+            f"{width:,} columns are more than the limit of {MAX_ITEMS:,} items. Only with "
+            f"{spell(items_in_rows=True)}, where they are judges, can there be so many."
+        )
 
 
 def _weighted(reading: Reading, hints: Hints, column: int | None) -> Reading:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, compress
 from typing import Self
 
 import numpy as np
@@ -37,16 +38,24 @@ class Vocabulary:
     @classmethod
     def of(cls, texts: list[str]) -> Self:
         """Parse each text."""
-        folded = [text.casefold() for text in texts]
-        readings = np.array([numbers(text) for text in texts])
-        for code, rank in spelled_ranks(folded).items():
-            readings[code] = rank
-        place, annotated = np.zeros((2, len(texts)), bool)
+        readings = np.full((len(texts), 2), np.nan)
+        missing, place, annotated = np.zeros((3, len(texts)), bool)
+        # A million ids are a million texts, so whole numbers are parsed in bulk.
+        whole = np.fromiter(map(str.isdecimal, texts), bool, len(texts))
+        readings[whole] = np.fromiter(map(float, compress(texts, whole.tolist())), float)[:, None]
+        rest = np.flatnonzero(~whole)
+        others = [texts[code] for code in rest.tolist()]
+        readings[rest] = np.fromiter(chain.from_iterable(map(numbers, others)), float).reshape(
+            -1, 2
+        )
+        folded = list(map(str.casefold, others))
+        missing[rest] = list(map(MISSING.__contains__, folded))
+        for at, rank in spelled_ranks(folded).items():
+            readings[rest[at]] = rank
         for code in np.flatnonzero(np.isnan(readings).all(axis=1)).tolist():
             within, certain = number_within(texts[code])
             if within and not np.isnan(values := numbers(within)).all():
                 readings[code], place[code], annotated[code] = values, not certain, certain
-        missing = np.array([text in MISSING for text in folded])
         return cls(texts, readings[:, 0], readings[:, 1], missing, place, annotated)
 
     def without(self, markers: Sequence[str]) -> Self:

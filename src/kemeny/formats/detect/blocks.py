@@ -5,7 +5,6 @@ from itertools import groupby
 
 import numpy as np
 
-from kemeny.data.limits import MAX_ITEMS, require_size
 from kemeny.formats import headings
 from kemeny.formats.detect import ranks
 from kemeny.formats.detect.evidence import Evidence
@@ -46,8 +45,6 @@ def _numeric_runs(evidence: Evidence) -> list[list[int]]:
     inside = [at for at in evidence.free if not is_free_text(table, at)]
     for (numeric, _), members in groupby(inside, key):
         run = list(members) if numeric else []
-        if len(run) > MAX_ITEMS + _MOST_SEARCHED:
-            require_size(0, len(run))
         for end in (0, -1):
             while run and _is_label(evidence, run[end], run):
                 run.pop(end)
@@ -79,7 +76,9 @@ def completes_ranks(evidence: Evidence, column: int, run: list[int]) -> bool:
     if not others or not evidence.table.census[0][column]:
         return False
     with_it, without = (ranks.well_formed(sample[:, part]).sum() for part in (run, others))
-    return bool(with_it > without)
+    # A name or a time is seldom a small whole number, but "Name" and "Time" are often ranked.
+    plain = evidence.words(column) in ("name", "time") and with_it == len(sample)
+    return bool(with_it > without or plain)
 
 
 def _blocks_of_ranks(evidence: Evidence, run: list[int]) -> list[Block]:

@@ -17,6 +17,7 @@ from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.formats.table import Table
 from kemeny.support.errors import KemenyError
 from kemeny.support.spelling import spell
+from kemeny.support.text import listing
 
 
 class Strength(IntEnum):
@@ -145,6 +146,12 @@ class Evidence:
         for at in [] if self.selected else self.others(columns):
             if self.looks_like_weights(at):
                 raise self.unaccounted(at, "may weigh or count the rows", without)
+
+    def question(self, columns: list[int]) -> Remedy:
+        """The remedy that chooses these columns among several ranking questions."""
+        asked = self.table.questions[columns[0]]
+        about = listing([asked]) if asked else listing(map(self.table.heading, columns), 4)
+        return choosing(columns, f"the question is {about}")
 
     def plan(self, layout: Layout, columns: list[int], **parts: Any) -> Plan:
         """A plan with the user's parts, and with the rows named by a column that can name them."""

@@ -18,6 +18,7 @@ from kemeny.support.errors import KemenyError
 from kemeny.support.spelling import spell
 from kemeny.support.text import listing, number
 
+_MEAN = re.compile(r".* (ave|avg|average|mean)")
 _LISTS = Remedy("each column lists names, best first", layout="orders")
 
 
@@ -161,6 +162,11 @@ def _judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
         for at in columns
         if evidence.headed(at, headings.SUMMARY) or evidence.headed(at, headings.DESCRIPTION)
     ]
+    # One column that ends in "average" is that of the others; ranks beside scores repeat them.
+    means = [at for at in columns if evidence.headed(at, _MEAN)]
+    ranked = [at for at in columns if evidence.headed(at, headings.RANK)]
+    scored = [at for at in columns if evidence.headed(at, headings.SCORE)]
+    odd = sorted({*odd, *means * (len(means) == 1), *ranked * bool(scored)})
     odd = odd if len(odd) < len(columns) else []
     unread = [at for at in others if 3 * numbers[at] < words[at] and _has_figures(evidence, at)]
     likely = [at for at in columns if at not in odd]
@@ -168,7 +174,7 @@ def _judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
     after = [at for at in likely if odd and at > odd[-1]]
     remedies = [
         choosing(one, f"the judges are {listing(map(table.heading, one), 3)}")
-        for one in (after, likely)
+        for one in (scored if ranked else [], after, likely)
         if len(one) > 1 or one is likely
     ]
     if unread and columns:

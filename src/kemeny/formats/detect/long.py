@@ -79,6 +79,8 @@ def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool
     values = [at for at in numeric if evidence.headed(at, _VALUE)]
     if not values and sum(not evidence.headed(at, headings.BACKGROUND) for at in numeric) <= 3:
         values = [at for at in numeric if not evidence.headed(at, headings.BACKGROUND)][::-1]
+    if not values:
+        return []
     keys = [
         at
         for at in free

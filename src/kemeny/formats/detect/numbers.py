@@ -42,9 +42,7 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
         if 3 * len(numeric) >= 2 * len(whole.columns) and not evidence.scored:
             yield Claim(Strength.POSSIBLE, Remedy(""), partial(_settle, evidence, whole))
     for block in blocks:
-        question = table.questions[block.columns[0]]
-        about = listing([question]) if question else listing(map(table.heading, block.columns), 4)
-        remedy = choosing(block.columns, f"the question is {about}")
+        remedy = evidence.question(block.columns)
         yield Claim(_strength(evidence, block), remedy, partial(_settle, evidence, block))
 
 
@@ -103,7 +101,8 @@ def _account_for_columns(evidence: Evidence, block: Block) -> None:
     """Refuse a block that holds a column that is no item, or leaves out one that may matter."""
     columns = block.columns
     for at in columns:
-        summary = evidence.scored and evidence.headed(at, headings.SUMMARY)
+        outer = at in (columns[0], columns[-1]) and evidence.words(at) != "score"
+        summary = evidence.scored and outer and evidence.headed(at, headings.SUMMARY)
         if summary or evidence.looks_like_weights(at):
             rest = [other for other in columns if other != at] or columns
             if summary and not all(evidence.headed(one, headings.SUMMARY) for one in columns):

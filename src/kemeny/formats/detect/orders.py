@@ -14,6 +14,7 @@ from kemeny.support.text import listing
 
 _WORST = re.compile(r"(worst|last|least|bottom|lowest)\b.*")
 _BEST = re.compile(r"(best|first|most|top|highest|gold|winner|favou?rite)\b.*")
+_MOST_SEARCHED = 500
 _DOWN = Remedy("each column is a list, best first", items_in_rows=True, layout="orders")
 _ACROSS = "each row is an order, best first"
 
@@ -32,7 +33,7 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
     found = [(Strength.EVIDENT, run) for run in _positions(evidence, free)]
     placed = {at for _, run in found for at in run}
     worded = [at for at in free if table.census[1][at] and at not in placed]
-    for at in worded:
+    for at in worded[:_MOST_SEARCHED]:
         strength = separators.strength(table, at)
         if strength == Strength.POSSIBLE and not stated:
             cause = f"{table.called(at)} has no two lists that disagree, so may be ticked boxes."
@@ -40,22 +41,19 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
             yield Claim(strength, remedy, refusal(cause, remedy))
         elif strength is not None:
             found.append((max(strength, Strength.LIKELY), [at]))
-    if not found:
-        named = [at for at in free if not evidence.looks_like_weights(at)] if stated else worded
-        named = [at for at in named if stated or evidence.worded(at)]
-        names = [at for at in named if stated or not sharing.holds_answers(evidence, at)]
-        found = [(Strength.LIKELY, run) for run in sharing.sharing_runs(evidence, names)]
-        if not found and stated and named:
-            found = [(Strength.LIKELY, [at for at in named if at in worded] or named)]
-        if len(answers := [at for at in named if at not in names]) > 1:
+    if not found and stated:
+        named = [at for at in free if not evidence.looks_like_weights(at)]
+        runs = sharing.sharing_runs(evidence, named) or [worded or named] * bool(named)
+        found = [(Strength.LIKELY, run) for run in runs]
+    elif not found:
+        named = list(filter(evidence.worded, worded))
+        answers = [at for at in named[:_MOST_SEARCHED] if sharing.holds_answers(evidence, at)]
+        if len(answers) > 1:
             yield Claim(Strength.POSSIBLE, Remedy(""), partial(_refuse_words, evidence, answers))
+        runs = sharing.sharing_runs(evidence, sorted(set(named) - set(answers)))
+        found = [(Strength.LIKELY, run) for run in runs if _may_be_lists(evidence, run)]
     for strength, run in found:
-        about = listing(
-            [table.questions[run[0]]] if table.questions[run[0]] else map(table.heading, run), 4
-        )
-        remedy = choosing(run, f"the question is {about}")
-        if stated or len(run) == 1 or strength > Strength.LIKELY or _may_be_lists(evidence, run):
-            yield Claim(strength, remedy, partial(_settle, evidence, run))
+        yield Claim(strength, evidence.question(run), partial(_settle, evidence, run))
 
 
 def _may_be_lists(evidence: Evidence, columns: list[int]) -> bool:
@@ -163,7 +161,11 @@ def _require_lists_across(evidence: Evidence, columns: list[int]) -> None:
     said = evidence.stated("orders") or not any(table.names)
     judged = any(evidence.headed(at, headings.LABEL) or evidence.worded(at) for at in others)
     ragged = sharing.has_gaps(cells.T) and not sharing.has_gaps(cells)
-    if not (ragged or _BEST.fullmatch(evidence.words(columns[0])) or (few and (said or judged))):
+    # Nor would so many judges all disagree on every position.
+    wide = not across and len(columns) >= max(10, 2 * len(cells))
+    if not (
+        wide or ragged or _BEST.fullmatch(evidence.words(columns[0])) or (few and (said or judged))
+    ):
         raise Unsettled("either the rows or the columns may be the lists.", _DOWN, rows)
 
 

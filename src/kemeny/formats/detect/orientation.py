@@ -40,6 +40,8 @@ def require_judges_in_rows(evidence: Evidence, columns: list[int]) -> None:
 def numeric_remedies(evidence: Evidence, columns: list[int]) -> list[Remedy]:
     """The ways to read a block of numbers that are not evidently ranks."""
     table = evidence.table
+    if any(evidence.headed(at, headings.OUTCOME) for at in columns):
+        return []
     remedies = score_remedies(evidence)
     if not ranks.doubt_about_ranks(table.sample[:, columns], None):
         values = table.sample[:, columns]
@@ -99,4 +101,8 @@ def _columns_are_rankings(evidence: Evidence, columns: list[int], labels: list[i
     if all(_names_judges(evidence, at) or not evidence.worded(at) for at in labels):
         unlike = formed < 0.5 or (strict < 0.5 and len(columns) > len(rows))
         return strict_down > 0.9 and unlike and len(rows) > 2
-    return strict_down > strict or (formed_down > formed and strict < 0.5)
+    if formed == 1:
+        return strict_down > max(0.9, strict)
+    # Many ties make a column well formed by chance, unless its ranks run to near the last row.
+    deep = np.nanmedian(np.nanmax(rows, axis=0, initial=0)) >= 0.6 * len(rows)
+    return strict_down > max(0.5, strict) or bool(deep and formed < 0.7 and len(rows) > 2)

@@ -8,6 +8,7 @@ from kemeny.support.arrays import Array
 
 # What surveys write for "not answered", besides 0 and negative numbers.
 _CODES = (9, 77, 88, 97, 98, 99, 998, 999, 9999)
+_SCALES = (5, 7, 10)
 RATINGS = "is in a row with both ties and gaps, as many are, so these may be ratings"
 
 
@@ -102,11 +103,13 @@ def _rating_row(values: Array, most: int) -> int | None:
     """A row that shows these to be ratings, if many do and few rows are strict rankings."""
     tied = (np.diff(np.sort(values, axis=1), axis=1) == 0).any(axis=1)
     rated = tied & ~well_formed(values)
-    # Ranks of many items go further than the points of a scale.
-    scale = np.nanmax(values, initial=0) <= min(7, most - 2)
+    top = np.nanmax(values, initial=0)
+    # A short scale under many items is suspect at once; one as long as the ranks, less so.
+    short = top <= min(7, most - 2)
     if values.shape[1] < most or rated.sum() < 3 or share(strict(values), values) >= 0.4:
         return None
-    return int(rated.argmax()) if share(rated, values) > (0.1 if scale else 0.35) else None
+    enough = 0.1 if short else 0.35 if top in _SCALES else 1
+    return int(rated.argmax()) if share(rated, values) > enough else None
 
 
 def strict_windows(values: Array) -> list[range]:

@@ -25,13 +25,19 @@ def coded_names(table: Table, columns: list[int], *, by_name: bool) -> tuple[Arr
     if not cells.all():
         row, at = np.argwhere(cells == 0)[0]
         raise KemenyError(f"{table.place(row, columns[at])}: the name is missing.")
-    codes, firsts, inverse, uses = np.unique(cells, True, True, True)
-    texts = [unguard_formula(table.vocabulary.texts[code]) for code in codes]
-    spellings = usual_spellings(zip(texts, uses.tolist(), strict=True))
-    appearing = dict.fromkeys(spellings[name_key(texts[at])] for at in firsts.argsort())
+    uses = np.bincount(cells.ravel())
+    codes = np.flatnonzero(uses)
+    texts = [unguard_formula(table.vocabulary.texts[code]) for code in codes.tolist()]
+    keys = list(map(name_key, texts))
+    spellings = usual_spellings(zip(texts, uses[codes].tolist(), strict=True))
+    firsts = np.full(len(uses), cells.size)
+    np.minimum.at(firsts, cells.ravel(), np.arange(cells.size))
+    appearing = dict.fromkeys(spellings[keys[at]] for at in firsts[codes].argsort().tolist())
     names = sorted(appearing) if by_name else list(appearing)
     index = {name.casefold(): at for at, name in enumerate(names)}
-    return np.array([index[name_key(text)] for text in texts])[inverse.reshape(cells.shape)], names
+    recode = np.zeros(len(uses), np.int64)
+    recode[codes] = [index[key] for key in keys]
+    return recode[cells], names
 
 
 def read(plan: Plan, table: Table, hints: Hints) -> Reading:

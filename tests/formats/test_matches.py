@@ -1,0 +1,97 @@
+"""Logs of games, however their outcome is written."""
+
+import pytest
+
+import kemeny
+from kemeny import KemenyError
+
+# a beats b, c beats b, a and c draw
+GAMES = [("a", "b"), ("b", "c"), ("a", "c")]
+LEVELS = [[1, 2, 0], [0, 2, 1], [1, 0, 1]]
+
+
+def log(header, *outcomes):
+    rows = (f"{one},{other},{cell}" for (one, other), cell in zip(GAMES, outcomes, strict=True))
+    return "\n".join([header, *rows]) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "hints"),
+    [
+        (log("p,q,winner", "A", "c", "draw"), {}),
+        (log("model_a,model_b,winner", "model_a", "model_b", "tie (bothbad)"), {}),
+        (log("HomeTeam,AwayTeam,FTR", "H", "A", "D"), {}),
+        (log("right,left,winner", "right", "left", "tie"), {}),
+        (log("White,Black,Result", "1-0", "0-1", "1/2-1/2"), {}),
+        (log("team,opponent,result", "W", "L", "D"), {}),
+        (log("team1,team2,result", "1", "2", "X"), {}),
+        (log("home,away,home_win", "1", "0", "0.5"), {}),
+        (log("p,q,label", "0", "1", "0.5"), {"best": "low"}),
+        (log("team1,team2,elo1,elo2,score2,score1", "1,9,0,2", "9,1,3,1", "1,9,2,2"), {}),
+        (log("Visitor,Home,PTS,PTS", "99,80", "70,71", "5,5"), {}),
+        (
+            log(
+                "model_a,model_b,winner_model_a,winner_model_b,winner_tie",
+                "1,0,0",
+                "0,1,0",
+                "0,0,1",
+            ),
+            {},
+        ),
+        (
+            log("p,q,u,v", "68,70", "72,71", "70,70"),
+            {"layout": "matches", "columns": "1-4", "best": "low"},
+        ),
+        (log("p,q,u", "first", "second", "="), {"layout": "matches", "columns": "p,q,u"}),
+        ("winner,loser,tie\na,b,no\nc,b,\na,c,yes\n", {}),
+        ("winner,loser,winner_pts,loser_pts\na,b,3,0\nc,b,2,1\na,c,1,1\n", {}),
+        (
+            '{"left": "a", "right": "b", "winner": "left"}\n'
+            '{"left": "b", "right": "c", "winner": "right"}\n'
+            '{"left": "a", "right": "c", "winner": "tie"}\n',
+            {},
+        ),
+    ],
+)
+def test_each_game_is_a_judge(file, content, hints):
+    profile = kemeny.read(file(content), **hints)
+    assert (profile.items, profile.levels.tolist()) == (("a", "b", "c"), LEVELS)
+
+
+def test_games_that_say_nothing_are_left_out_and_counted(file):
+    text = log("home,away,home_goals,away_goals", "1,0", "0,1", "2,2") + "a,d,,\n" * 2 + "b,b,1,0\n"
+    profile = kemeny.read(file(text + log("", "1,0", "0,1", "2,2") * 2))
+    assert profile.levels.tolist() == LEVELS * 3
+    assert "2 games without a result left out; 1 game of a side against itself" in profile.reading
+
+
+def test_the_wins_of_both_sides_are_counts(file):
+    path = file(log("player1,player2,win1,win2", "3,1", "0,2", "1,1"))
+    with pytest.raises(KemenyError, match='layout="pairwise"'):
+        kemeny.read(path)
+    wins = kemeny.read(path, layout="pairwise").wins
+    assert wins.tolist() == [[0, 3, 1], [1, 0, 0], [1, 2, 0]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (log("p,q,label", "0", "1", "1"), "which side its highest value stands for"),
+        (log("home,away,winner", "a", "c", ""), "row 4.*is empty"),
+        (log("home,away,venue", "x", "y", "z"), "unclear who won"),
+        (log("p,q,u,v", "2,1", "1,2", "1,2"), 'layout="matches", columns="p,q,u,v"'),
+        (log("home,away,winner,count", "a,3", "c,1", "draw,2"), 'counts="count"'),
+        (log("home,away,winner", "a", "c", "a") + "a,b,a\na,b,b\na,b,c\n", "names neither side"),
+    ],
+)
+def test_an_unclear_outcome_is_refused(file, content, cause):
+    with pytest.raises(KemenyError, match=cause):
+        kemeny.read(file(content))
+
+
+def test_a_real_log(data):
+    path = data / "matches/llmfao.csv"
+    stated = kemeny.read(path, layout="matches", columns="left,right,winner")
+    assert (kemeny.read(path).levels == stated.levels).all()
+    assert (stated.judges, len(stated.items)) == (8931, 59)
+    assert kemeny.solve(stated).distance == 5019
