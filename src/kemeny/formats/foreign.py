@@ -1,6 +1,6 @@
 """Other packages' graphs and profiles, known by their attributes so that none is imported."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,12 +26,12 @@ def recognise(data: Any) -> Reading | None:
         return _graph({node: node for node in data.nodes}, data.edges(data="weight", default=1))
     if has("rankings_counts", "candidates", "cmap"):
         rankings, counts = data.rankings_counts
-        ranks = (getattr(one, "rmap", None) for one in rankings)
-        ranks = (
-            {item: at for at, item in enumerate(one)} if given is None else given
-            for one, given in zip(rankings, ranks, strict=True)
-        )
-        return _rankings(_candidates(data), list(ranks), counts, "a profile of pref_voting")
+        # A ranking with ties maps candidates to ranks, and one without is a list of them.
+        ranks = [
+            one.rmap if hasattr(one, "rmap") else {item: at for at, item in enumerate(one)}
+            for one in rankings
+        ]
+        return _rankings(_candidates(data), ranks, counts, "a profile of pref_voting")
     if has("edges", "candidates", "cmap"):
         return _graph(_candidates(data), [(*edge, 1)[:3] for edge in data.edges])
     if has("preferences", "multiplicity", "alternatives_name"):
@@ -47,7 +47,7 @@ def _candidates(data: Any) -> dict[Any, Any]:
     return {one: data.cmap.get(one, one) for one in data.candidates}
 
 
-def _graph(names: Mapping[Any, Any], arcs: Iterable[tuple[Any, Any, Any]]) -> Reading:
+def _graph(names: Mapping[Any, Any], arcs: Iterable[Sequence[Any]]) -> Reading:
     place = {node: at for at, node in enumerate(names)}
     kept = [(place[tail], place[head], weight) for tail, head, weight in arcs if tail != head]
     if not kept:
@@ -59,7 +59,7 @@ def _graph(names: Mapping[Any, Any], arcs: Iterable[tuple[Any, Any, Any]]) -> Re
 
 
 def _rankings(
-    names: Mapping[Any, Any], rankings: list[Mapping[Any, Any]], counts: Any, how: str
+    names: Mapping[Any, Any], rankings: Sequence[Mapping[Any, Any]], counts: Any, how: str
 ) -> Reading:
     require_size(len(rankings), len(names))
     if not rankings:

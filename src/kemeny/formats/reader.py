@@ -26,8 +26,6 @@ from kemeny.support.options import takes
 from kemeny.support.spelling import spell
 from kemeny.support.text import listing
 
-__all__ = ["Source", "inspect", "located", "read"]
-
 _OTHER_COLUMNS = 200
 
 

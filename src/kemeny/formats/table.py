@@ -63,7 +63,7 @@ class Table:
     @cached_property
     def used(self) -> list[int]:
         """The columns that have a heading or a cell."""
-        filled = self.codes.any(axis=0).tolist()
+        filled = np.asarray(self.codes.any(axis=0)).tolist()
         return [at for at in range(self.width) if self.names[at] or filled[at]]
 
     @cached_property

@@ -155,7 +155,11 @@ class Evidence:
 
     def plan(self, layout: Layout, columns: list[int], **parts: Any) -> Plan:
         """A plan with the user's parts, and with the rows named by a column that can name them."""
-        given = {"weights": self.weights, "counts": self.counts, "aside": self.aside}
+        given: dict[str, Any] = {
+            "weights": self.weights,
+            "counts": self.counts,
+            "aside": self.aside,
+        }
         if "names" not in parts:
             used = {*columns, self.weights, self.counts, parts.get("counts")}
             rest = (at for at in self.table.used if at not in used)

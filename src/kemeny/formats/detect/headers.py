@@ -163,7 +163,7 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
     unnamed[0] = False
     only_names = np.isnan(vocabulary.value[second]).all()
     new = only_names and not np.isin(second[named_below], body).any()
-    coded = [bool(QUALTRICS_ID.fullmatch(cell)) for cell in grid.row(rows[0])] & numeric
+    coded = np.array([bool(QUALTRICS_ID.fullmatch(cell)) for cell in grid.row(rows[0])]) & numeric
     qualtrics = only_names and coded.sum() > 1 and named_below[coded].all()
     return 2 if (unnamed & numeric).any() or (unnamed.any() and new) or qualtrics else 1
 

@@ -88,7 +88,7 @@ def _positions(evidence: Evidence, free: list[int]) -> list[list[int]]:
     places = {at: headings.position(table.names[at]) for at in free}
     for (placed, _), members in groupby(free, lambda at: (bool(places[at]), table.questions[at])):
         run: list[int] = []
-        seen = set()
+        seen = set[int | None]()
         for at in members if placed else ():
             if places[at] in seen:
                 runs.append(run)

@@ -59,10 +59,7 @@ def numeric_remedies(evidence: Evidence, columns: list[int]) -> list[Remedy]:
 def score_remedies(evidence: Evidence) -> list[Remedy]:
     """To say that the numbers are scores, and which way they run."""
     layout = {} if evidence.hints["items_in_rows"] else {"layout": "scores"}
-    return [
-        Remedy(f"{best}er is better", **layout, best=best)  # type: ignore[arg-type]
-        for best in ("high", "low")
-    ]
+    return [Remedy(f"{best}er is better", **layout, best=best) for best in ("high", "low")]
 
 
 def _labels(evidence: Evidence, columns: list[int]) -> list[int]:

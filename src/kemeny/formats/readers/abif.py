@@ -19,7 +19,7 @@ def read_abif(text: str, hints: Hints) -> Reading:
     """Items go by their tokens. Lines of metadata, and comments, are passed over."""
     require_no_table_options(hints, "an ABIF file")
     lines = [(at, line) for at, line in numbered_lines(text) if line[0] not in "#{"]
-    token_of, ballots = {}, []
+    token_of, ballots = dict[str, str](), []
     for at, line in lines:
         if match := _CANDIDATE.fullmatch(line):
             token, name = ("".join(filter(None, match.groups()[start:][:3])) for start in (0, 3))

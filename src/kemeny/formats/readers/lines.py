@@ -46,7 +46,7 @@ def read_order_lines(text: str, hints: Hints) -> Reading:
     for (at, _), order in zip(lines, texts, strict=True):
         if order not in split:
             split[order] = split_line(at, order)
-    _refuse_prefixes([order for one in texts[:1000] if len(order := split[one]) > 1])
+    _refuse_prefixes([split[one] for one in texts[:1000] if len(split[one]) > 1])
     places = [f"line {at}" for at, _ in lines]
     orders = [split[order] for order in texts]
     return replace(
