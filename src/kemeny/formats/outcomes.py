@@ -78,13 +78,13 @@ def winners(table: Table, columns: list[int], rows: slice = slice(None)) -> Arra
     by_side = np.full(len(texts), np.nan)
     if len(unnamed) < 1000:
         by_side[unnamed] = _sides(table, columns, [texts[code] for code in unnamed])
-    # Sides called 1 and 2, or A and B, may also be names. Then it is all one or all the other.
+    # Sides called 1 and 2, or A and B, may also be names. They are sides only if all cells are.
     named = cell[~np.isnan(by_name)]
     if len(named) and np.nansum(np.abs(by_side)):
         everything = np.unique(cell[~table.vocabulary.missing[cell]]).tolist()
         sides = _sides(table, columns, [texts[code] for code in everything])
         if np.isnan(sides).any():
-            by_side[by_side != 0] = np.nan
+            by_side[first] = by_side[second] = np.nan
         else:
             by_side[everything], by_name[:] = sides, np.nan
     return np.where(np.isnan(by_name), by_side[cell], by_name)

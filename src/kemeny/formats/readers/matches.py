@@ -66,7 +66,7 @@ def _results(plan: Plan, table: Table) -> Array:
         first, second = table.values(plan.columns[2:]).T
         return np.asarray(sign * np.sign(first - second))
     if plan.outcome == "number":
-        return np.asarray(outcomes.numbered_results(table, at)) * np.array(sign)
+        return np.asarray(sign * np.asarray(outcomes.numbered_results(table, at)))
     if plan.outcome == "draw flag":
         results, expected = 1 - outcomes.draws(table, at), "is neither yes nor no"
     else:
