@@ -28,6 +28,8 @@ def first(source, **hints):
     ("content", "hints", "orders"),
     [
         ('"a" "b c" "d"\n"x" 1 2 3\n"y" 3 NA 1\n', {}, ["a > b c > d", "d > a"]),
+        ("```csv\na,b\n1,2\n```\n", {}, ["a > b"]),
+        ("a > b * 2\rb > a\r", {}, ["a > b", "b > a"]),
         ("Ann: a > b\nBo: b = a\n", {}, ["a > b", "a = b"]),
         ("3: a/1, [b, c]/5, d/1 # rated\n1: d/3>a/3\n", {}, ["b, c > a = d", "d > a"]),
         ("x, y || a > b ^2 * 3 # why\nb = a\n", {}, ["a > b", "a = b"]),

@@ -16,10 +16,10 @@ from kemeny.formats.table import unranked_remedy
 from kemeny.support.arrays import Array, blocks
 from kemeny.support.text import listing
 
-_JOINT = re.compile(r"\s*[|/,;&+>\t]\s*| and ")
+_JOINT = re.compile(r"\s*[|/,;&+>]\s*| and ")
 # A count, a weight, a rating, a tag or a comment that has stuck to a name.
 _STUCK = re.compile(
-    r"(?:.*(?:\|\||[:\t,;])\s*|\d+ ?[x×*] ?)(.+)|(.+?)\s*(?:[*^/:] ?\d+|[\t,;]\s*\d+| #.*)"
+    r"(?:.*(?:\|\||[:,;])\s*|\d+ ?[x×*] ?)(.+)|(.+?)\s*(?:[*^/:] ?\d+|[,;]\s*\d+| #.*)"
 )
 
 

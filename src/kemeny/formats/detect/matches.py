@@ -71,7 +71,8 @@ def _without_outcome(evidence: Evidence, pair: list[int], free: list[int]) -> It
         remedies = [Remedy(f"the first beat the second{often}", layout="pairwise", columns=typed)]
     cause = f"{listing(map(table.heading, pair))} may be two sides, but it is unclear who won."
     cause += f" If so, {_usage()}" * (not remedies)
-    strength = Strength.EVIDENT if sided and len(numeric) <= 2 else Strength.LIKELY
+    evident = len(numeric) == 2 or (sided and len(numeric) < 2)
+    strength = Strength.EVIDENT if evident else Strength.LIKELY
     yield Claim(strength, remedies[0] if remedies else Remedy(""), refusal(cause, *remedies))
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from kemeny.formats import headings
 from kemeny.formats.detect import ranks
 from kemeny.formats.detect.evidence import Evidence, choosing
+from kemeny.formats.outcomes import side_words
 from kemeny.formats.plan import Remedy, Unsettled
 
 ITEMS_IN_ROWS = Remedy("each row is an item", items_in_rows=True)
@@ -40,7 +41,8 @@ def require_judges_in_rows(evidence: Evidence, columns: list[int]) -> None:
 def numeric_remedies(evidence: Evidence, columns: list[int]) -> list[Remedy]:
     """The ways to read a block of numbers that are not evidently ranks."""
     table = evidence.table
-    if any(evidence.headed(at, headings.OUTCOME) for at in columns):
+    game = len(columns) == 2 and side_words(table, columns) and len(evidence.free) > 3
+    if game or any(evidence.headed(at, headings.OUTCOME) for at in columns):
         return []
     remedies = score_remedies(evidence)
     if not ranks.doubt_about_ranks(table.sample[:, columns], None):

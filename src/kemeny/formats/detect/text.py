@@ -38,6 +38,7 @@ _JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t]*\r?\n\s*\{')
 _BRACKETS = re.compile(r'([^\[\]"]*:)?\s*\[\s*[\[{]')
 # R's write.table quotes each name, and parts the cells by spaces.
 _R_HEADER = re.compile(r'\s*("[^"\r\n]*" )+"[^"\r\n]*"\r?\n')
+_FENCED = re.compile(r"```\w*\r?\n(.*\n)```\s*", re.DOTALL)
 _FORMATS = (
     ((".soc", ".soi", ".toc", ".toi", ".cat"), _PREFLIB, preflib.read_preflib),
     ((".blt",), _BLT, blt.read_blt),
@@ -48,6 +49,11 @@ _FORMATS = (
 
 def recognise(text: str, suffix: str, hints: Hints) -> Reader | Grid:
     """The reader of a text's format, or its cells if it is a table."""
+    # Text that is pasted from a chat or a README brings its fence along.
+    if text.startswith("```") and (fenced := _FENCED.fullmatch(text)):
+        text = "\n" + fenced[1]
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     top = text[:_TOP]
     if (delimiter := hints["delimiter"]) is not None:
         return sources.delimited(text, {"tab": "\t", "space": " "}.get(delimiter, delimiter))
@@ -82,6 +88,7 @@ def _are_orders(first: list[str]) -> bool:
         return True
     tabular = first and first[0] not in ordered and re.search(r'[,;\t|"]', first[0])
     quoted = any(line.startswith('"') for line in ordered)
+    tabular = tabular or all(re.match(r"[^\t>=]+\t+[^\s>=]", line) for line in ordered)
     enough = len(ordered) + len(plain) >= 0.9 * len(first)
     return bool(ordered) and enough and not tabular and not quoted
 
