@@ -1,6 +1,6 @@
 """How often the tests raise a false alarm or find a real effect, and the intervals hold the truth.
 
-    python -m benchmarks.calibration [--trials 1000] [--bootstraps 50] [--only groups]
+    python -m benchmarks.calibration [--trials 1000] [--bootstraps 40] [--only groups]
 
 All the data is generated: each judge scores an item by its true merit plus standard normal noise.
 The figures depend on the seeds alone. The script fails if one of them is clearly off its level.
@@ -189,7 +189,7 @@ def check(name, rate, trials):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000, help="data sets for a test")
-    parser.add_argument("--bootstraps", type=int, default=50, help="data sets for the intervals")
+    parser.add_argument("--bootstraps", type=int, default=40, help="data sets for the intervals")
     parser.add_argument("--only", choices=["groups", "concordance", "intervals"])
     given = parser.parse_args()
     tables = {

@@ -14,6 +14,9 @@ from kemeny.support.arrays import Array
 from kemeny.support.text import columns_text, counted, listing, printable
 
 _SHOWN = 10
+ONLY_LISTED = (
+    "If the lists were drawn from many more items than they name, that test understates agreement."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +56,13 @@ class Agreement(Written):
     broken: int
     cycles: list[list[str]]
     concordance_p: float | None = None
+
+    @property
+    def only_listed_items(self) -> bool:
+        """Whether the judges gave top lists, and no item is known that none of them listed."""
+        ranked = self.result.profile.levels > 0
+        short = self.result.unranked != "ignore" and 2 * ranked.sum() < ranked.size
+        return bool(short and ranked.any(axis=0).all())
 
     def to_dict(self) -> dict[str, Any]:
         """The object that ``--json`` prints.
@@ -123,6 +133,7 @@ class Agreement(Written):
             lines.append(
                 f"At the 5% level the judges {finding} more than chance: {p_text(p_value)}."
             )
+            lines += [ONLY_LISTED] * (p_value > 0.05 and self.only_listed_items)
         lines += self.findings()
         lines += [
             f"  {printable(' > '.join([*cycle, cycle[0]]))}" for cycle in self.cycles[:_SHOWN]

@@ -76,7 +76,6 @@ class Report:
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             finalize=lambda value: legible(value) if type(value) is str else value,
-            trim_blocks=True,
             lstrip_blocks=True,
         )
         environment.filters |= {"percent": sentences.percent, "thousands": "{:,}".format}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kemeny.analysis import Agreement, Bootstrap, Rules
+from kemeny.analysis.agreement_result import ONLY_LISTED
 from kemeny.analysis.bootstrap_result import FEWEST_SAMPLES
 from kemeny.analysis.listing import shown_items
 from kemeny.api.figures import percent_up
@@ -129,10 +130,10 @@ def _consensus(agreed: Agreement) -> str:
         return followed
     if agreed.concordance_p <= _LEVEL:
         return f"The {noun(result)}s agree more than chance would explain. {followed}"
-    return (
-        f"The {noun(result)}s are not shown to agree more than chance would explain, so the "
-        f"ranking may mean little. {followed}"
-    )
+    doubt = f"The {noun(result)}s are not shown to agree more than chance would explain"
+    if agreed.only_listed_items:
+        return f"{doubt}. {ONLY_LISTED} {followed}"
+    return f"{doubt}, so the ranking may mean little. {followed}"
 
 
 def _other_rules(result: Result, compared: Rules | None) -> str:
