@@ -88,7 +88,18 @@ class Optima(Written):
         return self.to_text()
 
     def to_text(self, top: int | None = None) -> str:
-        """The result, the optima, and the items that move, or only those that reach the ``top``."""
+        """The result, the optima, and the items whose position varies.
+
+        Parameters
+        ----------
+        top
+            Show only the items that reach the first so many places.
+
+        Returns
+        -------
+        str
+            What the command line prints.
+        """
         lines = [self.result.to_text(top), "", self.verdict]
         if len(self.rankings) > 1 and len(self.result.items) <= 30 and top is None:
             lines += [f"  {ranking}" for ranking in self.rankings[:_SHOWN]]

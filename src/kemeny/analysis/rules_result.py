@@ -76,7 +76,18 @@ class Rules(Written):
         return [*self._firsts(), *self._predictions()]
 
     def to_text(self, top: int | None = None) -> str:
-        """The table, or only Kemeny's ``top`` items, and the findings under it."""
+        """The rankings side by side, and the `findings` under them.
+
+        Parameters
+        ----------
+        top
+            Show only Kemeny's first so many items, and any tied with the last of them.
+
+        Returns
+        -------
+        str
+            What the command line prints.
+        """
         rows = self._leading(self.table(), top)
         rest = len(self.result.items) + 1 - len(rows)
         rows += [(f"… and {rest:,} more", *[""] * len(self.rules))] * bool(rest)

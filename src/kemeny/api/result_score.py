@@ -123,7 +123,18 @@ class Score(Written):
         return "\n".join([*self._figures(), f"Read {printable(self._reading())}.", *self._notes()])
 
     def to_text(self, top: int | None = None) -> str:
-        """The table, or only its ``top`` items, and the `summary` under it."""
+        """The table, and the `summary` under it.
+
+        Parameters
+        ----------
+        top
+            Show only the first so many items, and any tied with the last of them.
+
+        Returns
+        -------
+        str
+            What the command line prints.
+        """
         return result_display.as_text(self, top)
 
     def _table_for(self, use: str) -> list[Sequence[object]]:
