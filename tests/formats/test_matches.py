@@ -21,6 +21,8 @@ def log(header, *outcomes):
         (log("p,q,winner", "A", "c", "draw"), {}),
         (log("model_a,model_b,winner", "model_a", "model_b", "tie (bothbad)"), {}),
         (log("left,right,winner", "a", "right", "tie"), {}),
+        (log("Heim,Gast,Ergebnis", "2:1", "0:1", "1:1"), {}),
+        ("winner,loser,score\na,b,2-0\nc,b,3-1\na,c,1-1\n", {}),
         (log("HomeTeam,AwayTeam,FTR", "H", "A", "D"), {}),
         (log("right,left,winner", "right", "left", "tie"), {}),
         (log("White,Black,Result", "1-0", "0-1", "1/2-1/2"), {}),

@@ -10,6 +10,7 @@ import xlwt
 
 import kemeny
 from kemeny import KemenyError
+from kemeny.data.limits import MAX_ITEMS
 from kemeny.support.spelling import as_flags
 from tests.oracle import answers
 
@@ -340,9 +341,9 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
         ("judge,item,rank\nx,a,1\nx,a,2\n", "row 3.*twice"),
         ("[[1,2],[2,1]]", "--layout ranks"),
         ('[["a", "b"], ["b"', "not valid JSON"),
-        ("# NUMBER ALTERNATIVES: 1000000000\n1: 1\n", "limit of 10,000"),
-        ("1000000000\n0 1\n", "limit of 10,000"),
-        ("1000000000 1\n1 1 0\n0\n", "limit of 10,000"),
+        ("# NUMBER ALTERNATIVES: 1000000000\n1: 1\n", f"limit of {MAX_ITEMS:,}"),
+        ("1000000000\n0 1\n", f"limit of {MAX_ITEMS:,}"),
+        ("1000000000 1\n1 1 0\n0\n", f"limit of {MAX_ITEMS:,}"),
         ("# NUMBER ALTERNATIVES: 2\n1: 1,3\n", "line 2: unknown item 3"),
         ("# NUMBER ALTERNATIVES: 2\n1: 1,{2\n", "line 2: expected a whole number"),
         ("3\n0 1 2\n1 0\n", "9 numbers, not 5"),

@@ -16,7 +16,7 @@ from kemeny.formats.table import unranked_remedy
 from kemeny.support.arrays import Array, blocks
 from kemeny.support.text import listing
 
-_JOINT = re.compile(r"\s*[|/,;&+>]\s*| and ")
+_JOINT = re.compile(r"\s*[|/,;&+>~]\s*| and ")
 # A count, a weight, a rating, a tag or a comment that has stuck to a name.
 _STUCK = re.compile(
     r"(?:.*(?:\|\||[:,;])\s*|\d+ ?[x×*] ?)(.+)|(.+?)\s*(?:[*^/:] ?\d+|[,;]\s*\d+| #.*)"
@@ -27,6 +27,9 @@ def header_is_data(reading: Reading) -> Unsettled | None:
     """The refusal, if the headings over the names are themselves among the names."""
     roles = ("position", "side", "winner", "loser", "item" if reading.layout == "long" else "")
     given = [name for name, role in reading.columns if role in roles and name]
+    for name, role in reading.columns:
+        if role == "order" and len(parts := re.split("[>=;,|]", name)) > 1:
+            given += map(str.strip, parts)
     items = set(map(name_key, reading.profile.items)) if given else set()
     among = [name for name in given if name_key(name) in items and not headings.position(name)]
     # Sides are often headed A and B, which may also be two of the names.
@@ -69,18 +72,19 @@ def _odd_names(profile: Profile, uses: Array, tabular: bool) -> Iterator[Unsettl
     """Names that join two others, or that are another with some of the format's syntax."""
     times = dict(zip(map(name_key, profile.items), uses.tolist(), strict=True))
     place = {name_key(name): at for at, name in enumerate(profile.items)}
-    joining, stuck = [], []
+
+    def apart(*keys: str) -> bool:
+        """Real names, like "Alien: Covenant" and "Covenant", are ranked by the same judges."""
+        return not (profile.levels[:, [place[key] for key in keys]] > 0).all(axis=1).any()
+
+    joining, stuck = [], list[str]()
     for name, key in zip(profile.items, map(name_key, profile.items), strict=True):
-        parts = _JOINT.split(key)
+        parts, match = _JOINT.split(key), _STUCK.fullmatch(key)
         if len(parts) > 1 and all(times.get(part, 0) >= times[key] for part in parts):
-            if any(times[part] > times[key] for part in parts):
+            if any(times[part] > times[key] for part in parts) or apart(key, parts[0]):
                 joining.append(name)
-        elif (match := _STUCK.fullmatch(key)) and (match[1] or match[2]) in times:
-            # "Alien: Covenant" beside "Covenant" is ranked by the same judges; a stuck name is not.
-            both = [place[key], place[match[1] or match[2]]]
-            if not (profile.levels[:, both] > 0).all(axis=1).any():
-                stuck.append(name)
-                break
+        elif match and not stuck and (plain := match[1] or match[2]) in times and apart(key, plain):
+            stuck.append(name)
     if joining:
         yield Unsettled(
             f'{listing(joining[:3])} joins two other names. Write a tie as "A = B".',

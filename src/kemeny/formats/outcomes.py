@@ -27,7 +27,9 @@ _NO = {"", "0", "false", "no", "n", "f"}
 
 
 def is_draw(text: str) -> bool:
-    """Whether a cell is a word for a draw."""
+    """Whether a cell is a word for a draw, or a score like "1-1"."""
+    if line := _SCORELINE.fullmatch(text):
+        return line[1] == line[2]
     return text == "=" or bool(_DRAW.fullmatch(words(text)))
 
 

@@ -32,7 +32,8 @@ def draw_column(evidence: Evidence, pair: list[int]) -> list[int]:
     """Beside a winner and a loser, the column, or the two scores, that show some game drawn."""
     table, others = evidence.table, evidence.others(pair)
     for at in others:
-        said = evidence.headed(at, headings.OUTCOME) and any(map(outcomes.is_draw, table.words(at)))
+        told = evidence.headed(at, headings.OUTCOME) or evidence.headed(at, headings.SCORE)
+        said = told and any(map(outcomes.is_draw, table.words(at)))
         if said or evidence.headed(at, headings.DRAW):
             return [at]
     scores = [at for at in others if evidence.numeric(at) and _GOALS.search(evidence.words(at))]
@@ -79,7 +80,7 @@ def with_outcomes(
     for at in others:
         headed = evidence.headed(at, headings.OUTCOME)
         unheaded = evidence.worded(at) and not numbered and not headings.position(table.names[at])
-        if headed or (unheaded and alone and not table.distinct(at)):
+        if headed or (unheaded and alone and not _lists_names(evidence, at, pair)):
             given = ~table.vocabulary.missing[table.codes[TOP, at]]
             results = outcomes.winners(table, [*pair, at], TOP)[given]
             understood = len(results) and np.isnan(results).mean() <= (0.2 if headed else 0)
@@ -89,6 +90,11 @@ def with_outcomes(
                 yield (2, *key), [*pair, at]
     for scores in _scores(evidence, pair, others):
         yield (1, *key, len(evidence.words(scores[0]).split())), [*pair, *scores]
+
+
+def _lists_names(evidence: Evidence, column: int, pair: list[int]) -> bool:
+    """Whether a column has the sides' names, each once, as a ranking has and winners have not."""
+    return evidence.table.distinct(column) and sharing.overlap(evidence, [column, pair[0]]) > 0
 
 
 def _scores(evidence: Evidence, pair: list[int], others: list[int]) -> Iterator[list[int]]:

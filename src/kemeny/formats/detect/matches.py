@@ -7,6 +7,7 @@ import numpy as np
 
 from kemeny.formats import headings, outcomes
 from kemeny.formats.detect import games, sharing
+from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, refusal
 from kemeny.formats.plan import Outcome, Plan, Remedy, Unsettled
 from kemeny.support.errors import KemenyError
@@ -32,6 +33,11 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
         return
     free = chosen or evidence.free
     pairs = games.sides(evidence, free)
+    if not stated and any(
+        evidence.headed(at, headings.RANK) and counts_rows(evidence, at) for at in free
+    ):
+        # Beside a column of positions, two columns without a repeat are lists.
+        pairs = [pair for pair in pairs if not all(map(evidence.table.distinct, pair))]
     found = [game for pair in pairs for game in games.with_outcomes(evidence, pair, free)]
     found = [(rank, game) for rank, game in found if not chosen or len(game) == len(chosen)]
     if found:

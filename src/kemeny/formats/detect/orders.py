@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+import numpy as np
+
 from kemeny.formats import headings
 from kemeny.formats.detect import separators, sharing
 from kemeny.formats.detect.blocks import counts_rows
@@ -111,6 +113,8 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     places = [headings.position(table.names[at]) or 0 for at in columns]
     placed = all(places) and len(set(places)) == len(columns)
     evidence.require_no_weights(columns, choosing(columns))
+    if not evidence.selected and (at := _unnamed_count(evidence, columns)) is not None:
+        raise evidence.unaccounted(at, "may count the orders, which all differ", choosing(columns))
     if len(columns) == 1:
         return evidence.plan("orders", columns, separator=separators.separator(table, columns[0]))
     if placed:
@@ -129,6 +133,17 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     if not evidence.selected:
         _account_for_columns(evidence, columns)
     return evidence.plan("orders", columns)
+
+
+def _unnamed_count(evidence: Evidence, columns: list[int]) -> int | None:
+    """The only other column, if it holds whole numbers beside orders that are each given once."""
+    table, others = evidence.table, evidence.others(columns)
+    if len(others) != 1 or evidence.headed(at := others[0], headings.BACKGROUND):
+        return None
+    values = table.sample[:, at]
+    whole = ((values >= 1) & (values % 1 == 0)).all() and not (np.diff(values) > 0).all()
+    once = len(np.unique(table.head[:, columns], axis=0)) == len(table.head) if whole else False
+    return at if once else None
 
 
 def _refuse_words(evidence: Evidence, columns: list[int]) -> Plan:
@@ -174,7 +189,12 @@ def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:
     for at in evidence.others(columns):
         # A first or last choice that all agree on shares no name, and neither does a country.
         beside = at in (columns[0] - 1, columns[-1] + 1) and not evidence.headed(at, headings.LABEL)
-        if beside and evidence.worded(at) and len(table.words(at)) < min(2000, table.census[1][at]):
+        if (
+            beside
+            and len(columns) > 2
+            and evidence.worded(at)
+            and len(table.words(at)) < min(2000, table.census[1][at])
+        ):
             stem = re.sub(r"\d+", "", table.names[at])
             alike = [one for one in evidence.free if re.sub(r"\d+", "", table.names[one]) == stem]
             raise Unsettled(
@@ -183,8 +203,14 @@ def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:
                 choosing(sorted({*columns, at, *alike * bool(stem)}), f"{table.called(at)} is one"),
             )
         patterns = (headings.RANK, headings.SCORE, headings.OUTCOME, headings.DRAW)
-        if any(evidence.headed(at, pattern) for pattern in patterns):
+        # Two columns of names may be a game's sides, and any column that repeats its outcome.
+        game = len(columns) == 2 and (beside or not evidence.stated("orders"))
+        game = game and not table.distinct(at)
+        game = game and not evidence.headed(at, headings.BACKGROUND) and table.head[:, at].any()
+        if game or any(evidence.headed(at, pattern) for pattern in patterns):
             raise Unsettled(
                 f"{table.called(at)} may bear on the ranking, but would be set aside.",
                 choosing(columns, f"it has no bearing, and {_ACROSS}"),
+                *[choosing(sorted([*columns, at]), "it is a position")]
+                * (beside and len(table.words(at)) == 1),
             )

@@ -18,7 +18,11 @@ def require_judges_in_rows(evidence: Evidence, columns: list[int]) -> None:
         return
     table, labels = evidence.table, _labels(evidence, columns)
     turned = not evidence.scored and _columns_are_rankings(evidence, columns, labels)
-    if named := [at for at in labels if evidence.headed(at, headings.ITEM)]:
+    # Teams and countries also judge, but are more likely the items if they outnumber the scores.
+    tall = evidence.scored and len(table.codes) > len(columns)
+    if named := [
+        at for at in labels if evidence.headed(at, headings.ENTRANT if tall else headings.ITEM)
+    ]:
         cause, labels = f"{table.called(named[0])} seems to name items.", named
     elif len(columns) > 1 and all(evidence.headed(at, headings.NUMBERED_JUDGE) for at in columns):
         cause = f"{table.called(columns[0])} and those after it seem to be judges."

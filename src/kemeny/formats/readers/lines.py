@@ -14,7 +14,8 @@ from kemeny.support.text import listing
 
 COUNTED = re.compile(r"(\d{1,300})\s*:\s*(.*)")
 _LABELLED = re.compile(r"([^:>=]*[^\W\d][^:>=]*): +(.+)")
-_NUMBERED = re.compile(r"\d+ ?[.)x×]?\s")
+_LEADING = r"^\d+ ?([.)x×]?\s|[,;])"
+_TRAILING = r"[\s,;]\(?[x×]?\d+\)?$"
 
 
 def split_line(at: int, text: str) -> Groups:
@@ -46,7 +47,9 @@ def read_order_lines(text: str, hints: Hints) -> Reading:
     for (at, _), order in zip(lines, texts, strict=True):
         if order not in split:
             split[order] = split_line(at, order)
-    _refuse_prefixes([split[one] for one in texts[:1000] if len(split[one]) > 1])
+    if hints["layout"] is None:
+        top = ([name for group in split[one] for name in group] for one in texts[:1000])
+        _refuse_affixes([names for names in top if len(names) > 1])
     places = [f"line {at}" for at, _ in lines]
     orders = [split[order] for order in texts]
     return replace(
@@ -76,19 +79,19 @@ def _labelled(lines: list[tuple[int, str]]) -> list[tuple[str, str]]:
     return parts if plain and len({label for label, _ in parts}) == len(parts) else []
 
 
-def _refuse_prefixes(orders: list[Groups]) -> None:
-    """Refuse orders whose first names, and no others, all start as labels or numbers do."""
-    firsts = [order[0][0] for order in orders]
-    later = [name for order in orders for group in order[1:] for name in group]
-    for prefix, remedy in (
-        (
-            re.compile(r"[^:]+: "),
-            "Only a count, or each judge's own name, may stand before a colon",
-        ),
-        (
-            _NUMBERED,
-            'Write a count as "3: A > B", and take out the numbers of lines',
-        ),
+def _refuse_affixes(orders: list[list[str]]) -> None:
+    """Refuse orders whose first or last names, and no others, all have a label or a number."""
+    counts = 'Write a count as "3: A > B", and take out the numbers of lines'
+    labels = "Only a count, or each judge's own name, may stand before a colon"
+    for end, affix, remedy in (
+        (0, r"^[^:]+: ", labels),
+        (0, _LEADING, counts),
+        (-1, _TRAILING, counts),
     ):
-        if len(firsts) > 1 and all(map(prefix.match, firsts)) and not any(map(prefix.match, later)):
-            raise KemenyError(f"{listing(firsts[:1])} seems to be more than a name. {remedy}.")
+        ends = {order[end] for order in orders}
+        inner = {name for order in orders for name in (order[:-1] if end else order[1:])}
+        marked = {name for name in ends | inner if re.search(affix, name)}
+        if len(ends) > 1 and ends <= marked and not inner & marked:
+            raise KemenyError(
+                f"{listing([orders[0][end]])} seems to be more than a name. {remedy}."
+            )
