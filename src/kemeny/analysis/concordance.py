@@ -109,7 +109,7 @@ def _squared_margins(lists: list[_Lists], drawn: list[Array], size: int, everyth
     else:
         pairs = np.arange(count * size**2)
     within = np.bincount(cells, vote, len(pairs))
-    shuffle, listing = pairs // size**2, listing.reshape(count, size)
-    across = listing.flat[pairs // size] - listing[shuffle, pairs % size]
-    all_across = size**2 * listing.var(axis=1)
+    shuffle = pairs // size**2
+    across = listing[pairs // size] - listing[shuffle * size + pairs % size]
+    all_across = size**2 * listing.reshape(count, size).var(axis=1)
     return np.asarray(all_across + np.bincount(shuffle, within * (within + 2 * across), count))

@@ -129,7 +129,7 @@ class Groups(Written):
         """
         results, names = [self.result, *self.groups.values()], ["all", *self.groups]
         items, blank = self._rows(top), [""] * len(names)
-        rows = [
+        rows: list[Sequence[object]] = [
             ["item", *names],
             *items,
             *([line, *blank] for line in rest_line(self.result, items)),

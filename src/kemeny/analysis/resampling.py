@@ -168,4 +168,5 @@ def _kept(result: Result, places: Array) -> Array:
         for same in (np.less, np.equal):
             others = np.flatnonzero(same(ranks[item], ranks))
             kept[item, others] = kept[others, item] = same(own, by_item[others]).sum(axis=1)
-    return kept / (len(places) or np.nan)
+    kept /= len(places) or np.nan
+    return kept
