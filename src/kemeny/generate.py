@@ -22,7 +22,27 @@ Seed = int | np.random.Generator
 
 
 def uniform(judges: int, items: Items, *, seed: Seed = 0) -> Profile:
-    """Every strict order is equally likely. ``items`` is their number or their names."""
+    """Every strict order is equally likely.
+
+    Parameters
+    ----------
+    judges
+        How many rankings to draw.
+    items
+        Their number, or their names.
+    seed
+        A whole number, or a NumPy generator.
+
+    Returns
+    -------
+    Profile
+        Complete rankings.
+
+    Raises
+    ------
+    KemenyError
+        If a size is not a positive whole number or is past the limits.
+    """
     names = _names(judges, items)
     return Profile.from_scores(_rng(seed).random((judges, len(names))), names)
 
@@ -41,6 +61,34 @@ def gaussian(
     These are Albano and Plaia's (2021) Model I and, with the values rounded to some ``decimals``
     so that ties arise, their Model II.
 
+    Parameters
+    ----------
+    judges
+        How many rankings to draw.
+    means
+        Each item's mean value.
+    deviations
+        One standard deviation for all items, or one for each.
+    decimals
+        Round the values to so many; by default they are not rounded.
+    items
+        The items' names; by default A, B, C.
+    seed
+        A whole number, or a NumPy generator.
+
+    Returns
+    -------
+    Profile
+        Complete rankings.
+
+    Raises
+    ------
+    KemenyError
+        If a size is not a positive whole number or is past the limits, a mean is not finite, or a
+        deviation is negative.
+
+    Examples
+    --------
     >>> gaussian(100, [0.8, 1.2, 1.6], 0.4)
     <Profile: 100 judges × 3 items>
     """
@@ -59,9 +107,34 @@ def mallows(
 ) -> Profile:
     """An order's chance is ``phi`` to the power of its reversed pairs against the ``centre``.
 
-    With ``phi`` 0 all agree, and with 1 they are uniform. The centre is by default the items in
-    their own order. Drawn by repeated insertion, in O(n·m²).
+    Drawn by repeated insertion, in O(n·m²).
 
+    Parameters
+    ----------
+    judges
+        How many rankings to draw.
+    items
+        Their number, or their names.
+    phi
+        With 0 all judges agree, and with 1 they are uniform.
+    centre
+        The likeliest order; by default the items in their own order.
+    seed
+        A whole number, or a NumPy generator.
+
+    Returns
+    -------
+    Profile
+        Complete rankings.
+
+    Raises
+    ------
+    KemenyError
+        If a size is not a positive whole number or is past the limits, ``phi`` is not from 0 to
+        1, or the centre has ties.
+
+    Examples
+    --------
     >>> mallows(1, 3, 0, centre="C > A > B").ranks.tolist()
     [[2.0, 3.0, 1.0]]
     """
@@ -86,7 +159,30 @@ def mallows(
 def plackett_luce(
     judges: int, strengths: Sequence[float], *, items: Sequence[str] | None = None, seed: Seed = 0
 ) -> Profile:
-    """Each next place goes to one of the remaining items, in proportion to its strength."""
+    """Each next place goes to one of the remaining items, in proportion to its strength.
+
+    Parameters
+    ----------
+    judges
+        How many rankings to draw.
+    strengths
+        A positive number for each item.
+    items
+        The items' names; by default A, B, C.
+    seed
+        A whole number, or a NumPy generator.
+
+    Returns
+    -------
+    Profile
+        Complete rankings.
+
+    Raises
+    ------
+    KemenyError
+        If a size is not a positive whole number or is past the limits, or a strength is not
+        positive.
+    """
     names = _names(judges, len(strengths) if items is None else items)
     worth = as_weights(strengths, "Strengths", len(names))
     if not worth.all():
@@ -95,7 +191,25 @@ def plackett_luce(
 
 
 def top_k(profile: Profile, k: int | Sequence[int] | Array) -> Profile:
-    """Keep each judge's first k items, and any tied with the k-th. k may differ by row."""
+    """Keep each judge's first k items, and any tied with the k-th.
+
+    Parameters
+    ----------
+    profile
+        The rankings to cut.
+    k
+        One length, or one for each row.
+
+    Returns
+    -------
+    Profile
+        The same judges, with their other items unranked.
+
+    Raises
+    ------
+    KemenyError
+        If a length is not a positive whole number.
+    """
     lengths = np.asarray(k)
     if lengths.dtype.kind not in "iu" or (lengths < 1).any():
         raise KemenyError("The length of a list must be a whole number of 1 or more.")
@@ -106,12 +220,46 @@ def top_k(profile: Profile, k: int | Sequence[int] | Array) -> Profile:
 
 
 def free_length(profile: Profile, *, seed: Seed = 0) -> Profile:
-    """Cut each judge's list at a length drawn evenly from 1 to m."""
+    """Cut each judge's list at a length drawn evenly from 1 to m.
+
+    Parameters
+    ----------
+    profile
+        The rankings to cut.
+    seed
+        A whole number, or a NumPy generator.
+
+    Returns
+    -------
+    Profile
+        The same judges, with their other items unranked.
+
+    Raises
+    ------
+    KemenyError
+        If the seed is negative.
+    """
     return top_k(profile, _rng(seed).integers(len(profile.items), size=len(profile.levels)) + 1)
 
 
 def mixture(groups: Sequence[Profile]) -> Profile:
-    """All the groups' judges, with a column ``group`` that numbers their group from 1."""
+    """Put several groups of judges together.
+
+    Parameters
+    ----------
+    groups
+        Profiles of the same items.
+
+    Returns
+    -------
+    Profile
+        All their judges, with a column ``group`` that numbers their group from 1.
+
+    Raises
+    ------
+    KemenyError
+        If there are no groups, or their items differ.
+    """
     if not groups or any(group.items != groups[0].items for group in groups):
         raise KemenyError("A mixture needs one or more groups that have the same items.")
     origin = [np.full(len(group.levels), at) for at, group in enumerate(groups, 1)]

@@ -135,17 +135,50 @@ class Problem:
         return 2 * self.size**2 + 2 * ROWS_ADDED_PLAINLY if self.rounded else 0
 
     def cost(self, ranks: Array) -> int:
-        """The integer cost of a rank vector, in which less is better."""
+        """The integer cost of a ranking.
+
+        Parameters
+        ----------
+        ranks
+            A number for each item; less is better and equal is tied.
+
+        Returns
+        -------
+        int
+            The sum of its pairs' costs.
+        """
         return int(total_cost(self.before, self.stored_tie, ranks))
 
     def distance(self, ranks: Array) -> float:
-        """The true distance of a rank vector."""
+        """The true distance of a ranking.
+
+        Parameters
+        ----------
+        ranks
+            A number for each item; less is better and equal is tied.
+
+        Returns
+        -------
+        float
+            Its cost in the user's units, from the unrounded costs if there are any.
+        """
         if self.unrounded is not None:
             return float(total_cost(*self.unrounded, ranks)) + float(self.offset)
         return self.as_distance(self.cost(ranks))
 
     def as_distance(self, cost: int) -> float:
-        """A cost or bound in the user's units, as an int if it is whole."""
+        """A cost or bound in the user's units.
+
+        Parameters
+        ----------
+        cost
+            In the units of the matrices.
+
+        Returns
+        -------
+        float
+            An int if it is whole. For rounded costs it errs on the low side.
+        """
         value = cost * self.unit
         if self.rounded:
             return float(value) * (1 - FLOAT_ERROR) + float(self.offset)
@@ -153,7 +186,18 @@ class Problem:
         return value.numerator if value.denominator == 1 else float(value)
 
     def ranking_by(self, keys: Array) -> Array:
-        """Ranks with the least key first. Equal keys tie, or go by item order without ties."""
+        """Valid ranks from any keys.
+
+        Parameters
+        ----------
+        keys
+            A number for each item, least first.
+
+        Returns
+        -------
+        ndarray
+            Dense ranks. Equal keys tie, or go by item order if ties are not allowed.
+        """
         return dense_ranks(keys) if self.ties else strict_ranks(keys)
 
     def strips(self) -> Iterator[tuple[slice, Array, Array, Array]]:
@@ -164,7 +208,18 @@ class Problem:
             yield rows, ahead, behind, (ahead + behind) >> 1 if tie is None else tie[rows]
 
     def cheapest(self, ahead: Array, behind: Array, tied: Array) -> Array:
-        """The least of the costs that this problem allows, pair by pair."""
+        """The least of the costs that this problem allows, pair by pair.
+
+        Parameters
+        ----------
+        ahead, behind, tied
+            Arrays of one shape, as `strips` gives them.
+
+        Returns
+        -------
+        ndarray
+            Their minimum, without ``tied`` if ties are not allowed.
+        """
         least: Array = np.minimum(ahead, behind)
         return np.minimum(least, tied, out=least) if self.ties else least
 
@@ -204,7 +259,18 @@ class Problem:
         return 2 * self._summary[3] / max(1, self.size * (self.size - 1))
 
     def among(self, items: Array) -> "Problem":
-        """The problem of some items alone, in the order given, with the integers taken as exact."""
+        """The problem of some items alone.
+
+        Parameters
+        ----------
+        items
+            Their indices, in the order that they are to have.
+
+        Returns
+        -------
+        Problem
+            With copies of their costs, and the integers taken as exact.
+        """
         tie = None if self.stored_tie is None else submatrix(self.stored_tie, items)
         return Problem(submatrix(self.before, items), tie, self.ties, self.unit)
 

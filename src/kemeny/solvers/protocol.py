@@ -31,7 +31,9 @@ class Run:
     options
         The method's own parameters, if it has any.
     report
-        Takes the best cost and bound so far, for the progress display.
+        Takes the best cost and bound so far, for the progress display and a benchmark's trace.
+    deadline, stops
+        When the run ends, and events that end it early. Ask `expired`, which looks at both.
     log
         Takes a line of the method's log, if the user asked for that.
     """
@@ -56,15 +58,48 @@ class Run:
         return self.remaining() <= 0
 
     def too_short_for(self, items: int) -> bool:
-        """Whether a problem is so large that setting up a search would overrun the time left."""
+        """Whether setting up a search would overrun the time that is left.
+
+        Parameters
+        ----------
+        items
+            The size of the problem.
+
+        Returns
+        -------
+        bool
+            True only for thousands of items and a few seconds.
+        """
         return self.remaining() + 0.5 < 2.5e-8 * items**2
 
     def within(self, seconds: float) -> Self:
-        """The same run, ending after this many seconds at the latest."""
+        """The same run, with a shorter time limit.
+
+        Parameters
+        ----------
+        seconds
+            Counted from now.
+
+        Returns
+        -------
+        Run
+            One that ends then at the latest.
+        """
         return replace(self, deadline=min(self.deadline, clock.now() + seconds))
 
     def share(self, fraction: float) -> Self:
-        """The same run, with this fraction of the time that is left."""
+        """The same run, with a part of the time that is left.
+
+        Parameters
+        ----------
+        fraction
+            From 0 to 1.
+
+        Returns
+        -------
+        Run
+            One that ends sooner.
+        """
         return self.within(fraction * self.remaining())
 
     def rng(self) -> np.random.Generator:

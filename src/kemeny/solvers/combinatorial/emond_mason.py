@@ -16,7 +16,13 @@ _MOST_STEPS_PER_CALL = 3_000_000
 
 @dataclass(frozen=True)
 class BranchOptions:
-    """``keep``: how many equally good rankings to return, at most."""
+    """The options of ``bb``.
+
+    Attributes
+    ----------
+    keep
+        How many equally good rankings to return, at most.
+    """
 
     keep: int = option(1, 1, 10_000)
 

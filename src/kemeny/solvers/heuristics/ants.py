@@ -32,6 +32,8 @@ class AntOptions:
         In ACS, the chance that an ant takes the most attractive item and does not draw one.
     ants
         Ants in a generation; 0 means one for each item.
+    generations
+        How many times all the ants walk.
     local_search
         Whether each generation's best ant is improved by a descent. The paper does not do that.
     """

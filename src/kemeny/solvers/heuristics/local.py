@@ -11,7 +11,13 @@ from kemeny.solvers.protocol import Run, Solution
 
 @dataclass(frozen=True)
 class LocalOptions:
-    """``patience``: rounds without a gain before it stops; 0 runs it to the time limit."""
+    """The options of ``local``.
+
+    Attributes
+    ----------
+    patience
+        Rounds without a gain before it stops; 0 runs it to the time limit.
+    """
 
     patience: int = option(100)
 

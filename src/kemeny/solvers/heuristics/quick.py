@@ -16,7 +16,13 @@ from kemeny.support.jit import kernel
 
 @dataclass(frozen=True)
 class FastOptions:
-    """``starts``: how many random rankings are swept, besides QUICK's own."""
+    """The options of ``fast``.
+
+    Attributes
+    ----------
+    starts
+        How many random rankings are swept, besides QUICK's own.
+    """
 
     starts: int = option(10)
 
