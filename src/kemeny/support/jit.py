@@ -55,7 +55,7 @@ class Kernel(Generic[P, R]):
         return result
 
     def compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        kinds = tuple([a.dtype if isinstance(a, np.ndarray) else type(a) for a in args])
+        kinds = tuple([a.dtype if type(a) is np.ndarray else type(a) for a in args])
         if kinds not in self._compiled:
             with clock.paused(), _lock:
                 self._compiled[kinds] = self._compile(args)

@@ -64,7 +64,7 @@ def solve_node(
 
 
 def children(node: Node, last: DualBound, cutoff: int) -> list[Node]:
-    """Two nodes that part on the fractional variable which the duals weigh on most.
+    """Two nodes that part on the fractional variable that is most involved in the bound.
 
     The one nearer to the point comes last. If the point is integral, the node itself comes back
     for more iterations. After that there are none, unless the search is recorded: then nothing
@@ -81,7 +81,7 @@ def children(node: Node, last: DualBound, cutoff: int) -> list[Node]:
             return []
         scores[:] = 1
         scores[relaxation.fixed] = 0
-    variable = int(np.argmax((relaxation.dual_weights() + 1e-9) * scores))
+    variable = int(np.argmax((relaxation.involvement() + 1e-9) * scores))
     column, nearer = int(relaxation.columns[variable]), round(relaxation.x[variable])
     nodes = []
     for value, own in ((1 - nearer, relaxation.copy()), (nearer, relaxation)):

@@ -44,8 +44,8 @@ def packing_bound(problem: Problem, order: Array, run: Run) -> int:
     margin = np.empty_like(problem.before)
     place = order.argsort()
     for rows, ahead, behind, tied in problem.strips():
-        not_ahead = np.minimum(behind, tied) if problem.ties else behind
-        not_behind = np.minimum(ahead, tied) if problem.ties else ahead
+        not_ahead = np.minimum(behind, tied) if problem.needs_ties else behind
+        not_behind = np.minimum(ahead, tied) if problem.needs_ties else ahead
         margin[place[rows]] = (not_ahead - not_behind).take(order, axis=1)
     state, bound = random_state(run.rng()), problem.pair_bound
     step = max(1, _PAIRS_PER_CALL // size)

@@ -226,10 +226,11 @@ class Relaxation:
         recorded = Duals(list(map(self._by_column, used)), [y[y > 0] for y in multipliers], scale)
         return DualBound(value, reduced, scale, recorded)
 
-    def dual_weights(self) -> Array:
-        """For each active variable, the sum of the duals of the rows that it is in."""
-        total = np.zeros(len(self.x))
+    def involvement(self) -> Array:
+        """For each active variable, the sum of its rows' duals times how many of those are not 0."""
+        weights, counts = np.zeros(len(self.x)), np.zeros(len(self.x))
         for rows, y in self._pools():
-            subtract = dual_ascent.subtract.sized(self.model.size)
-            subtract(rows.starts, rows.columns, -np.abs(rows.coefficients), y, total)
-        return total
+            duals = y.repeat(rows.lengths)
+            weights += np.bincount(rows.columns, duals, len(weights))
+            counts += np.bincount(rows.columns, duals > 0, len(counts))
+        return weights * counts

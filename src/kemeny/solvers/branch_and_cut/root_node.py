@@ -29,7 +29,7 @@ _ROWS_PAY = 0.02
 _CUTS_PAY = 0.02
 _MOST_CUT_ROUNDS = 30
 _CUTS_PER_ITEM = 8
-# A branch gains about the cost of a fractional pair, so no tree closes a gap of so many.
+# No tree closes a gap that is worth so many pairs.
 _HOPELESS_GAP = 60
 
 
@@ -97,15 +97,19 @@ class RootNode:
         """Keys for the incumbent's items, of a ranking near a relaxation's point."""
         return relaxation.separator.rounded(relaxation.point)[self.place]
 
-    def hopeless(self) -> bool:
-        """Whether the gap is, by all appearances, too wide for cuts and branching to close."""
+    def gap_in_pairs(self) -> float:
+        """The gap over the mean cost of a fractional pair, which is about what a branch gains."""
         relaxation = self.relaxation
         fractional = np.minimum(relaxation.x, 1 - relaxation.x)
-        if self.best is None or fractional.sum() < _HOPELESS_GAP:
-            return False
-        pair_cost = (np.abs(relaxation.costs) * fractional).sum() / fractional.sum()
+        at_stake = float((np.abs(relaxation.costs) * fractional).sum())
+        if self.best is None or not at_stake:
+            return 0.0
         gap = remaining_gap(self.model, self.best, self.incumbent.cutoff)
-        return bool(gap > _HOPELESS_GAP * pair_cost)
+        return float(min(gap / at_stake, 1) * fractional.sum())
+
+    def hopeless(self) -> bool:
+        """Whether the gap is, by all appearances, too wide for cuts and branching to close."""
+        return self.gap_in_pairs() > _HOPELESS_GAP
 
     def _bound(self, done: int, run: Run) -> None:
         relaxation = self.relaxation

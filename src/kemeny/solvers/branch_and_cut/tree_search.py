@@ -25,6 +25,8 @@ _WORK = 10_000_000
 _WORK_PER_NODE = 200_000
 # The search is given up if at its present rate it would need this many times the time left.
 _HOPELESS = 300
+# But not with a gap of so few pairs, where one better ranking can close the whole tree.
+_NARROW_GAP = 5
 
 
 class End(Enum):
@@ -95,7 +97,8 @@ def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
             end = End.PROVED if incumbent.proved else End.STALLED
             break
         spent, closed = clock.now() - began, sum(subtree.share_closed for subtree in subtrees)
-        if spent > trial and spent > _HOPELESS * closed * run.remaining():
+        slow = spent > trial and spent > _HOPELESS * closed * run.remaining()
+        if slow and root.gap_in_pairs() > _NARROW_GAP:
             break
         _share_nodes(subtrees)
         incumbent.perturb(run)
