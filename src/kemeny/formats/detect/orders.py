@@ -206,7 +206,9 @@ def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:
         # Two columns of names may be a game's sides, and any column that repeats its outcome.
         game = len(columns) == 2 and (beside or not evidence.stated("orders"))
         game = game and not table.distinct(at)
-        game = game and not evidence.headed(at, headings.BACKGROUND) and table.head[:, at].any()
+        game = (
+            game and not evidence.headed(at, headings.BACKGROUND) and bool(table.head[:, at].any())
+        )
         if game or any(evidence.headed(at, pattern) for pattern in patterns):
             raise Unsettled(
                 f"{table.called(at)} may bear on the ranking, but would be set aside.",

@@ -86,7 +86,7 @@ def _are_orders(first: list[str]) -> bool:
     plain = [line for line in first if not re.search(r"[,;\t|><=]", line)]
     if first and len(plain) == len(first) and all(map(lines.COUNTED.fullmatch, first)):
         return True
-    tabular = first and first[0] not in ordered and re.search(r'[,;\t|"]', first[0])
+    tabular = bool(first and first[0] not in ordered and re.search(r'[,;\t|"]', first[0]))
     quoted = any(line.startswith('"') for line in ordered)
     tabular = tabular or all(re.match(r"[^\t>=]+\t+[^\s>=]", line) for line in ordered)
     enough = len(ordered) + len(plain) >= 0.9 * len(first)
