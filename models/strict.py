@@ -3,7 +3,6 @@
 Run it on a file of rankings: python models/strict.py FILE
 """
 
-import sys
 from itertools import combinations
 
 import pulp
@@ -27,6 +26,7 @@ def solve(before):
 
 
 if __name__ == "__main__":
-    from costs import read_costs
+    from costs import command_line, read_costs
 
-    print(*solve(read_costs(sys.argv[1])[0]))
+    given = command_line().parse_args()
+    print(*solve(read_costs(given.file, given.unranked)[0]))

@@ -78,7 +78,8 @@ class Task:
             return [near]
         ranks = constraints.repaired(near)
         ranks = ranks if constraints.tiers is None else constraints.layered(ranks)
-        if not constraints.met_by(ranks):
+        # Single moves seldom fill a quota: each item that enters the top pushes one out.
+        if not constraints.met_by(ranks) and not constraints.quotas:
             model = self.model(ties=problem.ties).normalised()
             ranks = Descent(Completion(model)).descend(ranks, run.share(0.2))
         found = ranks if constraints.met_by(ranks) else placed(constraints, near, problem.ties, run)

@@ -33,12 +33,13 @@ def lp_text(mip: Mip, names: Sequence[str], comments: Sequence[str] = ()) -> Ite
         data, columns = np.insert(part.data, empty, 0), np.insert(part.indices, empty, 0)
         lengths = lengths.clip(min=1)
         starts = lengths.cumsum() - lengths
-        heads = np.full(len(data), "", object)
-        heads[starts] = _texts(f"_C{row}:" for row in range(some.start + 1, some.stop + 1))
+        labels = _labels(some.start, some.stop) + b":"
+        heads = np.zeros(len(data), labels.dtype)
+        heads[starts] = labels
         tails = _line_breaks(np.arange(len(data)) - starts.repeat(lengths))
-        for sense, sign in enumerate(("=", ">=", "<=")):
-            chosen = senses[some] == sense
-            tails[(starts + lengths - 1)[chosen]] = _numbers(sides[some][chosen], f" {sign} {{}}\n")
+        ends = _texts([" =", " >=", " <="])[senses[some]] + _numbers(sides[some], " {}\n")
+        tails = tails.astype(ends.dtype)
+        tails[starts + lengths - 1] = ends
         yield _joined(heads, _numbers(data, " {:+}"), words[columns], tails)
 
     lower, upper, integer = mip.variables
@@ -49,14 +50,14 @@ def lp_text(mip: Mip, names: Sequence[str], comments: Sequence[str] = ()) -> Ite
         yield f" {least} <= {names[index]} <= {'+inf' if most == np.inf else most}\n"
     for title, chosen in (("Generals", integer & ~binary), ("Binaries", binary)):
         if chosen.any():
-            yield title + "\n" + "\n".join(words[chosen]) + "\n"
+            yield title + _joined("\n", words[chosen]) + "\n"
     yield "End\n"
 
 
 def mps_text(mip: Mip, names: Sequence[str], comments: Sequence[str] = ()) -> Iterator[str]:
     """The program without its offset in the free MPS format, piece by piece."""
     rows, senses, sides = _one_sided(mip.rows)
-    labels = _texts(f"_C{row:<6}" for row in range(1, len(sides) + 1))
+    labels = _labels(0, len(sides))
     yield "".join(f"* {line}\n" for line in comments) + "NAME          kemeny\nROWS\n N  OBJ"
     yield _joined(_texts(["\n E  ", "\n G  ", "\n L  "])[senses], labels) + "\nCOLUMNS\n"
 
@@ -102,7 +103,18 @@ def _plain(value: float) -> float:
 
 
 def _texts(texts: Any) -> Array:
-    return np.array(list(texts), object)
+    return np.array(list(texts), "S")
+
+
+def _labels(first: int, stop: int) -> Array:
+    """The names of these rows, R0000001 and so on."""
+    numbers = np.arange(first + 1, stop + 1, dtype=np.int32)
+    digits = max(7, len(str(stop)))
+    letters = np.full((len(numbers), 1 + digits), ord("R"), np.uint8)
+    for place in range(digits, 0, -1):
+        numbers, digit = np.divmod(numbers, 10)
+        letters[:, place] = ord("0") + digit
+    return letters.view(f"S{1 + digits}").ravel()
 
 
 def _numbers(values: Array, form: str) -> Array:
@@ -116,8 +128,9 @@ def _line_breaks(places: Array) -> Array:
 
 
 def _joined(*columns: Array | str) -> str:
-    """A table of texts, read row by row."""
-    table = np.empty((len(columns[-1]), len(columns)), object)
-    for index, column in enumerate(columns):
-        table[:, index] = column
-    return "".join(table.ravel().tolist())
+    """A table of texts, read row by row. NumPy pads each text with zero bytes, which are dropped."""
+    parts = [np.asarray(column, "S") for column in columns]
+    table = np.empty(len(parts[-1]), [("", part.dtype) for part in parts])
+    for field, part in zip(table.dtype.names or (), parts, strict=True):
+        table[field] = part
+    return table.tobytes().translate(None, b"\0").decode()

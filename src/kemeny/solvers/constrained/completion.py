@@ -58,8 +58,9 @@ class Completion:
 
         An activity is what a ranking's variables add up to, in each of ``rows``.
         """
-        values = self._own_values(activities, tolerances)
-        if self._own.nnz:
+        values = np.zeros((len(activities), 0))
+        if self.model.layout.own:
+            values = self._own_values(activities, tolerances)
             activities = activities + (self._own @ values.T).T
         missed = np.maximum(self.rows.lower - activities, activities - self.rows.upper)
         violation = np.where(missed > tolerances, missed / self._sizes, 0).sum(axis=1)

@@ -7,13 +7,13 @@ import numpy as np
 
 from kemeny.model.linear import Mip, Variables
 from kemeny.model.linear_relaxation import Relaxation
-from kemeny.model.linear_rows import broken_rows
+from kemeny.model.linear_rows import broken_rows, first_cuts
 from kemeny.solvers.backends import mathopt
 from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array
 
 # Presolve would throw away the last basis, from which the dual simplex method has little to do.
-_GLOP = {"lp_algorithm": "LP_ALGORITHM_DUAL_SIMPLEX", "presolve": "EMPHASIS_OFF"}
+_GLOP = {"lp_algorithm": "LP_ALGORITHM_DUAL_SIMPLEX", "presolve": "EMPHASIS_OFF", "glop": {"perturb_costs_in_dual_simplex": True},}
 _MOST_IDLE_ROUNDS = 8
 # More than the error of any sum here, as a share of its terms.
 _SUM_ERROR = 1e-12
@@ -48,6 +48,7 @@ def cutting_planes(relaxation: Relaxation, cap: float, run: Run) -> Iterator[Rou
     """Each round, until no row is broken or the bound stalls. The rows stay in the relaxation."""
     rng, known, best, idle = run.rng(), (0, 0), -np.inf, 0
     scale = float(np.abs(relaxation.model.objective.costs).max().clip(max=cap)) or 1
+    relaxation.add(first_cuts(relaxation.model.layout, relaxation.point()))
     with mathopt.server() as glop:
         while idle < _MOST_IDLE_ROUNDS and not run.expired():
             mip, added = relaxation.mip(cap)

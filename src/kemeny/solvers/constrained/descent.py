@@ -34,25 +34,29 @@ class Descent:
         tolerances = self._completion.tolerances(self._model.layout.point(ranks))
         for _ in range(_MOST_PASSES):
             totals = self._matrix @ self._model.layout.point(ranks)
-            moved = broken = False
+            # The least price at which some move that was passed over would mend a row.
+            moved, cheapest_repair = False, np.inf
             for item in rng.permutation(len(ranks)):
                 if run.expired():
                     return ranks
                 keys, now, changes = self._moves(ranks, item)
                 options = totals + changes - changes[now]
                 _, own, violation = self._completion.rated(options[:, 1:], tolerances)
-                price = penalty * violation if violation[now] else np.where(violation, np.inf, 0)
-                scores = options[:, 0] + own + price
+                values = options[:, 0] + own
                 if not self._model.ties:
-                    scores[1::2] = np.inf
+                    values[1::2] = np.inf
+                price = penalty * violation if violation[now] else np.where(violation, np.inf, 0)
+                scores = values + price
                 best = int(scores.argmin())
                 if scores[best] < scores[now] - 1e-12 * abs(scores[now]):
                     keys[item] = best
-                    ranks, totals, moved, now = dense_ranks(keys), options[best], True, best
-                broken = bool(violation[now])
-            if not moved and not broken:
+                    ranks, totals, moved = dense_ranks(keys), options[best], True
+                elif (mends := violation < violation[now] * (1 - 1e-9)).any():
+                    prices = (values - values[now])[mends] / (violation[now] - violation[mends])
+                    cheapest_repair = min(cheapest_repair, prices.min())
+            if not moved and cheapest_repair == np.inf:
                 break
-            penalty *= _PENALTY_GROWTH
+            penalty = _PENALTY_GROWTH * (penalty if moved else cheapest_repair)
         return ranks
 
     def _moves(self, ranks: Array, item: int) -> tuple[Array, int, Array]:

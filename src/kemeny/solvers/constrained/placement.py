@@ -1,11 +1,14 @@
 """Find some ranking that meets places and quotas, or show that there is none.
 
-Costs play no part, so a small model will do: CP-SAT seats only the items that are named.
+Costs play no part, so a small model will do: CP-SAT seats only the items that are named, and of
+one that is only in quotas it asks no more than which tops it is in.
 """
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -23,6 +26,8 @@ from kemeny.support.text import printable
 Tiers = tuple[int, int]
 
 _CONFLICT_SECONDS = 10
+# CP-SAT's own measure of work, for a better first ranking.
+_EFFORT = 0.2
 
 
 def placed(constraints: Constraints, near: Array, ties: bool, run: Run) -> Array | None:
@@ -35,8 +40,12 @@ def placed(constraints: Constraints, near: Array, ties: bool, run: Run) -> Array
     demands += [] if constraints.tiers is None else [constraints.tiers]
     seating = _Seating(demands, near, ties)
     outcome = cpsat.search(seating.model, run)
+    if outcome.values is not None:
+        seating.prefer_near()
+        nearer = cpsat.search(seating.model, run.share(0.2), max_deterministic_time=_EFFORT)
+        return seating.ranks(outcome.values if nearer.values is None else nearer.values)
     if outcome.bound < math.inf:
-        return None if outcome.values is None else seating.ranks(outcome.values)
+        return None
     run = run.within(_CONFLICT_SECONDS)
 
     def impossible(some: list[Requirement | Tiers]) -> bool:
@@ -56,7 +65,7 @@ def _described(demand: Requirement | Tiers) -> str:
 
 
 class _Seating:
-    """Each named item has a seat from 1 to m, and each seat a level."""
+    """Items have seats from 1 to m, and each seat a level."""
 
     def __init__(self, demands: Sequence[Requirement | Tiers], near: Array, ties: bool) -> None:
         self.model = model = cpsat.library().CpModel()
@@ -79,17 +88,24 @@ class _Seating:
             else:
                 model.add_linear_constraint(self._levels[size], *demand)
         model.add_all_different(self._seats.values())
-        for line, top in self._tops.items():
-            # These follow from the seats, but only by counting.
-            model.add_linear_constraint(sum(top.values()), len(top) - (size - line), line)
+        self._share_bands()
+
+    def prefer_near(self) -> None:
+        """Ask that each top take the items that are earliest in ``near``."""
+        tops = ((line, *entry) for line, top in self._tops.items() for entry in top.items())
+        self.model.minimize(sum(int(2 * (self._near[item] - k) - 1) * y for k, item, y in tops))
 
     def ranks(self, values: Array) -> Array:
         """The ranking that a solution stands for."""
         seats = np.zeros(self._size, np.int64)
         for item, seat in self._seats.items():
             seats[item] = values[seat.index]
-        others = [item for item in self._near.argsort() if item not in self._seats]
-        seats[others] = np.setdiff1d(np.arange(1, self._size + 1), seats)
+        free = np.setdiff1d(np.arange(1, self._size + 1), seats).tolist()
+        lines, in_quotas = sorted(self._tops), {i for top in self._tops.values() for i in top}
+        # Each takes the first free seat of its band; then those that nobody named fill the rest.
+        for item in sorted(np.flatnonzero(seats == 0), key=lambda i: (i not in in_quotas, self._near[i])):
+            above = [k for k in lines if item in in_quotas and not values[self._tops[k][item].index]]
+            seats[item] = free.pop(bisect(free, max(above, default=0)))
         levels = [one if isinstance(one, int) else values[one.index] for one in self._levels]
         result: Array = np.array(levels, np.int64)[seats]
         return result
@@ -110,13 +126,29 @@ class _Seating:
     def _require_quota(self, quota: Quota) -> None:
         model, line = self.model, quota.line
         model.add(self._levels[line] < self._levels[line + 1])
+        inside = sum(self._in_top(item, line) for item in quota.items)
+        model.add_linear_constraint(inside, quota.least, quota.most)
+
+    def _share_bands(self) -> None:
+        """Put every named item between two lines, and no more there than there are seats."""
+        model, lines = self.model, sorted(self._tops)
+        items = sorted({*self._seats, *(item for top in self._tops.values() for item in top)})
+        counts = [sum(self._in_top(item, line) for item in items) for line in lines]
+        borders = [(0, 0), *zip(lines, counts, strict=True), (self._size, len(items))]
+        for (upper, above), (lower, within) in pairwise(borders):
+            model.add(within - above <= lower - upper)
+        for item in items:
+            for upper, lower in pairwise(lines):
+                model.add_implication(self._tops[upper][item], self._tops[lower][item])
+        for line, (item, seat) in product(lines, self._seats.items()):
+            model.add(seat <= line).only_enforce_if(self._tops[line][item])
+            model.add(seat > line).only_enforce_if(~self._tops[line][item])
+
+    def _in_top(self, item: int, line: int) -> Any:
         top = self._tops.setdefault(line, {})
-        for item in quota.items:
-            if item not in top:
-                top[item] = model.new_bool_var("")
-                model.add(self._seat(item) <= line).only_enforce_if(top[item])
-                model.add(self._seat(item) > line).only_enforce_if(~top[item])
-        model.add_linear_constraint(sum(top[item] for item in quota.items), quota.least, quota.most)
+        if item not in top:
+            top[item] = self.model.new_bool_var("")
+        return top[item]
 
     def _seat(self, item: int) -> Any:
         if item not in self._seats:

@@ -138,17 +138,19 @@ class Search:
         return best.found(statistics)
 
     def _find_rows(self, relaxation: Relaxation, run: Run) -> None:
-        best = self.best
+        best, keys = self.best, None
         for lp in cutting_planes(relaxation, best.cap, run):
             if self._auto:
                 self._round, self._size = lp, (len(lp.duals), len(lp.reduced_costs))
                 best.raise_bound(lp.bound)
                 self._root_bound = best.bound
             if self._means.aided:
-                best.offer_near(self._keys(lp.point), self._run.share(0.2))
+                best.offer(self._ranking(keys := self._keys(lp.point)), self._run)
             self._log()
             if best.proved:
-                return
+                break
+        if keys is not None and not best.proved:
+            best.offer_near(keys, self._run.share(0.3))
 
     def _close_gap(self, relaxation: Relaxation) -> None:
         model, best, rng = self.model, self.best, self._run.rng()
