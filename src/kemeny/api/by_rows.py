@@ -65,7 +65,7 @@ class Task:
 
     def solve_worst(self, base: OrderingModel, conditions: Conditions) -> Answer:
         """The ranking that leaves no judge far off."""
-        judges, starts = self.judges.distinct_costs(), self.starts(conditions)
+        judges, starts = self.judges.distinct_costs(ties=base.ties), self.starts(conditions)
         found = minimise_worst(base, judges, starts, means_of(conditions), conditions.run)
         return self.answer(found, conditions, objective=WORST, value=found.value)
 

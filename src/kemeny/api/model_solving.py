@@ -75,7 +75,7 @@ class Statement:
         model, columns = self._model(self.rows, self.objective)
         names = [variable.name for variable in columns.own]
         if self.worst:
-            return self.task.judges.distinct_costs().minimax(model), [*names, "worst"]
+            return self.task.judges.distinct_costs(ties=model.ties).minimax(model), [*names, "worst"]
         return model, names
 
     def _model(
@@ -99,7 +99,7 @@ class Statement:
     ) -> tuple[Found, tuple[Array, bool] | None]:
         starts, means, run = self.task.starts(conditions), means_of(conditions), conditions.run
         if self.worst:
-            judges = self.task.judges.distinct_costs()
+            judges = self.task.judges.distinct_costs(ties=model.ties)
             return minimise_worst(model, judges, starts, means, run), None
         search = Search(model, means, run)
         search.start_from(starts, relax=means.aided or self.objective is None)

@@ -48,17 +48,6 @@ def broken_rows(
     return Linear.stacked(parts, layout.width)
 
 
-def first_cuts(layout: Layout, point: Array) -> Linear:
-    """The counting cuts that put a price on each item's entering or leaving a top, near a point."""
-    x, ones = layout.matrices(point)[0], np.ones(layout.size)
-    cuts = (
-        _counting_cuts(layout, line, x, ones * top, top=top)
-        for line in layout.lines
-        for top in (True, False)
-    )
-    return Linear.stacked(cuts, layout.width)
-
-
 def excluding(layout: Layout, ranks: Array) -> Linear:
     """The row that only this ranking breaks: not all its neighbours stay as they are."""
     order = ranks.argsort(kind="stable")

@@ -38,7 +38,7 @@ class Judges:
         behind = np.sign(levels[:, None] - levels)
         return weight * (1 + behind), weight * np.abs(behind)
 
-    def distinct_costs(self) -> "JudgeCosts":
+    def distinct_costs(self, *, ties: bool) -> "JudgeCosts":
         """Those of each kind of judge who counts, in an order that is not the profile's."""
         profile, size = self.profile, len(self.penalties.kept)
         voting = np.flatnonzero(profile.votes > 0)
@@ -52,7 +52,7 @@ class Judges:
                 f"items², and {len(rows):,} × {size:,}² is more."
             )
         costs = np.array([self.costs(row) for row in rows])
-        costs[:, 1] = np.triu(costs[:, 1], 1)
+        costs[:, 1] = np.triu(costs[:, 1], 1) * ties
         fit = whole_multiples(costs.reshape(len(rows), -1))
         return JudgeCosts(*fit, True) if fit else JudgeCosts(costs.reshape(len(rows), -1))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from kemeny.model.linear import Mip, Variables
 from kemeny.model.linear_relaxation import Relaxation
-from kemeny.model.linear_rows import broken_rows, first_cuts
+from kemeny.model.linear_rows import broken_rows
 from kemeny.solvers.backends import mathopt
 from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array
@@ -48,7 +48,6 @@ def cutting_planes(relaxation: Relaxation, cap: float, run: Run) -> Iterator[Rou
     """Each round, until no row is broken or the bound stalls. The rows stay in the relaxation."""
     rng, known, best, idle = run.rng(), (0, 0), -np.inf, 0
     scale = float(np.abs(relaxation.model.objective.costs).max().clip(max=cap)) or 1
-    relaxation.add(first_cuts(relaxation.model.layout, relaxation.point()))
     with mathopt.server() as glop:
         while idle < _MOST_IDLE_ROUNDS and not run.expired():
             mip, added = relaxation.mip(cap)

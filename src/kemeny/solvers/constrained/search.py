@@ -27,6 +27,9 @@ from kemeny.support.arrays import Array, dense_ranks, strict_ranks
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import number
 
+# Up to so many rows, one search tree with them all beats a new tree for each round of them.
+_FEW_ROWS = 30_000
+
 
 @dataclass(frozen=True)
 class Means:
@@ -117,7 +120,8 @@ class Search:
                 relaxation.add_all_pairs()
             if lazy:
                 self._find_rows(relaxation, self._run.share(0.7))
-            else:
+            few = model.formulation.row_count <= _FEW_ROWS and not best.proved
+            if few or not lazy:
                 relaxation.add(all_defining_rows(model))
             self._close_gap(relaxation)
         return self.found()
