@@ -11,7 +11,7 @@ from benchmarks.common import header, in_own_process, row, warm_up
 from kemeny import generate
 from models import costs, quota, worst
 
-WEB_SEARCH = "00011-00000003"
+WEB_SEARCH = "preflib-00011-00000003.soc"
 
 
 def plain_quota(started, profile, demand):

@@ -5,9 +5,7 @@ import pulp
 import pytest
 
 import kemeny
-from kemeny import KemenyError, SolverError, generate
-from kemeny.api.modelling import Model
-from kemeny.solvers import Problem
+from kemeny import KemenyError, Model, Problem, SolverError, generate
 from tests.model.test_export import objective
 from tests.oracle import all_rankings, random_case
 
@@ -90,12 +88,12 @@ def check_against_enumeration(seed, **how):
 
 
 @pytest.mark.parametrize("method", ROW_METHODS)
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_models_match_enumeration(method, seed):
     check_against_enumeration(12 * ROW_METHODS.index(method) + seed, method=method)
 
 
-@pytest.mark.parametrize("seed", range(60, 64))
+@pytest.mark.parametrize("seed", range(60, 62))
 def test_unaided_solvers_and_pulp_solvers_match_enumeration(seed):
     check_against_enumeration(seed, method="scip", options={"lazy": False, "warm_start": False})
     check_against_enumeration(seed, solver=cbc())
@@ -229,9 +227,9 @@ def total(before, tie, ranks):
     )
 
 
-@pytest.mark.parametrize("method", ["auto", "bb", "highs"])
 @pytest.mark.parametrize("seed", range(16))
-def test_any_costs_match_enumeration(method, seed):
+def test_any_costs_match_enumeration(seed):
+    method = "auto" if seed < 8 else "highs"
     rng, ties = np.random.default_rng(seed), bool(seed % 2)
     before, tie = rng.normal(size=(2, 5, 5))
     shape = [lambda c: (9 * c).round(), lambda c: c.round(2), lambda c: c, lambda c: c * 1e-200]

@@ -34,3 +34,13 @@ def test_a_model_past_the_limit_is_refused(tmp_path):
     with pytest.raises(kemeny.KemenyError, match="limit of 5,000,000"):
         kemeny.export(kemeny.generate.uniform(2, 400), tmp_path / "model.lp")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", [".lp", ".mps"])
+@pytest.mark.parametrize("weight", [1e-9, 1e-40, 1e30])
+def test_costs_that_a_solver_would_misread_are_scaled(tmp_path, suffix, weight):
+    ranks, path = kemeny.generate.uniform(5, 6, seed=1).ranks, tmp_path / f"model{suffix}"
+    with pytest.warns(kemeny.KemenyWarning, match="divide its objective by"):
+        kemeny.export(kemeny.Profile.from_ranks(ranks, weights=[weight] * 5), path)
+    scale = float(re.search(r"divide the objective by (\S+)\.", path.read_text())[1])
+    assert objective(path) / scale / weight == pytest.approx(kemeny.solve(ranks).distance)

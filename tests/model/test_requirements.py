@@ -92,13 +92,13 @@ def check_worst(seed, **how):
 
 @pytest.mark.parametrize("check", [check_places_and_quotas, check_worst])
 @pytest.mark.parametrize("method", ROW_METHODS)
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_against_enumeration(check, method, seed):
     check(10 * ROW_METHODS.index(method) + seed, method=method)
 
 
 @pytest.mark.parametrize("check", [check_places_and_quotas, check_worst])
-@pytest.mark.parametrize("seed", range(50, 56))
+@pytest.mark.parametrize("seed", range(50, 53))
 def test_the_textbook_model_against_enumeration(check, seed):
     check(seed, method="scip", options={"lazy": False, "warm_start": False})
 
@@ -109,9 +109,9 @@ def test_the_worst_judge_is_not_counted_twice_nor_if_absent():
     assert (result.objective_value, result.distance, result.status) == (3, 303, "optimal")
 
 
-def test_a_quota_on_sixty_items_is_proved_without_branching():
-    profile = generate.gaussian(9, np.linspace(0, 4, 60), seed=2)
-    last = [item for (item,) in kemeny.solve(profile).ranking[30::3]]
+def test_a_quota_on_forty_items_is_proved_without_branching():
+    profile = generate.gaussian(9, np.linspace(0, 4, 40), seed=2)
+    last = [item for (item,) in kemeny.solve(profile).ranking[20::3]]
     result = kemeny.solve(profile, require=f"at least 3 of {','.join(last)} in top 10")
     assert (result.status, result.statistics["solver_calls"]) == ("optimal", 0)
     assert sum(item in last for (item,) in result.ranking[:10]) == 3

@@ -40,7 +40,8 @@ class Statement:
     def solve(self, conditions: Conditions, variables: OrderVariables) -> Answer:
         """The best ranking. The variables get their values, or lose them if there is none."""
         variables.assign(None)
-        if not self.rows and self.objective is None and conditions.name in METHODS:
+        is_method = conditions.backend is None or conditions.name in METHODS
+        if not self.rows and self.objective is None and is_method:
             task = self.task
             answer = answer_of(task.costs, task.constraints, task.keywords, conditions)
             variables.assign(answer.ranks)
@@ -75,7 +76,10 @@ class Statement:
         model, columns = self._model(self.rows, self.objective)
         names = [variable.name for variable in columns.own]
         if self.worst:
-            return self.task.judges.distinct_costs(ties=model.ties).minimax(model), [*names, "worst"]
+            return self.task.judges.distinct_costs(ties=model.ties).minimax(model), [
+                *names,
+                "worst",
+            ]
         return model, names
 
     def _model(

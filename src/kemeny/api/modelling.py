@@ -311,7 +311,7 @@ class Model:
 
     def _row(self, judge: object) -> int:
         names = self._task.costs.profile.judge_names()
-        if isinstance(judge, Integral) and 0 <= judge < len(names):
+        if isinstance(judge, Integral) and 0 <= int(judge) < len(names):
             return int(judge)
         if isinstance(judge, str) and names.count(label := match_names([judge], names)[0]) == 1:
             return names.index(label)

@@ -45,7 +45,7 @@ def lp_text(mip: Mip, names: Sequence[str], comments: Sequence[str] = ()) -> Ite
     lower, upper, integer = mip.variables
     binary = integer & (lower == 0) & (upper == 1)
     yield "Bounds\n"
-    for index in np.flatnonzero(~binary):
+    for index in np.flatnonzero(~binary).tolist():
         least, most = _plain(lower[index]), _plain(upper[index])
         yield f" {least} <= {names[index]} <= {'+inf' if most == np.inf else most}\n"
     for title, chosen in (("Generals", integer & ~binary), ("Binaries", binary)):
@@ -124,11 +124,11 @@ def _numbers(values: Array, form: str) -> Array:
 
 
 def _line_breaks(places: Array) -> Array:
-    return _texts(["", "\n"])[(places % _TERMS_PER_LINE == _TERMS_PER_LINE - 1).view(np.int8)]
+    return np.where(places % _TERMS_PER_LINE == _TERMS_PER_LINE - 1, b"\n", b"")
 
 
 def _joined(*columns: Array | str) -> str:
-    """A table of texts, read row by row. NumPy pads each text with zero bytes, which are dropped."""
+    """A table of texts, read row by row. The zero bytes that pad each text are dropped."""
     parts = [np.asarray(column, "S") for column in columns]
     table = np.empty(len(parts[-1]), [("", part.dtype) for part in parts])
     for field, part in zip(table.dtype.names or (), parts, strict=True):

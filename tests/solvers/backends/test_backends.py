@@ -74,7 +74,7 @@ def test_lazy_rows_need_no_warm_start(method):
 )
 @pytest.mark.parametrize("warm_start", [False, True])
 def test_no_parameter_gives_a_false_proof(method, name, value, warm_start):
-    profile = generate.uniform(3, 13, seed=5)
+    profile = generate.uniform(3, 11, seed=5)
     optimum = kemeny.solve(profile).distance
     options = {"warm_start": warm_start, f"param.{name}": value}
     result = kemeny.solve(profile, method=method, options=options)

@@ -13,7 +13,11 @@ from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array
 
 # Presolve would throw away the last basis, from which the dual simplex method has little to do.
-_GLOP = {"lp_algorithm": "LP_ALGORITHM_DUAL_SIMPLEX", "presolve": "EMPHASIS_OFF", "glop": {"perturb_costs_in_dual_simplex": True},}
+_GLOP = {
+    "lp_algorithm": "LP_ALGORITHM_DUAL_SIMPLEX",
+    "presolve": "EMPHASIS_OFF",
+    "glop": {"perturb_costs_in_dual_simplex": True},
+}
 _MOST_IDLE_ROUNDS = 8
 # More than the error of any sum here, as a share of its terms.
 _SUM_ERROR = 1e-12

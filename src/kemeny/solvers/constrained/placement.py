@@ -103,8 +103,12 @@ class _Seating:
         free = np.setdiff1d(np.arange(1, self._size + 1), seats).tolist()
         lines, in_quotas = sorted(self._tops), {i for top in self._tops.values() for i in top}
         # Each takes the first free seat of its band; then those that nobody named fill the rest.
-        for item in sorted(np.flatnonzero(seats == 0), key=lambda i: (i not in in_quotas, self._near[i])):
-            above = [k for k in lines if item in in_quotas and not values[self._tops[k][item].index]]
+        for item in sorted(
+            np.flatnonzero(seats == 0).tolist(), key=lambda i: (i not in in_quotas, self._near[i])
+        ):
+            above = [
+                k for k in lines if item in in_quotas and not values[self._tops[k][item].index]
+            ]
             seats[item] = free.pop(bisect(free, max(above, default=0)))
         levels = [one if isinstance(one, int) else values[one.index] for one in self._levels]
         result: Array = np.array(levels, np.int64)[seats]

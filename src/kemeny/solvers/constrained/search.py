@@ -207,10 +207,10 @@ class Search:
         figures = map(
             self.model.objective.in_users_terms, (min(best.bound, best.value), best.value)
         )
-        cells = [f"{clock.now() - self._began:.2f}", counted.nodes or 0]
+        cells: list[object] = [f"{clock.now() - self._began:.2f}", counted.nodes or 0]
         cells += [max(self._size[0], counted.rows or 0), *map(number, figures)]
-        header = [] if self._lines else [["time", "nodes", "rows", "bound", "best"]]
-        for line in (*header, cells):
+        header: list[object] = ["time", "nodes", "rows", "bound", "best"]
+        for line in [cells] if self._lines else [header, cells]:
             self._run.log("{:>8} {:>9} {:>9} {:>14} {:>14}".format(*line))
         self._lines += 1
 
