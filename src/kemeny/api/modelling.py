@@ -52,7 +52,7 @@ class Model:
     >>> model.add(model.position("cocoa") <= 2)
     >>> result = model.solve()
     >>> result.ranking, result.distance, result.status
-    (Ranking('tea > milk = cocoa'), 5, 'optimal')
+    (Ranking('tea > cocoa = milk'), 5, 'optimal')
     """
 
     @takes(Settings)

@@ -23,14 +23,7 @@ File = Annotated[
     str, typer.Argument(metavar="FILE", help="A file, an instance's name, or - for standard input.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Output = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write a .csv or .json file.")
-]
 Seed = Annotated[int, typer.Option(help=declared(api.Search)["seed"][1].help)]
-GroupBy = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="Compare the groups of judges in this column.")
-]
-Permutations = Annotated[int, typer.Option(help="Permutations for the test between groups.")]
 
 
 class Distance(Flags):
