@@ -53,6 +53,7 @@ def test_names_stay_text_and_nothing_is_loaded():
         (Profile.from_pairwise([[0, 2], [1, 0]]), {}, "these comparisons"),
         (generate.uniform(5, 70), {"method": "borda"}, "Not proved optimal."),
         (Profile.from_ranks([[1, 2, 3]]), {"require": "C>A"}, "Required: C&gt;A."),
+        (Profile.from_ranks([[1, 2, 3]]), {"require": "C in 1"}, "“C” comes first"),
     ],
 )
 def test_the_page_says_what_is_known(profile, settings, says):

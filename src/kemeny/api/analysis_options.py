@@ -68,7 +68,7 @@ class Reporting(TypedDict, total=False):
         float | None,
         Option(
             "Seconds for all the solves after the first; by default ten times the time limit, but "
-            "from 10 to 90. inf is no limit.",
+            "from 10 to 60. inf is no limit.",
             metavar="SECONDS",
         ),
     ]

@@ -1,5 +1,6 @@
 """Run the analyses of a report, within its budget."""
 
+from contextlib import suppress
 from typing import Any, Unpack
 
 from kemeny.analysis import Rules, all_optima, rules
@@ -14,13 +15,13 @@ from kemeny.measures.distances import require_judges
 from kemeny.report.page import Report
 from kemeny.solvers.table import find_method
 from kemeny.support.budget import Budget
-from kemeny.support.errors import require_whole
+from kemeny.support.errors import KemenyError, require_whole
 from kemeny.support.options import takes, with_defaults
 
 _MOST_OPTIMA = 1000
 # Past this, listing the optima would use up the time limit on nothing that the page could show.
 _MOST_ITEMS_FOR_OPTIMA = 200
-_DEFAULT_BUDGET = (10, 90)
+_DEFAULT_BUDGET = (10, 60)
 _CONFIDENCE = 0.95
 
 
@@ -71,7 +72,9 @@ def build(profile: Any, *, group_by: Any = None, **options: Unpack[ReportOptions
     exact = find_method(study.search.get("method", "auto"))[1].exact
     if exact and len(study.profile.items) <= _MOST_ITEMS_FOR_OPTIMA:
         keywords: Any = {"unranked": study.unranked, **study.weighting, **study.search}
-        optima = all_optima(study.profile, max_optima=_MOST_OPTIMA, **keywords)
+        # They cannot be listed under places or quotas. Any other fault recurs in the plain solve.
+        with suppress(KemenyError):
+            optima = all_optima(study.profile, max_optima=_MOST_OPTIMA, **keywords)
     result = study.solve() if optima is None else optima.result
     agreed, budget = agreement_with(study, result), Budget.of(seconds)
     if parted is not None:

@@ -27,7 +27,7 @@ class Report:
     agreement
         The judges and the majorities, held against it.
     optima
-        The equally good rankings; None for a heuristic method, and past 200 items.
+        The equally good rankings; None for a heuristic, under places or quotas, and past 200 items.
     bootstrap
         The intervals; None without samples, and for pairwise input.
     groups
