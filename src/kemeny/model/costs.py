@@ -131,7 +131,7 @@ def _weighted(
                 costs //= divisor
             before, *stored = narrowed(*matrices)
             tie, unit = next(iter(stored), None), unit * Fraction(divisor or 1)
-            return Problem(before, tie, ties, unit, positions=positions)
+            return Problem(before, tie, ties, unit, positions=positions)  # type: ignore[arg-type]
     factor = float(unit) if matrix is None else float(unit) * matrix
     problem = rounded_problem(counts.before * factor, counts.tie * factor, ties)
     return replace(problem, positions=positions)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,21 +23,6 @@ from kemeny.support.arrays import (
 
 # Covers floating-point error in sums of weights, which rounding down cannot see.
 FLOAT_ERROR = 1e-11
-
-
-class _TieCosts:
-    """The field ``tie``. Given as None, it is the mean of the two orders, built when first read."""
-
-    def __get__(self, problem: "Problem | None", owner: type) -> Array:
-        if problem is None:
-            raise AttributeError("tie")  # tells the dataclass that the field has no default
-        if vars(problem)["tie"] is None:
-            vars(problem)["tie"] = mean_with_transpose(problem.before)
-        tie: Array = vars(problem)["tie"]
-        return tie
-
-    def __set__(self, problem: "Problem", tie: Array | None) -> None:
-        vars(problem)["tie"] = tie
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +53,7 @@ class Problem:
     """
 
     before: Array
-    tie: _TieCosts = _TieCosts()
+    tie: Array
     ties: bool = True
     unit: Fraction = Fraction(1)
     unrounded: tuple[Array, Array] | None = field(default=None, repr=False)
@@ -76,6 +61,18 @@ class Problem:
     positions: Callable[[], Array] | None = field(default=None, repr=False)
     offset: Fraction = Fraction(0)
     items: tuple[str, ...] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        # A `tie` given as None is left unset, so that reading it reaches `__getattr__`.
+        if self.stored_tie is None:
+            del vars(self)["tie"]
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name != "tie":
+                raise AttributeError(f"'Problem' object has no attribute {name!r}")
+            return vars(self).setdefault("tie", mean_with_transpose(self.before))
 
     @classmethod
     def from_costs(
@@ -121,7 +118,7 @@ class Problem:
     @property
     def stored_tie(self) -> Array | None:
         """``tie`` if it is in memory; otherwise it is the mean of the two orders."""
-        tie: Array | None = vars(self)["tie"]
+        tie: Array | None = vars(self).get("tie")
         return tie
 
     @property
@@ -272,7 +269,7 @@ class Problem:
             With copies of their costs, and the integers taken as exact.
         """
         tie = None if self.stored_tie is None else submatrix(self.stored_tie, items)
-        return Problem(submatrix(self.before, items), tie, self.ties, self.unit)
+        return Problem(submatrix(self.before, items), tie, self.ties, self.unit)  # type: ignore[arg-type]
 
 
 def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:

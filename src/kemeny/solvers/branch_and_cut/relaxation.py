@@ -227,7 +227,7 @@ class Relaxation:
         return DualBound(value, reduced, scale, recorded)
 
     def involvement(self) -> Array:
-        """For each active variable, the sum of its rows' duals times how many of those are not 0."""
+        """For each active variable, the sum of its rows' positive duals times their number."""
         weights, counts = np.zeros(len(self.x)), np.zeros(len(self.x))
         for rows, y in self._pools():
             duals = y.repeat(rows.lengths)
