@@ -12,7 +12,7 @@ import pytest
 
 from tests.oracle import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted(page for folder in (".", "models", "docs") for page in (ROOT / folder).glob("*.md"))
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 

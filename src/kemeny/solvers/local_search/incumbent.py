@@ -9,6 +9,7 @@ from kemeny.support.arrays import Array
 
 # Where costs are rounded, a search may stop at this relative gap: a fifth of the stated tolerance.
 ROUNDED_GAP = 2e-10
+_MANY_ITEMS = 4_000
 
 
 class Incumbent:
@@ -19,7 +20,9 @@ class Incumbent:
         self._report = run.report
         self._gap = ROUNDED_GAP if rounded or problem.rounded else 0
         self.bound = problem.pair_bound
-        self.ranks, self.cost = self.local_search.start(self.rng, run)
+        # On tens of thousands of items one descent could use up the time that the bound needs.
+        first = run.share(0.4) if problem.size > _MANY_ITEMS else run
+        self.ranks, self.cost = self.local_search.start(self.rng, first)
         self._report(self.cost, self.bound)
 
     @cached_property
