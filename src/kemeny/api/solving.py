@@ -14,10 +14,11 @@ from kemeny.formats.objects import as_profile
 from kemeny.model.constraints import Constraints, constrain
 from kemeny.model.costs import Costs
 from kemeny.model.problem import Problem
+from kemeny.model.rounding import rounded_problem
 from kemeny.solvers.checked import run_checked
 from kemeny.solvers.interrupt import catching_interrupt
 from kemeny.support import clock
-from kemeny.support.errors import Interrupted
+from kemeny.support.errors import Interrupted, KemenyError
 from kemeny.support.options import takes, with_defaults
 from kemeny.support.spelling import spell
 
@@ -58,6 +59,11 @@ def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     >>> result.ranking, result.distance, result.status
     (Ranking('A > B > C'), 4, 'optimal')
     """
+    return solved(profile, settings)
+
+
+def solved(profile: Any, settings: Mapping[str, Any], *, may_be_empty: bool = False) -> Result:
+    """`solve`. A sample or a group of the judges ``may_be_empty``, and compare nothing."""
     asked = with_defaults(Solving, settings)
     limits = asked["require"], asked["levels"], asked["max_levels"]
     worst = is_worst(asked["objective"])
@@ -68,6 +74,8 @@ def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     conditions = Conditions.of(asked)
     with catching_interrupt() as stop:
         costs, constraints = constrain(costs_from(data, settings), *limits)
+        if not may_be_empty:
+            require_comparisons(len(costs.placed))
         conditions = conditions.on(costs, stop)
         if certificate is None:
             answer = answer_of(costs, constraints, settings, conditions)
@@ -78,6 +86,15 @@ def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     if stop.is_set():
         raise Interrupted(result)
     return result
+
+
+def require_comparisons(placed: int) -> None:
+    """Refuse a problem that places no item: its empty ranking is not the best of anything."""
+    if not placed:
+        raise KemenyError(
+            "No judge compares two items that have weight, so there is nothing to rank. If each "
+            f"names only a favourite, pass {spell(unranked='below')}."
+        )
 
 
 def answer_of(
@@ -102,10 +119,36 @@ def answer_of(
 
     problem, solver, run = costs.problem, conditions.solver, conditions.run
     if constraints is None:
-        return Answer.of(costs, *run_checked(solver, problem, run, own_bound=method.backend))
+        answer = Answer.of(costs, *run_checked(solver, problem, run, own_bound=method.backend))
+        return _rounded_finer(answer, conditions) if problem.rounded and method.exact else answer
     with clock.paused():
         from kemeny.solvers.constrained.charges import run_constrained
     free, cost = run_checked(solver, problem, run.share(0.4), own_bound=method.backend)
     proved = Answer.of(costs, free, cost).tolerance is not None
     solved = run_constrained(solver, problem, constraints, free, run, own_bound=method.backend)
     return replace(Answer.of(costs, *solved), allows=constraints.met_by, free=(free.ranks, proved))
+
+
+def _rounded_finer(answer: Answer, conditions: Conditions) -> Answer:
+    """Solve again while the rounding of the costs is all that keeps a proof from the tolerance.
+
+    Its scale was set by a guess, which may cost many times what the ranking found since does.
+    """
+    while answer.tolerance is None and not conditions.run.expired():
+        coarse = answer.costs.problem
+        assert coarse.unrounded is not None
+        fine = rounded_problem(*coarse.unrounded, coarse.ties, [answer.ranks])
+        if fine.unit >= coarse.unit:
+            break
+        costs = replace(
+            answer.costs, problem=replace(coarse, before=fine.before, tie=fine.tie, unit=fine.unit)
+        )
+        again = replace(conditions.on(costs, *conditions.run.stops).run, start=answer.ranks)
+        own_bound = conditions.method.backend
+        finer = Answer.of(
+            costs, *run_checked(conditions.solver, costs.problem, again, own_bound=own_bound)
+        )
+        if finer.tolerance is None and finer.bound < answer.bound:
+            break
+        answer = finer
+    return answer
