@@ -20,7 +20,7 @@ MISSING = frozenset(
 
 # Words that mostly mean unranked, but could be names.
 MARKER = re.compile(
-    r"(under|over)([ _-]?votes?)?|blank|skip|exhausted|unranked|not ranked|-\d+"
+    r"(under|over)([ _-]?votes?)?|blank|xxx|skip|exhausted|unranked|not ranked|-\d+"
     r"|no (rank|ranking|selection|choice|vote|answer|response|preference)"
 )
 
@@ -48,8 +48,13 @@ _ANNOTATED = re.compile(
     r"|(?:rank(?:ed)?|choice|preference|priority|place) ?[#:]? ?(\d+)(?:st|nd|rd|th)?",
     re.IGNORECASE,
 )
-# A number among numbers, but elsewhere a name or a class: T2, =2, 201-250, 601+, 1 - Best.
-_PLACE = re.compile(r"(?:T-?|= ?)(\d+)|(\d+(?:\.\d+)?)(?:[T=+]| ?[-–—] ?[\d.]+| [-–=] [^\W\d].*)")
+# Two measures in one cell, but no fraction like 1/2.
+TWO_FIGURES = re.compile(r"(\d+\.\d+|\d\d+) ?/ ?(?:\d+\.\d+|\d\d+)")
+# A number among numbers, but elsewhere a name or a class: T2, =2, <0.01, 201-250, 601+, 1 - Best.
+_PLACE = re.compile(
+    r"(?:T-?|[=<>≤≥] ?)(\d*\.?\d+(?:e-\d+)?)"
+    r"|(\d+(?:\.\d+)?)(?:[T=+]| ?[-–—] ?[\d.]+| [-–=] [^\W\d].*)"
+)
 
 
 def number(text: str, decimal: str) -> float:
@@ -80,7 +85,7 @@ def numbers(text: str) -> tuple[float, float]:
 
 def number_within(text: str) -> tuple[str, bool]:
     """The number in a cell that holds more, if any, and whether the cell can be nothing else."""
-    match = _ANNOTATED.fullmatch(text) or _PLACE.fullmatch(text)
+    match = _ANNOTATED.fullmatch(text) or _PLACE.fullmatch(text) or TWO_FIGURES.fullmatch(text)
     return (match[1] or match[2], match.re is _ANNOTATED) if match else ("", False)
 
 

@@ -17,9 +17,10 @@ from kemeny.support.arrays import Array, blocks
 from kemeny.support.text import listing
 
 _JOINT = re.compile(r"\s*[|/,;&+>~]\s*| and ")
+_RESULT = re.compile(r"\d ?[-–:] ?\d")
 # A count, a weight, a rating, a tag or a comment that has stuck to a name.
 _STUCK = re.compile(
-    r"(?:.*(?:\|\||[:,;])\s*|\d+ ?[x×*] ?)(.+)|(.+?)\s*(?:[*^/:] ?\d+|[,;]\s*\d+| #.*)"
+    r"(?:.*(?:\|\||[:,;])\s*|\d+ ?[x×*] ?)(.+)|(.+?)\s*(?:[*^/:] ?\d+|[,;]\s*\d+| #.*|\(\d\d?\))"
 )
 
 
@@ -63,6 +64,9 @@ def doubts(reading: Reading) -> Iterator[Unsettled]:
     uses = np.count_nonzero(profile.levels, axis=0)
     if markers := [name for name in profile.items if tabular and MARKER.fullmatch(name_key(name))]:
         yield Unsettled(f"{listing(markers)} may be no item.", *unranked_remedy(markers))
+    results = [name for name in profile.items if tabular and _RESULT.fullmatch(name)]
+    if len(profile.items) / 3 < len(results) < len(profile.items) - 2:
+        yield Unsettled(f"{listing(results, 3)} seem to be results of games, and not names.")
     yield from _odd_names(profile, uses, tabular)
     if tabular and len(profile.levels) > 2 and (uses == 1).mean() > 0.95:
         yield Unsettled("nearly every name is seen only once, so these may be no rankings.")
@@ -77,14 +81,18 @@ def _odd_names(profile: Profile, uses: Array, tabular: bool) -> Iterator[Unsettl
         """Real names, like "Alien: Covenant" and "Covenant", are ranked by the same judges."""
         return not (profile.levels[:, [place[key] for key in keys]] > 0).all(axis=1).any()
 
-    joining, stuck = [], list[str]()
+    joining, stuck, stems = [], list[str](), {key: key for key in times}
     for name, key in zip(profile.items, map(name_key, profile.items), strict=True):
         parts, match = _JOINT.split(key), _STUCK.fullmatch(key)
         if len(parts) > 1 and all(times.get(part, 0) >= times[key] for part in parts):
             if any(times[part] > times[key] for part in parts) or apart(key, parts[0]):
                 joining.append(name)
-        elif match and not stuck and (plain := match[1] or match[2]) in times and apart(key, plain):
-            stuck.append(name)
+        elif match and not stuck:
+            # In a poll, a team may have its first-place votes after it on every list.
+            plain = match[1] or match[2]
+            other = stems.setdefault(plain, key) if key.endswith(")") else plain
+            if other in times and apart(key, other):
+                stuck.append(name)
     if joining:
         yield Unsettled(
             f'{listing(joining[:3])} joins two other names. Write a tie as "A = B".',

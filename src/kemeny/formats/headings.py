@@ -36,7 +36,8 @@ REMARK = re.compile(r"comments?|notes?|remarks?")
 # A label, or a fact about the row that is often written as a number.
 BACKGROUND = re.compile(rf"{LABEL.pattern}|age( ?group)?|sex|gender|year")
 WEIGHT = re.compile(
-    r"wk|wt|wgt|(.* )?weights?|counts?|freq(uency)?|n|((n|num|no|number|#|total) ?(of )?)?"
+    r"wk|wt|wgt|tally|occurrences|multiplicity"
+    r"|(.* )?weights?|counts?|freq(uency)?|n|((n|num|no|number|#|total) ?(of )?)?"
     r"(votes|voters|judges|ballots|respondents|responses|people|participants)"
 )
 RANK = re.compile(r"(\w+ )?(rank(ing)?|position|pos|place|placing)( order)?|order|preference")
@@ -53,11 +54,11 @@ DRAW = re.compile(r"(is |was )?(a )?(draws?|drawn|ties?|tied)( flag)?")
 SUMMARY = re.compile(r"(rank|average|avg|mean|total|overall)\b.*|score")
 DESCRIPTION = re.compile(
     r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads|likes|n"
-    r"|\w+ number"
+    r"|\w+ number|place|pos(ition)?|best|worst|min|max|time"
 )
 LOWER_IS_BETTER = re.compile(
     r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|lower is better)( .*)?"
-    r"|errors?( rate)?|loss|cost)"
+    r"|errors?( rate)?|loss|cost|price|(run ?)?time|p ?val(ue)?|p ?adj|fdr)"
 )
 
 _PLACE = (

@@ -53,7 +53,11 @@ class Hints(TypedDict, total=False):
     ]
     counts: Annotated[
         Column | None,
-        Option("The column with how many judges gave each row.", flag_type=str, metavar="COLUMN"),
+        Option(
+            'The column with how many judges gave each row; "header" for lists down columns.',
+            flag_type=str,
+            metavar="COLUMN",
+        ),
     ]
     aside: Annotated[
         Columns | None, Option("Columns that are certainly not ranked, such as a group.", flag=None)

@@ -25,6 +25,8 @@ class Plan:
         Judges' columns whose scores run the other way.
     names, weights, counts
         The columns that name the rows, weigh them and count them.
+    repeated
+        How many judges gave each of the lists down the columns, if the header says.
     aside
         The columns that the user set aside, each with the name to keep it under.
     separator
@@ -41,6 +43,7 @@ class Plan:
     names: list[int] = field(default_factory=list)
     weights: int | None = None
     counts: int | None = None
+    repeated: list[int] | None = None
     aside: Mapping[int, str] = field(default_factory=dict)
     separator: str = ""
     outcome: Outcome | None = None

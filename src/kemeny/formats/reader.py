@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
+
 from kemeny.data.limits import MAX_ITEMS
 from kemeny.data.profile import Profile
 from kemeny.formats import directions, doubts, foreign, judge_options, remedies, sources, workbooks
@@ -15,7 +17,7 @@ from kemeny.formats.detect.headers import find_table
 from kemeny.formats.detect.text import Reader, recognise
 from kemeny.formats.grid import Grid
 from kemeny.formats.hints import Hints, completed, missing_markers, require_no_table_options
-from kemeny.formats.plan import Unsettled
+from kemeny.formats.plan import Remedy, Unsettled
 from kemeny.formats.readers import carry_out, marked
 from kemeny.formats.reading import Reading
 from kemeny.formats.sources import located
@@ -119,9 +121,9 @@ class Source:
             content, notes = self._parse(hints)
             if not isinstance(content, Grid):
                 return _weighted(content(hints), hints, None)
-            _require_width(content, hints)
             self._grids[key] = content, Vocabulary.of(content.texts), notes
         grid, vocabulary, notes = self._grids[key]
+        _require_width(grid, vocabulary, hints)
         if marked.is_marked(grid):
             reading, column = marked.read_marked(grid, vocabulary, hints), None
         else:
@@ -147,7 +149,7 @@ class Source:
         return recognise(sources.decode(self._content), self._suffix, hints), []
 
 
-def _require_width(grid: Grid, hints: Hints) -> None:
+def _require_width(grid: Grid, vocabulary: Vocabulary, hints: Hints) -> None:
     """Refuse a table too wide for a row to be a judge, before any time is spent on its cells."""
     width = int(grid.codes[:100].any(axis=0).sum())
     if (
@@ -155,9 +157,11 @@ def _require_width(grid: Grid, hints: Hints) -> None:
         and not hints["items_in_rows"]
         and hints["columns"] is None
     ):
-        raise KemenyError(
-            f"{width:,} columns are more than the limit of {MAX_ITEMS:,} items. Only with "
-            f"{spell(items_in_rows=True)}, where they are judges, can there be so many."
+        cause = f"{width:,} columns are more than the limit of {MAX_ITEMS:,} items."
+        # A trial takes seconds, and is of use only if the cells name few enough items.
+        named = 0 < vocabulary.word[np.unique(grid.codes[1:100])].sum() <= MAX_ITEMS
+        raise Unsettled(
+            cause, *[Remedy("each column is a judge", items_in_rows=True)] * bool(named)
         )
 
 

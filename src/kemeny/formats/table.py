@@ -1,6 +1,7 @@
 """A grid with its header found: named columns over a body of cells."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,12 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from kemeny.data.names import name_key
+from kemeny.formats.cells import TWO_FIGURES
 from kemeny.formats.columns import select
 from kemeny.formats.hints import Columns, as_list
 from kemeny.formats.plan import Remedy, Unsettled
 from kemeny.formats.vocabulary import Vocabulary
 from kemeny.support.arrays import Array, blocks
-from kemeny.support.errors import KemenyError
+from kemeny.support.errors import KemenyError, KemenyWarning
 from kemeny.support.text import listing
 
 _SAMPLE_ROWS = 500
@@ -57,8 +59,10 @@ class Table:
             cells = kinds.astype(np.int8)[self.codes[rows]]
             totals += [(cells == kind).sum(axis=0) for kind in (1, 2, 3)]
         numbers, words, places = totals
-        # "T2" and "18-24" are numbers only in the company of numbers.
-        return numbers + places * (numbers > 0), words + places * (numbers == 0)
+        # "T2" and "18-24" are numbers only among numbers, in their column or their question.
+        numeric = {self.questions[at] for at in np.flatnonzero(numbers)} - {""}
+        among = (numbers > 0) | [question in numeric for question in self.questions]
+        return numbers + places * among, words + places * ~among
 
     @cached_property
     def used(self) -> list[int]:
@@ -135,6 +139,11 @@ class Table:
             words = [vocabulary.texts[code] for code in np.flatnonzero(unread)[:6]]
             remedies = unranked_remedy(words) if len(words) < 6 else []
             raise Unsettled(f"{first(unread)} is not a number.", *remedies)
+        paired = used & vocabulary.place
+        paired[paired] = [bool(TWO_FIGURES.fullmatch(text)) for text in self._texts[paired]]
+        if paired.any():
+            message = f"Cells with two figures count as their first, as at {first(paired)}."
+            warnings.warn(message, KemenyWarning, stacklevel=2)
         needs_point, needs_comma = (
             (used & ~np.isnan(one) & np.isnan(other)).any()
             for one, other in (

@@ -76,9 +76,12 @@ def completes_ranks(evidence: Evidence, column: int, run: list[int]) -> bool:
     if not others or not evidence.table.census[0][column]:
         return False
     with_it, without = (ranks.well_formed(sample[:, part]).sum() for part in (run, others))
-    # A name or a time is seldom a small whole number, but "Name" and "Time" are often ranked.
-    plain = evidence.words(column) in ("name", "time") and with_it == len(sample)
-    return bool(with_it > without or plain)
+    # A name or a time is seldom a number like the others, but "Name" and "Time" are often ranked.
+    alike = with_it == len(sample)
+    if evidence.scored and not evidence.table.census[1][column]:
+        own, rest = (np.nanmax(sample[:, part], initial=0) for part in ([column], others))
+        alike = own <= 2 * rest and (column > 0 or not counts_rows(evidence, column))
+    return bool(with_it > without or (alike and evidence.words(column) in ("name", "time")))
 
 
 def _blocks_of_ranks(evidence: Evidence, run: list[int]) -> list[Block]:

@@ -2,10 +2,13 @@
 
 import re
 
+import numpy as np
+
 from kemeny.formats import headings
 from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Evidence, choosing
 from kemeny.formats.plan import Remedy, Unsettled
+from kemeny.support.arrays import Array
 from kemeny.support.text import listing
 
 _MEAN = re.compile(r".* (ave|avg|average|mean)")
@@ -33,7 +36,10 @@ def name_column(evidence: Evidence) -> int:
     if not worded and not evidence.headed(0, headings.LABEL) and table.names[0]:
         headed = [at for at in evidence.free if evidence.headed(at, headings.ENTRANT)]
         if not headed and not evidence.selected and not counts_rows(evidence, 0):
-            raise Unsettled("no column seems to name the items.", Remedy("the first does", names=1))
+            raise Unsettled(
+                "no column seems to name the items.",
+                Remedy("the first column names the items", names=1),
+            )
         return (headed or [0])[0]
     return (worded or [0])[0]
 
@@ -55,7 +61,8 @@ def judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
     table = evidence.table
     numbers, words = table.census
     others = [at for at in evidence.others(names) if numbers[at] + words[at]]
-    others = [at for at in others if not evidence.headed(at, headings.BACKGROUND)]
+    timed = [at for at in others if evidence.words(at) == "time" and evidence.numeric(at)]
+    others = [at for at in others if at in timed or not evidence.headed(at, headings.BACKGROUND)]
     if (
         others
         and not table.names[others[0]]
@@ -73,7 +80,9 @@ def judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
     means = [at for at in columns if evidence.headed(at, _MEAN)]
     ranked = [at for at in columns if evidence.headed(at, headings.RANK)]
     scored = [at for at in columns if evidence.headed(at, headings.SCORE)]
-    odd = sorted({*odd, *means * (len(means) == 1), *ranked * bool(scored)})
+    odd += [*means * (len(means) == 1), *ranked * bool(scored)]
+    odd += _sums(table.sample, [at for at in columns if at not in odd])
+    odd = sorted(set(odd) - set(table.select(evidence.hints["lower_is_better"], "lower_is_better")))
     odd = odd if len(odd) < len(columns) else []
     unread = [at for at in others if 3 * numbers[at] < words[at] and _has_figures(evidence, at)]
     likely = [at for at in columns if at not in odd]
@@ -89,7 +98,7 @@ def judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
         dropped = Remedy(f"{listing(map(table.heading, unread))} ({cell}) can be left out")
         raise Unsettled(
             f"{table.called(unread[0])} may be a judge, but holds cells like {cell}.",
-            choosing(sorted([*likely, *unread]), "it is a judge"),
+            choosing(sorted([*likely, *unread]), "such a cell counts as its first number"),
             *map(dropped.then, remedies),
         )
     if odd:
@@ -97,5 +106,19 @@ def judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
             f"{listing(map(table.heading, odd))} may sum up the judges or describe the items, and "
             "not be a judge.",
             *remedies,
+            *[choosing(sorted({*likely, *timed}), "the time is a judge")] * bool(timed),
         )
     return columns
+
+
+def _sums(sample: Array, columns: list[int]) -> list[int]:
+    """The first or last column, whatever its heading, if it is the others' sum or their mean."""
+    found = []
+    for at in (columns[0], columns[-1]) if len(columns) > 3 else ():
+        rest, own = sample[:, [one for one in columns if one != at]], sample[:, at]
+        total, varied = rest.sum(axis=1), np.ptp(rest, axis=1)
+        # A mean is rounded, and must be far closer than the judges are to each other.
+        fits = np.minimum(abs(own - total), abs(own - total / rest.shape[1])) < varied / 50
+        if fits.sum() >= max(4, 0.9 * (varied > 0).sum()):
+            found.append(at)
+    return found

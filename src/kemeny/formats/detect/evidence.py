@@ -10,7 +10,7 @@ from typing import Any
 from kemeny.data.names import name_key
 from kemeny.formats import headings
 from kemeny.formats.columns import span_text
-from kemeny.formats.detect.surveys import is_display_order
+from kemeny.formats.detect.surveys import bookkeeping, is_display_order
 from kemeny.formats.hints import Hints, Layout, as_list
 from kemeny.formats.judge_options import weights_by_name
 from kemeny.formats.plan import Plan, Remedy, Unsettled
@@ -70,7 +70,8 @@ class Evidence:
         self.table, self.hints = table, hints
         self.names = table.select(hints["names"], "names")
         self.index = [0] if labelled and not self.names else []
-        self.counts = table.one(hints["counts"], "counts")
+        self.counts_in_header = hints["items_in_rows"] and hints["counts"] == "header"
+        self.counts = None if self.counts_in_header else table.one(hints["counts"], "counts")
         self.weights = None
         weights: Any = hints["judge_weights"]
         if weights is not None and not weights_by_name(weights, table):
@@ -82,7 +83,7 @@ class Evidence:
             if (at := table.one(given, "")) is not None
         }
         taken = {*self.names, *self.index, self.weights, self.counts, *self.aside}
-        self.free = [at for at in table.used if at not in taken and not is_display_order(table, at)]
+        self.free = sorted(set(table.used) - taken - bookkeeping(table))
         self.selected = table.select(hints["columns"], "columns")
         chosen = [at for at in self.selected if at not in taken]
         self.chosen = [at for at in chosen if not is_display_order(table, at)] or chosen

@@ -13,15 +13,22 @@ from kemeny.formats.table import Table
 from kemeny.formats.vocabulary import Vocabulary
 from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
-from kemeny.support.text import counted, unguard_formula
+from kemeny.support.text import counted, listing, unguard_formula
 
 _LOOK_AHEAD = 30
-_SUMMARY = re.compile(r"(grand )?totals?:?|sum|average|mean|median", re.IGNORECASE)
+_SUMMARY = re.compile(r"(grand )?totals?|(sum|avg|average|mean|median)( (rank|score|rating)s?)?")
+# These sum up only under one of the above. Alone they may be criteria.
+_FURTHER = re.compile(
+    r"(final |overall )?rank(ing)?|overall|std( dev)?|stdev|sd|min|max|n|count|wins"
+)
+_MOST_SUMMARIES = 6
 NO_HEADER = Remedy("the first row is data", header=False)
+DOWN = Remedy("each column is a list, best first", items_in_rows=True, layout="orders")
 DELIMITERS = [
     Remedy(f"{name} part the cells", delimiter=mark)
     for mark, name in {",": "commas", "tab": "tabs", "|": "bars", "space": "spaces"}.items()
 ]
+_NO_REPEATS = Remedy("", repeats="error")
 _ARCS = Remedy("each row is a winner and a loser", layout="pairwise")
 _NUMBERED_ITEMS = Remedy(
     "each row lists items' numbers, best first", layout="orders", items_in_rows=False
@@ -65,14 +72,21 @@ def find_table(grid: Grid, vocabulary: Vocabulary, *, header: bool, matrix: bool
 
 
 def _without_totals(grid: Grid, vocabulary: Vocabulary, body: Array, notes: list[str]) -> Array:
-    last = grid.codes[body[-1]]
-    at = int((last != 0).argmax())
-    label = grid.texts[last[at]]
-    summary = len(body) > 2 and _SUMMARY.fullmatch(label) and vocabulary.number[last].any()
-    if not summary or last[at] in grid.codes[body[:-1], at]:
-        return body
-    notes.append(f'the last row, "{label}", skipped')
-    return body[:-1]
+    """The rows, less those at the foot that sum up the others."""
+    end, labels = len(body), list[str]()
+    for at in range(len(body) - 1, max(1, len(body) - 1 - _MOST_SUMMARIES), -1):
+        cells = grid.codes[body[at]]
+        column = int((cells != 0).argmax())
+        labels.insert(0, grid.texts[cells[column]])
+        said = headings.words(labels[0])
+        if not (_SUMMARY.fullmatch(said) or _FURTHER.fullmatch(said)):
+            break
+        if not vocabulary.number[cells].any() or cells[column] in grid.codes[body[:at], column]:
+            break
+        end = at if _SUMMARY.fullmatch(said) else end
+    if skipped := len(body) - end:
+        notes.append(f"the last row{'s' * (skipped > 1)}, {listing(labels[-skipped:])}, skipped")
+    return body[:end]
 
 
 def _lacks_corner(header: list[str], body: Array, vocabulary: Vocabulary) -> bool:
@@ -152,7 +166,10 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
             if all(re.search("[,\t|]", "".join(grid.row(row))) for row in rows[:50]):
                 raise Unsettled("it is unclear what parts the columns.", *DELIMITERS)
             return 0
-        raise Unsettled(f"row {rows[0] + 1} looks like the rows below: no header.", NO_HEADER)
+        # Names alone may run either way. Down the columns, the trial fails if one comes twice.
+        lists = len(first) <= 2 * len(body) and not vocabulary.number[body[:, 1:]].any()
+        cause = f"row {rows[0] + 1} looks like the rows below: no header."
+        raise Unsettled(cause, NO_HEADER, *[NO_HEADER.then(DOWN).then(_NO_REPEATS)] * lists)
     if len(body) < 2:
         return 1
 
@@ -192,7 +209,8 @@ def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
         over_words = vocabulary.word[body[:, vocabulary.word[first]]].any(axis=0).all()
         counting = np.array_equal(given, np.arange(len(given)) + given[:1])
         recur = np.isin(given, vocabulary.value[body]).all()
-        return bool(len(given) > 1 and over_words and recur and not counting)
+        names_recur = len(given) and len(words) > 1 and np.isin(words, body).mean() > 0.5
+        return bool(over_words and (names_recur or (len(given) > 1 and recur and not counting)))
     # Long lists of genes share few names, but a long header shares none with its cells.
     return len(words) > 1 and np.isin(words, body).mean() > (0.5 if len(words) < 100 else 0.03)
 

@@ -1,10 +1,10 @@
-"""Plan a table with a column for each judge: a leaderboard, or lists down the columns."""
+"""Plan a table with a column for each judge: a leaderboard, unless it holds lists."""
 
 import numpy as np
 
 from kemeny.data.limits import require_size
 from kemeny.formats import headings
-from kemeny.formats.detect import ranks, sharing
+from kemeny.formats.detect import lists, ranks
 from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.board_columns import judge_columns, name_column
 from kemeny.formats.detect.evidence import Evidence, choosing
@@ -35,13 +35,13 @@ def applies(evidence: Evidence) -> bool:
 
 def plan(evidence: Evidence) -> Plan:
     """The plan, given that each judge is a column."""
-    if evidence.weights is not None or evidence.counts is not None:
+    if evidence.stated("orders") and evidence.weights is None and evidence.counts is None:
+        return lists.plan(evidence)
+    if evidence.weights is not None or evidence.hints["counts"] is not None:
         raise KemenyError(
             "where each column is a judge, none can hold weights or counts. Weigh the judges by "
             f"name, as in {spell(judge_weights='Maths=2,Law=0.5')}."
         )
-    if evidence.stated("orders"):
-        return _lists(evidence)
     table = evidence.table
     numeric = any(evidence.numeric(at) and not counts_rows(evidence, at) for at in evidence.free)
     if not numeric and sum(map(evidence.worded, evidence.chosen or evidence.free)) > 1:
@@ -63,44 +63,6 @@ def plan(evidence: Evidence) -> Plan:
     return evidence.plan(
         "scores", columns, items_in_rows=True, names=names, best=best, lower_is_better=lower
     )
-
-
-def _lists(evidence: Evidence) -> Plan:
-    table = evidence.table
-    columns = evidence.chosen
-    if not evidence.selected:
-        filled = [at for at in evidence.free if table.census[0][at] + table.census[1][at]]
-        columns = [at for at in filled if table.census[1][at]] or filled
-        columns = [
-            at
-            for at in columns
-            if not evidence.headed(at, headings.BACKGROUND)
-            and not (at == filled[0] and len(filled) > 1 and _holds_places(evidence, at))
-        ]
-        # A list names nothing twice, and a column that does and shares no name is something else.
-        shared = sharing.sharing_groups(evidence, columns)
-        columns = [
-            at for at in columns if at in shared or not shared or not _is_remark(evidence, at)
-        ]
-    if not columns:
-        raise KemenyError(f"no column is left for the judges. Name them with {spell('columns')}.")
-    for at in [] if evidence.selected else evidence.others(columns):
-        ranked = evidence.numeric(at) and evidence.headed(at, headings.RANK)
-        if ranked and not (np.diff(table.sample[:, at]) > 0).all():
-            raise Unsettled(
-                f"{table.called(at)} does not count down the rows, which must be in order.",
-                choosing(columns, "it has no bearing"),
-            )
-    return evidence.plan("orders", columns, items_in_rows=True, names=[])
-
-
-def _is_remark(evidence: Evidence, column: int) -> bool:
-    cells = evidence.table.head[:, [column]].T
-    return sharing.repeat_rate(cells) > 0.2 or sharing.holds_answers(evidence, column)
-
-
-def _holds_places(evidence: Evidence, column: int) -> bool:
-    return evidence.headed(column, headings.RANK) or counts_rows(evidence, column)
 
 
 def _require_ranks(evidence: Evidence, columns: list[int]) -> None:
@@ -127,7 +89,9 @@ def _directions(evidence: Evidence, columns: list[int], values: Array) -> list[R
     labels = [table.heading(at) for at in columns]
     headed = [at for at in columns if headings.runs_downward(table.names[at])]
     opposite = [columns[at] for at in opposite_judges(values, labels)]
-    if 0 < len(headed) < len(columns):
+    if len(headed) == len(columns):
+        return score_remedies(evidence)[-1:]
+    if headed:
         choices, plain = [headed, sorted({*headed, *opposite})], False
     else:
         rest = [at for at in columns if at not in opposite]
@@ -140,4 +104,15 @@ def _directions(evidence: Evidence, columns: list[int], values: Array) -> list[R
         )
         for lower in choices
     ]
-    return remedies + score_remedies(evidence) * plain
+    return _on_one_scale(evidence, columns, values) + remedies + score_remedies(evidence) * plain
+
+
+def _on_one_scale(evidence: Evidence, columns: list[int], values: Array) -> list[Remedy]:
+    """To leave out a few columns, like salaries, whose numbers dwarf those of most."""
+    sizes = np.nanmax(np.abs(values), axis=1, initial=0)
+    usual = np.sort(sizes)[(len(sizes) - 1) // 2]
+    large = [at for at, size in zip(columns, sizes, strict=True) if size > 200 * usual]
+    if not large or len(columns) - len(large) < 2:
+        return []
+    meaning = f"{listing(map(evidence.table.heading, large))} can be left out"
+    return [choosing([at for at in columns if at not in large], meaning)]

@@ -43,6 +43,8 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
             yield _claim(evidence, Strength.DECLARED, [judge, item, value])
             return
     found = _by_cells(evidence, free)
+    if found and len(columns) > 3 and evidence.headed(columns[-1], _VALUE):
+        found = [(columns, False)]  # None of the user's columns is to be dropped.
     certain = [one for one, sure in found if sure]
     if len(certain) == 1:
         yield _claim(evidence, Strength.EVIDENT, certain[0])
@@ -132,16 +134,11 @@ def _ranked_within(evidence: Evidence, judge: list[int], value: int) -> bool:
 def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     table, value = evidence.table, columns[-1]
     evidence.require_no_weights(columns, _remedy(evidence, columns))
-    if evidence.hints["repeats"] == "error" and not _unique(table.head[:, columns[:-1]]):
-        # Another column, such as a year, may tell apart the rankings of one judge.
-        further = [
-            _remedy(evidence, [at, *columns])
-            for at in evidence.others(columns)[:_MOST_KEYS]
-            if len(np.unique(table.head[:, at])) <= len(table.head) / 2
-            and _unique(table.head[:, [at, *columns[:-1]]])
-        ]
-        if further:
-            raise Unsettled("some judges have an item on several rows.", *further[:3])
+    if further := _further_judges(evidence, columns):
+        if further[0][0] not in evidence.aside:
+            remedies = (_remedy(evidence, one) for one in further[:3])
+            raise Unsettled("some judges seem to give several rankings.", *remedies)
+        columns = further[0]
     if evidence.scored or evidence.headed(value, headings.SCORE):
         return evidence.plan("long", columns, names=[], best=evidence.hints["best"] or "high")
     values = table.values([value])
@@ -160,6 +157,30 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
             *([*code, directions[1]] if ranked else directions),
         )
     return evidence.plan("long", columns, names=[])
+
+
+def _further_judges(evidence: Evidence, columns: list[int]) -> list[list[int]]:
+    """The columns with one more, such as a year or a query, that parts a judge's rankings."""
+    head, (*judge, item, value) = evidence.table.head, columns
+    extra = [at for at in (*evidence.aside, *evidence.others(columns)) if at not in columns]
+    extra = [at for at in extra[:_MOST_KEYS] if len(np.unique(head[:, at])) <= len(head) / 2]
+    if _unique(head[:, columns[:-1]]):
+        # Contests with different candidates: each has its own first place.
+        if evidence.selected or evidence.scored or _ranked_within(evidence, judge, value):
+            return []
+        parting = (
+            at
+            for at in extra
+            if _groups(head[:, [at, item]]).max() == _groups(head[:, [item]]).max()
+        )
+        return [[at, *columns] for at in parting if _ranked_within(evidence, [at, *judge], value)]
+    if evidence.hints["repeats"] != "error":
+        return []
+    extra = [at for at in extra if _unique(head[:, [at, *columns[:-1]]])]
+    further = [[at, *columns] for at in extra]
+    # The column that was taken for the items may be part of the judge.
+    either = further + [[*judge, item, at, value] for at in extra]
+    return [one for one in either if _ranked_within(evidence, one[:-2], value)] or further
 
 
 def _doubt_by_judge(evidence: Evidence, columns: list[int]) -> ranks.Doubt | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from kemeny.data.limits import require_size
 from kemeny.formats import headings
-from kemeny.formats.detect import ranks
+from kemeny.formats.detect import ranks, surveys
 from kemeny.formats.detect.blocks import Block, completes_ranks, find_blocks
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, choosing
 from kemeny.formats.detect.orientation import (
@@ -21,6 +21,7 @@ from kemeny.formats.table import unranked_remedy
 from kemeny.support.text import listing, number
 
 _SCORES = re.compile(r"\b(scores?|ratings?|points)\b")
+_RATE = re.compile(r"\b(rate|satisfied|agree)\b")
 _BEARING = (headings.RANK, headings.SCORE, headings.DRAW, headings.WINNER)
 
 
@@ -51,6 +52,8 @@ def _strength(evidence: Evidence, block: Block) -> Strength:
     values = evidence.table.sample[:, columns]
     if evidence.scored:
         return Strength.EVIDENT if len(columns) > 2 else Strength.LIKELY
+    if ranks.are_ticks(values):
+        return Strength.POSSIBLE
     if codes := ranks.unranked_codes(values, len(columns)):
         values = np.where(np.isin(values, codes), np.nan, values)
     if ranks.doubt_about_ranks(values, len(columns)):
@@ -68,7 +71,7 @@ def _settle(evidence: Evidence, block: Block) -> Plan:
     require_size(len(table.codes), len(columns))
     guessed = evidence.hints["layout"] is None and not evidence.scored
     if guessed:
-        _require_items_as_headings(evidence, columns)
+        _require_no_other_meaning(evidence, columns)
     require_judges_in_rows(evidence, columns)
     if not evidence.selected:
         _account_for_columns(evidence, block)
@@ -80,7 +83,8 @@ def _settle(evidence: Evidence, block: Block) -> Plan:
     return evidence.plan("ranks", columns)
 
 
-def _require_items_as_headings(evidence: Evidence, columns: list[int]) -> None:
+def _require_no_other_meaning(evidence: Evidence, columns: list[int]) -> None:
+    """Refuse what would pass for ranks, if it is worded or filled in as something else."""
     table = evidence.table
     names = listing(map(table.heading, columns), 3)
     places = (headings.position(table.names[at]) for at in columns)
@@ -91,30 +95,54 @@ def _require_items_as_headings(evidence: Evidence, columns: list[int]) -> None:
             choosing(columns, "the cells are the items' numbers", layout="orders"),
             *[choosing(columns, "the cells are ranks", layout="ranks")] * ranked,
         )
-    said = (headings.words(f"{table.questions[at]} {table.names[at]}") for at in columns)
-    if all(_SCORES.search(one) and "rank" not in one for one in said):
+    said = [headings.words(" ".join(table.titles[at])) for at in columns]
+    rated = bool(table.questions[columns[0]]) and all(map(_RATE.search, said))
+    if (rated or all(map(_SCORES.search, said))) and not any("rank" in one for one in said):
         remedies = numeric_remedies(evidence, columns)
         raise Unsettled(f"{names} are headed as scores.", *remedies)
+    if words := surveys.says_one_is_worst(table, columns):
+        raise Unsettled(
+            f"{listing([words])} seems to say that 1 is not the best.",
+            choosing(columns, "higher is better", layout="scores", best="high"),
+        )
+    if ranks.are_ticks(table.sample[:, columns]):
+        raise Unsettled(
+            f"{names} each hold only their own number, so may be ticked boxes.",
+            choosing(columns, "they are ranks all the same", layout="ranks"),
+        )
 
 
 def _account_for_columns(evidence: Evidence, block: Block) -> None:
     """Refuse a block that holds a column that is no item, or leaves out one that may matter."""
     columns = block.columns
+    summaries = [at for at in columns if evidence.headed(at, headings.SUMMARY)]
     for at in columns:
-        outer = at in (columns[0], columns[-1]) and evidence.words(at) != "score"
-        summary = evidence.scored and outer and evidence.headed(at, headings.SUMMARY)
-        if summary or evidence.looks_like_weights(at):
+        outer = at in (columns[0], columns[-1]) and len(summaries) < len(columns)
+        if evidence.scored and outer and at in summaries and _may_sum_up(evidence, at, columns):
+            cause = f"{evidence.table.called(at)} may sum up the others and not be an item."
+            rest = [other for other in columns if other != at]
+            raise Unsettled(cause, choosing(rest, "it is no item"), ITEMS_IN_ROWS)
+        if evidence.looks_like_weights(at) and not completes_ranks(evidence, at, columns):
             rest = [other for other in columns if other != at] or columns
-            if summary and not all(evidence.headed(one, headings.SUMMARY) for one in columns):
-                cause = f"{evidence.table.called(at)} may sum up the others and not be an item."
-                raise Unsettled(cause, choosing(rest, "it is no item"), ITEMS_IN_ROWS)
-            if not summary and not completes_ranks(evidence, at, columns):
-                raise evidence.unaccounted(at, "does not look like an item", choosing(rest))
+            raise evidence.unaccounted(at, "does not look like an item", choosing(rest))
     evidence.require_no_weights(columns, choosing(columns))
     for at in block.strays:
         doubt = evidence.unaccounted(at, "does not look like an item", choosing(columns))
         whole = Remedy("it is an item, and all are scores", layout="scores")
         raise Unsettled(str(doubt), *doubt.remedies, whole)
+
+
+def _may_sum_up(evidence: Evidence, column: int, columns: list[int]) -> bool:
+    """A total or an average always may. "Rank" does only if its numbers rank the rows."""
+    if evidence.words(column) != "rank":
+        return evidence.words(column) != "score"
+    sample = evidence.table.sample
+    places = sample[:, column]
+    totals = np.nansum(sample[:, [at for at in columns if at != column]], axis=1)
+    steps = np.diff(totals[places.argsort()])
+    follows = len(places) > 4 and ((steps > 0).all() or (steps < 0).all())
+    counting = ranks.well_formed(places[None])[0] and ranks.orders_anything(places[None])
+    return bool(follows or counting or np.nanmax(places, initial=0) > 2 * np.abs(totals).max())
 
 
 def _require_no_rival(evidence: Evidence, columns: list[int]) -> None:

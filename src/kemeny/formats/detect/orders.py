@@ -11,13 +11,14 @@ from kemeny.formats import headings
 from kemeny.formats.detect import separators, sharing
 from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, choosing, refusal
+from kemeny.formats.detect.headers import DOWN
+from kemeny.formats.detect.lists import headed_by_counts
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.support.text import listing
 
 _WORST = re.compile(r"(worst|last|least|bottom|lowest)\b.*")
 _BEST = re.compile(r"(best|first|most|top|highest|gold|winner|favou?rite)\b.*")
 _MOST_SEARCHED = 500
-_DOWN = Remedy("each column is a list, best first", items_in_rows=True, layout="orders")
 _ACROSS = "each row is an order, best first"
 
 
@@ -112,12 +113,22 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     table = evidence.table
     places = [headings.position(table.names[at]) or 0 for at in columns]
     placed = all(places) and len(set(places)) == len(columns)
+    if not evidence.selected and not evidence.names and headed_by_counts(evidence, columns):
+        cause = f"the headings {listing(map(table.heading, columns), 4)} may count the judges."
+        raise Unsettled(cause, DOWN, *[choosing(columns, "they are positions")] * (1 in places))
     evidence.require_no_weights(columns, choosing(columns))
     if not evidence.selected and (at := _unnamed_count(evidence, columns)) is not None:
         raise evidence.unaccounted(at, "may count the orders, which all differ", choosing(columns))
     if len(columns) == 1:
         return evidence.plan("orders", columns, separator=separators.separator(table, columns[0]))
     if placed:
+        last = columns[-1] + 1
+        if not evidence.selected and last in evidence.free and _is_last_place(evidence, columns):
+            raise Unsettled(
+                f"{table.called(last)} may be the last position, but would be set aside.",
+                choosing([*columns, last], "it is the last position"),
+                choosing(columns, "it has no bearing"),
+            )
         return evidence.plan("orders", [at for _, at in sorted(zip(places, columns, strict=True))])
     if not evidence.stated("orders"):
         if table.questions[columns[0]] or all(
@@ -133,6 +144,13 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     if not evidence.selected:
         _account_for_columns(evidence, columns)
     return evidence.plan("orders", columns)
+
+
+def _is_last_place(evidence: Evidence, columns: list[int]) -> bool:
+    """Whether the next column is headed like "Last choice", and has the names of the others."""
+    last = columns[-1] + 1
+    shared = last in sharing.sharing_groups(evidence, [*columns, last])
+    return shared and evidence.headed(last, _WORST)
 
 
 def _unnamed_count(evidence: Evidence, columns: list[int]) -> int | None:
@@ -167,10 +185,10 @@ def _require_lists_across(evidence: Evidence, columns: list[int]) -> None:
         return
     rows = choosing(columns, _ACROSS, layout="orders")
     if across > down or (sharing.has_gaps(cells) and not sharing.has_gaps(cells.T)):
-        raise Unsettled("the columns are lists of distinct names, and the rows are not.", _DOWN)
+        raise Unsettled("the columns are lists of distinct names, and the rows are not.", DOWN)
     for at in others:
         if evidence.headed(at, headings.RANK) and counts_rows(evidence, at):
-            raise Unsettled(f"{table.called(at)} numbers the rows as positions.", _DOWN)
+            raise Unsettled(f"{table.called(at)} numbers the rows as positions.", DOWN)
     # Among many judges some agree on a position, but among a few they need not.
     few = len(cells) < 6 and not all(evidence.headed(at, headings.NUMBERED_JUDGE) for at in columns)
     said = evidence.stated("orders") or not any(table.names)
@@ -181,7 +199,7 @@ def _require_lists_across(evidence: Evidence, columns: list[int]) -> None:
     if not (
         wide or ragged or _BEST.fullmatch(evidence.words(columns[0])) or (few and (said or judged))
     ):
-        raise Unsettled("either the rows or the columns may be the lists.", _DOWN, rows)
+        raise Unsettled("either the rows or the columns may be the lists.", DOWN, rows)
 
 
 def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:

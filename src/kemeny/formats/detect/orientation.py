@@ -1,5 +1,7 @@
 """Whether a table of numbers has its judges in rows or in columns."""
 
+import warnings
+
 import numpy as np
 
 from kemeny.formats import headings
@@ -7,6 +9,8 @@ from kemeny.formats.detect import ranks
 from kemeny.formats.detect.evidence import Evidence, choosing
 from kemeny.formats.outcomes import side_words
 from kemeny.formats.plan import Remedy, Unsettled
+from kemeny.support.errors import KemenyWarning
+from kemeny.support.spelling import spell
 
 ITEMS_IN_ROWS = Remedy("each row is an item", items_in_rows=True)
 _JUDGES_IN_ROWS = "each row is a judge"
@@ -33,6 +37,10 @@ def require_judges_in_rows(evidence: Evidence, columns: list[int]) -> None:
     else:
         return
     if not labels and evidence.selected:
+        return
+    if named and evidence.selected and not evidence.headed(named[0], headings.ITEM):
+        message = f"Each row is taken for a judge. If {table.called(named[0])} names the items, "
+        warnings.warn(f"{message}pass {spell(items_in_rows=True)}.", KemenyWarning, stacklevel=2)
         return
     rows = choosing(columns, _JUDGES_IN_ROWS)
     if labels:

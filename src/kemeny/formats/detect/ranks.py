@@ -55,6 +55,12 @@ def orders_anything(values: Array) -> bool:
     return bool((np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)).any())
 
 
+def are_ticks(values: Array) -> bool:
+    """Whether column k holds k or nothing, as ticked boxes are coded, and rows skip some."""
+    own = (values == np.arange(1, values.shape[1] + 1)) | np.isnan(values)
+    return bool(len(values) > 2 and own.all() and not strict(values).all())
+
+
 def unranked_codes(values: Array, most: int) -> list[float]:
     """The few numbers that are no ranks, if they look like codes and the rest are good ranks."""
     odd = (values < 1) | (values > most)

@@ -11,10 +11,20 @@ from kemeny.formats.table import Table
 from kemeny.support.errors import KemenyWarning
 from kemeny.support.text import counted
 
-QUALTRICS_ID = re.compile(r"(.+?)_\d+")
+QUALTRICS_ID = re.compile(r"(.+?)_\d+(?:_RANK)?")
 _BRACKETED = re.compile(r"(.*?) ?\[([^\[\]]+)\]")
 _AFTER_QUESTION = re.compile(r"(.*(?:[?:.]|\b[Rr]ank\w*\b.*?)) - (.+)")
 _DISPLAY_ORDER = re.compile(r"\w_DO(_|$)|^DO-[A-Z]+-|\bDisplay Order\b")
+_BOOKKEEPING = re.compile(
+    r"Status|Progress|Finished|Duration \(in seconds\)|Location(Lat|Long)itude|\w+_\d+_GROUP"
+)
+_MEANS = r"\s*(?:[-–=:(]|is|being|means|for|as)\s*(?:the |your )?"
+_ONE_IS_WORST = re.compile(
+    rf"(?<![\w.])(?:1{_MEANS}(?:least|worst|lowest)|(?:[2-9]|[1-9]\d){_MEANS}(?:most|best|highest))"
+    r"\b[ \w]{0,20}\)?",
+    re.IGNORECASE,
+)
+_ONE_IS_BEST = re.compile(rf"\b1{_MEANS}(?:most|best|highest|top|first)", re.IGNORECASE)
 _TEST = re.compile(r"(survey |imported |offline )?(survey )?(preview|spam)( spam)?|survey test")
 # Qualtrics's numbers for a preview, a test, spam, and their combinations with imported and offline.
 _TEST_STATUS = (1, 2, 8, 9, 12, 17)
@@ -23,6 +33,30 @@ _TEST_STATUS = (1, 2, 8, 9, 12, 17)
 def is_display_order(table: Table, column: int) -> bool:
     """Whether a column holds the order in which Qualtrics showed the choices."""
     return any(map(_DISPLAY_ORDER.search, table.titles[column]))
+
+
+def bookkeeping(table: Table) -> set[int]:
+    """The columns that Qualtrics adds, which are no answers however much they look like ranks."""
+    ids = [titles[0] if titles else "" for titles in table.titles]
+    exported = "StartDate" in ids or "ResponseId" in ids
+    return {
+        at
+        for at, name in enumerate(ids)
+        if is_display_order(table, at) or (exported and _BOOKKEEPING.fullmatch(name))
+    }
+
+
+def says_one_is_worst(table: Table, columns: list[int]) -> str:
+    """The words of a question or its answers, like "5 = best", that turn its numbers round."""
+    cells = [table.vocabulary.texts[code] for code in np.unique(table.codes[:200, columns[:50]])]
+    # Without its item, which may be called anything.
+    asked = [
+        title.rsplit(table.names[columns[0]] or "\n", 1)[0] for title in table.titles[columns[0]]
+    ]
+    texts = [*asked, *cells]
+    if any(map(_ONE_IS_BEST.search, texts)):
+        return ""
+    return next((match[0] for match in map(_ONE_IS_WORST.search, texts) if match), "")
 
 
 def is_free_text(table: Table, column: int) -> bool:
@@ -95,4 +129,6 @@ def _qualtrics(ids: list[str], labels: list[str]) -> tuple[list[str], list[str]]
         cut = max(asked.rfind(" - ") + 3 if " - " in asked else 0, asked.endswith("-") * len(asked))
         for at in columns:
             names[at] = names[at][cut:] or names[at]
+            if ids[at].endswith("_RANK"):
+                names[at] = names[at].removesuffix(" - Rank")
     return names, questions

@@ -30,6 +30,9 @@ def about_rows(plan: Plan, table: Table) -> dict[str, Any]:
 def kept_columns(plan: Plan, table: Table) -> dict[int, str]:
     """The columns that are set aside, each with a distinct name to keep it under."""
     used = {*plan.columns, plan.weights, plan.counts}
+    if plan.layout == "long":
+        # What tells a judge's rankings apart may also group them.
+        used -= set(plan.aside)
     rest = [at for at in table.used if at not in used and table.codes[:, at].any()]
     names = distinct_names([plan.aside.get(at, table.heading(at)) for at in rest], "number")
     return dict(zip(rest, names, strict=True))

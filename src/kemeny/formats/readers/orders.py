@@ -23,7 +23,11 @@ def read(plan: Plan, table: Table, hints: Hints) -> Reading:
         ranks, items = ranks_from_orders(
             codes.T, orders, hints["repeats"], lambda judge: table.called(columns[judge])
         )
-        profile = Profile.from_ranks(ranks, items, labels=[table.heading(at) for at in columns])
+        if plan.repeated:
+            profile = Profile.from_ranks(ranks, items, counts=plan.repeated)
+            notes = ["counts in the header", *notes]
+        else:
+            profile = Profile.from_ranks(ranks, items, labels=list(map(table.heading, columns)))
         how = f"an order down each of the judges {in_columns(columns)}, best first"
         return Reading(profile, how, notes, place=lambda judge: table.called(columns[judge - 1]))
     ranks, items = ranks_from_orders(

@@ -1,0 +1,173 @@
+"""Tables that pass for something that they are not, and the remedies that read them rightly."""
+
+import pytest
+
+import kemeny
+from kemeny import KemenyError, KemenyWarning
+from kemeny.formats.hints import completed
+from kemeny.formats.reader import inspect
+
+DOWN = {"items_in_rows": True, "layout": "orders"}
+BOARD = {"items_in_rows": True, "best": "high"}
+HIGH = {"layout": "scores", "best": "high"}
+GENES = "g1,g2,g3\ng4,g1,g5\ng6,g7,g1\n"
+SCHEDULE = "Voters,5,4,2\n1st,a,b,c\n2nd,b,c,a\n3rd,c,a,b\n"
+CONTESTS = "contest,voter,candidate,rank\n" + "".join(
+    f"{contest},{voter},{name},{rank}\n"
+    for contest, names in (("Mayor", "ab"), ("Clerk", "cd"))
+    for voter in "uv"
+    for rank, name in enumerate(names, 1)
+)
+QUERIES = (
+    "query,system,doc,rank\nq,s,a,1\nq,s,b,2\nq,t,b,1\nq,t,a,2\n"
+    "r,s,c,1\nr,s,d,2\nr,t,c,1\nr,t,d,2\n"
+)
+
+
+def qualtrics(question, rows, ids="Q1_1,Q1_2,Q1_3"):
+    labels = ",".join(f"{question} - {item}" for item in "abc")
+    imports = ",".join(['"{""ImportId"":""x""}"'] * 7)
+    body = "".join(f"2031-01-02,0,100,1,{row}\n" for row in rows)
+    return (
+        f"StartDate,Status,Progress,Finished,{ids}\n"
+        f"Start Date,Response Type,Progress,Finished,{labels}\n{imports}\n{body}"
+    )
+
+
+def first(source, **hints):
+    return inspect(source, completed(hints)).to_dict()["first"][0]
+
+
+@pytest.mark.parametrize(
+    ("content", "hints", "remedy", "order"),
+    [
+        (GENES, DOWN, {"header": False}, "g1 > g4 > g6"),
+        (GENES + "g2,g4,g6\n", {}, {"header": False, **DOWN}, "g1 > g4 > g6 > g2"),
+        ("1,a,b\n2,b,a\n3,c,d\n4,d,c\n", {}, {"header": False, **DOWN}, "a > b > c > d"),
+        (SCHEDULE, {}, {**DOWN, "counts": "header"}, "a > b > c"),
+        ("5,4,2\na,b,c\nb,c,a\nc,a,b\n", {}, {**DOWN, "counts": "header"}, "a > b > c"),
+        (CONTESTS, {}, {"layout": "long", "columns": "contest,voter,candidate,rank"}, "a > b"),
+        (QUERIES, {}, {"layout": "long", "columns": "query,system,doc,rank"}, "a > b"),
+        ("1st,2nd,Last\na,b,c\nb,c,a\n", {}, {"columns": "1-3"}, "a > b > c"),
+        ("Ward,1st,2nd,Tally\nx,a,b,9\ny,a,b,3\n", {}, {"counts": "Tally"}, "a > b"),
+        (qualtrics("Please rate", ["1,2,3", "2,1,1"]), {}, HIGH, "c > b > a"),
+        (
+            qualtrics("Rank these (3 = most useful)", ["1,2,3", "2,1,3"]),
+            {},
+            {**HIGH, "columns": "5-7"},
+            "c > b > a",
+        ),
+        (
+            "Q [a],Q [b],Q [c]\n1 - Least,2,3 - Most\n2,1 - Least,3 - Most\n",
+            {},
+            {**HIGH, "columns": "1-3"},
+            "c > b > a",
+        ),
+        (
+            "Skater,x,y,Place\na,1,2,1\nb,2,1,2\n",
+            {"items_in_rows": True},
+            {"columns": "2-3"},
+            "a > b",
+        ),
+        (
+            "Model,x,y,z,All\na,80,70,60,70\nb,70,75,50,65\nc,60,50,40,50\nd,65,55,60,60\n",
+            BOARD,
+            {"columns": "2-4"},
+            "a > b > d > c",
+        ),
+        (
+            "Driver,x,y,Pay\na,94,84,7000000\nb,92,99,3000000\n",
+            {},
+            {**BOARD, "columns": "2-3"},
+            "a > b",
+        ),
+        ("Model,x,y,Time\na,8,7,1.5\nb,7,9,2.5\n", BOARD, {"columns": "2-4"}, "a > b"),
+    ],
+)
+def test_a_refusal_lists_the_remedy(file, content, hints, remedy, order):
+    path = file(content)
+    with pytest.raises(KemenyError) as refusal:
+        kemeny.read(path, **hints)
+    typed = ", ".join(f"{name}={value!r}" for name, value in remedy.items()).replace("'", '"')
+    assert f"\n  {typed}\n" in str(refusal.value)
+    assert first(path, **hints, **remedy) == order
+
+
+@pytest.mark.parametrize(
+    ("content", "hints", "order"),
+    [
+        ("Price,Speed,Name\n1,2,3\n2,2,2\n2,3,1\n", {"best": "low"}, "Price > Speed > Name"),
+        ("Pay,Team,Rank\n7,9,3\n5,2,8\n4,4,3\n", {"best": "high"}, "Team > Pay > Rank"),
+        ("j1,j2,j3\n2,1,3\n1,3,2\n3,2,1\n", DOWN, "2 > 1 > 3"),
+        ("2020,2019\na,b\nb,a\n", DOWN, "a > b"),
+        (qualtrics("Rank the 3 most useful", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
+        (
+            qualtrics("Sort", ["2,1,3", "1,2,3"], "Q1_0_1_RANK,Q1_0_2_RANK,Q1_0_3_RANK"),
+            {},
+            "b > a > c",
+        ),
+        ("Model,x,y\na,8,7\nb,6,5\nAverage,7,6\nStd,1,1\n", BOARD, "a > b"),
+        ("Model,Time,y\na,8,7\nb,6,5\n", {"lower_is_better": "Time"}, "b > a"),
+        ("gene,x,y\na,0.2,0.1\nb,<0.001,0.3\n", {"items_in_rows": True, "best": "low"}, "b > a"),
+    ],
+)
+def test_what_is_read_at_once(file, content, hints, order):
+    assert first(file(content), **hints) == order
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("x,y,z\n1,,3\n1,2,\n1,2,3\n,2,3\n", "ticked boxes"),
+        ("1st,2nd,3rd\na,XXX,XXX\nb,a,c\na,c,b\n", r"missing=\['XXX'\]"),
+        ("Home,a,b,c\na,-,2-1,0-0\nb,1-1,-,3-0\nc,0-2,1-0,-\n", "results of games"),
+    ],
+)
+def test_the_cause_is_named(file, content, cause):
+    with pytest.raises(KemenyError, match=cause):
+        kemeny.read(file(content))
+
+
+@pytest.mark.parametrize(
+    ("content", "hints", "warning", "order"),
+    [
+        (GENES, {**DOWN, "columns": "1-3"}, "header=False", "g4 > g6"),
+        ("x,y\na (45),b (3)\nb (12),a (50)\n", DOWN, "a count or a label", "a (45) > b (12)"),
+        ("Model,x\na,80/95\nb,91.2/88.0\n", {**BOARD, "columns": "x"}, "two figures", "b > a"),
+        (
+            "Country,x,y\na,1,8\nb,8,1\nc,5,3\n",
+            {**HIGH, "columns": "2-3"},
+            "items_in_rows",
+            "y > x",
+        ),
+    ],
+)
+def test_what_is_stated_is_read_with_a_warning(file, content, hints, warning, order):
+    with pytest.warns(KemenyWarning, match=warning):
+        assert first(file(content), **hints) == order
+
+
+def test_a_rank_that_ranks_the_rows_is_no_item(file):
+    with pytest.raises(KemenyError, match="may sum up"):
+        kemeny.read(file("x,y,z,Rank\n9,8,7,1\n5,6,4,2\n3,1,2,3\n"), best="high")
+
+
+def test_counts_in_the_header(file):
+    assert kemeny.read(file(SCHEDULE), **DOWN, counts="header").counts.tolist() == [5, 4, 2]
+    with pytest.raises(KemenyError, match="not all counts"):
+        kemeny.read(file("x,y\na,b\nb,a\n"), **DOWN, counts="header")
+
+
+def test_contests_can_be_grouped(file):
+    profile = kemeny.read(file(CONTESTS), aside="contest")
+    assert sorted(profile.columns["contest"]) == ["Clerk", "Clerk", "Mayor", "Mayor"]
+
+
+def test_a_wide_table_gets_a_hint_only_if_it_works(file, monkeypatch):
+    monkeypatch.setattr("kemeny.formats.reader.MAX_ITEMS", 10)
+    header = "Item" + "".join(f",j{at}" for at in range(300))
+    with pytest.raises(KemenyError, match="\n  items_in_rows=True\n"):
+        kemeny.read(file(f"{header}\na{',1' * 300}\nb{',2' * 300}\n"))
+    with pytest.raises(KemenyError, match="limit of 10") as refusal:
+        kemeny.read(file(f"{header}\na{',1' * 300}\n"))
+    assert "items_in_rows" not in str(refusal.value)
