@@ -99,6 +99,9 @@ def test_a_refusal_lists_the_remedy(file, content, hints, remedy, order):
         ("Price,Speed,Name\n1,2,3\n2,2,2\n2,3,1\n", {"best": "low"}, "Price > Speed > Name"),
         ("Pay,Team,Rank\n7,9,3\n5,2,8\n4,4,3\n", {"best": "high"}, "Team > Pay > Rank"),
         ("j1,j2,j3\n2,1,3\n1,3,2\n3,2,1\n", DOWN, "2 > 1 > 3"),
+        ("ballot,rank,choice\nu,1,a\nu,2,$UNDERVOTE\nu,3,b\nv,1,b\nv,2,overvote\n", {}, "a > b"),
+        ("favorite,underdog,favorite_win_flag\na,b,0\nb,c,1\nc,a,1\n", {}, "b > a"),
+        ("=a:[A]\n2:a/1,b/3,c\n", {}, "b > a"),
         ("2020,2019\na,b\nb,a\n", DOWN, "a > b"),
         (qualtrics("Rank the 3 most useful", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
         (
@@ -133,7 +136,12 @@ def test_the_cause_is_named(file, content, cause):
     [
         (GENES, {**DOWN, "columns": "1-3"}, "header=False", "g4 > g6"),
         ("x,y\na (45),b (3)\nb (12),a (50)\n", DOWN, "a count or a label", "a (45) > b (12)"),
-        ("Model,x\na,80/95\nb,91.2/88.0\n", {**BOARD, "columns": "x"}, "two figures", "b > a"),
+        (
+            "Model,x\na,80/95\nc,NaN/99.8\nb,91.2/88.0\n",
+            {**BOARD, "columns": "x"},
+            "two figures",
+            "b > a",
+        ),
         (
             "Country,x,y\na,1,8\nb,8,1\nc,5,3\n",
             {**HIGH, "columns": "2-3"},

@@ -18,9 +18,11 @@ MISSING = frozenset(
     ["", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", "undervote", "overvote", "skipped"]
 )
 
+# What vote records write at a rank that went to nobody.
+NO_VOTE = re.compile(r"\W?(under|over)[ _-]?votes?|skipped")
 # Words that mostly mean unranked, but could be names.
 MARKER = re.compile(
-    r"(under|over)([ _-]?votes?)?|blank|xxx|skip|exhausted|unranked|not ranked|-\d+"
+    rf"{NO_VOTE.pattern}|under|over|blank|xxx|skip|exhausted|unranked|not ranked|-\d+"
     r"|no (rank|ranking|selection|choice|vote|answer|response|preference)"
 )
 

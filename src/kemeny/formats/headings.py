@@ -45,7 +45,7 @@ SCORE = re.compile(r"(\w+ )?(scores?|ratings?|points|pts)")
 WINNER = re.compile(r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better")
 LOSER = re.compile(r"loser( ?(id|name))?|losing \w+|worse|rejected")
 OUTCOME = re.compile(
-    rf"{WINNER.pattern}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)"
+    rf"{WINNER.pattern}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)( flag)?"
     r"|res|ftr|verdict|choice|preference|label"
     r"|vote|decision|judge?ment"
 )

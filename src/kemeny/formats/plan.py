@@ -81,7 +81,8 @@ class Remedy:
 
     def then(self, other: "Remedy") -> "Remedy":
         """This remedy and another."""
-        meaning = ", and ".join(filter(None, (self.meaning, other.meaning)))
+        further = "" if other.meaning in self.meaning else other.meaning
+        meaning = ", and ".join(filter(None, (self.meaning, further)))
         return Remedy(meaning, **self.options | other.options)
 
 

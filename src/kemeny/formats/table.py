@@ -3,8 +3,9 @@
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -92,6 +93,10 @@ class Table:
         """Whether each row has its own cell in a column."""
         codes = self.codes[:, column]
         return bool(codes.all() and np.bincount(codes).max() == 1)
+
+    def part(self, rows: Array) -> Self:
+        """The table with only these rows."""
+        return replace(self, codes=self.codes[rows], rows=self.rows[rows])
 
     def text(self, row: int, column: int) -> str:
         text: str = self.vocabulary.texts[self.codes[row, column]]

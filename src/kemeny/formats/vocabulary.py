@@ -54,6 +54,7 @@ class Vocabulary:
             readings[rest[at]] = rank
         for code in np.flatnonzero(np.isnan(readings).all(axis=1)).tolist():
             within, certain = number_within(texts[code])
+            missing[code] |= texts[code].startswith(("NaN/", "-/"))  # the first of two figures
             if within and not np.isnan(values := numbers(within)).all():
                 readings[code], place[code], annotated[code] = values, not certain, certain
         return cls(texts, readings[:, 0], readings[:, 1], missing, place, annotated)

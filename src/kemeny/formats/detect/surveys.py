@@ -82,9 +82,7 @@ def without_test_responses(table: Table) -> Table:
     if marked.all() or not marked.any():
         return table
     note = f"{counted(int(marked.sum()), 'row')} of preview or spam left out"
-    return replace(
-        table, codes=table.codes[~marked], rows=table.rows[~marked], notes=[*table.notes, note]
-    )
+    return replace(table.part(~marked), notes=[*table.notes, note])
 
 
 def named_columns(header: list[list[str]], width: int) -> tuple[list[str], list[str]]:

@@ -50,10 +50,12 @@ def _order(at: int, text: str, token_of: dict[str, str]) -> Groups:
         signs, start = signs + match[5][:1], match.end()
     if "," not in signs:
         levels = [float(signs[:place].count(">")) for place in range(len(names))]
-    elif None in ratings:
+    elif ratings.count(None) == len(ratings) or (None in ratings and set(signs) - set(",#")):
         raise KemenyError(f"line {at}: names parted by commas have no order without ratings.")
     else:
-        levels = [-(rating or 0) for rating in ratings]
+        # A name without a rating is unranked.
+        names = [name for name, rating in zip(names, ratings, strict=True) if rating is not None]
+        levels = [-rating for rating in ratings if rating is not None]
     groups: dict[float, list[str]] = {level: [] for level in sorted(levels)}
     for name, level in zip(names, levels, strict=True):
         groups[level].append(name)

@@ -6,7 +6,7 @@ import numpy as np
 
 from kemeny.data.limits import require_size
 from kemeny.data.names import name_key
-from kemeny.formats.cells import usual_spellings
+from kemeny.formats.cells import NO_VOTE, usual_spellings
 from kemeny.formats.columns import span_text
 from kemeny.formats.hints import Hints
 from kemeny.formats.plan import Plan, Remedy, Unsettled
@@ -16,7 +16,7 @@ from kemeny.formats.reading import Reading
 from kemeny.formats.table import Table
 from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
-from kemeny.support.text import listing, unguard_formula
+from kemeny.support.text import counted, listing, unguard_formula
 
 
 def coded_names(table: Table, columns: list[int], *, by_name: bool) -> tuple[Array, list[str]]:
@@ -43,6 +43,7 @@ def coded_names(table: Table, columns: list[int], *, by_name: bool) -> tuple[Arr
 def read(plan: Plan, table: Table, hints: Hints) -> Reading:
     """Rows of judge, item, and rank or score."""
     *who, what, value = plan.columns
+    table, left_out = _without_void_rows(table, what)
     judge, labels = _judges(table, who)
     item, items = coded_names(table, [what], by_name=True)
     require_size(len(labels), len(items))
@@ -66,10 +67,20 @@ def read(plan: Plan, table: Table, hints: Hints) -> Reading:
     lower = downward_judges(hints, labels, len(labels))
     profile, how = from_numbers(values, items, plan.best, lower, rows)
     where = f"in column {value + 1}, judges in {span_text(who, '–')} and items in {what + 1}"
-    notes = column_notes(plan, table, hints)
+    notes = left_out + column_notes(plan, table, hints)
     return Reading(
         profile, how.format(where), notes, place=lambda at: f"judge {listing([labels[at - 1]])}"
     )
+
+
+def _without_void_rows(table: Table, column: int) -> tuple[Table, list[str]]:
+    """The table less the rows of undervotes and overvotes, and a note of them."""
+    cells, texts = table.codes[:, column], table.vocabulary.texts
+    codes = np.flatnonzero(np.bincount(cells)).tolist()
+    void = np.isin(cells, [code for code in codes if NO_VOTE.fullmatch(texts[code].casefold())])
+    if not void.any() or void.all():
+        return table, []
+    return table.part(~void), [f"{counted(int(void.sum()), 'row')} without an item left out"]
 
 
 def _judges(table: Table, columns: list[int]) -> tuple[Array, list[str]]:

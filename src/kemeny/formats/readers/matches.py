@@ -1,7 +1,5 @@
 """A game on each row. Each game is a judge who ranks two items, so that a draw is a tie."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from kemeny.data.limits import require_size
@@ -33,13 +31,13 @@ def read(plan: Plan, table: Table, hints: Hints) -> Reading:
         raise KemenyError("no game has a result.")
     if unplayed.any():
         notes.append(f"{counted(int(unplayed.sum()), 'game')} without a result left out")
-        table, results = _part(table, ~unplayed), results[~unplayed]
+        table, results = table.part(~unplayed), results[~unplayed]
     pairs, items = coded_names(table, plan.columns[:2], by_name=True)
     if (alone := pairs[:, 0] == pairs[:, 1]).all():
         raise KemenyError(f"row {table.rows[0]}: {listing([items[pairs[0, 0]]])} plays itself.")
     if alone.any():
         notes.append(f"{counted(int(alone.sum()), 'game')} of a side against itself left out")
-        table, results, pairs = _part(table, ~alone), results[~alone], pairs[~alone]
+        table, results, pairs = table.part(~alone), results[~alone], pairs[~alone]
     require_size(len(pairs), len(items))
     levels = np.zeros((len(pairs), len(items)), np.int16)
     games = np.arange(len(pairs))
@@ -51,10 +49,6 @@ def read(plan: Plan, table: Table, hints: Hints) -> Reading:
     how += f", {plan.best}er wins" * (plan.outcome == "scores")
     notes = [counted(int((results == 0).sum()), "draw"), *notes, *column_notes(plan, table, hints)]
     return Reading(at_rows(profile, table.rows), how, notes)
-
-
-def _part(table: Table, rows: Array) -> Table:
-    return replace(table, codes=table.codes[rows], rows=table.rows[rows])
 
 
 def _results(plan: Plan, table: Table) -> Array:
