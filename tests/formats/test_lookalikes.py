@@ -102,6 +102,10 @@ def test_a_refusal_lists_the_remedy(file, content, hints, remedy, order):
         ("ballot,rank,choice\nu,1,a\nu,2,$UNDERVOTE\nu,3,b\nv,1,b\nv,2,overvote\n", {}, "a > b"),
         ("favorite,underdog,favorite_win_flag\na,b,0\nb,c,1\nc,a,1\n", {}, "b > a"),
         ("=a:[A]\n2:a/1,b/3,c\n", {}, "b > a"),
+        ("Item,Ann,Max\na,1,2\nb,2,1\n", {"items_in_rows": True}, "a > b"),
+        ("1,3,2\na,b,c\nb,c,a\n", {}, "a > c > b"),
+        ("x,y,z\n1,2,3\n1,,3\n1,2,3\n", {}, "x > y > z"),
+        (qualtrics("Please rate", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
         ("2020,2019\na,b\nb,a\n", DOWN, "a > b"),
         (qualtrics("Rank the 3 most useful", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
         (
@@ -134,6 +138,7 @@ def test_the_cause_is_named(file, content, cause):
 @pytest.mark.parametrize(
     ("content", "hints", "warning", "order"),
     [
+        ("17,4\na,b\nb,a\n", DOWN, 'counts="header"', "a > b"),
         (GENES, {**DOWN, "columns": "1-3"}, "header=False", "g4 > g6"),
         ("x,y\na (45),b (3)\nb (12),a (50)\n", DOWN, "a count or a label", "a (45) > b (12)"),
         (

@@ -54,7 +54,7 @@ DRAW = re.compile(r"(is |was )?(a )?(draws?|drawn|ties?|tied)( flag)?")
 SUMMARY = re.compile(r"(rank|average|avg|mean|total|overall)\b.*|score")
 DESCRIPTION = re.compile(
     r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads|likes|n"
-    r"|\w+ number|place|pos(ition)?|best|worst|min|max|time"
+    r"|\w+ number|place|pos(ition)?|time"
 )
 LOWER_IS_BETTER = re.compile(
     r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|lower is better)( .*)?"

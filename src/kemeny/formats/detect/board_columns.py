@@ -81,6 +81,9 @@ def judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
     ranked = [at for at in columns if evidence.headed(at, headings.RANK)]
     scored = [at for at in columns if evidence.headed(at, headings.SCORE)]
     odd += [*means * (len(means) == 1), *ranked * bool(scored)]
+    # Alone, "Max" or "Best" may be a judge's name.
+    extremes = [at for at in columns if evidence.words(at) in ("best", "worst", "min", "max")]
+    odd += extremes * (len(extremes) > 1)
     odd += _sums(table.sample, [at for at in columns if at not in odd])
     odd = sorted(set(odd) - set(table.select(evidence.hints["lower_is_better"], "lower_is_better")))
     odd = odd if len(odd) < len(columns) else []

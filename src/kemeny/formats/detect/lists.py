@@ -16,6 +16,7 @@ from kemeny.support.errors import KemenyError, KemenyWarning
 from kemeny.support.spelling import spell
 from kemeny.support.text import listing
 
+COUNTED = Remedy("they count the judges", counts="header")
 _COUNT = re.compile(r"(\d{1,15}) ?(voters?|votes?|ballots?|judges?|people|[x×])?", re.IGNORECASE)
 
 
@@ -58,10 +59,15 @@ def headed_by_counts(evidence: Evidence, columns: list[int]) -> bool:
     numbers = np.array([int(match[1]) for match in found if match])
     if len(numbers) < max(2, len(columns)):
         return False
-    said = all(match and match[2] for match in found) or evidence.headed(0, headings.WEIGHT)
-    # Numbered judges, and positions, come in rising order.
+    # Judges may be numbered in rising order, by year, or like positions from 1 to k.
     years = ((numbers > 1900) & (numbers < 2100)).all()
-    return bool(said or not (years or (np.diff(numbers) > 0).all()))
+    counting = sorted(numbers) == list(range(1, len(numbers) + 1))
+    return _says_voters(evidence, columns) or not (years or counting or all(np.diff(numbers) > 0))
+
+
+def _says_voters(evidence: Evidence, columns: list[int]) -> bool:
+    worded = not any(evidence.table.names[at].isdecimal() for at in columns)
+    return worded or evidence.headed(0, headings.WEIGHT)
 
 
 def _counts(evidence: Evidence, columns: list[int]) -> list[int] | None:
@@ -73,11 +79,11 @@ def _counts(evidence: Evidence, columns: list[int]) -> list[int] | None:
             raise KemenyError(f"the headings {listing(names)} are not all counts.")
         return found
     if not evidence.selected and headed_by_counts(evidence, columns):
-        raise Unsettled(
-            f"the headings {listing(names, 4)} may count the judges.",
-            Remedy("they count the judges", counts="header"),
-            choosing(columns, "they only name the judges"),
-        )
+        cause = f"the headings {listing(names, 4)} may count the judges."
+        if _says_voters(evidence, columns):
+            raise Unsettled(cause, COUNTED, choosing(columns, "they only name the judges"))
+        message = f"T{cause[1:]} If so, pass {spell(counts='header')}."
+        warnings.warn(message, KemenyWarning, stacklevel=2)
     return None
 
 

@@ -96,7 +96,10 @@ def _require_no_other_meaning(evidence: Evidence, columns: list[int]) -> None:
             *[choosing(columns, "the cells are ranks", layout="ranks")] * ranked,
         )
     said = [headings.words(" ".join(table.titles[at])) for at in columns]
+    sample = table.sample[:, columns]
+    # People also say "rate" for "rank", but ratings have ties.
     rated = bool(table.questions[columns[0]]) and all(map(_RATE.search, said))
+    rated = rated and ranks.share(ranks.strict(sample), sample) < 0.8
     if (rated or all(map(_SCORES.search, said))) and not any("rank" in one for one in said):
         remedies = numeric_remedies(evidence, columns)
         raise Unsettled(f"{names} are headed as scores.", *remedies)
@@ -105,7 +108,7 @@ def _require_no_other_meaning(evidence: Evidence, columns: list[int]) -> None:
             f"{listing([words])} seems to say that 1 is not the best.",
             choosing(columns, "higher is better", layout="scores", best="high"),
         )
-    if ranks.are_ticks(table.sample[:, columns]):
+    if ranks.are_ticks(sample):
         raise Unsettled(
             f"{names} each hold only their own number, so may be ticked boxes.",
             choosing(columns, "they are ranks all the same", layout="ranks"),

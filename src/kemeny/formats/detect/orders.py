@@ -12,7 +12,7 @@ from kemeny.formats.detect import separators, sharing
 from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, choosing, refusal
 from kemeny.formats.detect.headers import DOWN
-from kemeny.formats.detect.lists import headed_by_counts
+from kemeny.formats.detect.lists import COUNTED, headed_by_counts
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.support.text import listing
 
@@ -115,7 +115,7 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     placed = all(places) and len(set(places)) == len(columns)
     if not evidence.selected and not evidence.names and headed_by_counts(evidence, columns):
         cause = f"the headings {listing(map(table.heading, columns), 4)} may count the judges."
-        raise Unsettled(cause, DOWN, *[choosing(columns, "they are positions")] * (1 in places))
+        raise Unsettled(cause, DOWN.then(COUNTED), DOWN.then(choosing(columns, "they name them")))
     evidence.require_no_weights(columns, choosing(columns))
     if not evidence.selected and (at := _unnamed_count(evidence, columns)) is not None:
         raise evidence.unaccounted(at, "may count the orders, which all differ", choosing(columns))

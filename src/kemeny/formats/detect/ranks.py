@@ -56,9 +56,9 @@ def orders_anything(values: Array) -> bool:
 
 
 def are_ticks(values: Array) -> bool:
-    """Whether column k holds k or nothing, as ticked boxes are coded, and rows skip some."""
+    """Whether column k holds k or nothing, as ticked boxes are coded, and some rows have no 1."""
     own = (values == np.arange(1, values.shape[1] + 1)) | np.isnan(values)
-    return bool(len(values) > 2 and own.all() and not strict(values).all())
+    return bool(len(values) > 2 and own.all() and (np.fmin.reduce(values, axis=1) > 1).any())
 
 
 def unranked_codes(values: Array, most: int) -> list[float]:
