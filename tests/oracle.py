@@ -147,7 +147,7 @@ def random_case(seed, size=None, complete=False):
     rows = [[None if np.isnan(rank) else int(rank) for rank in row] for row in ranks]
     unranked = str(rng.choice(["ignore", "last", "below"]))
     case = Case(rows, draw(judges).tolist(), bool(rng.random() < 0.65), unranked, weighting)
-    # A problem that compares nothing is refused, so draw another.
+    # A problem that compares nothing has no optimum, so draw another.
     return case if case.placed else random_case(int(rng.integers(2**32)), size, complete)
 
 

@@ -74,7 +74,6 @@ def test_relabelling_duplicating_and_scaling_change_only_what_they_must(case, se
         ([[1, 2], [1, 2], [2, 1]], [1, 2], 1 / 3),
         ([[1, 1, 1], [4, 4, 4]], [1, 1, 1], 1),
         ([[1, None, 2], [1, None, 2], [None] * 3], [1, None, 2], 1),
-        ([[1, None], [None, 1]], [None, None], None),
     ],
 )
 def test_degenerate_profiles_give_a_result(ranks, expected, tau):

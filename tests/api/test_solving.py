@@ -2,15 +2,19 @@ import numpy as np
 import pytest
 
 import kemeny
-from kemeny import KemenyError, Profile, analysis
+from kemeny import Profile, analysis, report
 
 FAVOURITES = [["A"], ["B"], ["A"]]
 
 
-@pytest.mark.parametrize("call", [kemeny.solve, analysis.bootstrap, analysis.agreement])
-def test_an_empty_ranking_is_never_optimal(call):
-    with pytest.raises(KemenyError, match=r'nothing to rank.*unranked="below"'):
-        call(FAVOURITES)
+def test_an_empty_ranking_is_never_optimal():
+    result = kemeny.solve(FAVOURITES)
+    assert (result.ranks, result.status, result.tau) == ([None, None], "feasible", None)
+    assert result.to_dict()["ranks"] == [None, None]
+    assert 'unranked="below"' in str(result)
+    for text in (str(result), report.build(FAVOURITES, samples=5).html()):
+        assert "nothing is ranked" in text.lower()
+        assert "proved optimal" not in text.lower()
 
 
 def test_the_remedy_for_an_empty_ranking_works():
@@ -18,7 +22,7 @@ def test_the_remedy_for_an_empty_ranking_works():
 
 
 def test_a_sample_may_compare_nothing():
-    assert analysis.bootstrap([["A", "B"], *FAVOURITES], samples=40).result.distance == 0
+    assert analysis.bootstrap([["A", "B"], *FAVOURITES], samples=40).unproved == 0
 
 
 @pytest.mark.parametrize("method", ["auto", "bb"])

@@ -151,7 +151,7 @@ def _solve_sample(study: Study, sample: int, places: Array) -> bool:
         raise
     ranks = levels_of([result])[0]
     places[order[ranks > 0]] = positions(ranks[ranks > 0])
-    return result.status == "optimal"
+    return result.status == "optimal" or not len(result.ranking)
 
 
 def _first_places(places: Array) -> Array:

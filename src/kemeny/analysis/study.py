@@ -11,7 +11,7 @@ import numpy as np
 from kemeny.api.definition import definition
 from kemeny.api.result import Result
 from kemeny.api.settings import Distance, Settings
-from kemeny.api.solving import require_comparisons, solved
+from kemeny.api.solving import solve
 from kemeny.data.profile import Profile, Unranked
 from kemeny.data.weights import Penalties, frequency_weights, placed_penalties
 from kemeny.formats.objects import as_profile
@@ -52,9 +52,7 @@ class Study:
         if isinstance(weighting.get("weights"), str):
             # Parts of the judges are measured with the weights of all, or nothing would compare.
             weighting["weights"] = frequency_weights(profile)
-        study = cls(replace(profile, defaults={}), weighting.pop("unranked"), weighting, search)
-        require_comparisons(len(study.penalties.kept))
-        return study
+        return cls(replace(profile, defaults={}), weighting.pop("unranked"), weighting, search)
 
     @property
     def seed(self) -> int:
@@ -83,7 +81,7 @@ class Study:
         if profile is not None:
             keywords = _for_a_part(keywords)
         chosen = self.profile if profile is None else profile
-        return solved(chosen, {"unranked": self.unranked} | keywords | changes, may_be_empty=True)
+        return solve(chosen, unranked=self.unranked, **keywords | changes)
 
     @cached_property
     def penalties(self) -> Penalties:

@@ -12,6 +12,7 @@ from kemeny.model.neighbours import equal_neighbours
 from kemeny.solvers.protocol import Solution, Statistics
 from kemeny.support import clock
 from kemeny.support.arrays import Array
+from kemeny.support.spelling import spell
 
 TOLERANCE = 1e-9
 _MOST_RECOUNTED = 50
@@ -86,6 +87,11 @@ class Answer:
         remarks = ["Stopped by Ctrl-C: this is the best ranking so far."] if interrupted else []
         if conditions.method.strict and problem.ties:
             remarks.append(f"Ties were allowed, but {conditions.name} builds only strict orders.")
+        if not problem.size:
+            remarks.append(
+                "No judge compares two items that have weight. If each names only a favourite, "
+                f"pass {spell(unranked='below')}."
+            )
         free_ranks, free_proved = self.free or (None, True)
         remarks += [] if free_proved else ["The distance without constraints is not proved."]
         remarks += [] if conditions.backend is None else conditions.backend.notes
@@ -94,7 +100,7 @@ class Answer:
             **scored(costs, self.ranks, distance),
             objective_value=value,
             lower_bound=value if self.tolerance == 0 else min(self.bound, value),
-            status="feasible" if self.tolerance is None else "optimal",
+            status="feasible" if self.tolerance is None or not problem.size else "optimal",
             tolerance=self.tolerance or 0.0,
             ties=problem.ties,
             method=conditions.name,

@@ -56,6 +56,8 @@ def _followed(score: "Score") -> list[str]:
 
 
 def _verdict(result: "Result") -> str:
+    if not len(result.ranking):
+        return "but nothing is ranked"
     if result.status == "optimal":
         within = f" (to within {result.tolerance:g})".replace("e-0", "e-")
         return "proved optimal" + within * bool(result.tolerance)

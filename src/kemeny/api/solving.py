@@ -18,7 +18,7 @@ from kemeny.model.rounding import rounded_problem
 from kemeny.solvers.checked import run_checked
 from kemeny.solvers.interrupt import catching_interrupt
 from kemeny.support import clock
-from kemeny.support.errors import Interrupted, KemenyError
+from kemeny.support.errors import Interrupted
 from kemeny.support.options import takes, with_defaults
 from kemeny.support.spelling import spell
 
@@ -59,11 +59,6 @@ def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     >>> result.ranking, result.distance, result.status
     (Ranking('A > B > C'), 4, 'optimal')
     """
-    return solved(profile, settings)
-
-
-def solved(profile: Any, settings: Mapping[str, Any], *, may_be_empty: bool = False) -> Result:
-    """`solve`. A sample or a group of the judges ``may_be_empty``, and compare nothing."""
     asked = with_defaults(Solving, settings)
     limits = asked["require"], asked["levels"], asked["max_levels"]
     worst = is_worst(asked["objective"])
@@ -74,8 +69,6 @@ def solved(profile: Any, settings: Mapping[str, Any], *, may_be_empty: bool = Fa
     conditions = Conditions.of(asked)
     with catching_interrupt() as stop:
         costs, constraints = constrain(costs_from(data, settings), *limits)
-        if not may_be_empty:
-            require_comparisons(len(costs.placed))
         conditions = conditions.on(costs, stop)
         if certificate is None:
             answer = answer_of(costs, constraints, settings, conditions)
@@ -86,15 +79,6 @@ def solved(profile: Any, settings: Mapping[str, Any], *, may_be_empty: bool = Fa
     if stop.is_set():
         raise Interrupted(result)
     return result
-
-
-def require_comparisons(placed: int) -> None:
-    """Refuse a problem that places no item: its empty ranking is not the best of anything."""
-    if not placed:
-        raise KemenyError(
-            "No judge compares two items that have weight, so there is nothing to rank. If each "
-            f"names only a favourite, pass {spell(unranked='below')}."
-        )
 
 
 def answer_of(

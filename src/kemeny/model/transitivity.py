@@ -16,15 +16,17 @@ _CELLS_PER_CALL = 400_000_000
 
 
 @kernel
-def _scan(ahead: Array, behind: Array, items: Array, weak: bool, found: Array, state: Array) -> int:
+def _scan(
+    ahead: Array, behind: Array, items: Array, weak: bool, firsts: Array, found: Array, state: Array
+) -> int:
     """For each of the items i and every k, the j that violates x_ik <= x_ij + x_jk most.
 
     Only a j with x_ij < 1 and x_jk < 1 can. With the items numbered in nearly their final order,
     that is a narrow band.
     """
     size, count = len(ahead), 0
-    firsts = np.zeros(size, np.int64)
     for k in range(size):
+        firsts[k] = 0
         while behind[k, firsts[k]] == ONE:
             firsts[k] += 1
     for i in items:
@@ -42,7 +44,8 @@ def _scan(ahead: Array, behind: Array, items: Array, weak: bool, found: Array, s
             left, right = ahead[i, firsts[k] : after], behind[k, firsts[k] : after]
             least = np.int16(ONE)
             for j in range(len(left)):
-                least = min(least, np.int16(left[j] + right[j]))
+                path = np.int16(left[j] + right[j])
+                least = path if path < least else least
             if least < limit:
                 j = draw(state, len(left))
                 while left[j] + right[j] != least:
@@ -64,11 +67,12 @@ def violated_rows(
     behind, items = transposed(point), rng.permutation(size)
     step = max(1, min(_CELLS_PER_CALL // size**2, 4 * most // size))
     found = np.empty((min(step, size) * size, 3), np.int32)
+    firsts = np.empty(size, np.int64)
     scan = _scan.sized(size)
     triples = []
     for first in range(0, size, step):
         some = items[first : first + step]
-        count = scan(point, behind, some, model.weak, found, state)
+        count = scan(point, behind, some, model.weak, firsts, found, state)
         share = max(1, most * len(some) // size)
         chosen = slice(count) if count <= share else rng.integers(count, size=share)
         triples.append(found[chosen].copy())

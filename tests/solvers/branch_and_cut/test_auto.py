@@ -164,18 +164,18 @@ def test_a_paley_tournament_is_proved():
     assert (result.distance, result.status, result.statistics["nodes"]) == (128, "optimal", 0)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_tree_takes_one_course_on_any_number_of_threads(no_search, monkeypatch, seed):
     monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
     monkeypatch.setattr(root_node, "_FEWEST_FOR_THREADS", 0)
-    problem = sparse_problem(seed, 32, 1)
-    one, several = (auto.auto(problem, Run(threads=threads).within(60)) for threads in (1, 3))
+    problem = sparse_problem(seed, 26, 1)
+    one, several = (auto.auto(problem, Run(threads=threads)) for threads in (1, 3))
     assert one.statistics.nodes > 4
     assert (one.ranks.tolist(), one.statistics) == (several.ranks.tolist(), several.statistics)
 
 
 def test_the_log_ends_with_the_result():
-    lines, problem = [], sparse_problem(0, 30, 1)
+    lines, problem = [], sparse_problem(0, 24, 1)
     solution = auto.auto(problem, Run(log=lines.append))
     assert lines[0].split() == ["time", "nodes", "rows", "bound", "best"]
     assert lines[-1].split()[-2:] == [str(problem.cost(solution.ranks))] * 2

@@ -48,12 +48,18 @@ def _ascend_triples(rows: Sparse, u: Array) -> None:
 
 
 @kernel
-def iterate(triples: Sparse, cycles: Sparse, cuts: Sparse, x: Array, u: Array, passes: int) -> None:
-    """Proximal steps. u is x less the reduced costs, which like y are scaled by the step size."""
+def iterate(
+    triples: Sparse, longer: tuple[Sparse, Sparse] | None, x: Array, u: Array, passes: int
+) -> None:
+    """Proximal steps. u is x less the reduced costs, which like y are scaled by the step size.
+
+    ``longer`` has the cycles and the cuts. While it is None, the code for them is not compiled.
+    """
     for _ in range(passes):
         _ascend_triples(triples, u)
-        _ascend(cycles, u)
-        _ascend(cuts, u)
+        if longer is not None:
+            _ascend(longer[0], u)
+            _ascend(longer[1], u)
         for variable in range(len(x)):
             value = min(1.0, max(0.0, u[variable]))
             u[variable] += value - x[variable]

@@ -162,16 +162,13 @@ class Relaxation:
         u[self.fixed], self.x[self.fixed] = _FIXING_PULL * (2 * self.fixed_at - 1), self.fixed_at
         entries = self.entries
         at_once = max(1, _ENTRIES_PER_CALL // entries)
-        triples, cycles, more = self.triples, self.cycles, self.cuts
+        triples, cycles, more = (
+            (*rows, y) for rows, y, _ in (self.triples, self.cycles, self.cuts)
+        )
+        longer = (cycles, more) if self.row_count > self.triples.rows.size else None
         for done in range(0, passes, at_once):
-            dual_ascent.iterate.sized(self.model.size)(
-                (*triples.rows, triples.y),
-                (*cycles.rows, cycles.y),
-                (*more.rows, more.y),
-                self.x,
-                u,
-                min(at_once, passes - done),
-            )
+            now = min(at_once, passes - done)
+            dual_ascent.iterate.sized(self.model.size)(triples, longer, self.x, u, now)
             if run.expired():
                 break
         self.work += passes * entries

@@ -72,9 +72,8 @@ class RootNode:
             # Both work from the last round's point, so neither depends on the other's timing.
             tasks = [partial(self._bound, done, run)]
             if done:
-                tasks.append(
-                    partial(self._search, self.rounded(relaxation), close and done > 4, run)
-                )
+                stuck = close and done > 4
+                tasks.insert(0, partial(self._search, self.rounded(relaxation), stuck, run))
             together(tasks, threads)
             if self.best is None:
                 return
@@ -112,6 +111,8 @@ class RootNode:
         return self.gap_in_pairs() > _HOPELESS_GAP
 
     def _bound(self, done: int, run: Run) -> None:
+        if self.incumbent.proved:
+            return
         relaxation = self.relaxation
         relaxation.add_rows(self.rng, run)
         if run.expired():

@@ -5,6 +5,7 @@ then do they share their rankings and nodes, in a fixed order. So the search tak
 on any number of threads.
 """
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -14,6 +15,7 @@ import numpy as np
 
 from kemeny.solvers.branch_and_cut.branching import Node, children, solve_node
 from kemeny.solvers.branch_and_cut.root_node import RootNode
+from kemeny.solvers.local_search.improvement import improve
 from kemeny.solvers.protocol import Run
 from kemeny.support import clock
 from kemeny.support.arrays import Array
@@ -23,10 +25,10 @@ _SUBTREES = 4
 # Entries that a subtree visits between two meetings: some tens of milliseconds.
 _WORK = 10_000_000
 _WORK_PER_NODE = 200_000
-# The search is given up if at its present rate it would need this many times the time left.
-_HOPELESS = 300
-# But not with a gap of so few pairs, where one better ranking can close the whole tree.
-_NARROW_GAP = 5
+# A tree that at its present rate would need this many times the time left stands aside once, and
+# leaves this share of the time to the search for rankings.
+_SLOW = 300
+_SHARE_FOR_RANKINGS = 0.4
 
 
 class End(Enum):
@@ -74,7 +76,7 @@ class _Subtree:
 
 
 def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
-    """Search until the incumbent is proved, the time is too short, or the duals stall.
+    """Search until the incumbent is proved, time runs out, or the duals stall.
 
     ``count`` is told how many more nodes are solved.
     """
@@ -82,6 +84,7 @@ def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
     subtrees = [_Subtree(root, rng) for rng in root.rng.spawn(1 if recorded else _SUBTREES)]
     subtrees[0].stack.append(_first_node(root))
     began, trial, end = clock.now(), run.remaining() / 10, End.OUT_OF_TIME
+    kept_aside: deque[tuple[Array, int]] = deque()
     while not run.expired():
         budget = _WORK if all(subtree.stack for subtree in subtrees) else 1
         tasks = [partial(subtree.work, budget, run) for subtree in subtrees if subtree.stack]
@@ -97,11 +100,14 @@ def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
             end = End.PROVED if incumbent.proved else End.STALLED
             break
         spent, closed = clock.now() - began, sum(subtree.share_closed for subtree in subtrees)
-        slow = spent > trial and spent > _HOPELESS * closed * run.remaining()
-        if slow and root.gap_in_pairs() > _NARROW_GAP:
-            break
+        if not kept_aside and spent > max(trial, _SLOW * closed * run.remaining()):
+            # When this happens depends on the clock, so what it finds must not steer the tree.
+            search = (incumbent.local_search, incumbent.ranks, run.rng())
+            kept_aside = deque(improve(*search, run.share(_SHARE_FOR_RANKINGS)), maxlen=1)
         _share_nodes(subtrees)
         incumbent.perturb(run)
+    if kept_aside and not incumbent.proved:
+        incumbent.offer(*kept_aside.pop())
     for node in reversed(subtrees[0].stack):
         _record(node)
     return end

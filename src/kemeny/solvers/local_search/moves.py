@@ -31,7 +31,7 @@ def price(swap: Array, join: Array | None, order: Array, tied: Array, work: Arra
             current[j] = gap[j]
             for i in range(size):
                 gap[i] -= row[i]
-                best[i] = min(best[i], gap[i])
+                best[i] = gap[i] if gap[i] < best[i] else best[i]
             continue
         joins = join[j]
         for i in range(size):
@@ -118,7 +118,7 @@ def descend(
 ) -> tuple[int, bool]:
     """Move single items to their best places. The value, and whether no such move is left."""
     size = len(order)
-    queue = np.empty(size, np.int64)
+    queue = work[2]  # free once the prices are known
     while True:
         value = price(swap, join, order, tied, work)
         count = 0
@@ -132,7 +132,7 @@ def descend(
             return value, count == 0
         passes -= 1
         for index in range(count):
-            item = queue[index]
+            item = np.int64(queue[index])
             if join is not None:
                 _move_to_best_place(swap[item], join[item], order, tied, item)
             else:
