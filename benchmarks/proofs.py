@@ -33,7 +33,7 @@ def main(arguments):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    add_selection(parser, "preflib,io,sgb,mb")
-    parser.add_argument("--time-limit", type=float, default=60)
+    add_selection(parser, "preflib,io,sgb,mb,arcs,pace")
+    parser.add_argument("--time-limit", type=float, default=10)
     parser.add_argument("--threads", type=int)
     main(parser.parse_args())

@@ -15,10 +15,10 @@ from kemeny.instances.files import locate
 
 def many_items(started, size, time_limit):
     means = np.random.default_rng(0).permutation(size) * 10 / size
-    profile = generate.gaussian(20, means)
+    profile = generate.gaussian(10, means)
     warm_up()
     started()
-    bound = min(kemeny.solve(profile, method="borda").seconds for _ in range(2))
+    bound = kemeny.solve(profile, method="borda").seconds
     result = kemeny.solve(profile, time_limit=time_limit)
     assert result.distance == kemeny.score(profile, result.ranking).distance
     return f"{bound:.4f}", f"{result.seconds:.2f}", f"{result.gap:.3%}"
@@ -34,7 +34,7 @@ def many_judges(started, source, expected):
 
 
 def main(items, judges, time_limit):
-    header("items × 20 judges", "costs and pair bound, s", "auto s", "gap", "peak MB")
+    header("items × 10 judges", "costs and pair bound, s", "auto s", "gap", "peak MB")
     for size in items:
         figures, peak = in_own_process(many_items, size, time_limit)
         row(f"{size:,}", *figures, f"{peak:.0f}")
@@ -58,7 +58,7 @@ def main(items, judges, time_limit):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, nargs="*", default=[100, 1_000, 10_000])
+    parser.add_argument("--items", type=int, nargs="*", default=[100, 20_000])
     parser.add_argument("--judges", type=int, nargs="*", default=[100_000, 1_000_000])
     parser.add_argument("--time-limit", type=float, default=60)
     main(**vars(parser.parse_args()))

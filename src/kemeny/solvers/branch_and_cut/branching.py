@@ -12,15 +12,11 @@ from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array
 
 _FIRST_PASSES = 20
-_PASSES = 40
+_PASSES = 60
 _MOST_ROUNDS = 12
 # An integral point that is not pruned is short only of accuracy, and gets this much more.
 _PATIENT_PASSES = 400
 _INTEGRAL = 1e-3
-_CONV = 1.0
-_RD = 1
-_CUTS = 0
-_EVERY = 4
 
 
 @dataclass(frozen=True)
@@ -47,9 +43,7 @@ def solve_node(
     """
     relaxation = node.relaxation
     relaxation.iterate(_FIRST_PASSES, run)
-    if _CUTS and len(node.path) % _EVERY == _EVERY - 1:
-        relaxation.add_cuts(_CUTS, rng, run)
-    for done in range(_MOST_ROUNDS):
+    for _ in range(_MOST_ROUNDS):
         relaxation.add_rows(rng, run)
         relaxation.iterate(_PATIENT_PASSES if node.patient else _PASSES, run)
         last = relaxation.dual_bound()
@@ -58,7 +52,7 @@ def solve_node(
         if run.expired() or remaining_gap(relaxation.model, last, cutoff) < 0:
             break
         hurried = not node.patient or _fractions(relaxation).max(initial=0) > 0.1
-        if done >= _RD and hurried and converged(relaxation, last, cutoff, _CONV):
+        if hurried and converged(relaxation, last, cutoff, share=1):
             break
     return node, last
 

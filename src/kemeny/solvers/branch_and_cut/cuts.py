@@ -24,7 +24,8 @@ LARGEST_COEFFICIENT = _MOST_SUMMED // 2
 _MOST_VISITS = 300
 _CYCLES_PER_SOURCE = 20
 _SOURCES_PER_CALL = 100
-_KEEP = 2
+# Of so many cycles, the one with the deepest cut is kept.
+_CYCLES_PER_CUT = 2
 
 
 class Graph(NamedTuple):
@@ -192,7 +193,7 @@ def zero_half_cuts(
     """
     graph = _graph(rows, x, items)
     sources = rng.permutation(np.flatnonzero(np.diff(graph.starts) > 1))
-    wanted, count = _KEEP * most, 0
+    wanted, count = _CYCLES_PER_CUT * most, 0
     per_call = min(_SOURCES_PER_CALL, 1 + wanted // _CYCLES_PER_SOURCE)
     cycles = np.empty((wanted + per_call * _CYCLES_PER_SOURCE, _MOST_SUMMED), np.int64)
     for first in range(0, min(len(sources), most), per_call):

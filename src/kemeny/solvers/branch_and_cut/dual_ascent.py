@@ -13,10 +13,12 @@ Sparse = tuple[Array, Array, Array, Array, Array]
 
 
 @helper
-def _ascend(rows: Sparse, u: Array) -> None:
+def _ascend(rows: Sparse, u: Array, idle_too: bool) -> None:
     """Raise or lower each row's dual y in turn. The point is u clipped to [0, 1]."""
     starts, columns, coefficients, lower, y = rows
     for row in range(len(y)):
+        if y[row] == 0 and not idle_too:
+            continue
         first, after = np.uint64(starts[row]), np.uint64(starts[row + 1])
         shortfall, norm = 1.0 * lower[row], 0.0
         for entry in range(first, after):
@@ -55,11 +57,12 @@ def iterate(
 
     ``longer`` has the cycles and the cuts. While it is None, the code for them is not compiled.
     """
-    for _ in range(passes):
+    for done in range(passes):
         _ascend_triples(triples, u)
         if longer is not None:
-            _ascend(longer[0], u)
-            _ascend(longer[1], u)
+            # A long row whose dual is 0 mostly stays so, and is looked at only now and then.
+            _ascend(longer[0], u, done % 4 == 0)
+            _ascend(longer[1], u, done % 4 == 0)
         for variable in range(len(x)):
             value = min(1.0, max(0.0, u[variable]))
             u[variable] += value - x[variable]

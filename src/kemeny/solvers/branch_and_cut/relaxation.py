@@ -20,6 +20,7 @@ from kemeny.solvers.branch_and_cut.row_pool import RowPool, SparseRows
 from kemeny.solvers.branch_and_cut.separation import Point, Separator
 from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array
+from kemeny.support.threads import out_of_turn
 
 _ENTRIES_PER_CALL = 30_000_000
 _FIXING_PULL = 1e6
@@ -168,7 +169,8 @@ class Relaxation:
         longer = (cycles, more) if self.row_count > self.triples.rows.size else None
         for done in range(0, passes, at_once):
             now = min(at_once, passes - done)
-            dual_ascent.iterate.sized(self.model.size)(triples, longer, self.x, u, now)
+            with out_of_turn():
+                dual_ascent.iterate.sized(self.model.size)(triples, longer, self.x, u, now)
             if run.expired():
                 break
         self.work += passes * entries

@@ -23,8 +23,10 @@ from kemeny.support.threads import together
 
 _SUBTREES = 4
 # Entries that a subtree visits between two meetings: some tens of milliseconds.
-_WORK = 10_000_000
-_WORK_PER_NODE = 200_000
+_WORK = 15_000_000
+_WORK_PER_NODE = 500_000
+# In a relaxation this small, only the passes are long enough to run side by side.
+_FEW_ENTRIES = 200_000
 # A tree that at its present rate would need this many times the time left stands aside once, and
 # leaves this share of the time to the search for rankings.
 _SLOW = 300
@@ -88,7 +90,7 @@ def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
     while not run.expired():
         budget = _WORK if all(subtree.stack for subtree in subtrees) else 1
         tasks = [partial(subtree.work, budget, run) for subtree in subtrees if subtree.stack]
-        together(tasks, run.threads)
+        together(tasks, run.threads, in_turns=root.relaxation.entries < _FEW_ENTRIES)
         for subtree in subtrees:
             while subtree.found:
                 incumbent.offer(*subtree.found.pop())
