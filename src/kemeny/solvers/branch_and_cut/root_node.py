@@ -29,6 +29,8 @@ _ROWS_PAY = 0.02
 _CUTS_PAY = 0.02
 _MOST_CUT_ROUNDS = 30
 _CUTS_PER_ITEM = 8
+# For each item, a round of perturbations takes about as long as so many entries of a pass.
+_ENTRIES_PER_PERTURBATION = 4_000
 # No tree closes a gap that is worth so many pairs.
 _HOPELESS_GAP = 60
 
@@ -64,7 +66,7 @@ class RootNode:
         """Work until there is a proof, or neither more rows nor more cuts promise one."""
         incumbent, relaxation = self.incumbent, self.relaxation
         cut_rounds, gap_before_cuts, settled, last_gap = 0, np.inf, 0, np.inf
-        close = False
+        close, last_work = False, 0
         threads = run.threads if self.model.size >= _FEWEST_FOR_THREADS else 1
         for done in range(rounds):
             if incumbent.proved or run.expired():
@@ -72,9 +74,12 @@ class RootNode:
             # Both work from the last round's point, so neither depends on the other's timing.
             tasks = [partial(self._bound, done, run)]
             if done:
-                stuck = close and done > 4
-                tasks.insert(0, partial(self._search, self.rounded(relaxation), stuck, run))
+                # While the bound is on its way, rounding nearly always finds the optimum by itself.
+                work = last_work if close and done > 4 else 0
+                tasks.insert(0, partial(self._search, self.rounded(relaxation), work, run))
+            work_before = relaxation.work
             together(tasks, threads)
+            last_work = relaxation.work - work_before
             if self.best is None:
                 return
             incumbent.raise_bound(self.model.round_up(self.best.bound))
@@ -110,6 +115,13 @@ class RootNode:
         """Whether the gap is, by all appearances, too wide for cuts and branching to close."""
         return self.gap_in_pairs() > _HOPELESS_GAP
 
+    def perturb(self, work: int, run: Run) -> None:
+        """Look for a better ranking, for about as long as so much work of the relaxation takes."""
+        for _ in range(0, work, _ENTRIES_PER_PERTURBATION * self.model.size):
+            if self.incumbent.proved or run.expired():
+                return
+            self.incumbent.perturb(run)
+
     def _bound(self, done: int, run: Run) -> None:
         if self.incumbent.proved:
             return
@@ -123,11 +135,9 @@ class RootNode:
         if self.best is None or bound.value * self.best.scale > self.best.value * bound.scale:
             self.best = bound
 
-    def _search(self, keys: Array, stuck: bool, run: Run) -> None:
+    def _search(self, keys: Array, work: int, run: Run) -> None:
         self.incumbent.round_and_descend(keys, run)
-        # While the bound is still on its way, rounding nearly always finds the optimum by itself.
-        if stuck and not self.incumbent.proved and not run.expired():
-            self.incumbent.perturb(run)
+        self.perturb(work, run)
 
 
 def remaining_gap(model: Formulation, bound: DualBound, cutoff: int) -> float:

@@ -107,7 +107,7 @@ def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
             search = (incumbent.local_search, incumbent.ranks, run.rng())
             kept_aside = deque(improve(*search, run.share(_SHARE_FOR_RANKINGS)), maxlen=1)
         _share_nodes(subtrees)
-        incumbent.perturb(run)
+        root.perturb(_WORK // 8, run)
     if kept_aside and not incumbent.proved:
         incumbent.offer(*kept_aside.pop())
     for node in reversed(subtrees[0].stack):
