@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import kemeny
+from kemeny.cli.app import run
 from kemeny.solvers.table import METHODS
 
 TABLE = "A,B,C,D\n2,1,4,3\n2,1,4,3\n1,2,4,\n"
@@ -227,3 +228,14 @@ def test_two_spellings_of_a_path_are_one_file(cli, file, tmp_path, monkeypatch):
         cli("bench", path, "--methods", "borda", "--output", "runs.csv")
     assert len((tmp_path / "runs.csv").read_text().splitlines()) == 2
     assert cli("compare", "runs.csv", tmp_path / "runs.csv").out == cli("compare", "runs.csv").out
+
+
+def test_the_files_are_written_even_if_nobody_reads_the_table(tmp_path, monkeypatch):
+    def closed(*_):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("kemeny.cli.display.show", closed)
+    table, diagram = tmp_path / "table.csv", tmp_path / "order.svg"
+    run(["solve", "example", "--all", "--output", str(table), "--diagram", str(diagram)])
+    assert "Python" in table.read_text()
+    assert "Python" in diagram.read_text()

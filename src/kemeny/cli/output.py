@@ -37,9 +37,12 @@ def require_output(output: Path | None, sources: Iterable[str | Path]) -> None:
 
 def deliver(answer: Written, as_json: bool, output: Path | None, top: int | None = None) -> None:
     """Print the answer, and write it if a file was named. JSON is never cut to the top."""
-    display.show(answer if as_json else answer.to_text(top), as_json)
-    if output is not None:
-        answer.write(output, top)
+    # The file comes first, since a reader such as `head` ends the command by closing its pipe.
+    try:
+        if output is not None:
+            answer.write(output, top)
+    finally:
+        display.show(answer if as_json else answer.to_text(top), as_json)
 
 
 def progress_unless(logging: bool | None) -> AbstractContextManager[Any]:

@@ -75,11 +75,13 @@ def solve(
             )
             with progress_unless(logging=keywords.get("log")) as progress:
                 answer = find(profile, progress=progress, **keywords)
-    deliver(answer, as_json, output, top)
+    try:
+        if diagram is not None:
+            kemeny.plot.save(kemeny.plot.common_order(answer), diagram)
+    finally:
+        deliver(answer, as_json, output, top)
     if proof is not None:
         display.say(f"Wrote the certificate {proof}.")
-    if diagram is not None:
-        kemeny.plot.save(kemeny.plot.common_order(answer), diagram)
 
 
 def score(
