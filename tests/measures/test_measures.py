@@ -203,3 +203,16 @@ def test_a_tied_consensus_has_no_h_or_delta():
 def test_a_measure_that_takes_no_weights_refuses_them():
     with pytest.raises(kemeny.KemenyError, match="no item weights"):
         measures.between_judges(Profile.from_ranks([[1, 2]]), "tau_b", weights=[1, 2])
+
+
+@pytest.mark.parametrize("levels", [1, 2, 7, 1100])
+def test_h_of_many_items_is_the_share_of_the_pairs_not_upheld(levels):
+    rng = np.random.default_rng(levels)
+    ranks = rng.integers(0, levels + 1, (3, 1100)).astype(float)
+    ranks[ranks == 0] = np.nan
+    profile = Profile.from_ranks(ranks, counts=[1, 2, 1], weights=[0.5, 1, 3])
+    order = rng.permutation(1100)
+    rows = np.nan_to_num(ranks, nan=np.inf)[:, order]
+    against = [np.triu(row[:, None] >= row, 1).sum() / (1100 * 1099 / 2) for row in rows]
+    found = measures.objective_h(profile, [profile.items[item] for item in order])
+    assert found == pytest.approx(np.average(against, weights=[0.5, 2, 3]), rel=1e-12)

@@ -1,5 +1,6 @@
 """Measures of a whole profile, and of a consensus against it."""
 
+import math
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -9,10 +10,14 @@ from kemeny.data.ranking import as_ranking, ranks_of
 from kemeny.data.tally import tally
 from kemeny.data.weights import Penalties, Weighting, pair_penalties, placed_penalties
 from kemeny.measures.distances import require_judges
+from kemeny.measures.pair_counts import rising_pairs
 from kemeny.support.arrays import Array, blocks
 from kemeny.support.errors import KemenyError
 from kemeny.support.options import takes
 from kemeny.support.spelling import spell
+
+# Past this, sorting each judge's items is quicker than a tally of all the pairs.
+_MOST_ITEMS_TALLIED = 1_000
 
 
 class CombinedInput(NamedTuple):
@@ -141,7 +146,13 @@ def objective_h(profile: Profile, ranking: Any) -> float:
     given = as_ranking(ranking, profile.items)
     placed = np.flatnonzero([rank is not None for rank in given.ranks])
     ranks = _strict(ranks_of(given, placed))
-    counts, pairs = tally(profile, "last", placed), len(placed) * (len(placed) - 1) / 2
+    pairs = len(placed) * (len(placed) - 1) / 2
+    if len(placed) > _MOST_ITEMS_TALLIED:
+        order, against = placed[ranks.argsort()], np.zeros(len(profile.levels))
+        for rows in blocks(len(against), 8 * len(order)):
+            against[rows] = pairs - rising_pairs(profile.levels[rows][:, order])
+        return math.fsum(against * profile.votes) / (pairs * math.fsum(profile.votes))
+    counts = tally(profile, "last", placed)
     # With V judges, those who do not put i strictly ahead of j are (V + before - tie) / 2.
     net = sum(
         ((counts.before[rows] - counts.tie[rows]) * (ranks[rows, None] < ranks)).sum(dtype=float)

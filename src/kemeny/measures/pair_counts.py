@@ -81,6 +81,24 @@ def _relations(levels: Array, i: Array, j: Array) -> tuple[Array, Array, Array]:
     return compared & (left < right), compared & (left > right), compared & tied
 
 
+def rising_pairs(levels: Array) -> Array:
+    """For each row, the pairs of columns whose left one is strictly ahead, with the unranked last.
+
+    Two levels first differ at one bit. A radix sort from the top bit down keeps the levels that
+    agree so far together and in their order, so each pair is counted there, in O(m log m) a row.
+    """
+    levels = np.where(levels == 0, levels.max(initial=0), levels - 1)
+    rising = np.zeros(len(levels), np.int64)
+    for bit in reversed(range(int(levels.max(initial=0)).bit_length())):
+        behind, higher = (levels >> bit) & 1, levels >> bit >> 1
+        ahead_so_far = np.cumsum(1 - behind, axis=1) - (1 - behind)
+        starts = np.diff(higher, axis=1, prepend=-1) != 0
+        in_earlier_runs = np.maximum.accumulate(ahead_so_far * starts, axis=1)
+        rising += ((ahead_so_far - in_earlier_runs) * behind).sum(axis=1)
+        levels = np.take_along_axis(levels, (levels >> bit).argsort(kind="stable"), axis=1)
+    return rising
+
+
 def spearman(levels: Array, unranked: Unranked) -> Array:
     """Spearman's distance between all rows, under "ignore" on the items that both rank.
 
