@@ -129,3 +129,8 @@ def test_bare_costs_are_scored_without_the_figures_of_judges():
     assert kemeny.score(Problem.from_costs([[0, -1], [2, 0]], 5), "A = B").distance == 5
     with pytest.raises(KemenyError, match="no costs for them"):
         kemeny.score(problem, "A = B")
+
+
+def test_no_gap_is_rounded_to_zero():
+    profile = kemeny.Profile.from_pairwise([[0, 9999, 1], [0, 0, 1], [0, 0, 0]])
+    assert "B     0.0001\n" in str(kemeny.solve(profile))

@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from kemeny.support.tables import latex_table, markdown_table
+from kemeny.support.text import columns_text
 
 NAMES = [
     "a|b",
@@ -61,3 +62,12 @@ def test_latex_compiles(tmp_path):
     command = ["pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", "page.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_a_column_of_numbers_goes_right_with_its_total():
+    assert r"{lr}" in latex_table([("item", "rank"), ("007", 1), ("held out", "70%")])
+
+
+def test_a_column_of_long_names_stays_aligned():
+    lines = columns_text([("pair", "n"), ("a" * 70, 1), ("b" * 80, 2)], "<>").splitlines()
+    assert set(map(len, lines)) == {83}

@@ -1,6 +1,7 @@
 """A ranking as a table, for a terminal and for a notebook."""
 
 import html
+import math
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 # How many items a prompt or a notebook shows.
 PREVIEW = 30
+# Past these, a gap is the noise of floating point.
+_MOST_DIGITS = 12
 
 
 def as_text(score: "Score", top: int | None = None, most: int | None = None) -> str:
@@ -62,7 +65,10 @@ def _marks(score: "Score", ranks: list[int]) -> list[str]:
         marks = ["tied" * (sizes[rank] > 1) for rank in ranks]
         return ["ties" * any(marks), *marks]
     widest = max(score.delta, default=0) or 1
-    bars = [f"{gap:.3f} {_bar(gap / widest)}".rstrip() for gap in score.delta[: len(ranks)]]
+    gaps = score.delta[: len(ranks)]
+    # A gap of 0 says that a swap is free, so no other gap may be rounded to it.
+    digits = min(max([3, *(math.ceil(-math.log10(gap)) for gap in gaps if gap)]), _MOST_DIGITS)
+    bars = [f"{gap:.{digits}f} {_bar(gap / widest)}".rstrip() for gap in gaps]
     return ["δ to next" * bool(score.delta), *bars, *[""] * (len(ranks) - len(bars))]
 
 

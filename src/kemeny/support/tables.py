@@ -70,9 +70,7 @@ def _table(rows: Rows, style: str, escape: Callable[[str], str]) -> str:
 
     header, *body = ([escape(_cell(value)) for value in row] for row in rows)
     sides = [
-        "left"
-        if any(isinstance(value, str | bool) and value != "" for value in column)
-        else "right"
+        "right" if any(isinstance(v, Real) and not isinstance(v, bool) for v in column) else "left"
         for column in zip(*rows[1:], strict=True)
     ]
     # Left to itself, tabulate would take the name 007 for a number and print 7.

@@ -36,7 +36,9 @@ def columns_text(rows: Sequence[Sequence[object]], align: str) -> str:
     from rich.cells import cell_len
 
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [min(60, max(map(cell_len, column))) for column in zip(*cells, strict=True)]
+    lengths = [sorted(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    # One very long cell may stick out, rather than push the whole table off the screen.
+    widths = [min(own[-1], max(60, 2 * own[len(own) // 2])) for own in lengths]
 
     def padded(cell: str, width: int, side: str) -> str:
         room = " " * (width - cell_len(cell))
