@@ -198,3 +198,11 @@ def test_an_error_names_the_keyword_or_the_flag(cli, file):
     with pytest.raises(kemeny.KemenyError, match=r"^target= must"):
         compare(path, target=-1)
     assert cli("compare", path, "--target", -1, code=2).err.startswith("--target must")
+
+
+def test_long_names_leave_room_for_the_figures_in_latex():
+    slow, quick = "aco-acs[alpha=1 beta=1 rho=0.1]", "aco-acs[alpha=2 beta=1 rho=0.1]"
+    rows = [run(f"i{at}", m, d + at) for at in range(8) for m, d in ((slow, 20), (quick, 10))]
+    tables = compared(rows).render("latex")
+    assert f"aco-acs (1) is {slow}." in tables
+    assert r"aco-acs (1) & \textbf{aco-acs (2)} & 0 & 8 & 0.00781 & 0.00781 \\" in tables

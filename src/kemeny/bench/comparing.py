@@ -104,7 +104,8 @@ class Comparison:
             parts.append(sections.classes(self.per_class, measured.by))
         if per_instance:
             parts += sections.instances(self.per_instance, measured.methods, measured.by)
-        return render([*parts, sections.tests(measured, self.tests)], format)
+        parts.append(sections.tests(measured, self.tests, narrow=format == "latex"))
+        return render(parts, format, measured.methods)
 
     def plot(self, folder: str | os.PathLike[str], format: PlotFormat = "png") -> list[Path]:
         """Draw the figures, each into a file of its own.

@@ -1,7 +1,9 @@
 """Sentences and tables as plain text, Markdown or LaTeX, with the best cells marked."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 from tabulate import tabulate
 
@@ -11,6 +13,8 @@ from kemeny.support.text import columns_text, printable
 # What fits on a page of LaTeX's article class, in the size and spacing that are set below.
 _PAGE_ROWS = 40
 _PAGE_CHARACTERS = 79
+_LONGEST_NAME = 20
+_LONGEST_STEM = 15
 
 
 class Best(str):
@@ -37,14 +41,31 @@ class Section:
     keys: int = 1
 
 
-def render(sections: list[Section], style: str) -> str:
+def render(sections: list[Section], style: str, methods: Sequence[str] = ()) -> str:
     """The sections as a plain ``table``, as ``markdown`` or as ``latex``."""
     escape, table = _STYLES[style]
-    parts = ["% Needs \\usepackage{booktabs}."] if style == "latex" else []
+    parts = []
+    if style == "latex":
+        parts.append("% Needs \\usepackage{booktabs}.")
+        sections = _with_short_names(sections, methods)
     for section in sections:
         parts += map(escape, section.text)
         parts += [table(section)] if section.rows else []
     return "\n\n".join(parts)
+
+
+def _with_short_names(sections: list[Section], methods: Sequence[str]) -> list[Section]:
+    """Long names of methods would leave a page no room for figures, so they go in a key."""
+    long = [name for name in methods if len(name) > _LONGEST_NAME]
+    stems = {name: re.split(r"\[| \(", name)[0].split(":")[-1][:_LONGEST_STEM] for name in long}
+    labels = (f"({at})" for at in count(1) if not any(f"({at})" in name for name in methods))
+    short = {name: f"{stems[name]} {next(labels)}" for name in long}
+    key = [Section([f"{label} is {name}." for name, label in short.items()])]
+    renamed = [
+        replace(one, rows=[[type(c)(short.get(c, c)) for c in row] for row in one.rows])
+        for one in sections
+    ]
+    return [renamed[0], *key, *renamed[1:]]
 
 
 def _marked(rows: list[list[str]], escape: Callable[[str], str], bold: str) -> list[list[str]]:
@@ -70,8 +91,8 @@ def _latex(section: Section) -> str:
     names, *body = section.rows
     header = [name.replace("[", " [").split() for name in names]
     blocks = []
-    for part in _pages(body):
-        cells = [header, *([_lines(cell) for cell in row] for row in part)]
+    for top in range(0, max(len(body), 1), _PAGE_ROWS):
+        cells = [header, *([[cell] for cell in row] for row in body[top : top + _PAGE_ROWS])]
         widths = [
             max(_width(line) for cell in column for line in cell)
             for column in zip(*cells, strict=True)
@@ -79,10 +100,7 @@ def _latex(section: Section) -> str:
         for columns in _column_groups(widths, section.keys):
             sides = {at: "l" if section.align[at] == "<" else "r" for at in columns}
             first, *lines = (
-                " & ".join(
-                    _stacked(row[at], side, top=row is not header) for at, side in sides.items()
-                )
-                + r" \\"
+                " & ".join(_stacked(row[at], side) for at, side in sides.items()) + r" \\"
                 for row in cells
             )
             block = [
@@ -98,36 +116,18 @@ def _latex(section: Section) -> str:
     return "\n\n".join([f"{keep}\n{blocks[0]}}}", *blocks[1:]])
 
 
-def _lines(cell: str) -> list[str]:
-    """Long settings go under their method's name."""
-    name, bracket, settings = cell.partition("[")
-    return [name, bracket + settings] if name and settings and len(cell) > 20 else [cell]
-
-
 def _width(line: str) -> float:
     """In digits. Capitals, a few other signs, and bold type are wider."""
     digits = sum(1.6 if sign.isupper() or sign in "mw%&#=" else 1 for sign in line)
     return digits * (1.2 if isinstance(line, Best) else 1)
 
 
-def _stacked(lines: list[str], side: str, top: bool) -> str:
+def _stacked(lines: list[str], side: str) -> str:
     texts = [text for (text,) in _marked([[line] for line in lines], escape_latex, r"\textbf{%s}")]
     if len(texts) == 1:
         return texts[0]
-    shape = f"[{'t' if top else 'b'}]{{@{{}}{side}@{{}}}}"
+    shape = f"[b]{{@{{}}{side}@{{}}}}"
     return r"\begin{tabular}" + shape + r"\\".join(texts) + r"\end{tabular}"
-
-
-def _pages(body: list[list[str]]) -> Iterator[list[list[str]]]:
-    page: list[list[str]] = []
-    height = 0
-    for row in body:
-        if height >= _PAGE_ROWS:
-            yield page
-            page, height = [], 0
-        page.append(row)
-        height += max(len(_lines(cell)) for cell in row)
-    yield page
 
 
 def _column_groups(widths: list[float], keys: int) -> Iterator[list[int]]:

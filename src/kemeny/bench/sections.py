@@ -155,8 +155,11 @@ def _cell(one: Record, key: str) -> str:
     return "-" if one[key] is None else format(one[key], _COLUMNS[key][1])
 
 
-def tests(measured: Measurements, pairs: list[Record]) -> Section:
-    """Friedman's test, and Wilcoxon's for each pair; or why there is none."""
+def tests(measured: Measurements, pairs: list[Record], *, narrow: bool) -> Section:
+    """Friedman's test, and Wilcoxon's for each pair; or why there is none.
+
+    A ``narrow`` table marks the better method, and has no column that names it again.
+    """
     means, by = measured.means, MEASURES[measured.by]
     count = counted(len(means), "instance")
     if len(measured.methods) < 2:
@@ -177,4 +180,11 @@ def tests(measured: Measurements, pairs: list[Record]) -> Section:
         figures = [str(one["wins"]), str(one["losses"]), f"{one['p']:.3g}", f"{one['holm_p']:.3g}"]
         rows.append([one["first"], one["second"], *figures, verdict])
     title = "Wilcoxon's signed-rank tests, with Holm's correction:"
+    if narrow:
+        body = [
+            [*(Best(name) if name == one["better"] else name for name in row[:2]), *row[2:-1]]
+            for one, row in zip(pairs, rows[1:], strict=True)
+        ]
+        title = f"{title[:-1]}. A method in bold is the better at 5%:"
+        return Section([text, title], [rows[0][:-1], *body], "<<>>>>", keys=2)
     return Section([text, title], rows, "<<>>>><", keys=2)
