@@ -36,7 +36,7 @@ def library() -> Any:
         raise SolverError(
             "OR-Tools cannot be loaded, because highspy is: each brings its own HiGHS, and PuLP "
             "imports highspy wherever it is installed. Uninstall highspy, which the method highs "
-            "does not need, or import ortools.sat.python.cp_model before pulp and highspy."
+            "does not need, or upgrade it to 1.16.1 or later."
         ) from None
     return cp_model
 
