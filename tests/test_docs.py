@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -16,30 +17,38 @@ PAGES = sorted(page for folder in (".", "models", "docs") for page in (ROOT / fo
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-def run_commands(block):
+def in_a_shell(command):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", block, re.MULTILINE):
-        done = subprocess.run(
-            command.replace("uv run ", ""),
-            shell=True,
-            capture_output=True,
-            encoding="utf-8",
-            env=os.environ | {"PATH": path, "PYTHONUTF8": "1"},
-        )
-        assert done.returncode == 0, done.stderr
+    done = subprocess.run(
+        command,
+        shell=True,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PATH": path, "PYTHONUTF8": "1"},
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def run_commands(block, cli):
+    """With ``cli``, plain calls of kemeny run in this process, which saves them their imports."""
+    for command, shown in re.findall(r"^\$ (?:uv run )?(.*)\n((?:[^$].*\n|\n)*)", block, re.M):
+        plain = re.fullmatch(r"""kemeny ([\w ./=,-]|"[^"$`\\]*")*""", command)
+        out = cli(*shlex.split(command)[1:]).out if cli and plain else in_a_shell(command)
         pattern = ".*".join(re.escape(part) for part in re.split(r"(?m)^\.\.\.\n|\.\.\.", shown))
-        assert re.fullmatch(pattern, done.stdout, re.DOTALL), f"{command}\n{done.stdout}"
+        assert re.fullmatch(pattern, out, re.DOTALL), f"{command}\n{out}"
 
 
 @each_page
-def test_examples(page, tmp_path, monkeypatch):
+def test_examples(page, tmp_path, monkeypatch, cli):
     for folder in ("instances", "models"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
     examples = []
     for kind, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
         if kind == "console":
-            run_commands(block)
+            run_commands(block, None if page.name == "README.md" else cli)
         elif module := re.match(r"# (\w+\.py)\n", block):
             Path(module[1]).write_text(block)
         elif kind == "python":
