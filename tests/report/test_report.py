@@ -111,3 +111,25 @@ def test_a_character_that_no_font_has_is_reported(tmp_path):
     with pytest.warns(kemeny.KemenyWarning, match="No installed font"):
         plot.save(ax, tmp_path / "figure.png")
     pyplot.close("all")
+
+
+def test_a_share_of_few_games_says_of_how_many():
+    games = ["A>B"] * 40 + ["B>A"] * 10 + ["B>C"] * 2 + ["C=B"]
+    profile = Profile.from_orders(games, items=["C", "A", "B"])
+    text = main_view(report.build(profile, samples=0).html())
+    assert "1 A 80% of 50 2 B 20% of 50 100% of 2 3 C 0% of 2" in text
+    assert "% of 3 " not in main_view(report.build(["A>B>C"] * 3, samples=0).html())
+
+
+def test_a_strict_consensus_is_itself_the_column_of_kemeny():
+    cycle = ["A>B>C", "B>C>A", "C>A>B"]
+    page = report.build(cycle, samples=0, start="B>C>A")
+    assert page.rules.rules[0].ranking == page.result.ranking
+    assert "This report" not in page.html()
+    assert "This report" in report.build(["A=B>C"] * 2, samples=0).html()
+
+
+def test_the_page_explains_the_ranges_of_a_large_tie():
+    page = report.build(["A > " + " = ".join("BCDEFGHIJK")] * 9, samples=20)
+    assert page.bootstrap.intervals[1] == (2, 2)
+    assert "The 10 items of one tie all share its best position" in main_view(page.html())

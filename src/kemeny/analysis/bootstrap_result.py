@@ -17,6 +17,7 @@ from kemeny.support.text import columns_text, counted, listing
 # With fewer samples than this, a pair can hold in all of them by luck.
 FEWEST_SAMPLES = 20
 _FEWEST_JUDGES = 8
+_LARGE_TIE = 10
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,7 +105,7 @@ class Bootstrap(Written):
         Returns
         -------
         list of str
-            Sentences on the budget, on too few samples or judges, and on items that samples lack.
+            Sentences on the budget, too few samples or judges, a large tie, and absent items.
         """
         done, said = len(self.positions), []
         if self.skipped:
@@ -117,6 +118,11 @@ class Bootstrap(Written):
         votes, weights = self.result.profile.votes, self.result.profile.weights
         if votes.sum() ** 2 < (_FEWEST_JUDGES - 1e-9) * (votes @ weights):
             said.append("So few judges carry the weight that the intervals may be too narrow.")
+        if (tied := max(map(len, self.result.ranking), default=0)) >= _LARGE_TIE:
+            said.append(
+                f"The {tied:,} items of one tie all share its best position, so their intervals "
+                "can end early. That does not put them above any other item."
+            )
         shares = zip(self.result.items, self.absent, self.intervals, strict=True)
         if rare := [
             item for item, share, span in shares if span and share > (1 - self.confidence) / 2

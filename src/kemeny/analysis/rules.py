@@ -16,6 +16,7 @@ from kemeny.model.costs import Costs, build_costs
 from kemeny.solvers.checked import run_checked
 from kemeny.solvers.heuristics import bradley_terry, voting, voting_paths
 from kemeny.solvers.protocol import Run, Solver
+from kemeny.support import clock
 from kemeny.support.arrays import Array
 from kemeny.support.budget import Budget, Budgeted
 from kemeny.support.errors import Interrupted, KemenyError
@@ -79,10 +80,21 @@ def rules(
     study = Study.of(profile, given)
     if len(study.profile.items) > MOST_ITEMS:
         raise KemenyError(f"Rules can be compared for at most {MOST_ITEMS:,} items.")
-    budget, step = Budget.of(settings.get("budget")), advance or (lambda _: None)
+    return rules_around(study, None, Budget.of(settings.get("budget")), advance)
+
+
+def rules_around(
+    study: Study, known: Result | None, budget: Budget, advance: Callable[[int], None] | None = None
+) -> Rules:
+    """`rules`, with Kemeny's ranking of all the judges if that is already found."""
+    step = advance or (lambda _: None)
     judges = int(study.profile.counts[study.profile.weights > 0].sum())
     planned = min(FOLDS, judges) if judges > 1 else 0
-    result, fitted = _fit(study, None, budget, 1 + planned)
+    began = clock.now()
+    others = _other_rules(study, study.profile, budget)
+    needed = clock.now() - began
+    result = known or _consensus(study, None, others, budget.left / (1 + planned))
+    fitted = [_as_rule(result), *others]
     step(1)
 
     followed, ordered, done = np.zeros(len(fitted)), 0.0, 0
@@ -94,9 +106,12 @@ def rules(
 
     try:
         for seen, unseen in _folds(study, planned):
-            if budget.spent:
+            # A rule that is cut short is another rule, so a fold is fitted whole or not at all.
+            if budget.left <= needed:
                 break
-            weights = _predicted(study, _fit(study, seen, budget, planned - done)[1], unseen)
+            others = _other_rules(study, seen, Budget())
+            own = _as_rule(_consensus(study, seen, others, budget.left / (planned - done)))
+            weights = _predicted(study, [own, *others], unseen)
             followed, ordered, done = followed + weights[:, 0], ordered + weights[0, 1], done + 1
             step(1)
     except KeyboardInterrupt:
@@ -109,23 +124,27 @@ def _costs(study: Study, profile: Profile) -> Costs:
     return build_costs(profile, ties=ties, unranked=study.unranked, **study.weighting)
 
 
-def _fit(
-    study: Study, part: Profile | None, budget: Budget, fits_left: int
-) -> tuple[Result, list[Rule]]:
-    """Every rule's ranking from a part of the judges, or from all."""
-    share = Budget.of(budget.left / fits_left)
-    costs = _costs(study, study.profile if part is None else part)
-    others = []
+def _other_rules(study: Study, profile: Profile, budget: Budget) -> list[Rule]:
+    costs, others = _costs(study, profile), []
     for method, (name, solver) in _OTHERS.items():
-        # A rule that is cut short is another rule, so only the whole budget may stop one.
         ranks = run_checked(solver, costs.problem, Run(deadline=budget.deadline))[0].ranks
         others.append(Rule(name, method, costs.ranking(ranks), costs.problem.distance(ranks), None))
+    return others
+
+
+def _consensus(study: Study, part: Profile | None, others: list[Rule], seconds: float) -> Result:
+    """Kemeny's ranking of a part of the judges, or of all. No other rule's is nearer to them."""
+    share = Budget.of(seconds)
     limit = share.time_limit(study.time_limit)
     result = study.solve(part, time_limit=limit)
     nearest = min(others, key=lambda rule: rule.distance)
     if result.status != "optimal" and nearest.distance < result.distance:
         result = study.solve(part, time_limit=share.time_limit(limit), start=nearest.ranking)
-    return result, [Rule("Kemeny", result.method, result.ranking, result.distance, None), *others]
+    return result
+
+
+def _as_rule(result: Result) -> Rule:
+    return Rule("Kemeny", result.method, result.ranking, result.distance, None)
 
 
 def _predicted(study: Study, fitted: list[Rule], unseen: Profile) -> Array:

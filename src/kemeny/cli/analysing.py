@@ -71,7 +71,7 @@ def compare_groups(profile: Profile, by: Any, keywords: dict[str, Any]) -> Writt
     """`kemeny.analysis.compare_groups`, with a progress bar."""
     from kemeny import analysis
 
-    with display.counter("Permutations", keywords["permutations"]) as advance:
+    with display.counter("Permutations", keywords["permutations"], solving_first=True) as advance:
         return analysis.compare_groups(profile, by, advance=advance, **keywords)
 
 
@@ -92,7 +92,7 @@ def bootstrap(
     require_output(output, inputs(file, reading, distance))
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords() | workers.given | sampling.given
-    with display.counter("Samples", keywords["samples"]) as advance:
+    with display.counter("Samples", keywords["samples"], solving_first=True) as advance:
         answer = analysis.bootstrap(profile, advance=advance, **keywords)
     deliver(answer, as_json, output, top)
 
@@ -165,7 +165,7 @@ def report(
     profile, by = read_grouped(reading, file, group_by)
     keywords = distance.keywords(profile) | search.keywords() | workers.given | reporting.given
     keywords.setdefault("title", "Consensus ranking" + f": {Path(file).name}" * (file != "-"))
-    with display.counter("Samples", keywords["samples"]) as advance:
+    with display.counter("Samples", keywords["samples"], solving_first=True) as advance:
         page = build(profile, group_by=by, advance=advance, **keywords)
     page.write(output)
     if as_json:

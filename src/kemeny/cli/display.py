@@ -73,19 +73,32 @@ def search_progress() -> Iterator[Callable[[float, float], None] | None]:
 
 
 @contextmanager
-def counter(what: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """On a terminal, a progress bar. Yields the function that moves it on."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+def counter(
+    what: str, total: int, done: int = 0, *, solving_first: bool = False
+) -> Iterator[Callable[[int], None]]:
+    """On a terminal, a progress bar. Yields the function that moves it on.
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    With ``solving_first``, the bar says so until its first step, which may be minutes away.
+    """
+    from rich.console import Console
+    from rich.progress import (
+        BarColumn,
+        MofNCompleteColumn,
+        Progress,
+        TextColumn,
+        TimeElapsedColumn,
+        TimeRemainingColumn,
+    )
+
     console = Console(stderr=True)
     with Progress(
-        *columns,
+        *(TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()),
+        *(TimeElapsedColumn(), TextColumn("so far,"), TimeRemainingColumn(), TextColumn("left")),
         console=console,
         transient=True,
         disable=not console.is_terminal,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(what, total=total, completed=done)
-        yield lambda steps: bar.advance(task, steps)
+        opening = f"Solving, then {what.lower()}" if solving_first else what
+        task = bar.add_task(opening, total=total, completed=done)
+        yield lambda steps: bar.update(task, advance=steps, description=what)

@@ -3,13 +3,15 @@
 from contextlib import suppress
 from typing import Any, Unpack
 
-from kemeny.analysis import Rules, all_optima, rules
+from kemeny.analysis import Rules, all_optima
 from kemeny.analysis.grouping import grouping
 from kemeny.analysis.groups import groups_around
 from kemeny.analysis.majorities import agreement_with, require_few_items
 from kemeny.analysis.resampling import bootstrap_around, require_samples
+from kemeny.analysis.rules import rules_around
 from kemeny.analysis.study import Study
 from kemeny.api.analysis_options import ReportOptions
+from kemeny.api.result import Result
 from kemeny.data.weights import SOURCES
 from kemeny.measures.distances import require_judges
 from kemeny.report.page import Report
@@ -80,7 +82,8 @@ def build(profile: Any, *, group_by: Any = None, **options: Unpack[ReportOptions
     if parted is not None:
         hurried = study.limited(budget.left / 3 / len(parted[0]))
         groups = groups_around(hurried, result, parted, {"permutations": asked["permutations"]})
-    compared = _other_rules(study, budget.left / 2 if sampling else budget.left)
+    comparable = exact and not study.constrained and not result.ranking.has_ties
+    compared = _other_rules(study, result if comparable else None, budget.left / (1 + sampling))
     if sampling:
         sampled = bootstrap_around(study, result, budget, asked | {"confidence": _CONFIDENCE})
     return Report(
@@ -88,15 +91,15 @@ def build(profile: Any, *, group_by: Any = None, **options: Unpack[ReportOptions
     )
 
 
-def _other_rules(study: Study, seconds: float) -> Rules | None:
+def _other_rules(study: Study, known: Result | None, seconds: float) -> Rules | None:
     """The rules side by side, without the constraints, which only Kemeny's could meet."""
     if len(study.penalties.kept) < 2 or not seconds:
         return None
     keywords: Any = {"unranked": study.unranked, "seed": study.seed, **study.weighting}
-    keywords["threads"] = study.search.get("threads")
+    keywords |= {"ties": False, "threads": study.search.get("threads")}
     # Its six fits need good rankings more than proofs, and the bootstrap gets what they leave.
-    limit = min(study.time_limit, seconds / 15)
-    return rules(study.profile, time_limit=limit, budget=seconds, **keywords)
+    keywords["time_limit"] = min(study.time_limit, seconds / 15)
+    return rules_around(Study.of(study.profile, keywords), known, Budget.of(seconds))
 
 
 def _terms(study: Study) -> list[str]:

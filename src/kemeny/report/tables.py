@@ -1,6 +1,7 @@
 """The rows of the page's tables. Names stand in tables, where a browser never cuts them off."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,17 @@ import numpy as np
 from kemeny.analysis import Agreement, Bootstrap, Groups, Rules
 from kemeny.analysis.intervals import span_text
 from kemeny.analysis.listing import places_of, shown_items
+from kemeny.analysis.study import listed
 from kemeny.api.result import Result
+from kemeny.data.tally import tally
+from kemeny.support.arrays import Array
 
 Row = dict[str, Any]
 
 _ALL_SHOWN_UP_TO = 60
 _SHOWN_OF_MORE = 30
 _MOST_COMPARED = 10
+_EVEN = 0.9
 
 
 def main_items(result: Result, top: int | None) -> list[int]:
@@ -46,13 +51,34 @@ def ranking_rows(result: Result, sampled: Bootstrap | None) -> list[Row]:
 
 
 def head_to_head(agreed: Agreement, shown: list[int]) -> list[Row]:
-    """Among the leading items: the share that prefers the row's to the column's, or None."""
+    """Among the leading items: the share that prefers the row's to the column's, or None.
+
+    Each share comes with the number that it is a share of, if those numbers are uneven.
+    """
     leaders, items = shown[:_MOST_COMPARED], agreed.result.items
-    shares = agreed.majority[np.ix_(leaders, leaders)].tolist()
+    if len(leaders) < 2:
+        return []
+    shares = listed(agreed.majority[np.ix_(leaders, leaders)])
+    bases = _times_ordered(agreed.result, np.array(leaders))
+    if bases.min(where=bases > 0, initial=np.inf) >= _EVEN * bases.max():
+        bases[:] = 0
     return [
-        {"item": items[item], "shares": [None if np.isnan(share) else share for share in row]}
-        for item, row in zip(leaders, shares, strict=True)
+        {"item": items[item], "cells": list(zip(own, map(_count, of), strict=True))}
+        for item, own, of in zip(leaders, shares, bases.tolist(), strict=True)
     ]
+
+
+def _times_ordered(result: Result, items: Array) -> Array:
+    """For each pair, how many judges prefer one of the two, whatever their weights."""
+    profile = result.profile
+    unweighted = replace(profile, weights=(profile.weights > 0).astype(float))
+    counts, back = tally(unweighted, result.unranked, np.sort(items)), items.argsort().argsort()
+    times: Array = counts.tie[np.ix_(back, back)] * float(counts.unit)
+    return times
+
+
+def _count(times: float) -> str:
+    return "" if not times else f"{times:,.0f}" if times >= 100 else f"{times:.3g}"
 
 
 def rule_rows(result: Result, compared: Rules | None, shown: list[int]) -> list[Row]:
@@ -62,9 +88,9 @@ def rule_rows(result: Result, compared: Rules | None, shown: list[int]) -> list[
     ranks, places = [rule.ranks for rule in compared.rules], places_of(result)
     winners = {own.index(1) for own in ranks if 1 in own} - set(shown[:_MOST_COMPARED])
     chosen = shown[:_MOST_COMPARED] + sorted(winners, key=lambda item: (places[item] or 0, item))
+    columns = ranks if compared.rules[0].ranking == result.ranking else [places, *ranks]
     return [
-        {"item": result.items[item], "cells": [places[item], *(own[item] for own in ranks)]}
-        for item in chosen
+        {"item": result.items[item], "cells": [own[item] for own in columns]} for item in chosen
     ]
 
 
