@@ -265,3 +265,22 @@ def test_any_costs_match_enumeration(seed):
 def test_bad_costs_are_refused(act, cause):
     with pytest.raises(KemenyError, match=cause):
         act()
+
+
+def test_a_chained_comparison_is_refused_and_not_halved():
+    model = kemeny.Model(["A > B > C"])
+    for x in (model.position("A"), 5 - 2 * model.distance(), model.in_top("A", 1) + 1):
+        with pytest.raises(kemeny.KemenyError, match="Add each side"):
+            model.add(2 <= x <= 3)
+    with pytest.raises(kemeny.KemenyError, match="Add each side"):
+        model.add(model.ahead("B", "A") == 1 and model.tied("B", "C") == 1)
+
+
+@pytest.mark.parametrize("total", [lambda one: one, pulp.lpSum])
+def test_a_running_sum_leaves_its_earlier_rows_alone(total):
+    model = kemeny.Model(["A > B > C"], ties=False)
+    wins = total(model.ahead("C", "B"))
+    model.add(wins >= 1)
+    wins += model.ahead("A", "C")
+    model.add(wins >= 1)
+    assert str(model.solve().ranking) == "A > C > B"

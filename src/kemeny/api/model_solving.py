@@ -56,7 +56,8 @@ class Statement:
             )
 
         variables.assign(found.ranks)
-        _assign(columns.own, found.own.tolist())
+        # Adding 0 turns a solver's -0.0 into 0.0.
+        _assign(columns.own, (found.own + 0).tolist())
         for index, (_, row) in enumerate(self.rows):
             if not is_met(row):
                 raise SolverError(f"The solver's answer breaks {self._described(index)}.")

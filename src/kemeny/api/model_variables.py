@@ -9,6 +9,7 @@ import numpy as np
 import pulp
 from scipy import sparse
 
+from kemeny.api.model_expressions import Expression
 from kemeny.model.linear import Linear, Variables
 from kemeny.model.linear_layout import Layout
 from kemeny.model.linear_ordering import Objective
@@ -65,7 +66,7 @@ class OrderVariables:
         for kind, costs in (("x", before), ("t", np.triu(before * 0 if tie is None else tie, 1))):
             pairs, given = np.argwhere(costs).tolist(), costs[costs != 0].tolist()
             terms += [(self.get(kind, i, j), c) for (i, j), c in zip(pairs, given, strict=True)]
-        return pulp.LpAffineExpression(terms, constant)
+        return Expression(terms, constant)
 
     def assign(self, ranks: Array | None) -> None:
         """Give every variable, and those that are yet to be made, its value in a ranking."""

@@ -10,6 +10,7 @@ import pulp
 from kemeny.api.by_rows import Task
 from kemeny.api.conditions import Conditions
 from kemeny.api.definition import costs_from
+from kemeny.api.model_expressions import Expression
 from kemeny.api.model_solving import Statement
 from kemeny.api.model_variables import OrderVariables
 from kemeny.api.result import Result
@@ -96,7 +97,7 @@ class Model:
             If an item is unknown or has no place.
         """
         i, j = self._number(a), self._number(b)
-        return pulp.LpAffineExpression(0 if i == j else self._variables.get("x", i, j))
+        return Expression(0 if i == j else self._variables.get("x", i, j))
 
     def tied(self, a: object, b: object) -> Any:
         """1 if two items are tied, and otherwise 0.
@@ -116,7 +117,7 @@ class Model:
             If an item is unknown or has no place.
         """
         i, j = self._number(a), self._number(b)
-        return pulp.LpAffineExpression(1 if i == j else self._variables.get("t", i, j))
+        return Expression(1 if i == j else self._variables.get("t", i, j))
 
     def position(self, a: object) -> Any:
         """1 plus the number of items strictly ahead of an item.
@@ -137,7 +138,7 @@ class Model:
         """
         j = self._number(a)
         others = (i for i in range(len(self._names)) if i != j)
-        return pulp.LpAffineExpression([(self._variables.get("x", i, j), 1) for i in others], 1)
+        return Expression([(self._variables.get("x", i, j), 1) for i in others], 1)
 
     def in_top(self, a: object, k: int) -> Any:
         """1 if an item is among the first k, and otherwise 0.
@@ -162,7 +163,7 @@ class Model:
         """
         if not isinstance(k, Integral) or not 1 <= k <= len(self._names):
             raise KemenyError(f"A top has from 1 to {len(self._names):,} items, not {k!r}.")
-        return pulp.LpAffineExpression(self._variables.get("top", int(k), self._number(a)))
+        return Expression(self._variables.get("top", int(k), self._number(a)))
 
     def distance(self, judge: int | str | None = None) -> Any:
         """The ranking's total distance, or its distance to one judge.
@@ -214,6 +215,8 @@ class Model:
                 f"not {listing([constraint])}."
             )
         self._variables.require_usable(constraint)
+        # PuLP shares the left side with the caller, whose += would change this row afterwards.
+        constraint.expr = constraint.expr.copy()
         self._rows.append((name or constraint.name, constraint))
 
     def minimize(self, objective: Any) -> None:
