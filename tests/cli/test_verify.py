@@ -53,3 +53,11 @@ def test_refusals(cli, ballots, monkeypatch, options, reason):
     command = ("solve", ballots, "--columns", "A,B,C", "--certificate", "proof.json", *options)
     assert reason in cli(*command, code=2).err
     assert [path.read_text() for path in ballots.parent.iterdir()] == [BALLOTS]
+
+
+def test_a_strict_optimum_is_not_called_the_best_of_all(cli, tmp_path):
+    proof = tmp_path / "proof.vipr"
+    cli("solve", "example", "--no-ties", "--certificate", proof)
+    said = cli("verify", "example", proof, "--no-ties").out
+    assert "69. It is optimal: no ranking without ties has" in said
+    assert "data first" in cli("verify", proof, "example", code=2).err

@@ -3,7 +3,7 @@
 import gzip
 import os
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
@@ -52,6 +52,7 @@ class Verification:
     status: Literal["optimal", "feasible"] | None = None
     ranking: Ranking | None = None
     reason: str | None = None
+    _ties: bool = field(default=True, kw_only=True, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that ``--json`` prints.
@@ -75,10 +76,11 @@ class Verification:
     def __repr__(self) -> str:
         if self.distance is None or self.lower_bound is None:
             return f"The certificate is NOT valid. {self.reason}"
+        none = "no ranking" if self._ties else "no ranking without ties"
         proved = (
-            "It is optimal: no ranking has a smaller distance."
+            f"It is optimal: {none} has a smaller distance."
             if self.status == "optimal"
-            else f"It is not proved optimal, but no ranking is below {number(self.lower_bound)}."
+            else f"It is not proved optimal, but {none} is below {number(self.lower_bound)}."
         )
         return (
             f"The certificate is valid.\nRanking: {printable(str(self.ranking))}\n"
@@ -134,6 +136,7 @@ def verify(
         _plain(proved.lower_bound),
         "optimal" if proved.lower_bound == proved.distance else "feasible",
         Ranking(items, tuple(rank or None for rank in proved.ranks)),
+        _ties=ties,
     )
 
 

@@ -41,6 +41,9 @@ def verify(
     """Check a certificate against the data, without trusting the solver."""
     from kemeny.api.verifying import verify
 
+    endings = (".vipr", ".vipr.gz")
+    if file.lower().endswith(endings) and not certificate.name.lower().endswith(endings):
+        raise KemenyError("Name the data first, and then the certificate.")
     profile = reading.profile(file)
     verification = verify(profile, certificate, **ties.given, **distance.keywords(profile))
     display.show(verification, as_json)
