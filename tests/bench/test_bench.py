@@ -193,3 +193,20 @@ def test_a_lost_worker_is_one_message_and_the_benchmark_resumes(cli, mine, tmp_p
     assert f"has the {len(rows())} runs that finished" in message
     cli(*arguments)
     assert sorted(int(run["seed"]) for run in rows() if not run["error"]) == list(range(8))
+
+
+def test_methods_in_files_of_one_name_stay_apart(cli, mine, tmp_path):
+    for folder, sign in (("up", "+"), ("down", "-")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "random.py").write_text(
+            "def method(problem, run):\n"
+            f"    keys = {sign}problem.before.sum(axis=1)\n"
+            "    run.report(problem.cost(keys))\n"
+            "    return keys\n"
+        )
+    path = tmp_path / "judges.txt"
+    path.write_text("A > B > C\nA > B > C\n")
+    bench = ("bench", path, "--output", "runs.csv", "--methods")
+    cli(*bench, "up/random.py:method,./down/random.py:method")
+    assert [float(run["distance"]) for run in rows()] == [0, 12]
+    assert "Cannot load other from" in cli(*bench, "up/random.py:other", code=2).err

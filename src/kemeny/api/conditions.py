@@ -83,8 +83,11 @@ class Conditions:
         start = None if self.start is None else problem.ranking_by(costs.ranks(self.start))
         run = replace(self.run, stops=(stop,), start=start)
         if progress is not None:
-            scale = problem.as_distance
-            run = replace(run, report=lambda cost, bound: progress(scale(cost), scale(bound)))
+
+            def report(cost: int, bound: int = 0) -> None:
+                progress(problem.as_distance(cost), problem.as_distance(bound))
+
+            run = replace(run, report=report)
         return replace(self, run=run)
 
     def require_able(self, what: str, able: Callable[[Method], bool]) -> None:

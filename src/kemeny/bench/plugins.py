@@ -4,6 +4,7 @@ import importlib
 import pickle
 import sys
 import types
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -39,7 +40,9 @@ class Plugin:
 
 def find_plugin(name: str) -> Plugin:
     """Import the module, from the working directory too, to see that the function is there."""
-    module_name, _, function = name.partition(":")
+    module_name, _, function = name.rpartition(":")
+    if Path(module_name).name != module_name:
+        return _from_path(Path(module_name), function)
     folder = str(Path.cwd())
     if folder not in sys.path:
         sys.path.insert(0, folder)
@@ -54,6 +57,20 @@ def find_plugin(name: str) -> Plugin:
     alone = not module.__package__ and file.endswith(".py")
     source = Path(file).read_bytes() if alone else None
     return Plugin(module.__name__, function, folder, file, source)
+
+
+def _from_path(path: Path, function: str) -> Plugin:
+    """The function of a file in any folder. Its module gets a name that shadows no other."""
+    file = path.resolve()
+    module = f"method_{zlib.crc32(bytes(file)):08x}"
+    try:
+        plugin = Plugin(module, function, str(file.parent), str(file), file.read_bytes())
+        found = plugin.load()
+    except Exception as error:
+        raise KemenyError(printable(f"Cannot load {function} from {path}: {error}.")) from None
+    if not callable(found):
+        raise KemenyError(printable(f"The file {path} has no function {function!r}."))
+    return plugin
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from kemeny.support import clock
 from kemeny.support.arrays import Array
 
 
-def _unheard(cost: int, bound: int) -> None:
+def _unheard(cost: int, bound: int = 0) -> None:
     """Progress that nobody asked for."""
 
 
@@ -31,7 +31,8 @@ class Run:
     options
         The method's own parameters, if it has any.
     report
-        Takes the best cost and bound so far, for the progress display and a benchmark's trace.
+        Takes the best cost so far, and a lower bound if the method has one, for the progress
+        display and a benchmark's trace.
     deadline, stops
         When the run ends, and events that end it early. Ask `expired`, which looks at both.
     log
