@@ -239,3 +239,10 @@ def test_the_files_are_written_even_if_nobody_reads_the_table(tmp_path, monkeypa
     run(["solve", "example", "--all", "--output", str(table), "--diagram", str(diagram)])
     assert "Python" in table.read_text()
     assert "Python" in diagram.read_text()
+
+
+def test_the_diagram_keeps_to_the_top(cli, tmp_path):
+    cli("solve", "example", "--all", "--top", 2, "--diagram", tmp_path / "order.svg")
+    drawn = (tmp_path / "order.svg").read_text()
+    assert "Julia" in drawn
+    assert "Rust" not in drawn

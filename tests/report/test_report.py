@@ -3,11 +3,13 @@ import re
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from matplotlib import pyplot
 
 import kemeny
 from kemeny import Profile, analysis, generate, plot, report
+from kemeny.report.pictures import pictures
 
 NAMES = ["<script>alert(1)</script>", '"><img src=x>', r"$\frac{$", "{{ 7*7 }} 日本"]
 
@@ -133,3 +135,20 @@ def test_the_page_explains_the_ranges_of_a_large_tie():
     page = report.build(["A > " + " = ".join("BCDEFGHIJK")] * 9, samples=20)
     assert page.bootstrap.intervals[1] == (2, 2)
     assert "The 10 items of one tie all share its best position" in main_view(page.html())
+
+
+def test_a_first_place_that_equal_optima_dispute_is_not_stated_alone():
+    wins = Profile.from_pairwise([[0, 1, 3], [1, 0, 3], [0, 0, 0]])
+    text = main_view(report.build(wins, ties=False).html())
+    first, rival = re.search(r"“(.)” comes first.* have “(.)” in first place", text).groups()
+    assert {first, rival} == {"A", "B"}
+    assert "in first place" not in main_view(report.build(["A>B>C"], samples=0).html())
+
+
+def test_the_diagram_is_as_wide_as_its_names_need():
+    orders = [list("ABCDEFGH"), list("HGFEDCBA")]
+    picture = pictures(report.build(orders, samples=0))["optima"]
+    svg = ElementTree.fromstring(base64.b64decode(picture.partition(",")[2]))
+    places = sorted(float(text.get("x")) for text in svg.iter() if ". " in (text.text or ""))
+    assert len(places) == 8
+    assert min(np.diff(places)) > 130  # points, which 24 letters take

@@ -66,8 +66,9 @@ def _names_columns(by: Any, profile: Profile) -> bool:
 def _column(profile: Profile, given: str) -> Array:
     found = [name for name in profile.columns if name_key(name) == name_key(given)]
     if not found:
-        known = listing(profile.columns, 20) or "none"
-        raise KemenyError(f"There is no column {listing([given])} to group by. There are: {known}.")
+        known = listing(profile.columns, 20)
+        others = f"There are: {known}" if known else "The data holds nothing but the rankings"
+        raise KemenyError(f"There is no column {listing([given])} to group by. {others}.")
     return profile.columns[given if given in found else found[0]]
 
 

@@ -77,7 +77,7 @@ def solve(
                 answer = find(profile, progress=progress, **keywords)
     try:
         if diagram is not None:
-            kemeny.plot.save(kemeny.plot.common_order(answer), diagram)
+            kemeny.plot.save(kemeny.plot.common_order(answer, top=top), diagram)
     finally:
         deliver(answer, as_json, output, top)
     if proof is not None:

@@ -7,6 +7,8 @@ from kemeny.api.written import leading
 from kemeny.plot.canvas import BLUE, GREY, plain_axes
 from kemeny.plot.lettering import fit_fonts, wrapped
 
+INCHES_PER_NAME = 1.9
+
 
 def common_order(optima: Optima, ax: Axes | None = None, *, top: int | None = None) -> Axes:
     """The Hasse diagram of the order that all optima share, best on top.
@@ -37,7 +39,8 @@ def common_order(optima: Optima, ax: Axes | None = None, *, top: int | None = No
         for at, name in enumerate(sorted(layer, key=pull.__getitem__)):
             places[name] = (at - (len(layer) - 1) / 2, -depth)
     widest = max(map(len, layers), default=1)
-    ax = plain_axes(ax, min(150, 0.8 + 0.55 * len(layers)), min(60, max(4, 1.9 * widest)))
+    width = min(60, max(4, INCHES_PER_NAME * widest))
+    ax = plain_axes(ax, min(150, 0.8 + 0.55 * len(layers)), width)
     for above, below in graph.edges:
         # An arc that skips a layer bows out, so as not to hide behind that layer's items.
         bow = 0.0 if places[above][1] - places[below][1] == 1 else 0.25

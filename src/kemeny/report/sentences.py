@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kemeny.analysis import Agreement, Bootstrap, Rules
+from kemeny.analysis import Agreement, Bootstrap, Optima, Rules
 from kemeny.analysis.agreement_result import ONLY_LISTED
 from kemeny.analysis.bootstrap_result import FEWEST_SAMPLES
 from kemeny.analysis.listing import shown_items
@@ -51,8 +51,9 @@ def answer(result: Result) -> str:
 
 
 def firmness(report: "Report") -> list[str]:
-    """What the samples, the judges, the other rules and the groups say of the answer."""
-    said = [] if report.bootstrap is None else [_first_place(report.bootstrap)]
+    """What equal optima, samples, judges, other rules and groups say of the answer."""
+    said = [] if report.optima is None else [_equal_leaders(report.optima)]
+    said += [] if report.bootstrap is None else [_first_place(report.bootstrap)]
     said += [_consensus(report.agreement), _other_rules(report.result, report.rules)]
     if (groups := report.groups) is not None:
         differ = "differ by more" if groups.p_value <= _LEVEL else "are not shown to differ by more"
@@ -89,6 +90,18 @@ def room_left(result: Result) -> str:
         "A better ranking may exist, but this one's disagreement is at most "
         f"{percent_up(result.excess)} above the least possible."
     )
+
+
+def _equal_leaders(optima: Optima) -> str:
+    result = optima.result
+    rivals = [
+        result.items[item]
+        for item in shown_items(result, len(result.items))
+        if optima.best_positions[item] == 1 and result.ranks[item] != 1
+    ]
+    if not rivals:
+        return ""
+    return f"Rankings that fit just as well have {_named(rivals)} in first place."
 
 
 def _first_place(sampled: Bootstrap) -> str:
