@@ -12,6 +12,10 @@ BOARD = {"items_in_rows": True, "best": "high"}
 HIGH = {"layout": "scores", "best": "high"}
 GENES = "g1,g2,g3\ng4,g1,g5\ng6,g7,g1\n"
 SCHEDULE = "Voters,5,4,2\n1st,a,b,c\n2nd,b,c,a\n3rd,c,a,b\n"
+SCHEDULED = {**DOWN, "counts": "header"}
+SYMBOLS = "TP53,BRCA2,AKT1\nEGFR,KRAS,MYC\nKRAS,MYC,EGFR\nMYC,EGFR,KRAS\n"
+SIZED = "Model,Size (B),Release Year,x,y\na,7,2031,80,70\nb,70,2030,60,50\n"
+TABLES = "|a|b|\n|-|-|\n|1|2|\n\ntext\n\n|x|y|\n|-|-|\n|2|1|\n"
 CONTESTS = "contest,voter,candidate,rank\n" + "".join(
     f"{contest},{voter},{name},{rank}\n"
     for contest, names in (("Mayor", "ab"), ("Clerk", "cd"))
@@ -81,6 +85,37 @@ def first(source, **hints):
             {**BOARD, "columns": "2-3"},
             "a > b",
         ),
+        (SYMBOLS, {}, {"header": False, **DOWN}, "TP53 > EGFR > KRAS > MYC"),
+        ("a b c\nb a c\nc b a\na c b\n", {}, {"header": False}, "a > b > c"),
+        (
+            '2031-01-02,"a;b;c"\n2031-01-03,"b;a;c"\n',
+            {"delimiter": ","},
+            {"header": False},
+            "a > b > c",
+        ),
+        ("Rank,3,5,8\n1st,a,b,c\n2nd,b,c,a\n3rd,c,a,b\n", {}, SCHEDULED, "a > b > c"),
+        ("Rank,1,2,3\n1st,a,b,c\n2nd,b,c,a\n3rd,c,a,b\n", {}, SCHEDULED, "a > b > c"),
+        ("2,5,9\na,b,c\nb,c,a\nc,a,b\n", {}, SCHEDULED, "a > b > c"),
+        ("Pick,2nd,3rd\na,b,c\nb,c,a\n", {}, {"columns": "1-3"}, "a > b > c"),
+        ("1st,2nd\na,b\nspoiled,\nb,a\n", {}, {"missing": ["spoiled"]}, "a > b"),
+        ("1st,2nd,3rd\na,None,None\nb,a,c\n", {}, {"missing": ["None"]}, "a"),
+        ("w,x,y,z\n2,3,1\n4\n4\n3,1\n", {}, {"layout": "orders", "columns": "1-4"}, "2 > 3 > 1"),
+        (
+            'id,r\nu,"[2, 1, 3]"\nv,"[1, 3, 2]"\nw,"[1, 2, 3]"\n',
+            {},
+            {"layout": "orders"},
+            "2 > 1 > 3",
+        ),
+        (
+            "Gene_A,Score_A,Gene_B,Score_B\na,9,b,.9\nb,8,a,.8\nc,7,d,.5\nd,3,e,.2\n",
+            {},
+            DOWN,
+            "a > b > c > d",
+        ),
+        (",a,b,c,d\na,,12,8,10\nb,8,,12,8\nc,12,10,,12\nd,10,8,10,\n", {}, BOARD, "c > d > b"),
+        (SIZED, {}, {**BOARD, "columns": "4-5"}, "a > b"),
+        ("dataset,n_train,x,y\nu,150,.9,.8\nv,90,.6,.7\n", {}, {**HIGH, "columns": "3-4"}, "x > y"),
+        (TABLES, {}, {"sheet": "2"}, "y > x"),
         ("Model,x,y,Time\na,8,7,1.5\nb,7,9,2.5\n", BOARD, {"columns": "2-4"}, "a > b"),
     ],
 )
@@ -89,7 +124,7 @@ def test_a_refusal_lists_the_remedy(file, content, hints, remedy, order):
     with pytest.raises(KemenyError) as refusal:
         kemeny.read(path, **hints)
     typed = ", ".join(f"{name}={value!r}" for name, value in remedy.items()).replace("'", '"')
-    assert f"\n  {typed}\n" in str(refusal.value)
+    assert f"\n  {typed}\n" in str(refusal.value).replace("'", '"')
     assert first(path, **hints, **remedy) == order
 
 
@@ -105,6 +140,24 @@ def test_a_refusal_lists_the_remedy(file, content, hints, remedy, order):
         ("Item,Ann,Max\na,1,2\nb,2,1\n", {"items_in_rows": True}, "a > b"),
         ("1,3,2\na,b,c\nb,c,a\n", {}, "a > c > b"),
         ("x,y,z\n1,2,3\n1,,3\n1,2,3\n", {}, "x > y > z"),
+        ("x,y,z,Other\n2,3,4,\n1,2,4,\n4,2,1,\n1,2,3,4\n", {}, "x > y > z"),
+        ("1st,2nd,3rd\nNone,a,b\na,None,\n", {}, "None > a > b"),
+        ("rank0,rank1,rank2\na,b,c\nb,c,a\n", {}, "a > b > c"),
+        ("1st choice,Why?,2nd choice,Why?\na,so,b,\nb,,a,fine\n", {}, "a > b"),
+        ("Name,1st,2nd\na,b,c\nb,c,a\nc,a,b\n", {}, "b > c"),
+        ("1st,2nd,Count\na,b,1\nb,a,1\n", {}, "a > b"),
+        ("x,y,Status\n1,2,Spoiled\n2,1,valid\n", {}, "y > x"),
+        ("x,y,is_spoiled\n1,2,yes\n2,1,no\n", {}, "y > x"),
+        ('id,r\nu,"[12, 11]"\nv,"[11, 12]"\n', {}, "12 > 11"),
+        ('id,ballot\nu,"[b, a]"\nv,"[a, b]"\n', {}, "b > a"),
+        ('id,r\nu,"1. b, 2. a"\nv,"1. a, 2. b"\n', {}, "b > a"),
+        ('id,r\nu,"1) b\n2) a"\nv,"1) a\n2) b"\n', {}, "b > a"),
+        ("1st,2nd\n1. FC X,b\nb,1. FC X\n", {}, "1. FC X > b"),
+        ("Ann: b, a\nBo: a, b\n", {}, "b > a"),
+        ("3: b, a\n2: a\n", {}, "b > a"),
+        ("Ann\n1. b\n2. a\n2. c\n\nBo\n1. a\n2. b\n", {}, "b > a = c"),
+        ('{"candidates": ["a", "b"], "ballots": [["b", "a"], ["a"]]}', {}, "b > a"),
+        ('{"title": "t", "rows": [{"id": "u", "ranks": {"a": 2, "b": 1}}]}', {}, "b > a"),
         (qualtrics("Please rate", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
         ("2020,2019\na,b\nb,a\n", DOWN, "a > b"),
         (qualtrics("Rank the 3 most useful", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
@@ -127,7 +180,10 @@ def test_what_is_read_at_once(file, content, hints, order):
     [
         ("x,y,z\n1,,3\n1,2,\n1,2,3\n,2,3\n", "ticked boxes"),
         ("1st,2nd,3rd\na,XXX,XXX\nb,a,c\na,c,b\n", r"missing=\['XXX'\]"),
-        ("Home,a,b,c\na,-,2-1,0-0\nb,1-1,-,3-0\nc,0-2,1-0,-\n", "results of games"),
+        ("Home,a,b,c\na,-,2-1,0-0\nb,1-1,-,3-0\nc,0-2,1-0,-\nd,1-0,0-3,2-2\n", "results of games"),
+        ("Item,1st,2nd,3rd\na,9,5,2\nb,4,8,4\nc,3,3,10\n", "how often each item got each place"),
+        ("winner1,winner2,loser1,loser2\n" + "p,q,s,u\nq,s,p,u\np,u,s,q\n" * 2, "seem to be sides"),
+        ("1st,2nd,3rd\na,b,&\nb,&,\n", "punctuation"),
     ],
 )
 def test_the_cause_is_named(file, content, cause):
@@ -140,6 +196,8 @@ def test_the_cause_is_named(file, content, cause):
     [
         ("17,4\na,b\nb,a\n", DOWN, 'counts="header"', "a > b"),
         (GENES, {**DOWN, "columns": "1-3"}, "header=False", "g4 > g6"),
+        (SYMBOLS, DOWN, "header=False", "EGFR > KRAS > MYC"),
+        (SIZED, BOARD, 'columns="4-5"', "b > a"),
         ("x,y\na (45),b (3)\nb (12),a (50)\n", DOWN, "a count or a label", "a (45) > b (12)"),
         (
             "Model,x\na,80/95\nc,NaN/99.8\nb,91.2/88.0\n",
@@ -184,3 +242,15 @@ def test_a_wide_table_gets_a_hint_only_if_it_works(file, monkeypatch):
     with pytest.raises(KemenyError, match="limit of 10") as refusal:
         kemeny.read(file(f"{header}\na{',1' * 300}\n"))
     assert "items_in_rows" not in str(refusal.value)
+
+
+def test_the_sections_of_a_markdown_table_are_no_items(file):
+    text = "|Model|x|y|\n|-|-|-|\n|**Open**|||\n|a|9|8|\n|*Closed*| | |\n|b|7|6|\n"
+    assert kemeny.read(file(text), **BOARD).items == ("a", "b")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("content", ["1e999\n", "x,y\n1,1e999\n2,1\n"])
+def test_an_infinite_number_is_refused(file, content):
+    with pytest.raises(KemenyError):
+        kemeny.read(file(content))

@@ -28,6 +28,9 @@ def log(header, *outcomes):
         (log("White,Black,Result", "1-0", "0-1", "1/2-1/2"), {}),
         (log("team,opponent,result", "W", "L", "D"), {}),
         (log("team1,team2,result", "1", "2", "X"), {}),
+        (log("team1,team2,toss_winner,winner", "b,a", "b,c", "a,tie"), {}),
+        (log("p_a,p_b,winner,winner_name", "p_a,a", "p_b,c", "tie,tie"), {}),
+        ("Winner/tie,Loser/tie,PtsW,PtsL\na,b,3,0\nc,b,2,1\na,c,1,1\n", {}),
         (log("home,away,home_win", "1", "0", "0.5"), {}),
         (log("p,q,label", "0", "1", "0.5"), {"best": "low"}),
         (log("team1,team2,elo1,elo2,score2,score1", "1,9,0,2", "9,1,3,1", "1,9,2,2"), {}),
@@ -83,6 +86,11 @@ def test_the_wins_of_both_sides_are_counts(file):
         (log("home,away,winner", "a", "c", ""), "row 4.*is empty"),
         (log("home,away,venue", "x", "y", "z"), "unclear who won"),
         (log("p,q,u,v", "2,1", "1,2", "1,2"), 'layout="matches", columns="p,q,u,v"'),
+        (log("Home,Away,FTHG,FTAG,Crowd", "2,1,70", "1,2,90", "1,1,80"), '"Home,Away,FTHG,FTAG"'),
+        (
+            "player1,player2,player3,winner\n" + "a,b,c,a\nb,c,a,b\nc,a,b,a\n" * 2,
+            "further players",
+        ),
         (log("home,away,winner,count", "a,3", "c,1", "draw,2"), 'counts="count"'),
         (log("home,away,winner", "a", "c", "a") + "a,b,a\na,b,b\na,b,c\n", "names neither side"),
     ],
@@ -90,6 +98,43 @@ def test_the_wins_of_both_sides_are_counts(file):
 def test_an_unclear_outcome_is_refused(file, content, cause):
     with pytest.raises(KemenyError, match=cause):
         kemeny.read(file(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Home,a,b,c\na,-,2-1,0-0\nb,,-,1-3\nc,,,-\n",
+        ",c,b,a\na,0–0,2–1,X\nb,1–3,X,\nc,X,,\n",
+        "#,Team,AAA,BBB,CCC,Pts\n1,a,—,2:1,0:0,4\n2,b,1:2,—,1:3,0\n3,c,0:0,3:1,—,4\n",
+    ],
+)
+def test_a_cross_table_has_a_game_in_each_cell(file, content):
+    profile = kemeny.read(file(content))
+    assert (profile.items, sorted(profile.levels.tolist())) == (("a", "b", "c"), sorted(LEVELS))
+
+
+def test_a_cross_table_of_points_is_a_matrix(file):
+    profile = kemeny.read(file("No,Name,1,2,3,Total\n1,a,*,1,½,1½\n2,b,0,*,0,0\n3,c,½,1,*,1½\n"))
+    assert profile.items == ("a", "b", "c")
+    assert profile.wins.tolist() == [[0, 1, 0.5], [0, 0, 0], [0.5, 1, 0]]
+
+
+def test_a_matrix_beside_its_totals_gets_a_hint(file):
+    path = file(",a,b,c,Total\na,0,5,3,8\nb,2,0,4,6\nc,4,3,0,7\n")
+    with pytest.raises(KemenyError, match='layout="pairwise"'):
+        kemeny.read(path)
+    assert kemeny.read(path, layout="pairwise").wins.tolist() == [[0, 5, 3], [2, 0, 4], [4, 3, 0]]
+
+
+def test_doubles_are_games_between_pairs(file):
+    path = file(
+        "red1,red2,blue1,blue2,red_score,blue_score\na,b,c,d,9,4\nd,c,b,a,9,7\nb,c,a,d,1,9\n"
+    )
+    with pytest.raises(KemenyError, match='"red1,red2,blue1,blue2,red_score,blue_score"'):
+        kemeny.read(path)
+    profile = kemeny.read(path, layout="matches", columns="1-6")
+    assert profile.items == ("a / b", "a / d", "b / c", "c / d")
+    assert profile.levels.tolist() == [[1, 0, 0, 2], [2, 0, 0, 1], [0, 1, 2, 0]]
 
 
 def test_a_real_log(data):

@@ -141,3 +141,4 @@ def test_any_text_gives_a_profile_or_our_own_error(file, text, hints, suffix):
         for key in ("weights", "penalties", "item_groups"):
             with contextlib.suppress(kemeny.KemenyError):
                 assert kemeny.score([["a", "b"]], "a > b", **{key: path}).distance == 0
+    path.unlink()  # Writing over a file makes the disk sync.

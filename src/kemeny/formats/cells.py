@@ -15,7 +15,22 @@ from kemeny.support.errors import KemenyWarning
 from kemeny.support.text import listing
 
 MISSING = frozenset(
-    ["", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", "undervote", "overvote", "skipped"]
+    [
+        "",
+        "na",
+        "n/a",
+        "#n/a",
+        "nan",
+        "null",
+        r"\n",
+        "-",
+        "--",
+        "–",
+        "—",
+        "undervote",
+        "overvote",
+        "skipped",
+    ]
 )
 
 # What vote records write at a rank that went to nobody.
@@ -25,7 +40,13 @@ MARKER = re.compile(
     rf"{NO_VOTE.pattern}|under|over|blank|xxx|skip|exhausted|unranked|not ranked|-\d+"
     r"|no (rank|ranking|selection|choice|vote|answer|response|preference)"
 )
+# Words that are names if anything is ranked below them, and otherwise stand for no vote.
+FILLER = re.compile(
+    r"(spoil(ed|t)|invalid|void|informal|rejected)( ballot| vote)?|absten\w+|abstain(ed)?"
+    r"|none|no ?one|nobody|no ?prefs?"
+)
 
+DATE = re.compile(r"\d+([-/.])\d+\1\d")
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 
 _SPELLED = {
@@ -80,6 +101,8 @@ def numbers(text: str) -> tuple[float, float]:
         if "." not in text:
             return value, value
         return value, number(text, ",") if text[-4:-3] == "." else np.nan
+    if text.endswith("½") and re.fullmatch(r"\d{0,4}½", text):
+        return (float(text[:-1] or 0) + 0.5,) * 2
     if len(text) > 60 or not _MAY_BE_NUMBER.fullmatch(text):
         return np.nan, np.nan
     return number(text, "."), number(text, ",")

@@ -8,7 +8,7 @@ import numpy as np
 from kemeny.data.names import name_key
 from kemeny.data.profile import Profile
 from kemeny.formats import headings
-from kemeny.formats.cells import MARKER
+from kemeny.formats.cells import FILLER, MARKER
 from kemeny.formats.detect.headers import NO_HEADER
 from kemeny.formats.plan import Remedy, Unsettled
 from kemeny.formats.reading import Reading
@@ -20,7 +20,8 @@ _JOINT = re.compile(r"\s*[|/,;&+>~]\s*| and ")
 _RESULT = re.compile(r"\d ?[-–:] ?\d")
 # A count, a weight, a rating, a tag or a comment that has stuck to a name.
 _STUCK = re.compile(
-    r"(?:.*(?:\|\||[:,;])\s*|\d+ ?[x×*] ?)(.+)|(.+?)\s*(?:[*^/:] ?\d+|[,;]\s*\d+| #.*|\(\d\d?\))"
+    r"(?:.*(?:\|\||[:,;])\s*|\d+ ?[x×*] ?|1[.)] )(.+)"
+    r"|(.+?)\s*(?:[*^/:] ?\d+|[,;]\s*\d+| #.*|\(\d\d?\))"
 )
 
 
@@ -28,10 +29,13 @@ def header_is_data(reading: Reading) -> Unsettled | None:
     """The refusal, if the headings over the names are themselves among the names."""
     roles = ("position", "side", "winner", "loser", "item" if reading.layout == "long" else "")
     given = [name for name, role in reading.columns if role in roles and name]
-    for name, role in reading.columns:
-        if role == "order" and len(parts := re.split("[>=;,|]", name)) > 1:
-            given += map(str.strip, parts)
-    items = set(map(name_key, reading.profile.items)) if given else set()
+    whole = [name for name, role in reading.columns if role == "order"]
+    items = set(map(name_key, reading.profile.items)) if given or whole else set()
+    for name in whole:
+        parts = name.split()
+        if not items.issuperset(map(name_key, parts)):
+            parts = re.split("[>=;,|]", name)
+        given += (part.strip(" []'\"") for part in parts)
     among = [name for name in given if name_key(name) in items and not headings.position(name)]
     # Sides are often headed A and B, which may also be two of the names.
     sided = reading.layout != "orders" and set(map(name_key, given)) == {"a", "b"}
@@ -59,17 +63,42 @@ def doubts(reading: Reading) -> Iterator[Unsettled]:
     )
     if tabular and len(profile.items) > 1 and not any(several):
         yield Unsettled("no judge ranks two items, so nothing is compared with anything.")
+    results = [name for name in profile.items if tabular and _RESULT.fullmatch(name)]
+    # Ranges such as 1-2 may be the items, with a few others like "none".
+    others = len(profile.items) - len(results)
+    if {"orders": 2, "matches": 0}.get(reading.layout, others) < others < 2 * len(results):
+        yield Unsettled(f"{listing(results, 3)} seem to be results of games, and not names.")
     if reading.layout != "orders":
         return
     uses = np.count_nonzero(profile.levels, axis=0)
-    if markers := [name for name in profile.items if tabular and MARKER.fullmatch(name_key(name))]:
+    if markers := _markers(profile, tabular):
         yield Unsettled(f"{listing(markers)} may be no item.", *unranked_remedy(markers))
-    results = [name for name in profile.items if tabular and _RESULT.fullmatch(name)]
-    if len(profile.items) / 3 < len(results) < len(profile.items) - 2:
-        yield Unsettled(f"{listing(results, 3)} seem to be results of games, and not names.")
+    if broken := [name for name in profile.items if tabular and _is_syntax(name)]:
+        yield Unsettled(f"{listing(broken, 3)} seems to be punctuation, and not a name.")
     yield from _odd_names(profile, uses, tabular)
     if tabular and len(profile.levels) > 2 and (uses == 1).mean() > 0.95:
         yield Unsettled("nearly every name is seen only once, so these may be no rankings.")
+
+
+def _markers(profile: Profile, tabular: bool) -> list[str]:
+    """The names that may stand for no vote."""
+
+    def ends_orders(item: int) -> bool:
+        own = profile.levels[:, item]
+        return not own.all() and bool((own == profile.levels.max(axis=1))[own > 0].all())
+
+    return [
+        name
+        for at, name in enumerate(profile.items)
+        if (tabular and MARKER.fullmatch(name_key(name)))
+        or (FILLER.fullmatch(name_key(name)) and ends_orders(at))
+    ]
+
+
+def _is_syntax(name: str) -> bool:
+    """Whether a name is a list's punctuation, or a piece of a list that was cut in a bracket."""
+    unpaired = any(name.count(opening) != name.count(closing) for opening, closing in ("[]", "{}"))
+    return unpaired or name in ("=", ">", "&", "*", ".", "?")
 
 
 def _odd_names(profile: Profile, uses: Array, tabular: bool) -> Iterator[Unsettled]:

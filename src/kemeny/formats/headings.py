@@ -43,11 +43,13 @@ WEIGHT = re.compile(
 RANK = re.compile(r"(\w+ )?(rank(ing)?|position|pos|place|placing)( order)?|order|preference")
 SCORE = re.compile(r"(\w+ )?(scores?|ratings?|points|pts)")
 WINNER = re.compile(r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better")
-LOSER = re.compile(r"loser( ?(id|name))?|losing \w+|worse|rejected")
+LOSER = re.compile(
+    r"(loser|l ?team)( ?(id|name|tie))?|losing \w+|los[es] (team|player)|worse|rejected"
+)
 OUTCOME = re.compile(
     rf"{WINNER.pattern}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)( flag)?"
     r"|res|ftr|verdict|choice|preference|label"
-    r"|vote|decision|judge?ment"
+    r"|vote|decision|judge?ment|(chosen|selected|winning|preferred)( \w+){1,2}"
 )
 DRAW = re.compile(r"(is |was )?(a )?(draws?|drawn|ties?|tied)( flag)?")
 # Among judges' scores, a column that sums them up or describes the item.
@@ -55,6 +57,12 @@ SUMMARY = re.compile(r"(rank|average|avg|mean|total|overall)\b.*|score")
 DESCRIPTION = re.compile(
     r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads|likes|n"
     r"|\w+ number|place|pos(ition)?|time"
+)
+# These mostly do the same, but may also be criteria.
+DOUBTFUL = re.compile(
+    r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)( [bkmt])?"
+    r"|(n|num|number of|no of|#) .*|(final|consensus|composite|median|sum|nett?)\b.*|points|pts"
+    r"|games|matches|played|entries|submissions|version|month|week|season"
 )
 LOWER_IS_BETTER = re.compile(
     r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|lower is better)( .*)?"

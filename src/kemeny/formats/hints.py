@@ -62,7 +62,12 @@ class Hints(TypedDict, total=False):
     aside: Annotated[
         Columns | None, Option("Columns that are certainly not ranked, such as a group.", flag=None)
     ]
-    sheet: Annotated[Column | None, Option("A workbook's sheet, by name or number.", flag_type=str)]
+    sheet: Annotated[
+        Column | None,
+        Option(
+            "A workbook's sheet by name or number, or a Markdown table's number.", flag_type=str
+        ),
+    ]
     delimiter: Annotated[str | None, Option("What parts the cells: , or ; or | or tab or space.")]
     header: Annotated[
         bool, Option("Whether the first row is a header.", True, flag="--header/--no-header")

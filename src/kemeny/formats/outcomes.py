@@ -21,16 +21,24 @@ SIDES = (
 )
 _OWN_RESULT = {"w": 1, "win": 1, "won": 1, "l": -1, "loss": -1, "lost": -1, "lose": -1}
 _DRAW = re.compile(r"(draw|drawn|tie|tied|both|neither|equal|same)\b.*|[dtx]")
-_SCORELINE = re.compile(r"(\d{1,4}(?:\.5)?|1/2|½) ?[-–:] ?(\d{1,4}(?:\.5)?|1/2|½)")
+SCORELINE = re.compile(r"(\d{1,4}(?:\.5)?|1/2|½) ?[-–:] ?(\d{1,4}(?:\.5)?|1/2|½)")
 _YES = {"1", "true", "yes", "y", "t", "x"}
 _NO = {"", "0", "false", "no", "n", "f"}
 
 
 def is_draw(text: str) -> bool:
     """Whether a cell is a word for a draw, or a score like "1-1"."""
-    if line := _SCORELINE.fullmatch(text):
+    if line := SCORELINE.fullmatch(text):
         return line[1] == line[2]
     return text == "=" or bool(_DRAW.fullmatch(words(text)))
+
+
+def scoreline(text: str) -> float:
+    """The result that a score like "2-1" gives the first side; NaN for any other text."""
+    if not (line := SCORELINE.fullmatch(text)):
+        return np.nan
+    first, second = (0.5 if goals in ("1/2", "½") else float(goals) for goals in line.groups())
+    return float(np.sign(first - second))
 
 
 def flag(text: str) -> float:
@@ -112,11 +120,8 @@ def _sides(table: Table, columns: list[int], cells: list[str]) -> list[float]:
         return 0 if cell == "0" and "2" in cells else np.nan
 
     def by_result(cell: str) -> float:
-        if line := _SCORELINE.fullmatch(cell):
-            first, second = (
-                0.5 if goals in ("1/2", "½") else float(goals) for goals in line.groups()
-            )
-            return leftmost * float(np.sign(first - second))
+        if SCORELINE.fullmatch(cell):
+            return leftmost * scoreline(cell)
         return leftmost * _OWN_RESULT.get(words(cell), np.nan)
 
     readings = [[by_family(cell, family) for cell in cells] for family in families]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from kemeny.formats.hints import Best, Layout
 from kemeny.support.errors import KemenyError
 
-Outcome = Literal["winner", "number", "scores", "draw flag", "first wins"]
+Outcome = Literal["winner", "number", "scores", "draw flag", "first wins", "cross-table"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Plan:
         What parts the names, where one cell holds a whole order.
     outcome
         How a row of two names says who won. Pairwise input without one is a matrix.
+    partners
+        The second column of each side, where a side is a pair or its name has two parts.
     """
 
     layout: Layout
@@ -47,6 +49,7 @@ class Plan:
     aside: Mapping[int, str] = field(default_factory=dict)
     separator: str = ""
     outcome: Outcome | None = None
+    partners: list[int] = field(default_factory=list)
 
     def roles(self) -> dict[int, str]:
         """The role of each column that has one."""
@@ -60,6 +63,8 @@ class Plan:
             ranked = ["winner", "loser", "draw"]
         elif self.outcome == "scores":
             ranked = ["side", "side", *["score" if self.layout == "matches" else "wins"] * 2]
+        elif self.outcome == "cross-table":
+            ranked = ["opponent"] * len(self.columns)
         elif self.outcome:
             ranked = ["side", "side", "outcome"]
         elif self.items_in_rows:
@@ -67,8 +72,10 @@ class Plan:
         else:
             role = "order" if self.separator else "position" if self.layout == "orders" else "item"
             ranked = [role] * len(self.columns)
-        named = "item name" if self.items_in_rows or self.layout == "pairwise" else "judge name"
+        square = self.layout == "pairwise" or self.outcome == "cross-table"
+        named = "item name" if self.items_in_rows or square else "judge name"
         roles = dict.fromkeys(self.names, named) | dict(zip(self.columns, ranked, strict=False))
+        roles |= dict.fromkeys(self.partners, "side")
         amounts = ((self.weights, "weight"), (self.counts, "count"))
         return roles | {at: role for at, role in amounts if at is not None}
 

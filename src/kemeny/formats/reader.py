@@ -97,7 +97,9 @@ class Source:
 
     def attempt(self, hints: Hints, *, wary: bool = False) -> Reading:
         """One try. Doubts stop it, unless the user stated the layout and we are not ``wary``."""
-        reading = self._reading(hints)
+        # A cell like 1e999 is refused by its place, once it is known to be ranked.
+        with np.errstate(invalid="ignore", over="ignore"):
+            reading = self._reading(hints, wary)
         if refusal := doubts.header_is_data(reading):
             raise refusal
         stated = bool(hints["layout"] or hints["best"]) or hints["columns"] is not None
@@ -114,7 +116,7 @@ class Source:
             directions.warn_of_opposite_judges(reading)
         return reading
 
-    def _reading(self, hints: Hints) -> Reading:
+    def _reading(self, hints: Hints, wary: bool) -> Reading:
         # Only these options bear on what the cells are.
         key = (str(hints["sheet"]), hints["delimiter"])
         if key not in self._grids:
@@ -133,7 +135,7 @@ class Source:
                 header=hints["header"],
                 matrix=hints["layout"] == "pairwise",
             )
-            evidence = Evidence(table, hints, labelled=grid.labelled)
+            evidence = Evidence(table, hints, labelled=grid.labelled, wary=wary)
             reading, column = carry_out(detect(evidence), table, hints), evidence.weights
         return _weighted(replace(reading, notes=reading.notes + notes), hints, column)
 
@@ -144,9 +146,12 @@ class Source:
         if workbooks.is_workbook(self._content):
             grid, sheet = workbooks.workbook(self._content, hints["sheet"])
             return grid, [f"sheet {listing([sheet])}"]
-        if hints["sheet"] is not None:
+        text = sources.decode(self._content)
+        if hints["sheet"] is None:
+            return recognise(text, self._suffix, hints), []
+        if not sources.has_markdown(text):
             raise KemenyError(f"{spell('sheet')} is for workbooks, and this is a text file.")
-        return recognise(sources.decode(self._content), self._suffix, hints), []
+        return sources.markdown(text, hints["sheet"]), [f"table {hints['sheet']}"]
 
 
 def _require_width(grid: Grid, vocabulary: Vocabulary, hints: Hints) -> None:

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,17 @@ import numpy as np
 from kemeny.data.limits import require_size
 from kemeny.data.names import repeated
 from kemeny.formats.grid import Grid, cell_text
+from kemeny.formats.hints import Column
+from kemeny.formats.plan import Remedy, Unsettled
 from kemeny.support.errors import KemenyError
+from kemeny.support.spelling import spell
 from kemeny.support.text import listing, printable
 
 MAX_BYTES = 1 << 30
 _PLACES = ("row ", "line ", "column ", "order ")
 _MARKDOWN_RULE = re.compile(r"^ *\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *\r?$", re.MULTILINE)
+# A row with one emphasised cell heads a part of the table.
+_SECTION = re.compile(r" *\|? *[*_][^|]*[*_] *\|[| ]*")
 
 
 def load(source: str | os.PathLike[str]) -> bytes:
@@ -59,11 +65,8 @@ def decode(data: bytes) -> str:
 def delimited(text: str, delimiter: str | None = None) -> Grid:
     """The cells of a CSV or TSV file."""
     if delimiter is None:
-        from clevercsv import Sniffer
-
-        sample = "\n".join([line for line in text[:20_000].splitlines() if line.strip()][:60])
-        dialect = Sniffer().sniff(sample, delimiters=list(",;\t|"))
-        delimiter = (dialect and dialect.delimiter) or ","
+        top = [line for line in text[:20_000].splitlines() if line.strip()]
+        delimiter = _sniffed("\n".join(top[:60]))
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
@@ -81,17 +84,35 @@ def delimited(text: str, delimiter: str | None = None) -> Grid:
     return Grid.from_rows(rows())
 
 
-def markdown(text: str) -> Grid | None:
-    """The cells of the Markdown table in a text, each row on its own line; None if it has none."""
-    rules = _MARKDOWN_RULE.findall(text) if re.search(r"-:? *\| *:?-", text[:200_000]) else []
-    if not rules:
-        return None
-    if len(rules) > 1:
-        raise KemenyError(f"there are {len(rules)} Markdown tables. Save one as a file by itself.")
+@lru_cache(maxsize=4)
+def _sniffed(sample: str) -> str:
+    from clevercsv import Sniffer
+
+    dialect = Sniffer().sniff(sample, delimiters=list(",;\t|"))
+    return (dialect and dialect.delimiter) or ","
+
+
+def has_markdown(text: str) -> bool:
+    """Whether a text has a Markdown table."""
+    return bool(re.search(r"-:? *\| *:?-", text[:200_000]) and _MARKDOWN_RULE.search(text))
+
+
+def markdown(text: str, sheet: Column | None) -> Grid:
+    """The cells of a text's Markdown table, or of the one so numbered, each on its own line."""
     lines = text.splitlines()
-    rule = next(at for at, line in enumerate(lines) if _MARKDOWN_RULE.match(line))
+    rules = [at for at, line in enumerate(lines) if _MARKDOWN_RULE.match(line)]
+    numbered = {str(number): at for number, at in enumerate(rules, 1)}
+    rule = numbered.get("1" if sheet is None and len(rules) == 1 else str(sheet))
+    if rule is None:
+        raise Unsettled(
+            f"there are {len(rules)} Markdown tables. Choose one by number with {spell('sheet')}.",
+            *(Remedy(f"it is the one at line {at}", sheet=one) for one, at in numbered.items()),
+        )
     table = [lines[rule - 1], "", *takewhile(lambda line: "|" in line, lines[rule + 1 :])]
-    rows = (re.split(r"(?<!\\)\|", line.strip().removeprefix("|")) for line in table)
+    rows = (
+        [] if _SECTION.fullmatch(line) else re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
+        for line in table
+    )
     return Grid.from_rows([*[[]] * (rule - 1), *([_unmarked(c) for c in row] for row in rows)])
 
 
@@ -131,6 +152,8 @@ def content_lines(text: str) -> list[tuple[int, str]]:
 
 def records(rows: list[dict[str, Any]], labels: list[str] | None) -> Grid:
     """The cells of JSON objects, under their keys and after their labels."""
+    if any(isinstance(value, dict) for value in rows[0].values()):
+        rows = list(map(_flattened, rows))
     header = list({key: None for row in rows for key in row})
     require_size(len(rows) * len(header), 1)
     columns = [np.fromiter((row.get(key) for row in rows), object) for key in header]
@@ -138,6 +161,16 @@ def records(rows: list[dict[str, Any]], labels: list[str] | None) -> Grid:
     return Grid.from_columns(
         [""] * len(named) + header or [""], named + columns or [np.zeros(0)], bool(named)
     )
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """A record with the entries of the objects in it, such as its scores, as its own."""
+    flat = {key: value for key, value in record.items() if not isinstance(value, dict)}
+    nested = {key: value for key, value in record.items() if isinstance(value, dict)}
+    for outer, entries in nested.items():
+        for key, value in entries.items():
+            flat[f"{outer} [{key}]" if len(nested) > 1 or key in flat else key] = value
+    return flat
 
 
 def frame(data: Any) -> Grid:

@@ -4,7 +4,7 @@ Each layout has a recogniser, which makes claims on the evidence that it finds. 
 fallback: a table is read if one claim is stronger than all others, and accounts for every column.
 """
 
-from kemeny.formats.detect import leaderboard, long, matches, numbers, orders, pairwise
+from kemeny.formats.detect import crosstable, leaderboard, long, matches, numbers, orders, pairwise
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength
 from kemeny.formats.detect.headers import DELIMITERS
 from kemeny.formats.plan import Plan, Remedy, Unsettled
@@ -17,6 +17,8 @@ def detect(evidence: Evidence) -> Plan:
     """The one plan that the evidence supports."""
     if leaderboard.applies(evidence):
         return leaderboard.plan(evidence)
+    if tournament := crosstable.plan(evidence):
+        return tournament
     claims = [claim for recognise in RECOGNISERS for claim in recognise(evidence)]
     if not claims:
         table = evidence.table

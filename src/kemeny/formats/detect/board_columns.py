@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from kemeny.formats import headings
+from kemeny.formats.cells import DATE
 from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Evidence, choosing
 from kemeny.formats.plan import Remedy, Unsettled
@@ -50,8 +51,7 @@ def _has_figures(evidence: Evidence, column: int) -> bool:
     figures = [
         word
         for word in words
-        if re.fullmatch(r"[<>~≈]?[\d\W]*\d[\d\W]*", word)
-        and not re.match(r"\d+([-/.])\d+\1\d", word)
+        if re.fullmatch(r"[<>~≈]?[\d\W]*\d[\d\W]*", word) and not DATE.match(word)
     ]
     return 2 * len(figures) > len(words)
 
@@ -85,10 +85,13 @@ def judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
     extremes = [at for at in columns if evidence.words(at) in ("best", "worst", "min", "max")]
     odd += extremes * (len(extremes) > 1)
     odd += _sums(table.sample, [at for at in columns if at not in odd])
-    odd = sorted(set(odd) - set(table.select(evidence.hints["lower_is_better"], "lower_is_better")))
+    lower = table.select(evidence.hints["lower_is_better"], "lower_is_better")
+    odd = sorted(set(odd) - set(lower))
     odd = odd if len(odd) < len(columns) else []
     unread = [at for at in others if 3 * numbers[at] < words[at] and _has_figures(evidence, at)]
-    likely = [at for at in columns if at not in odd]
+    kept = [at for at in columns if at not in odd]
+    doubtful = [at for at in describing(evidence, kept) if at not in lower]
+    likely = [at for at in kept if at not in doubtful]
     # What stands before an average mostly describes the items.
     after = [at for at in likely if odd and at > odd[-1]]
     remedies = [
@@ -96,6 +99,9 @@ def judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
         for one in (scored if ranked else [], after, likely)
         if len(one) > 1 or one is likely
     ]
+    remedies += [
+        choosing(kept, f"the judges include {listing(map(table.heading, doubtful), 3)}")
+    ] * bool(doubtful)
     if unread and columns:
         cell = listing(table.words(unread[0])[:1])
         dropped = Remedy(f"{listing(map(table.heading, unread))} ({cell}) can be left out")
@@ -111,7 +117,16 @@ def judge_columns(evidence: Evidence, names: list[int]) -> list[int]:
             *remedies,
             *[choosing(sorted({*likely, *timed}), "the time is a judge")] * bool(timed),
         )
+    if doubtful:
+        said = listing(map(table.heading, doubtful))
+        evidence.suspect(f"{said} may sum up the judges or describe the items.", *remedies)
     return columns
+
+
+def describing(evidence: Evidence, columns: list[int]) -> list[int]:
+    """The few among columns of scores that are headed like a size, a year or a final result."""
+    found = [at for at in columns if evidence.headed(at, headings.DOUBTFUL)]
+    return found if len(columns) - len(found) > 1 else []
 
 
 def _sums(sample: Array, columns: list[int]) -> list[int]:

@@ -1,6 +1,7 @@
 """What the recognisers go by, and what they find."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,7 +16,7 @@ from kemeny.formats.hints import Hints, Layout, as_list
 from kemeny.formats.judge_options import weights_by_name
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.formats.table import Table
-from kemeny.support.errors import KemenyError
+from kemeny.support.errors import KemenyError, KemenyWarning
 from kemeny.support.spelling import spell
 from kemeny.support.text import listing
 
@@ -64,10 +65,12 @@ class Evidence:
         The columns that the user says hold the rankings.
     free
         The columns that nobody has given a role.
+    wary
+        Whether this is the trial of a remedy, which must leave no doubt.
     """
 
-    def __init__(self, table: Table, hints: Hints, *, labelled: bool = False) -> None:
-        self.table, self.hints = table, hints
+    def __init__(self, table: Table, hints: Hints, *, labelled: bool, wary: bool) -> None:
+        self.table, self.hints, self.wary = table, hints, wary
         self.names = table.select(hints["names"], "names")
         self.index = [0] if labelled and not self.names else []
         self.counts_in_header = hints["items_in_rows"] and hints["counts"] == "header"
@@ -132,6 +135,13 @@ class Evidence:
         lettered = self.words(column) == "n" and "m" in map(name_key, self.table.names)
         return self.numeric(column) and not lettered
 
+    def suspect(self, cause: str, *remedies: Remedy) -> None:
+        """A doubt too slight to overrule the user: it warns, but no hint may leave it open."""
+        if self.wary:
+            raise Unsettled(cause, *remedies)
+        advice = f" If {remedies[0].meaning}, pass {spell(**remedies[0].options)}."
+        warnings.warn(cause[0].upper() + cause[1:] + advice, KemenyWarning, stacklevel=2)
+
     def unaccounted(self, column: int, why: str, without: Remedy) -> Unsettled:
         """The refusal for a column of numbers that the remedy ``without`` would leave out."""
         typed = self.table.typed([column])
@@ -145,7 +155,8 @@ class Evidence:
     def require_no_weights(self, columns: Iterable[int], without: Remedy) -> None:
         """Refuse to set aside a column that may weigh or count the rows."""
         for at in [] if self.selected else self.others(columns):
-            if self.looks_like_weights(at):
+            values = self.table.vocabulary.value
+            if self.looks_like_weights(at) and (values[self.table.codes[:, at]] != 1).any():
                 raise self.unaccounted(at, "may weigh or count the rows", without)
 
     def question(self, columns: list[int]) -> Remedy:

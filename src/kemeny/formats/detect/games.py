@@ -7,15 +7,20 @@ from itertools import combinations
 import numpy as np
 
 from kemeny.formats import headings, outcomes
+from kemeny.formats.cells import DATE
 from kemeny.formats.detect import sharing
 from kemeny.formats.detect.evidence import Evidence
 
-WINNING_SIDE = re.compile(r"winner( ?(id|name))?|winning \w+|preferred|better|chosen")
+WINNING_SIDE = re.compile(
+    r"(winner|w ?team)( ?(id|name|tie))?|winning \w+|win (team|player)|preferred|better|chosen"
+)
 WINS = re.compile(r"\bwins?\b")
 TOP = slice(2000)
-_GOALS = re.compile(r"(\b|^[hav])(scores?|goals?|points|pts|runs|winner)\b")
-_DATE = re.compile(r"\d+([-/.])\d+\1\d|\d+:\d\d")
+_GOALS = re.compile(r"(\b|^[havwl])(scores?|goals?|points|pts|runs|winner)\b")
+_DATE = re.compile(rf"{DATE.pattern}|\d+:\d\d")
 _ID = re.compile(r"\b(id|team|player|item|model|left|right|home|away|white|black)\b")
+# Who won the toss, or was thought to win, did not win the game.
+_NO_RESULT = re.compile(r"\b(toss|not|half ?time|predicted|expected)\b")
 _MOST_COLUMNS = 30
 
 
@@ -74,22 +79,71 @@ def with_outcomes(
     numbered = evidence.numeric(pair[0])
     shared = sharing.overlap(evidence, pair) > 0
     key = (not shared, numbered, outcomes.side_words(table, pair) is None)
+    if are_lists(evidence, pair, others):
+        return
     # Among many columns of the same names, some three fit by chance.
     group = sharing.sharing_groups(evidence, [at for at in free if evidence.worded(at)])
     alone = sum(leader == group.get(pair[0]) for leader in group.values()) <= 3
     for at in others:
+        if _NO_RESULT.search(evidence.words(at)) and not evidence.selected:
+            continue
         headed = evidence.headed(at, headings.OUTCOME)
         unheaded = evidence.worded(at) and not numbered and not headings.position(table.names[at])
         if headed or (unheaded and alone and not _lists_names(evidence, at, pair)):
             given = ~table.vocabulary.missing[table.codes[TOP, at]]
             results = outcomes.winners(table, [*pair, at], TOP)[given]
             understood = len(results) and np.isnan(results).mean() <= (0.2 if headed else 0)
+            if not headed and sharing.overlap(evidence, [at, pair[0]]):
+                # Among the players, "A" and "D" are names, and neither a side nor a draw.
+                named = (table.head[:, pair] == table.head[:, [at]]).any(axis=1)
+                understood = understood and named[table.head[:, at] != 0].mean() > 0.5
             if understood and (headed or (shared and len(set(results.tolist())) > 1)):
                 yield (0 if headed else 3, *key), [*pair, at]
             elif headed and outcomes.numbered_results(table, at, TOP) is not None:
                 yield (2, *key), [*pair, at]
     for scores in _scores(evidence, pair, others):
         yield (1, *key, len(evidence.words(scores[0]).split())), [*pair, *scores]
+
+
+def are_lists(evidence: Evidence, pair: list[int], others: list[int]) -> bool:
+    """Whether the two columns have each name once, beside numbers by which they are sorted."""
+    table = evidence.table
+    if len(table.codes) < 4 or evidence.stated("matches") or not all(map(table.distinct, pair)):
+        return False
+    steps = (np.diff(table.sample[:, at]) for at in others if evidence.numeric(at))
+    moving = (one for one in steps if np.count_nonzero(one) > len(one) / 2)
+    ordered = [one for one in moving if not ((one < 0).any() and (one > 0).any())]
+    return len(ordered) > 1 and sharing.overlap(evidence, pair) > 0
+
+
+def further_sides(evidence: Evidence, game: list[int]) -> list[int]:
+    """The other columns that are headed like the sides, and bring more players to the game."""
+    head = evidence.table.head
+
+    def stem(column: int) -> set[str]:
+        sided = {word for sides in outcomes.SIDES[:-1] for side in sides for word in side}
+        return {one for one in evidence.words(column).split() if len(one) > 1} - sided
+
+    return [
+        at
+        for at in evidence.others(game)
+        if stem(at) in (stem(game[0]), stem(game[1]))
+        and evidence.worded(at) == evidence.worded(game[0])
+        and sharing.overlap(evidence, [at, game[0]]) >= sharing.MUCH
+        and (head[:, game[:2]] != head[:, [at]]).all(axis=1)[head[:, at] != 0].mean() > 0.5
+    ]
+
+
+def paired_numbers(evidence: Evidence, columns: list[int]) -> list[list[int]]:
+    """Pairs of columns whose headings differ in one word or one letter, as FTHG and FTAG do."""
+    pairs: list[list[int]] = []
+    for pair in map(list, combinations(columns[:_MOST_COLUMNS], 2)):
+        first, second = map(evidence.words, pair)
+        parts = (first.split(), second.split()) if " " in first else (first, second)
+        differing = sum(one != other for one, other in zip(*parts, strict=False))
+        if len(parts[0]) == len(parts[1]) > 1 and differing == 1:
+            pairs += [pair] * (not pairs or pair[0] > pairs[-1][1])
+    return pairs
 
 
 def _lists_names(evidence: Evidence, column: int, pair: list[int]) -> bool:

@@ -6,7 +6,8 @@ import numpy as np
 
 from kemeny.data.names import tidy
 from kemeny.formats import headings
-from kemeny.formats.detect.surveys import QUALTRICS_ID, named_columns, without_test_responses
+from kemeny.formats.cells import DATE
+from kemeny.formats.detect.surveys import QUALTRICS_ID, named_columns, without_void_rows
 from kemeny.formats.grid import Grid
 from kemeny.formats.plan import Remedy, Unsettled
 from kemeny.formats.table import Table
@@ -68,7 +69,7 @@ def find_table(grid: Grid, vocabulary: Vocabulary, *, header: bool, matrix: bool
     names, questions = named_columns(top, grid.codes.shape[1])
     titles = [[row[at] for row in top[:2] if row[at]] for at in range(len(names))]
     places = body + (0 if grid.framed else 1)
-    return without_test_responses(Table(names, questions, titles, codes, places, vocabulary, notes))
+    return without_void_rows(Table(names, questions, titles, codes, places, vocabulary, notes))
 
 
 def _without_totals(grid: Grid, vocabulary: Vocabulary, body: Array, notes: list[str]) -> Array:
@@ -202,6 +203,9 @@ def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
     # A column of winners holds the headings of the two sides.
     if any(headings.WINNER.fullmatch(headings.words(vocabulary.texts[at])) for at in words[:100]):
         return False
+    dated = [at for at, code in enumerate(first[:20]) if DATE.match(vocabulary.texts[code])]
+    if any(DATE.match(vocabulary.texts[body[0, at]]) for at in dated):
+        return True
     if not np.isnan(vocabulary.value[body]).all():
         # A label and then ranks: the numbers recur below, and the words stand over words.
         values = vocabulary.value[first]
@@ -209,8 +213,14 @@ def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
         over_words = vocabulary.word[body[:, vocabulary.word[first]]].any(axis=0).all()
         counting = np.array_equal(given, np.arange(len(given)) + given[:1])
         recur = np.isin(given, vocabulary.value[body]).all()
-        names_recur = len(given) and len(words) > 1 and np.isin(words, body).mean() > 0.5
+        names_recur = len(given) > 0 and len(words) > 1 and np.isin(words, body).mean() > 0.5
+        if len(given) and len(words) > 1 and not (counting and len(given) > 1):
+            # Where its numbers stand over numbers too, one name that recurs is enough.
+            alike = not vocabulary.word[body[:, vocabulary.number[first]]].any()
+            names_recur |= alike and np.isin(words, body[(body != first).any(axis=1)]).any()
         return bool(over_words and (names_recur or (len(given) > 1 and recur and not counting)))
+    if len(words) > 2 and np.isin(words[1:], body[:, 0]).all() and body[:, 1:].any():
+        return bool(np.isin(words, body[:, 1:]).any())  # or else a cross-table
     # Long lists of genes share few names, but a long header shares none with its cells.
     return len(words) > 1 and np.isin(words, body).mean() > (0.5 if len(words) < 100 else 0.03)
 

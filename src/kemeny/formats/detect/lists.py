@@ -1,7 +1,6 @@
 """Plan a table with a list of names down each column, best first."""
 
 import re
-import warnings
 
 import numpy as np
 
@@ -12,11 +11,12 @@ from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Evidence, choosing
 from kemeny.formats.detect.headers import NO_HEADER
 from kemeny.formats.plan import Plan, Remedy, Unsettled
-from kemeny.support.errors import KemenyError, KemenyWarning
+from kemeny.support.errors import KemenyError
 from kemeny.support.spelling import spell
 from kemeny.support.text import listing
 
 COUNTED = Remedy("they count the judges", counts="header")
+_CODE = re.compile(r"[A-Z][A-Z\d.-]*(orf0)?")
 _COUNT = re.compile(r"(\d{1,15}) ?(voters?|votes?|ballots?|judges?|people|[x×])?", re.IGNORECASE)
 
 
@@ -59,10 +59,10 @@ def headed_by_counts(evidence: Evidence, columns: list[int]) -> bool:
     numbers = np.array([int(match[1]) for match in found if match])
     if len(numbers) < max(2, len(columns)):
         return False
-    # Judges may be numbered in rising order, by year, or like positions from 1 to k.
+    # Judges may be numbered in turn or by year, and positions from 0 or 1.
     years = ((numbers > 1900) & (numbers < 2100)).all()
-    counting = sorted(numbers) == list(range(1, len(numbers) + 1))
-    return _says_voters(evidence, columns) or not (years or counting or all(np.diff(numbers) > 0))
+    counting = (np.diff(np.sort(numbers)) == 1).all() and not 1 < numbers.min() < 100
+    return _says_voters(evidence, columns) or not (years or counting)
 
 
 def _says_voters(evidence: Evidence, columns: list[int]) -> bool:
@@ -80,10 +80,10 @@ def _counts(evidence: Evidence, columns: list[int]) -> list[int] | None:
         return found
     if not evidence.selected and headed_by_counts(evidence, columns):
         cause = f"the headings {listing(names, 4)} may count the judges."
+        remedies = COUNTED, choosing(columns, "they only name the judges")
         if _says_voters(evidence, columns):
-            raise Unsettled(cause, COUNTED, choosing(columns, "they only name the judges"))
-        message = f"T{cause[1:]} If so, pass {spell(counts='header')}."
-        warnings.warn(message, KemenyWarning, stacklevel=2)
+            raise Unsettled(cause, *remedies)
+        evidence.suspect(cause, *remedies)
     return None
 
 
@@ -97,13 +97,33 @@ def _require_header(evidence: Evidence, columns: list[int]) -> None:
     among = [at for at, key in zip(columns, keys, strict=True) if key in listed]
     # Judges numbered from 1 may rank numbered items, and no list has its top twice.
     own = (name_key(table.names[at]) in map(name_key, table.texts(at)) for at in among)
-    if not among or any(own) or all(headings.position(key) for key in keys):
+    if any(own) or all(headings.position(key) for key in keys):
         return
-    cause = f"{listing([table.names[at] for at in among], 3)} is both a heading and an item."
-    if not evidence.selected:
-        raise Unsettled(cause, NO_HEADER, choosing(columns, "the headings name the judges"))
-    message = f"{cause} If the first row is data, pass {spell(header=False)}."
-    warnings.warn(message, KemenyWarning, stacklevel=2)
+    remedies = NO_HEADER, choosing(columns, "the headings name the judges")
+    if among:
+        cause = f"{listing([table.names[at] for at in among], 3)} is both a heading and an item."
+        if not evidence.selected:
+            raise Unsettled(cause, *remedies)
+        evidence.suspect(cause, *remedies)
+    elif not evidence.selected and _headed_like_cells(evidence, columns):
+        names = listing([table.names[at] for at in columns], 3)
+        evidence.suspect(f"the headings {names} look like the names below them.", *remedies)
+
+
+def _headed_like_cells(evidence: Evidence, columns: list[int]) -> bool:
+    """Whether the headings are codes of the cells' kind, as genes' symbols and ids are."""
+    table = evidence.table
+    top = [table.names[at] for at in columns]
+    cells = [table.text(row, at) for at in columns[:50] for row in range(min(20, len(table.codes)))]
+    if len(columns) < len(table.used):
+        return False
+
+    def stems(names: list[str]) -> set[str]:
+        return {re.sub(r"\d+", "0", name) for name in names if name}
+
+    if stems(top) <= stems(cells):
+        return True
+    return len(stems(top)) > 1 and all(_CODE.fullmatch(name) for name in stems(top + cells))
 
 
 def _is_remark(evidence: Evidence, column: int) -> bool:

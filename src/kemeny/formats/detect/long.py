@@ -19,6 +19,7 @@ from kemeny.support.text import listing
 _VALUE = re.compile(rf"{headings.RANK.pattern}|{headings.SCORE.pattern}|value")
 _GIVER = re.compile(rf"{headings.JUDGE.pattern}|from\b.*")
 _RECEIVER = re.compile(rf"{headings.ENTRANT.pattern}|to\b.*")
+_TIME = re.compile("date|time|timestamp|year")
 _MOST_KEYS = 12
 
 
@@ -81,7 +82,9 @@ def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool
     values = [at for at in numeric if evidence.headed(at, _VALUE)]
     if not values and sum(not evidence.headed(at, headings.BACKGROUND) for at in numeric) <= 3:
         values = [at for at in numeric if not evidence.headed(at, headings.BACKGROUND)][::-1]
-    if not values:
+    # Where each row has an entrant of its own, the table is a leaderboard.
+    entrants = (at for at in free if evidence.worded(at) and evidence.headed(at, headings.ITEM))
+    if not values or (not evidence.stated("long") and any(map(evidence.table.distinct, entrants))):
         return []
     keys = [
         at
@@ -95,7 +98,7 @@ def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool
         triples = [one for one in combinations(keys, 3) if _unique(head[:, one])]
         choices = [[*(at for at in one if at != item), item] for one in triples for item in one]
     found = []
-    for columns in choices[:40]:
+    for columns in [one for one in choices if not evidence.headed(one[-1], _TIME)][:40]:
         fit = _fit(evidence, *columns[-2:])
         for value in [at for at in values if at not in columns][:3]:
             if any(

@@ -23,7 +23,7 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
     if not evidence.allows("matches") or (not stated and len(evidence.free) > _MOST_COLUMNS):
         return
     if stated and chosen:
-        if len(chosen) not in (2, 3, 4):
+        if len(chosen) not in range(2, 7):
             raise KemenyError(_usage())
         yield _claim(evidence, chosen)
         return
@@ -42,11 +42,29 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
     found = [(rank, game) for rank, game in found if not chosen or len(game) == len(chosen)]
     if found:
         best = min(rank for rank, _ in found)
-        yield from (_claim(evidence, game) for rank, game in found if rank == best)
+        likeliest = _distinct(evidence, [game for rank, game in found if rank == best])
+        yield from (_claim(evidence, game) for game in likeliest)
+        if len(likeliest) == 2 and likeliest[0][2:] == likeliest[1][2:]:
+            first, second, *_ = zip(*likeliest, strict=True)
+            if len({*first, *second}) == 4:
+                yield _claim(evidence, [*first, *second, *likeliest[0][2:]])
     elif pairs and not (chosen and len(chosen) == 2):
         yield from _without_outcome(evidence, pairs[0], free)
     elif stated:
         raise KemenyError(_usage())
+
+
+def _distinct(evidence: Evidence, found: list[list[int]]) -> list[list[int]]:
+    """Less those that only say again who won: by the side, and then by its name."""
+    table = evidence.table
+    if not evidence.selected and games.further_sides(evidence, found[0]):
+        return found[:1]  # Settling it will name the other players.
+    if len(found) < 2 or any(len(game) > 3 or game[:2] != found[0][:2] for game in found):
+        return found
+    results = np.array([outcomes.winners(table, game, games.TOP) for game in found])
+    fullest = int(np.isnan(results).sum(axis=1).argmin())
+    agree = ((results == results[fullest]) | np.isnan(results)).all()
+    return [found[fullest]] if agree and not np.isnan(results).all(axis=1).any() else found
 
 
 def _usage() -> str:
@@ -66,9 +84,11 @@ def _without_outcome(evidence: Evidence, pair: list[int], free: list[int]) -> It
     sided = outcomes.side_words(table, pair) is not None
     # One who gives the other points is a judge, in the long layout.
     points = len(numeric) == 1 and evidence.headed(numeric[0], headings.SCORE) and not sided
-    if not evidence.stated("matches") and (not alone or points or not (numeric or sided)):
+    lists = games.are_lists(evidence, pair, others)
+    if not evidence.stated("matches") and (not alone or points or lists or not (numeric or sided)):
         return
-    remedies = [_remedy(evidence, [*pair, *numeric])] if len(numeric) == 2 else []
+    scores = [numeric] if len(numeric) == 2 else games.paired_numbers(evidence, numeric)[:3]
+    remedies = [_remedy(evidence, [*pair, *one]) for one in scores]
     if len(numeric) == 1 and outcomes.numbered_results(table, numeric[0]) is not None:
         remedies = [_remedy(evidence, [*pair, *numeric])]
     elif len(numeric) == 1 or not others:
@@ -83,7 +103,11 @@ def _without_outcome(evidence: Evidence, pair: list[int], free: list[int]) -> It
 
 
 def _remedy(evidence: Evidence, columns: list[int]) -> Remedy:
-    meaning = f"each row is a game, decided by {listing(map(evidence.table.heading, columns[2:]))}"
+    sides = 4 if len(columns) > 4 else 2
+    decided = listing(map(evidence.table.heading, columns[sides:]))
+    meaning = (
+        f"each row is a game{' between sides of two columns' * (sides > 2)}, decided by {decided}"
+    )
     return Remedy(meaning, layout="matches", columns=evidence.table.typed(columns))
 
 
@@ -94,6 +118,10 @@ def _claim(evidence: Evidence, columns: list[int]) -> Claim:
 def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     table, best = evidence.table, evidence.hints["best"]
     remedy = _remedy(evidence, columns)
+    partners = columns[1:4:2] if len(columns) > 4 else []
+    columns = [at for at in columns if at not in partners]
+    if not evidence.selected and not partners:
+        _require_two_sides(evidence, columns)
     outcome: Outcome = "scores" if len(columns) == 4 else "first wins"
     if len(columns) == 3:
         outcome = _kind(evidence, columns)
@@ -122,9 +150,18 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
                 Remedy("such games are to be left out", **remedy.options),
             )
     scored = outcome in ("scores", "number")
-    return evidence.plan(
-        "matches", columns, outcome=outcome, best=(best or "high") if scored else None
-    )
+    best = (best or "high") if scored else None
+    return evidence.plan("matches", columns, outcome=outcome, best=best, partners=partners)
+
+
+def _require_two_sides(evidence: Evidence, columns: list[int]) -> None:
+    """Refuse to take two of a game's players for all of them."""
+    if further := games.further_sides(evidence, columns):
+        doubles = _remedy(evidence, [*sorted([*columns[:2], *further]), *sorted(columns[2:])])
+        raise Unsettled(
+            f"{evidence.table.called(further[0])} seems to hold further players of each game.",
+            *[doubles] * (len(further) == 2 and len(columns) > 2),
+        )
 
 
 def _kind(evidence: Evidence, columns: list[int]) -> Outcome:

@@ -8,8 +8,9 @@ import numpy as np
 
 from kemeny.data.limits import require_size
 from kemeny.formats import headings
-from kemeny.formats.detect import ranks, surveys
-from kemeny.formats.detect.blocks import Block, completes_ranks, find_blocks
+from kemeny.formats.detect import crosstable, ranks, surveys
+from kemeny.formats.detect.blocks import Block, completes_ranks, counts_rows, find_blocks
+from kemeny.formats.detect.board_columns import describing
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, choosing
 from kemeny.formats.detect.orientation import (
     ITEMS_IN_ROWS,
@@ -18,6 +19,7 @@ from kemeny.formats.detect.orientation import (
 )
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.formats.table import unranked_remedy
+from kemeny.support.arrays import Array
 from kemeny.support.text import listing, number
 
 _SCORES = re.compile(r"\b(scores?|ratings?|points)\b")
@@ -90,6 +92,11 @@ def _require_no_other_meaning(evidence: Evidence, columns: list[int]) -> None:
     places = (headings.position(table.names[at]) for at in columns)
     if all(places) and any(headings.position(table.names[at]) == 1 for at in columns):
         ranked = not ranks.doubt_about_ranks(table.sample[:, columns], len(columns))
+        if _count_places(table.sample[:, columns]):
+            raise Unsettled(
+                f"{names} seem to count how often each item got each place. A consensus needs "
+                "each judge's own ranking."
+            )
         raise Unsettled(
             f"the headers {names} name positions, but the cells are numbers.",
             choosing(columns, "the cells are the items' numbers", layout="orders"),
@@ -108,11 +115,24 @@ def _require_no_other_meaning(evidence: Evidence, columns: list[int]) -> None:
             f"{listing([words])} seems to say that 1 is not the best.",
             choosing(columns, "higher is better", layout="scores", best="high"),
         )
+    listed = not table.questions[columns[0]] and ranks.are_lists(sample)
+    if listed and not ranks.doubt_about_ranks(sample, len(columns)):
+        raise Unsettled(
+            "the rows end early and skip numbers, so may list the items by number.",
+            choosing(columns, "the cells are the items' numbers, best first", layout="orders"),
+            choosing(columns, "the cells are ranks", layout="ranks"),
+        )
     if ranks.are_ticks(sample):
         raise Unsettled(
             f"{names} each hold only their own number, so may be ticked boxes.",
             choosing(columns, "they are ranks all the same", layout="ranks"),
         )
+
+
+def _count_places(values: Array) -> bool:
+    """Whether each place was given equally often, in numbers that hardly recur from row to row."""
+    totals, ordered = np.nansum(values, axis=0), np.sort(values, axis=1)
+    return bool(len(values) > 2 and not np.ptp(totals) and (ordered != ordered[0]).any())
 
 
 def _account_for_columns(evidence: Evidence, block: Block) -> None:
@@ -129,10 +149,17 @@ def _account_for_columns(evidence: Evidence, block: Block) -> None:
             rest = [other for other in columns if other != at] or columns
             raise evidence.unaccounted(at, "does not look like an item", choosing(rest))
     evidence.require_no_weights(columns, choosing(columns))
-    for at in block.strays:
-        doubt = evidence.unaccounted(at, "does not look like an item", choosing(columns))
-        whole = Remedy("it is an item, and all are scores", layout="scores")
-        raise Unsettled(str(doubt), *doubt.remedies, whole)
+    if evidence.scored and (odd := describing(evidence, columns)):
+        evidence.suspect(
+            f"{listing(map(evidence.table.heading, odd))} may describe the rows.",
+            choosing([at for at in columns if at not in odd], "only the others are items"),
+            choosing(columns, "every column is an item"),
+        )
+    if strays := [at for at in block.strays if not counts_rows(evidence, at)]:
+        doubt = evidence.unaccounted(strays[0], "does not look like an item", choosing(columns))
+        # Of several strays, none is likelier than the others to count the judges.
+        remedies = doubt.remedies if len(strays) == 1 else doubt.remedies[-1:]
+        raise Unsettled(str(doubt), *remedies, Remedy("all are scores of items", layout="scores"))
 
 
 def _may_sum_up(evidence: Evidence, column: int, columns: list[int]) -> bool:
@@ -186,7 +213,9 @@ def _require_ranks(evidence: Evidence, columns: list[int], guessed: bool) -> Non
         low = [one for one in remedies if one.options.get("best") == "low" and codes == [0]]
         marker = unranked_remedy([number(code) for code in codes])
         remedies = low + marker if from_zero else marker + low
-    if len(values) == len(columns) and not np.nansum(values.diagonal()):
+    if crosstable.square(evidence) or (
+        len(values) == len(columns) and not np.nansum(values.diagonal())
+    ):
         remedies.insert(0, Remedy("this is a matrix of wins", layout="pairwise"))
     at = columns[doubt.column]
     cause = f"{table.place(doubt.row, at)}: {table.text(doubt.row, at)} {doubt.why}."

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from kemeny.formats import headings
 from kemeny.formats.detect import separators, sharing
 from kemeny.formats.detect.blocks import counts_rows
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength, choosing, refusal
-from kemeny.formats.detect.headers import DOWN
+from kemeny.formats.detect.headers import DOWN, NO_HEADER
 from kemeny.formats.detect.lists import COUNTED, headed_by_counts
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.support.text import listing
@@ -36,7 +35,9 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
     found = [(Strength.EVIDENT, run) for run in _positions(evidence, free)]
     placed = {at for _, run in found for at in run}
     worded = [at for at in free if table.census[1][at] and at not in placed]
-    for at in worded[:_MOST_SEARCHED]:
+    # "Ballot" and "Response" are mostly ids, but may hold the order itself.
+    cast = [at for at in evidence.others(free) if evidence.words(at) in ("ballot", "response")]
+    for at in [*worded[:_MOST_SEARCHED], *filter(evidence.worded, cast)]:
         strength = separators.strength(table, at)
         if strength == Strength.POSSIBLE and not stated:
             cause = f"{table.called(at)} has no two lists that disagree, so may be ticked boxes."
@@ -55,6 +56,10 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
             yield Claim(Strength.POSSIBLE, Remedy(""), partial(_refuse_words, evidence, answers))
         runs = sharing.sharing_runs(evidence, sorted(set(named) - set(answers)))
         found = [(Strength.LIKELY, run) for run in runs if _may_be_lists(evidence, run)]
+        if not found and not answers and (lists := sharing.lists_side_by_side(evidence, named)):
+            cause = f"{listing(map(table.heading, lists), 3)} may each list names, best first."
+            down = DOWN if lists == named else DOWN.then(choosing(lists))
+            yield Claim(Strength.POSSIBLE, down, refusal(cause, down))
     for strength, run in found:
         yield Claim(strength, evidence.question(run), partial(_settle, evidence, run))
 
@@ -85,25 +90,28 @@ def _chosen(evidence: Evidence) -> Iterator[Claim]:
 
 def _positions(evidence: Evidence, free: list[int]) -> list[list[int]]:
     """Runs of columns of names under headings like "1st", cut where the count restarts."""
-    table, runs = evidence.table, []
+    table = evidence.table
     if not evidence.stated("orders") and not table.census[1][free].any():
         return []
-    places = {at: headings.position(table.names[at]) for at in free}
-    for (placed, _), members in groupby(free, lambda at: (bool(places[at]), table.questions[at])):
-        run: list[int] = []
-        seen = set[int | None]()
-        for at in members if placed else ():
-            if places[at] in seen:
-                runs.append(run)
-                run, seen = [], set()
-            run.append(at)
-            seen.add(places[at])
-        runs.append(run)
+    runs: list[dict[int, int]] = []
+    last = -1
+    for index, at in enumerate(free):
+        place = headings.position(table.names[at])
+        if place is None or (place == 0 and not sharing.extends(evidence, free[index + 1 :], at)):
+            continue
+        # Other columns, such as the reason for each choice, may stand between the positions.
+        if not (
+            runs
+            and table.questions[at] == table.questions[free[last]]
+            and (place not in runs[-1] if index == last + 1 else place == max(runs[-1]) + 1)
+        ):
+            runs.append({})
+        runs[-1][place], last = at, index
     numbers, words = table.census
     stated = evidence.stated("orders")
     return [
         run
-        for run in runs
+        for run in (list(places.values()) for places in runs)
         if len(run) > 1
         and (words[run].sum() > numbers[run].sum() or (stated and numbers[run].any()))
     ]
@@ -111,8 +119,8 @@ def _positions(evidence: Evidence, free: list[int]) -> list[list[int]]:
 
 def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     table = evidence.table
-    places = [headings.position(table.names[at]) or 0 for at in columns]
-    placed = all(places) and len(set(places)) == len(columns)
+    places = {headings.position(table.names[at]): at for at in columns}
+    placed = None not in places and len(places) == len(columns)
     if not evidence.selected and not evidence.names and headed_by_counts(evidence, columns):
         cause = f"the headings {listing(map(table.heading, columns), 4)} may count the judges."
         raise Unsettled(cause, DOWN.then(COUNTED), DOWN.then(choosing(columns, "they name them")))
@@ -120,21 +128,26 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     if not evidence.selected and (at := _unnamed_count(evidence, columns)) is not None:
         raise evidence.unaccounted(at, "may count the orders, which all differ", choosing(columns))
     if len(columns) == 1:
+        if not evidence.stated("orders") and separators.may_be_ranks(table, columns[0]):
+            raise Unsettled(
+                f"the lists in {table.called(columns[0])} could be ranks, or numbered items.",
+                Remedy("they are the items' numbers, best first", layout="orders"),
+            )
         return evidence.plan("orders", columns, separator=separators.separator(table, columns[0]))
     if placed:
-        last = columns[-1] + 1
-        if not evidence.selected and last in evidence.free and _is_last_place(evidence, columns):
-            raise Unsettled(
-                f"{table.called(last)} may be the last position, but would be set aside.",
-                choosing([*columns, last], "it is the last position"),
-                choosing(columns, "it has no bearing"),
-            )
-        return evidence.plan("orders", [at for _, at in sorted(zip(places, columns, strict=True))])
+        columns = [places[place] for place in sorted(places, key=lambda place: place or 0)]
+        if not evidence.selected:
+            _require_every_position(evidence, columns)
+        return evidence.plan("orders", columns)
     if not evidence.stated("orders"):
         if table.questions[columns[0]] or all(
             sharing.holds_answers(evidence, at) for at in columns
         ):
             _refuse_words(evidence, columns)
+        if len(columns) > 2 and sum("loser" in evidence.words(at) for at in columns) > 1:
+            raise Unsettled(
+                f"{listing(map(table.heading, columns), 4)} seem to be sides, and not positions."
+            )
         if _WORST.fullmatch(evidence.words(columns[0])):
             raise Unsettled(
                 f"{listing(map(table.heading, columns), 3)} seem to begin with the worst.",
@@ -146,11 +159,29 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
     return evidence.plan("orders", columns)
 
 
-def _is_last_place(evidence: Evidence, columns: list[int]) -> bool:
-    """Whether the next column is headed like "Last choice", and has the names of the others."""
-    last = columns[-1] + 1
-    shared = last in sharing.sharing_groups(evidence, [*columns, last])
-    return shared and evidence.headed(last, _WORST)
+def _require_every_position(evidence: Evidence, columns: list[int]) -> None:
+    """Refuse headed positions if the rows are numbered too, or the orders go on beside them."""
+    table = evidence.table
+    if all(table.names[at].isdecimal() for at in columns) and not evidence.names:
+        _require_no_places(evidence, columns, DOWN.then(COUNTED))
+    longer = list(columns)
+    for step, at in ((-1, min(columns)), (1, max(columns))):
+        while (at := at + step) in evidence.free and sharing.extends(evidence, longer, at):
+            longer.insert(0 if step < 0 else len(longer), at)
+    if missed := [at for at in longer if at not in columns]:
+        raise Unsettled(
+            f"{table.called(missed[0])} may be a position, but would be set aside.",
+            choosing(longer, "it is one"),
+            choosing(columns, "it has no bearing"),
+        )
+
+
+def _require_no_places(evidence: Evidence, columns: list[int], *further: Remedy) -> None:
+    for at in evidence.others(columns):
+        ordinal = evidence.table.text(0, at).lower().startswith(("1st", "first"))
+        if (ordinal or evidence.headed(at, headings.RANK)) and counts_rows(evidence, at):
+            cause = f"{evidence.table.called(at)} numbers the rows as positions."
+            raise Unsettled(cause, DOWN, *further)
 
 
 def _unnamed_count(evidence: Evidence, columns: list[int]) -> int | None:
@@ -159,7 +190,8 @@ def _unnamed_count(evidence: Evidence, columns: list[int]) -> int | None:
     if len(others) != 1 or evidence.headed(at := others[0], headings.BACKGROUND):
         return None
     values = table.sample[:, at]
-    whole = ((values >= 1) & (values % 1 == 0)).all() and not (np.diff(values) > 0).all()
+    whole = ((values >= 1) & (values % 1 == 0)).all() and values.max() > 1
+    whole = whole and not (np.diff(values) > 0).all()
     once = len(np.unique(table.head[:, columns], axis=0)) == len(table.head) if whole else False
     return at if once else None
 
@@ -186,9 +218,7 @@ def _require_lists_across(evidence: Evidence, columns: list[int]) -> None:
     rows = choosing(columns, _ACROSS, layout="orders")
     if across > down or (sharing.has_gaps(cells) and not sharing.has_gaps(cells.T)):
         raise Unsettled("the columns are lists of distinct names, and the rows are not.", DOWN)
-    for at in others:
-        if evidence.headed(at, headings.RANK) and counts_rows(evidence, at):
-            raise Unsettled(f"{table.called(at)} numbers the rows as positions.", DOWN)
+    _require_no_places(evidence, columns)
     # Among many judges some agree on a position, but among a few they need not.
     few = len(cells) < 6 and not all(evidence.headed(at, headings.NUMBERED_JUDGE) for at in columns)
     said = evidence.stated("orders") or not any(table.names)
@@ -199,11 +229,17 @@ def _require_lists_across(evidence: Evidence, columns: list[int]) -> None:
     if not (
         wide or ragged or _BEST.fullmatch(evidence.words(columns[0])) or (few and (said or judged))
     ):
-        raise Unsettled("either the rows or the columns may be the lists.", DOWN, rows)
+        # Nothing then shows that the first row is a header, unless it numbers the columns.
+        named = len({re.sub(r"\d+|\b\w$", "", table.names[at]) for at in columns}) > 1
+        headless = [NO_HEADER.then(DOWN), NO_HEADER.then(rows)] * (named and not others)
+        raise Unsettled("either the rows or the columns may be the lists.", DOWN, rows, *headless)
 
 
 def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:
     table = evidence.table
+    # Where many names are seen once, only a heading tells the lists' tops from their labels.
+    uses = np.unique(table.head[:, columns], return_counts=True)[1]
+    unheaded = not any(table.names) and (uses == 1).mean() > 0.3
     for at in evidence.others(columns):
         # A first or last choice that all agree on shares no name, and neither does a country.
         beside = at in (columns[0] - 1, columns[-1] + 1) and not evidence.headed(at, headings.LABEL)
@@ -211,7 +247,7 @@ def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:
             beside
             and len(columns) > 2
             and evidence.worded(at)
-            and len(table.words(at)) < min(2000, table.census[1][at])
+            and (len(table.words(at)) < min(2000, table.census[1][at]) or unheaded)
         ):
             stem = re.sub(r"\d+", "", table.names[at])
             alike = [one for one in evidence.free if re.sub(r"\d+", "", table.names[one]) == stem]

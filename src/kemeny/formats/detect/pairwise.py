@@ -12,12 +12,14 @@ from kemeny.formats.detect import ranks
 from kemeny.formats.detect.evidence import Claim, Evidence, Strength
 from kemeny.formats.detect.games import draw_column, winner_and_loser
 from kemeny.formats.plan import Plan, Remedy, Unsettled
+from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import unguard_formula
 
 MATRIX_CORNER = "(wins)"
 _TIMES = re.compile("wins|times")
 _MATRIX = Remedy("a cell is how often its row beat its column", layout="pairwise")
+_HIGH = Remedy("higher is better", best="high")
 
 
 def claims(evidence: Evidence) -> Iterator[Claim]:
@@ -49,13 +51,21 @@ def _matrix(evidence: Evidence) -> Plan:
     corner, *columns = table.used
     values = table.sample[:, columns]
     ranked = ranks.strict(values).all() and (np.nanmax(values, axis=1, initial=0) > 2).all()
-    if ranked and table.names[corner] != MATRIX_CORNER:
-        raise Unsettled(
-            "the rows are named as the columns, but each is also a ranking.",
-            Remedy("each row is a judge who ranks the others", layout="ranks"),
-            _MATRIX,
-        )
+    # Each jury gives out the same points. Wins would not be alike one way, and not the other.
+    across, down = _same_points(values), _same_points(values.T)
+    if (ranked or across != down) and table.names[corner] != MATRIX_CORNER:
+        judges = Remedy("each row is a judge of the others", layout="ranks" if ranked else "scores")
+        if not ranked and down:
+            judges = Remedy("each column is a judge of the others", items_in_rows=True)
+        cause = "the rows are named as the columns, but each is also a ranking."
+        raise Unsettled(cause, judges if ranked or down else judges.then(_HIGH), _MATRIX)
     return Plan("pairwise", columns, names=[corner])
+
+
+def _same_points(values: Array) -> bool:
+    """Whether every row holds the same numbers, and three or more beside 0."""
+    ordered = np.sort(np.nan_to_num(values), axis=1)
+    return bool((ordered == ordered[0]).all() and np.count_nonzero(np.unique(ordered[0])) > 2)
 
 
 def _stated(evidence: Evidence, columns: list[int]) -> Plan:

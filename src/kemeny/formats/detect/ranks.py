@@ -61,6 +61,21 @@ def are_ticks(values: Array) -> bool:
     return bool(len(values) > 2 and own.all() and (np.fmin.reduce(values, axis=1) > 1).any())
 
 
+def are_lists(values: Array) -> bool:
+    """Whether the rows end early as lists do, never skipping a cell, and then are no rankings."""
+    given = ~np.isnan(values)
+    short = values[given[:, 0] & ~given[:, -1]]
+    # One length alone may be that of rankings without a last choice like "Other".
+    if (
+        len(short) < 3
+        or not np.ptp((~np.isnan(short)).sum(axis=1))
+        or (given[:, 1:] > given[:, :-1]).any()
+    ):
+        return False
+    repeats = (np.diff(np.sort(values, axis=1), axis=1) == 0).any()
+    return bool(not repeats and strict(short).mean() < 0.7)
+
+
 def unranked_codes(values: Array, most: int) -> list[float]:
     """The few numbers that are no ranks, if they look like codes and the rest are good ranks."""
     odd = (values < 1) | (values > most)

@@ -12,8 +12,8 @@ from kemeny.formats.table import Table
 def separator(table: Table, column: int) -> str:
     """What parts the names in a column that is known to hold orders."""
     cells = table.words(column)
-    counts = {mark: sum(cell.count(mark) for cell in cells) for mark in ">;,|"}
-    for marks in (">;", ",|"):
+    counts = {mark: sum(cell.count(mark) for cell in cells) for mark in ">;,|\n"}
+    for marks in (">;", ",|", "\n"):
         if counts[mark := max(marks, key=counts.__getitem__)]:
             return mark
     return " " if _disagree(_lists(cells, " ")) and not any("=" in cell for cell in cells) else ">"
@@ -23,7 +23,7 @@ def strength(table: Table, column: int) -> Strength | None:
     """How much speaks for orders: lists that keep naming the same things, in differing order."""
     cells = table.words(column)
     mark = separator(table, column)
-    lists = _lists(cells, mark)
+    lists = _lists([cell[1:-1] if cell.startswith(("('", '("')) else cell for cell in cells], mark)
     uses = Counter(name for names in lists for name in names)
     total = uses.total()
     recurring = len(uses) <= 0.7 * total or (len(lists) == 1 and total > 1)
@@ -48,10 +48,20 @@ def strength(table: Table, column: int) -> Strength | None:
 
 def _lists(cells: list[str], mark: str) -> list[list[str]]:
     split = (re.split(f"[{mark}=]", cell) for cell in cells if mark in cell)
-    return [[key for name in names if (key := name_key(name.strip(" []'\"")))] for names in split]
+    bare = ([re.sub(r"^\s*\d+[.):] ", "", name).strip(" []'\"") for name in one] for one in split)
+    return [[key for name in names if (key := name_key(name))] for names in bare]
 
 
 def _disagree(lists: list[list[str]]) -> bool:
     """Whether two lists have some pair of names the other way round."""
     pairs = {pair for names in lists[:200] for pair in combinations(dict.fromkeys(names[:12]), 2)}
     return any((second, first) in pairs for first, second in pairs)
+
+
+def may_be_ranks(table: Table, column: int) -> bool:
+    """Whether every cell is like ``[2, 1, 3]``, which is also how programs write ranks."""
+    cells = table.words(column)
+    if not all(re.fullmatch(r"\[\d{1,5}(, ?\d{1,5})+\]", cell) for cell in cells):
+        return False
+    lists = [list(map(int, cell[1:-1].split(","))) for cell in cells]
+    return len(set(map(len, lists))) == 1 and all(max(one) <= len(one) for one in lists)

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from kemeny.data.names import name_key
+from kemeny.formats import headings
 from kemeny.formats.detect.evidence import Evidence
 from kemeny.support.arrays import Array
 
@@ -71,6 +72,26 @@ def sharing_runs(evidence: Evidence, columns: list[int]) -> list[list[int]]:
         # Very long lists of rare names have few links. All but their labels belongs to them.
         return [columns[columns.index(min(group)) :]]
     return runs
+
+
+def extends(evidence: Evidence, columns: list[int], further: int) -> bool:
+    """Whether a column has the names of these orders, but seldom one that its row has already."""
+    head = evidence.table.head
+    if evidence.headed(further, headings.LABEL) or evidence.headed(further, headings.JUDGE):
+        return False
+    rows = head[:, further] != 0
+    own, orders = head[rows, further], head[rows][:, columns]
+    if not len(own) or evidence.numeric(further):
+        return False
+    again = (orders == own[:, None]).any(axis=1)
+    return bool(np.isin(own, head[:, columns]).mean() >= MUCH and again.mean() <= 0.1)
+
+
+def lists_side_by_side(evidence: Evidence, columns: list[int]) -> list[int]:
+    """The columns that share names but repeat none, wherever they stand."""
+    head = evidence.table.head
+    lists = [at for at in columns[:_VERY_LONG_LIST] if not repeat_rate(head[:, [at]].T)]
+    return list(sharing_groups(evidence, lists)) if len(head) > 2 else []
 
 
 def repeat_rate(lists: Array) -> float:

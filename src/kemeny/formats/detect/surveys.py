@@ -7,7 +7,9 @@ from os.path import commonprefix
 
 import numpy as np
 
+from kemeny.formats.headings import words
 from kemeny.formats.table import Table
+from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyWarning
 from kemeny.support.text import counted
 
@@ -26,6 +28,8 @@ _ONE_IS_WORST = re.compile(
 )
 _ONE_IS_BEST = re.compile(rf"\b1{_MEANS}(?:most|best|highest|top|first)", re.IGNORECASE)
 _TEST = re.compile(r"(survey |imported |offline )?(survey )?(preview|spam)( spam)?|survey test")
+_SPOILED = re.compile(r"(is )?(spoil(ed|t)|invalid|void|informal|spam)")
+_YES = re.compile("yes|y|true|1|x")
 # Qualtrics's numbers for a preview, a test, spam, and their combinations with imported and offline.
 _TEST_STATUS = (1, 2, 8, 9, 12, 17)
 
@@ -64,25 +68,46 @@ def is_free_text(table: Table, column: int) -> bool:
     return any(title.endswith("_TEXT") for title in table.titles[column])
 
 
-def without_test_responses(table: Table) -> Table:
-    """The table less the rows that Qualtrics marks as a preview or as spam."""
+def without_void_rows(table: Table) -> Table:
+    """The table less the rows that a column marks as a preview, as spam or as spoiled."""
+    for kind, marked in (
+        ("preview or spam", _tests(table)),
+        ("spoiled or void ballots", _spoiled(table)),
+    ):
+        if marked.all():
+            message = f"Every row is marked as {kind}, so all are kept."
+            warnings.warn(message, KemenyWarning, stacklevel=2)
+        elif marked.any():
+            note = f"{counted(int(marked.sum()), 'row')} of {kind} left out"
+            return replace(table.part(~marked), notes=[*table.notes, note])
+    return table
+
+
+def _saying(table: Table, column: int, pattern: re.Pattern[str]) -> Array:
+    cells, texts = table.codes[:, column], table.vocabulary.texts
+    codes = np.flatnonzero(np.bincount(cells))
+    return np.isin(cells, [code for code in codes if pattern.fullmatch(texts[code].lower())])
+
+
+def _tests(table: Table) -> Array:
     marked = np.zeros(len(table.codes), bool)
     ids = [titles[0] if titles else "" for titles in table.titles]
     for at, name in enumerate(ids):
         if name in ("Status", "Response Type", "DistributionChannel", "Distribution Channel"):
-            cells = table.codes[:, at]
-            texts = table.vocabulary.texts
-            tests = [code for code in np.unique(cells) if _TEST.fullmatch(texts[code].lower())]
-            marked |= np.isin(cells, tests)
+            marked |= _saying(table, at, _TEST)
             if "Response Type" in table.titles[at] or {"Progress", "ResponseId"} <= set(ids):
-                marked |= np.isin(table.vocabulary.value[cells], _TEST_STATUS)
-    if marked.all():
-        message = "Every response is marked as a preview or as spam, so all are kept."
-        warnings.warn(message, KemenyWarning, stacklevel=2)
-    if marked.all() or not marked.any():
-        return table
-    note = f"{counted(int(marked.sum()), 'row')} of preview or spam left out"
-    return replace(table.part(~marked), notes=[*table.notes, note])
+                marked |= np.isin(table.vocabulary.value[table.codes[:, at]], _TEST_STATUS)
+    return marked
+
+
+def _spoiled(table: Table) -> Array:
+    marked = np.zeros(len(table.codes), bool)
+    for at, heading in enumerate(map(words, table.names)):
+        if heading in ("status", "ballot status", "validity", "valid"):
+            marked |= _saying(table, at, _SPOILED)
+        elif heading.startswith(("is ", "spoil")) and _SPOILED.fullmatch(heading):
+            marked |= _saying(table, at, _YES)
+    return marked
 
 
 def named_columns(header: list[list[str]], width: int) -> tuple[list[str], list[str]]:

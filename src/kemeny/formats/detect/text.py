@@ -38,6 +38,8 @@ _JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t]*\r?\n\s*\{')
 _BRACKETS = re.compile(r'([^\[\]"]*:)?\s*\[\s*[\[{]')
 # R's write.table quotes each name, and parts the cells by spaces.
 _R_HEADER = re.compile(r'\s*("[^"\r\n]*" )+"[^"\r\n]*"\r?\n')
+_LISTED = re.compile(r'[^:,;>="\t]+: +[^:;>="\t]+')
+_BODY = ("ballots", "votes", "rankings", "orders", "preferences")
 _FENCED = re.compile(r"```\w*\r?\n(.*\n)```\s*", re.DOTALL)
 _FORMATS = (
     ((".soc", ".soi", ".toc", ".toi", ".cat"), _PREFLIB, preflib.read_preflib),
@@ -73,8 +75,12 @@ def recognise(text: str, suffix: str, hints: Hints) -> Reader | Grid:
         return partial(lists.read_bracket_lists, text)
     if pairwise.LOLIB.match(text[:1000]):
         return partial(pairwise.read_lolib, text)
-    if grid := sources.markdown(text):
-        return grid
+    if sources.has_markdown(text):
+        return sources.markdown(text, None)
+    if lists.are_numbered_lists(top):
+        return partial(lists.read_numbered_lists, text)
+    if len(first) > 1 and all(map(_LISTED.fullmatch, first)) and "," in "".join(first):
+        return partial(lines.read_order_lines, text, marks=",")
     if hints["columns"] is None and _are_orders(first):
         return partial(lines.read_order_lines, text)
     return sources.delimited(text, " " if _R_HEADER.match(top) else None)
@@ -95,11 +101,12 @@ def _are_orders(first: list[str]) -> bool:
 
 def _json(data: Any, hints: Hints) -> Reader | Grid:
     """Orders in a list or under the judges' names; records and rows of numbers are tables."""
+    data = _unwrapped(data)
     labels = list(data) if isinstance(data, dict) else None
     rows = list(data.values()) if isinstance(data, dict) else data
     if not isinstance(rows, list) or not rows:
         raise KemenyError('expected a JSON list of orders, like [["A", "B"], ["B", "A"]].')
-    if all(isinstance(row, dict) for row in rows):
+    if _are_records(rows):
         return sources.records(rows, labels)
     if all(isinstance(row, list) and all(map(_is_number, row)) for row in rows):
         if hints["layout"] in ("ranks", "scores") or hints["best"]:
@@ -112,6 +119,23 @@ def _json(data: Any, hints: Hints) -> Reader | Grid:
                 Remedy("they are the items' numbers, best first", layout="orders"),
             )
     return partial(lists.read_json_orders, rows, labels)
+
+
+def _unwrapped(data: Any) -> Any:
+    """An object's one list of records or of ballots, without the title and such beside it."""
+    if not isinstance(data, dict):
+        return data
+    bodies = [
+        value
+        for key, value in data.items()
+        if isinstance(value, list | dict)
+        and (key.lower() in _BODY or (isinstance(value, list) and _are_records(value)))
+    ]
+    return bodies[0] if len(bodies) == 1 else data
+
+
+def _are_records(values: list[Any]) -> bool:
+    return bool(values) and all(isinstance(value, dict) for value in values)
 
 
 def _is_number(entry: Any) -> bool:

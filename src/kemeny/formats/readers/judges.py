@@ -29,7 +29,7 @@ def about_rows(plan: Plan, table: Table) -> dict[str, Any]:
 
 def kept_columns(plan: Plan, table: Table) -> dict[int, str]:
     """The columns that are set aside, each with a distinct name to keep it under."""
-    used = {*plan.columns, plan.weights, plan.counts}
+    used = {*plan.columns, *plan.partners, plan.weights, plan.counts}
     if plan.layout == "long":
         # What tells a judge's rankings apart may also group them.
         used -= set(plan.aside)

@@ -18,19 +18,19 @@ _LEADING = r"^\d+ ?([.)x×]?\s|[,;])"
 _TRAILING = r"[\s,;]\(?[x×]?\d+\)?$"
 
 
-def split_line(at: int, text: str) -> Groups:
+def split_line(at: int, text: str, marks: str = ">") -> Groups:
     """The order on a line."""
     try:
-        return split_cell(text, ">")
+        return split_cell(text, marks)
     except KemenyError as error:
         raise KemenyError(f"line {at}: {error}") from None
 
 
-def read_order_lines(text: str, hints: Hints) -> Reading:
+def read_order_lines(text: str, hints: Hints, marks: str = ">") -> Reading:
     """Each order may follow a count, as in ``3: A > B``, or all may follow their judges' names."""
     require_no_table_options(hints, "a text of orders")
     lines, rows = content_lines(text), dict[str, Any]()
-    skipped = _title_lines(lines)
+    skipped = _title_lines(lines) if marks == ">" else 0
     notes = [f"title {listing(line for _, line in lines[:skipped])} skipped"] * bool(skipped)
     lines = lines[skipped:]
     if labelled := _labelled(lines):
@@ -46,7 +46,7 @@ def read_order_lines(text: str, hints: Hints) -> Reading:
     split: dict[str, Groups] = {}
     for (at, _), order in zip(lines, texts, strict=True):
         if order not in split:
-            split[order] = split_line(at, order)
+            split[order] = split_line(at, order, marks)
     if hints["layout"] is None:
         top = ([name for group in split[one] for name in group] for one in texts[:1000])
         _refuse_affixes([names for names in top if len(names) > 1])

@@ -1,4 +1,4 @@
-"""Lists of names in brackets: one ``judge:[[a], [b, c]]`` a line, or JSON."""
+"""Lists of names: one ``judge:[[a], [b, c]]`` a line, numbered down the page, or in JSON."""
 
 import re
 from dataclasses import replace
@@ -6,9 +6,9 @@ from typing import Any
 
 from kemeny.formats.grid import cell_text
 from kemeny.formats.hints import Hints, require_no_table_options
-from kemeny.formats.readers.names import Groups, from_orders, split_cell
+from kemeny.formats.readers.names import NUMBERED, Groups, from_orders, split_cell
 from kemeny.formats.reading import Reading
-from kemeny.formats.sources import content_lines
+from kemeny.formats.sources import content_lines, numbered_lines
 from kemeny.support.errors import KemenyError
 
 _BRACKETS = re.compile(r"(?:([^\[\]]*):)?\s*\[\s*((?:[\[{].*[\]}])?)\s*\],?")
@@ -30,6 +30,38 @@ def read_bracket_lists(text: str, hints: Hints) -> Reading:
         labels.append((match[1] or f"line {at}").strip())
     places = [f"line {at}" for at, _ in lines]
     return from_orders(orders, places, hints, "bracket lists, best first", labels=labels)
+
+
+def are_numbered_lists(text: str) -> bool:
+    """Whether most lines are like "2. milk", and the numbers start again."""
+    found = [NUMBERED.fullmatch(line) for _, line in numbered_lines(text)]
+    # "2: a > b" is a count and an order.
+    places = [int(one[1]) for one in found if one and not re.match(r"\d+:|.*[>\t]", one[0])]
+    return 2 * len(places) > len(found) and places[:2] == [1, 2] and places.count(1) > 1
+
+
+def read_numbered_lists(text: str, hints: Hints) -> Reading:
+    """Lists that count from 1, each under its judge's name if it has one. Equal numbers tie."""
+    require_no_table_options(hints, "a text of numbered lists")
+    orders: list[Groups] = []
+    places, labels, title, last = [], [], "", 0
+    for at, line in numbered_lines(text):
+        if not (match := NUMBERED.fullmatch(line)):
+            title = line.strip("#*: ")
+            continue
+        place, name = int(match[1]), match[2].strip()
+        if place == 1 and (last != 1 or title):
+            orders.append([])
+            places.append(f"line {at}")
+            labels.append(title or places[-1])
+        elif title or not orders or place < last:
+            raise KemenyError(f"line {at}: expected the next place of a list, or else 1.")
+        if place == last and orders[-1]:
+            orders[-1][-1].append(name)
+        else:
+            orders[-1].append([name])
+        title, last = "", place
+    return from_orders(orders, places, hints, "numbered lists, best first", labels=labels)
 
 
 def read_json_orders(rows: list[Any], labels: list[str] | None, hints: Hints) -> Reading:

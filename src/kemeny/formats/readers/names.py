@@ -11,7 +11,7 @@ from kemeny.data.limits import require_size
 from kemeny.data.names import name_key
 from kemeny.data.profile import Profile
 from kemeny.data.ranking import as_groups
-from kemeny.formats.cells import MARKER, usual_spellings
+from kemeny.formats.cells import FILLER, MARKER, usual_spellings
 from kemeny.formats.hints import Hints, missing_markers
 from kemeny.formats.plan import Remedy, Unsettled
 from kemeny.formats.reading import Reading
@@ -21,11 +21,15 @@ from kemeny.support.text import listing, unguard_formula
 
 Groups = list[list[str]]
 
+NUMBERED = re.compile(r"\s*(\d{1,5})[.):] +(.+)", re.DOTALL)
+
 
 def split_cell(text: str, marks: str) -> Groups:
     """A cell's order, parted at any of ``marks`` and tied at "="."""
     if marks and (listed := _listed(text)) is not None:
         return listed
+    if marks and text.startswith("[") and re.fullmatch(r"\[[^\[\]]*\]", text):
+        text = text[1:-1]
     if ">" in marks and text.count("->") == text.count(">"):
         text = re.sub(r"(?<!-)-+>", ">", text)
     if "<" in text and ">" not in text and re.search(r"\w ?< ?\w", text):
@@ -33,6 +37,8 @@ def split_cell(text: str, marks: str) -> Groups:
     if ">=" in text and ">" in marks:
         raise KemenyError(f'{listing([text])} has ">=". Write either ">" or "=".')
     parts = re.split(f"[{re.escape(marks)}]", text) if marks else [text]
+    if len(parts) > 1 and NUMBERED.match(text):
+        parts = _without_numbers(parts)
     # Among other names an "=" may be part of one, so there it ties only with spaces around it.
     tie = "(?<=.)=" if ">" in marks else " = "
     groups = ([name.strip() for name in re.split(tie, part.strip())] for part in parts)
@@ -40,9 +46,16 @@ def split_cell(text: str, marks: str) -> Groups:
     return [group for group in named if group]
 
 
+def _without_numbers(parts: list[str]) -> list[str]:
+    """The names in "1. tea", "2. milk", if the numbers only count them."""
+    found = [NUMBERED.fullmatch(part) for part in parts if part.strip()]
+    names = [match[2] for at, match in enumerate(found, 1) if match and int(match[1]) == at]
+    return names if len(names) == len(found) else parts
+
+
 def _listed(text: str) -> Groups | None:
     """The order in a cell like ``['A', ['B', 'C']]``, as pandas and JSON write a list."""
-    if not (re.match(r"\[+\s*['\"]", text) and text.endswith("]")):
+    if not re.fullmatch(r"\[+\s*['\"].*\]|\(['\"].*['\"],?\)|\[\[[\d\s,\[\]]*\]", text, re.DOTALL):
         return None
     try:
         return as_groups(ast.literal_eval(text))
@@ -122,18 +135,27 @@ def ranks_from_orders(
             if len(columns) > 1:
                 both = cell[keys == keys[again]][:2] % codes.shape[1]
                 where = f" (columns {columns[both[0]] + 1} and {columns[both[1]] + 1})"
-            name = items[item[again]]
-            # A word that is repeated wherever it stands fills the places that were left empty.
-            own = np.bincount(row[item == item[again]])
-            filler = (own > 1).sum() > max(1, (own > 0).sum() / 3) or MARKER.fullmatch(
-                name_key(name)
-            )
-            fillers = [one for one in items if one == name or MARKER.fullmatch(name_key(one))]
-            raise Unsettled(
-                f"{place(rows.start + int(row[again]))}: {listing([name])} is ranked twice{where}.",
-                *[Remedy(f"{listing(fillers)} means unranked", missing=fillers)] * bool(filler),
-                *[Remedy("its first place counts", repeats="first")]
-                * (not MARKER.fullmatch(name_key(name))),
-            )
+            remedies = _past_repeats(items, row, item, first, int(item[again]))
+            cause = f"{listing([items[item[again]]])} is ranked twice{where}."
+            raise Unsettled(f"{place(rows.start + int(row[again]))}: {cause}", *remedies)
         ranks[rows][row[first], item[first]] = (above[cell] + level_of[entry] + 1)[first]
     return ranks, items
+
+
+def _past_repeats(
+    items: list[str], row: Array, item: Array, first: Array, again: int
+) -> list[Remedy]:
+    """The ways to read entries of row and item, of which only the ``first`` are no repeats."""
+    void = [one for one in items if any(p.fullmatch(name_key(one)) for p in (MARKER, FILLER))]
+    if items[again] in void:
+        return [Remedy(f"{listing(void)} {'mean' if void[1:] else 'means'} unranked", missing=void)]
+    # A word that is repeated wherever it stands fills the places that were left empty.
+    own = np.bincount(row[item == again])
+    filler = (own > 1).sum() > max(1, (own > 0).sum() / 3)
+    void.insert(0, items[again])
+    # Voters slip, or repeat a favourite. If most entries are repeats, these are no orders.
+    slips = 2 * len(first) > len(row) or len(row) < 20
+    return [
+        *[Remedy(f"{listing(void)} means unranked", missing=void)] * bool(filler),
+        *[Remedy("its first place counts", repeats="first")] * slips,
+    ]

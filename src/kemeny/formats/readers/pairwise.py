@@ -1,6 +1,7 @@
 """Pairwise data: a matrix, rows of winner and loser, and LOLIB's files."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -29,14 +30,17 @@ def read(plan: Plan, table: Table, hints: Hints) -> Reading:
     """A matrix, or rows of two names and how often one beat the other."""
     if plan.outcome:
         return _contests(plan, table, hints)
-    wins, names = named_matrix(table, [*plan.names, *plan.columns], hints["duplicates"])
+    columns = [*plan.names, *plan.columns]
+    wins, names = named_matrix(table, columns, hints["duplicates"])
     np.fill_diagonal(wins, 0)
     for rows in blocks(*wins.shape):
         if (np.nan_to_num(wins[rows], copy=False) < 0).any():
             raise KemenyError(
                 "a pairwise matrix holds counts or weights, which cannot be negative."
             )
-    return Reading(Profile._from_wins(wins, item_names(names)), _MATRIX)
+    aside = [table.heading(at) for at in table.used if at not in columns]
+    notes = [f"set aside {listing(aside, 3)}"] * bool(aside)
+    return Reading(Profile._from_wins(wins, item_names(names)), _MATRIX, notes)
 
 
 def summed(pairs: Array, weights: Array, items: list[str]) -> Profile:
@@ -59,11 +63,17 @@ def named_matrix(table: Table, columns: list[int], duplicates: str) -> tuple[Arr
             f"the matrix must be square: it has {size} rows and {len(columns)} columns."
         )
     cells = columns[-size:]
+    diagonal = table.codes[np.arange(size), cells]
+    if len(set(diagonal.tolist())) == 1 and table.vocabulary.word[diagonal[0]]:
+        # A mark like X only says that nobody plays themselves.
+        table = replace(table, codes=table.codes.copy())
+        table.codes[np.arange(size), cells] = 0
     values = table.values(cells).astype(float, copy=False)
     labels = None
     if len(columns) > size:
         labels = distinct_names([unguard_formula(s) for s in table.texts(columns[0])], duplicates)
-    if not any(table.names):
+    numbered = [table.names[at] for at in cells] == [str(at + 1) for at in range(size)]
+    if not any(table.names) or (labels and numbered and not table.census[0][columns[0]]):
         return values, labels or list(item_names(None, size))
     # R leaves the corner out, so that its header stands one column to the left.
     shifted = labels is not None and not table.names[cells[-1]] and table.names[columns[0]]
