@@ -1,6 +1,7 @@
 """`certificate=` and `verify`, as a user calls them."""
 
 import gzip
+import os
 import subprocess
 import sys
 
@@ -152,3 +153,12 @@ def test_a_plain_solve_loads_nothing_of_this():
         f"import kemeny, sys; kemeny.solve({CYCLE}); assert 'kemeny.certificate' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_search_has_no_file_that_a_kill_would_leave(tmp_path):
+    seen = []
+    profile, path = kemeny.instances.load("uniform-60"), tmp_path / "proof.vipr"
+    kemeny.solve(profile, certificate=path, progress=lambda *_: seen.append([*tmp_path.iterdir()]))
+    assert seen
+    assert not any(seen) or os.name == "nt"
+    assert [*tmp_path.iterdir()] == [path]

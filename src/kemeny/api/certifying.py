@@ -118,9 +118,10 @@ def run_certified(path: str | os.PathLike[str], costs: Costs, run: Run) -> tuple
     with clock.paused():
         from kemeny.certificate import writer
 
-    with writer.opened(path) as (recording, file):
+    with writer.recording_for(path) as recording:
         solution, cost = run_checked(partial(auto, recorder=recording), costs.problem, run)
-        bound = writer.write(file, recording, costs.problem, costs.placed, solution.ranks)
-        if bound > cost:
-            raise SolverError(f"The certificate's bound, {bound}, is above its own cost, {cost}.")
+        with writer.output_file(path) as file:
+            bound = writer.write(file, recording, costs.problem, costs.placed, solution.ranks)
+            if bound > cost:
+                raise SolverError(f"The certificate's bound, {bound}, is above its cost, {cost}.")
     return replace(solution, lower_bound=bound), cost

@@ -17,7 +17,7 @@ from kemeny.certificate.recording import Recording
 from kemeny.certificate.selection import Selection
 from kemeny.model.problem import Problem
 from kemeny.support.arrays import Array
-from kemeny.support.files import replacing
+from kemeny.support.files import explaining_failure, replacing
 
 _OPENING = """\
 % A ranking, and a proof that no ranking has a distance below the first number after RTP.
@@ -31,15 +31,33 @@ COMPRESSION = 3
 
 
 @contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[tuple[Recording, BufferedIOBase]]:
-    """A recording, and a file that gets this name only if the block succeeds."""
+def recording_for(path: str | os.PathLike[str]) -> Iterator[Recording]:
+    """A recording whose steps wait beside this path, in a file that even a kill leaves no trace of.
+
+    The system's folder for temporary files may be held in memory.
+    """
+    with (
+        explaining_failure(path),
+        tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent) as spool,
+    ):
+        yield Recording(spool)
+
+
+@contextmanager
+def output_file(path: str | os.PathLike[str]) -> Iterator[BufferedIOBase]:
+    """A file that gets this name only if the block succeeds."""
     with replacing(path) as scratch, ExitStack() as stack:
         file: BufferedIOBase = stack.enter_context(scratch.open("wb"))
         if Path(path).suffix.lower() == ".gz":
             file = stack.enter_context(gzip.GzipFile("", "wb", COMPRESSION, file, mtime=0))
-        # The system's folder for temporary files may be held in memory.
-        spool = stack.enter_context(tempfile.TemporaryFile(dir=scratch.parent))
-        yield Recording(spool), file
+        yield file
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[tuple[Recording, BufferedIOBase]]:
+    """Both at once, for a search so short that the unfinished file may lie in the folder."""
+    with recording_for(path) as recording, output_file(path) as file:
+        yield recording, file
 
 
 def write(

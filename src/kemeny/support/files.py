@@ -16,7 +16,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
     A file that was there keeps its permissions. A device or a pipe is written to directly.
     """
-    try:
+    with explaining_failure(path):
         if Path(path).exists() and not Path(path).is_file():
             yield Path(path)
             return
@@ -32,6 +32,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def explaining_failure(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn the system's errors in the block into one message about writing this file."""
+    try:
+        yield
     except OSError as error:
         raise KemenyError(f"Cannot write {path}: {error.strerror or error}.") from None
 
