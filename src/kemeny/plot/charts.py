@@ -80,9 +80,13 @@ def intervals(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = N
     ax, rows = item_axes(ax, result, order), np.arange(len(order)) + 1
     spans = _spans(sampled.intervals, order)
     few = len(order) <= MOST_NAMED
-    ax.barh(
-        rows, spans[:, 1] - spans[:, 0] + 0.5, 0.6 if few else 1, spans[:, 0] - 0.25, color=GREY
-    )
+    starts, ends = spans[:, 0] - 0.25, spans[:, 1] + 0.25
+    if few:
+        ax.barh(rows, ends - starts, 0.6, starts, color=GREY)
+    else:
+        # Thousands of bars take seconds to draw, and one outline does not.
+        edges = np.arange(len(order) + 1) + 0.5
+        ax.stairs(ends, edges, baseline=starts, orientation="horizontal", fill=True, color=GREY)
     ax.plot(_positions(result, order), rows, "o", color=BLUE, markersize=6 if few else 1.5)
     ax.set_xlabel(f"position, with its {100 * sampled.confidence:g}% interval")
     position_axis(ax, np.fmax.reduce(spans[:, 1], initial=len(order)))
