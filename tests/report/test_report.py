@@ -152,3 +152,19 @@ def test_the_diagram_is_as_wide_as_its_names_need():
     places = sorted(float(text.get("x")) for text in svg.iter() if ". " in (text.text or ""))
     assert len(places) == 8
     assert min(np.diff(places)) > 130  # points, which 24 letters take
+
+
+def test_no_judge_is_named_or_quoted_even_in_the_details(file):
+    path = file("drink,Alice,Bob,Cat\nTea,3,1,1\nMilk,2,2,2\nGin,1,3,3\n")
+    html = report.build(kemeny.read(path, items_in_rows=True), samples=0).html()
+    assert "Read 3 judges × 3 items." in html
+    assert not re.search(r"\bAlice\b|Gin &gt; Milk", re.sub(r'src="[^"]*"', "", html))
+
+
+def test_many_intervals_are_drawn_as_one_outline():
+    sampled = analysis.bootstrap(generate.mallows(9, 61, 0.3), samples=5, ties=False)
+    (outline,) = plot.intervals(sampled).patches
+    ends, _, starts = outline.get_data()
+    spans = [sampled.intervals[item] for item in np.argsort(sampled.result.ranks)]
+    assert list(zip(starts + 0.25, ends - 0.25, strict=True)) == spans
+    pyplot.close("all")

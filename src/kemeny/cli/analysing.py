@@ -92,7 +92,8 @@ def bootstrap(
     require_output(output, inputs(file, reading, distance))
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords() | workers.given | sampling.given
-    with display.counter("Samples", keywords["samples"], solving_first=True) as advance:
+    total, budgeted = keywords["samples"], keywords.get("budget") is not None
+    with display.counter("Samples", total, solving_first=True, budgeted=budgeted) as advance:
         answer = analysis.bootstrap(profile, advance=advance, **keywords)
     deliver(answer, as_json, output, top)
 
@@ -122,7 +123,8 @@ def cluster(
     counts = range(int(span[1]), int(span[2] or span[1]) + 1)
     profile = reading.profile(file)
     keywords = distance.keywords(profile) | search.keywords() | starting.given
-    with display.counter("Starts", keywords["starts"] * len(counts)) as advance:
+    total, budgeted = keywords["starts"] * len(counts), keywords.get("budget") is not None
+    with display.counter("Starts", total, budgeted=budgeted) as advance:
         answer = analysis.cluster(profile, counts, advance=advance, **keywords)
     deliver(answer, as_json, output, top)
 
@@ -165,8 +167,8 @@ def report(
     profile, by = read_grouped(reading, file, group_by)
     keywords = distance.keywords(profile) | search.keywords() | workers.given | reporting.given
     keywords.setdefault("title", "Consensus ranking" + f": {Path(file).name}" * (file != "-"))
-    with display.counter("Samples", keywords["samples"], solving_first=True) as advance:
-        page = build(profile, group_by=by, advance=advance, **keywords)
+    with display.counter("Samples", keywords["samples"], solving_first=True, budgeted=True) as step:
+        page = build(profile, group_by=by, advance=step, **keywords)
     page.write(output)
     if as_json:
         display.show(page, as_json=True)

@@ -74,11 +74,12 @@ def search_progress() -> Iterator[Callable[[float, float], None] | None]:
 
 @contextmanager
 def counter(
-    what: str, total: int, done: int = 0, *, solving_first: bool = False
+    what: str, total: int, done: int = 0, *, solving_first: bool = False, budgeted: bool = False
 ) -> Iterator[Callable[[int], None]]:
     """On a terminal, a progress bar. Yields the function that moves it on.
 
     With ``solving_first``, the bar says so until its first step, which may be minutes away.
+    A ``budgeted`` job may end long before its last step, so its time left is not estimated.
     """
     from rich.console import Console
     from rich.progress import (
@@ -93,7 +94,8 @@ def counter(
     console = Console(stderr=True)
     with Progress(
         *(TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()),
-        *(TimeElapsedColumn(), TextColumn("so far,"), TimeRemainingColumn(), TextColumn("left")),
+        TimeElapsedColumn(),
+        *([] if budgeted else [TextColumn("so far,"), TimeRemainingColumn(), TextColumn("left")]),
         console=console,
         transient=True,
         disable=not console.is_terminal,

@@ -87,6 +87,7 @@ class Report:
             firmness=sentences.firmness(self),
             cautions=sentences.cautions(self.result),
             room_left=sentences.room_left(self.result),
+            technical=sentences.technical(self.result),
             shown=len(shown),
             rows=tables.ranking_rows(self.result, self.bootstrap),
             duels=tables.head_to_head(self.agreement, shown),

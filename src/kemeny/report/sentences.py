@@ -1,6 +1,7 @@
 """The sentences that open the page: the answer, and how firm it is."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -90,6 +91,11 @@ def room_left(result: Result) -> str:
         "A better ranking may exist, but this one's disagreement is at most "
         f"{percent_up(result.excess)} above the least possible."
     )
+
+
+def technical(result: Result) -> list[str]:
+    """What the command line says, less its account of the file, which quotes a judge's answer."""
+    return replace(result, profile=replace(result.profile, reading="")).summary().splitlines()
 
 
 def _equal_leaders(optima: Optima) -> str:
