@@ -162,3 +162,13 @@ def test_a_search_has_no_file_that_a_kill_would_leave(tmp_path):
     assert seen
     assert not any(seen) or os.name == "nt"
     assert [*tmp_path.iterdir()] == [path]
+
+
+def test_what_has_no_place_is_said_and_an_empty_ranking_is_not_optimal(tmp_path):
+    favourites, path = [["A"], ["B"], ["A"]], tmp_path / "proof.vipr"
+    result = kemeny.solve(favourites, certificate=path)
+    checked = kemeny.verify(favourites, path)
+    assert (checked.valid, checked.status, result.status) == (True, "feasible", "feasible")
+    assert "ranks nothing" in str(checked)
+    kemeny.solve([["A", "B"], ["C"]], certificate=path)
+    assert 'A > B\nUnplaced: "C".' in str(kemeny.verify([["A", "B"], ["C"]], path))

@@ -23,7 +23,7 @@ from kemeny.model.problem import Problem
 from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
 from kemeny.support.options import given_of, takes, with_defaults
-from kemeny.support.text import number, printable
+from kemeny.support.text import listing, number, printable
 
 _GZIP = b"\x1f\x8b"
 
@@ -41,7 +41,8 @@ class Verification:
     lower_bound
         No ranking has a distance below this; None if it is not valid.
     status
-        ``optimal`` if the bound is the distance, and otherwise ``feasible``; None if not valid.
+        ``optimal`` if the bound is the distance and some item is placed, and otherwise
+        ``feasible``; None if it is not valid.
     reason
         Why it is not valid; None if it is.
     """
@@ -76,6 +77,11 @@ class Verification:
     def __repr__(self) -> str:
         if self.distance is None or self.lower_bound is None:
             return f"The certificate is NOT valid. {self.reason}"
+        if not self.ranking:
+            return "The certificate is valid, but it ranks nothing: no two items were compared."
+        unplaced = f"\nUnplaced: {listing(self.ranking.unplaced, 50)}." * bool(
+            self.ranking.unplaced
+        )
         none = "no ranking" if self._ties else "no ranking without ties"
         proved = (
             f"It is optimal: {none} has a smaller distance."
@@ -83,7 +89,7 @@ class Verification:
             else f"It is not proved optimal, but {none} is below {number(self.lower_bound)}."
         )
         return (
-            f"The certificate is valid.\nRanking: {printable(str(self.ranking))}\n"
+            f"The certificate is valid.\nRanking: {printable(str(self.ranking))}{unplaced}\n"
             f"Its distance is {number(self.distance)}. {proved}"
         )
 
@@ -134,7 +140,7 @@ def verify(
         True,
         _plain(proved.distance),
         _plain(proved.lower_bound),
-        "optimal" if proved.lower_bound == proved.distance else "feasible",
+        "optimal" if proved.lower_bound == proved.distance and any(proved.ranks) else "feasible",
         Ranking(items, tuple(rank or None for rank in proved.ranks)),
         _ties=ties,
     )
