@@ -31,6 +31,13 @@ def log(header, *outcomes):
         (log("team1,team2,toss_winner,winner", "b,a", "b,c", "a,tie"), {}),
         (log("p_a,p_b,winner,winner_name", "p_a,a", "p_b,c", "tie,tie"), {}),
         ("Winner/tie,Loser/tie,PtsW,PtsL\na,b,3,0\nc,b,2,1\na,c,1,1\n", {}),
+        ("WINNER,LOSER,PTSW,PTSL\na,b,3,0\nc,b,2,1\na,c,1,1\n", {}),
+        (log("HOMETEAM,AWAYTEAM,FTR", "H", "A", "D"), {}),
+        (log("player 1,player 2,game", "1-0", "0-1", "0-0"), {}),
+        ("home,away,result\n(3) a,b,H\nb,c (12),A\na,c,D\n", {"drop_brackets": True}),
+        (log("p,q,p_pts,q_pts", "1,0", "0,1\np,q,p_pts,pts", "1,1"), {}),
+        (log("home,away,score", "2-1 (0-0)", "0-1 aet", "1-1 (4-3 pen)"), {}),
+        (log("model_1,model_2,preference", "1", "2", "1.5"), {}),
         (log("home,away,home_win", "1", "0", "0.5"), {}),
         (log("p,q,label", "0", "1", "0.5"), {"best": "low"}),
         (log("team1,team2,elo1,elo2,score2,score1", "1,9,0,2", "9,1,3,1", "1,9,2,2"), {}),
@@ -91,6 +98,13 @@ def test_the_wins_of_both_sides_are_counts(file):
             "player1,player2,player3,winner\n" + "a,b,c,a\nb,c,a,b\nc,a,b,a\n" * 2,
             "further players",
         ),
+        ("home,away,result\n(3) a,b,H\nb,c,A\na,c,D\n", "drop_brackets=True"),
+        (
+            "type1,level1,type2,level2,selected\nu,1,u,4,1\nv,7,u,4,2\nv,1,v,7,1\nu,1,v,1,2\n",
+            'columns="type1,level1,type2,level2,selected"',
+        ),
+        (log("p1,p2,rank1,rank2", "1,2", "3,1", "2,2"), 'best="low"'),
+        (log("home,away,home_pts_before,away_pts_before", "0,0", "0,1", "3,1"), "unclear who won"),
         (log("home,away,winner,count", "a,3", "c,1", "draw,2"), 'counts="count"'),
         (log("home,away,winner", "a", "c", "a") + "a,b,a\na,b,b\na,b,c\n", "names neither side"),
     ],
@@ -135,6 +149,13 @@ def test_doubles_are_games_between_pairs(file):
     profile = kemeny.read(path, layout="matches", columns="1-6")
     assert profile.items == ("a / b", "a / d", "b / c", "c / d")
     assert profile.levels.tolist() == [[1, 0, 0, 2], [2, 0, 0, 1], [0, 1, 2, 0]]
+
+
+def test_a_week_does_not_count_the_wins_and_a_seed_is_no_part_of_a_name(file):
+    path = file("Wk,Date,Winner,Loser\n2,Sep 8,(1) a,b\n3,Sep 15,b,a\n")
+    with pytest.raises(KemenyError, match="drop_brackets=True"):
+        kemeny.read(path)
+    assert kemeny.read(path, drop_brackets=True).wins.tolist() == [[0, 1], [1, 0]]
 
 
 def test_a_real_log(data):

@@ -47,6 +47,8 @@ FILLER = re.compile(
 )
 
 DATE = re.compile(r"\d+([-/.])\d+\1\d")
+# Polls put a team's first-place votes after its name, and schedules its rank before it.
+BRACKETED = re.compile(r"(?<=[^\d\s])\s*\(\d{1,2}\)$|^\(\d{1,2}\)\s*(?=\D)")
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 
 _SPELLED = {
@@ -56,7 +58,10 @@ _SPELLED = {
 }
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _ORDINAL = re.compile(
-    r"#?(\d+)(?:st|nd|rd|th)?(?: (?:choice|place))?(?: ?\([^\W\d][^)]*\))?", re.IGNORECASE
+    r"#?(\d+)(?:st|nd|rd|th|(?:\.|er|e|[oa])(?= ))?"
+    r"(?: (?:choice|place|preference|pick|priority|rank|favou?rite|wahl|platz|choix|opci[oó]n))?"
+    r"(?: ?\([^\W\d][^)]*\))?",
+    re.IGNORECASE,
 )
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:[, '’]\d{3})+(?:\.\d*)?"),
@@ -67,7 +72,7 @@ _MAY_BE_NUMBER = re.compile(r"\W{0,3}\d[^:/]*|#?\d.*\)")
 _AMOUNT = r"[+−-]?[\d.,]+ ?%?"
 # A number with a remark, which can be nothing else: 71.2 ± 0.4, 71.2*, Ranked #2.
 _ANNOTATED = re.compile(
-    rf"({_AMOUNT}) ?(?:(?:±|\+/?-) ?{_AMOUNT}|\(±? ?{_AMOUNT}\)|[*†‡]+)"
+    rf"({_AMOUNT}) ?(?:(?:±|\+/?-) ?{_AMOUNT}|\(±? ?{_AMOUNT}\)|[*†‡]+|points?|pts|stars?)"
     r"|(?:rank(?:ed)?|choice|preference|priority|place) ?[#:]? ?(\d+)(?:st|nd|rd|th)?",
     re.IGNORECASE,
 )

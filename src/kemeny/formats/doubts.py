@@ -8,7 +8,7 @@ import numpy as np
 from kemeny.data.names import name_key
 from kemeny.data.profile import Profile
 from kemeny.formats import headings
-from kemeny.formats.cells import FILLER, MARKER
+from kemeny.formats.cells import BRACKETED, FILLER, MARKER
 from kemeny.formats.detect.headers import NO_HEADER
 from kemeny.formats.plan import Remedy, Unsettled
 from kemeny.formats.reading import Reading
@@ -21,7 +21,7 @@ _RESULT = re.compile(r"\d ?[-–:] ?\d")
 # A count, a weight, a rating, a tag or a comment that has stuck to a name.
 _STUCK = re.compile(
     r"(?:.*(?:\|\||[:,;])\s*|\d+ ?[x×*] ?|1[.)] )(.+)"
-    r"|(.+?)\s*(?:[*^/:] ?\d+|[,;]\s*\d+| #.*|\(\d\d?\))"
+    r"|(.+?)\s*(?:[*^/:] ?\d+|[,;]\s*\d+| #.*)"
 )
 
 
@@ -54,6 +54,8 @@ def doubts(reading: Reading) -> Iterator[Unsettled]:
     profile, tabular = reading.profile, bool(reading.columns)
     if reading.declared:
         return
+    if reading.layout not in ("ranks", "scores"):
+        yield from _bracketed(profile, tabular)
     if profile.wins is not None:
         if len(profile.items) > 1 and not profile.wins.any():
             yield Unsettled("nothing is compared with anything.")
@@ -78,6 +80,27 @@ def doubts(reading: Reading) -> Iterator[Unsettled]:
     yield from _odd_names(profile, uses, tabular)
     if tabular and len(profile.levels) > 2 and (uses == 1).mean() > 0.95:
         yield Unsettled("nearly every name is seen only once, so these may be no rankings.")
+
+
+def _bracketed(profile: Profile, tabular: bool) -> Iterator[Unsettled]:
+    """Names that differ only by a number in brackets, and are never compared."""
+    variants: dict[str, list[int]] = {}
+    for at, name in enumerate(profile.items):
+        variants.setdefault(name_key(BRACKETED.sub("", name)), []).append(at)
+
+    def compared(items: list[int]) -> bool:
+        if profile.wins is not None:
+            return bool(profile.wins[np.ix_(items, items)].any())
+        return bool(np.count_nonzero(profile.levels[:, items], axis=1).max() > 1)
+
+    for items in variants.values():
+        if len(items) > 1 and not compared(items):
+            names = listing([profile.items[at] for at in items], 2)
+            yield Unsettled(
+                f"{names} seem to be one name, with a count or a label on it.",
+                *[Remedy("numbers in brackets are no part of names", drop_brackets=True)] * tabular,
+            )
+            return
 
 
 def _markers(profile: Profile, tabular: bool) -> list[str]:
@@ -110,18 +133,14 @@ def _odd_names(profile: Profile, uses: Array, tabular: bool) -> Iterator[Unsettl
         """Real names, like "Alien: Covenant" and "Covenant", are ranked by the same judges."""
         return not (profile.levels[:, [place[key] for key in keys]] > 0).all(axis=1).any()
 
-    joining, stuck, stems = [], list[str](), {key: key for key in times}
+    joining, stuck = [], list[str]()
     for name, key in zip(profile.items, map(name_key, profile.items), strict=True):
         parts, match = _JOINT.split(key), _STUCK.fullmatch(key)
         if len(parts) > 1 and all(times.get(part, 0) >= times[key] for part in parts):
             if any(times[part] > times[key] for part in parts) or apart(key, parts[0]):
                 joining.append(name)
-        elif match and not stuck:
-            # In a poll, a team may have its first-place votes after it on every list.
-            plain = match[1] or match[2]
-            other = stems.setdefault(plain, key) if key.endswith(")") else plain
-            if other in times and apart(key, other):
-                stuck.append(name)
+        elif match and not stuck and (plain := match[1] or match[2]) in times and apart(key, plain):
+            stuck.append(name)
     if joining:
         yield Unsettled(
             f'{listing(joining[:3])} joins two other names. Write a tie as "A = B".',

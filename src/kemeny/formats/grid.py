@@ -1,8 +1,8 @@
 """A rectangle of text cells. Each distinct text is held, and later parsed, only once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 
 import numpy as np
@@ -58,6 +58,12 @@ class Grid:
             cells = [code[_stripped(cell_text(cell))] for cell in column.tolist()]
             codes[1:, at] = np.array(cells, np.int32)[where]
         return cls(codes, list(code), framed=True, labelled=labelled)
+
+    def rewritten(self, change: Callable[[str], str]) -> "Grid":
+        """The grid with each text changed."""
+        code = _coder()
+        recode = np.array([code[change(text)] for text in self.texts], np.int32)
+        return replace(self, codes=recode[self.codes], texts=list(code))
 
     def row(self, index: int) -> list[str]:
         return [self.texts[code] for code in self.codes[index].tolist()]

@@ -25,7 +25,9 @@ JUDGE = re.compile(rf"(?:{_JUDGES}){_ID}|who")
 NUMBERED_JUDGE = re.compile(rf"(?:{_JUDGES}) (?:\d+|[a-z])")
 ITEM = re.compile(rf"(?:{_ITEMS}|{_ENTRANTS})s?{_ID}")
 # These are mostly ranked, but may also do the ranking.
-ENTRANT = re.compile(rf"{ITEM.pattern}|(?:team|player|school|country|city|language){_ID}")
+ENTRANT = re.compile(
+    rf"{ITEM.pattern}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
+)
 # An id, a name, a time or a comment.
 LABEL = re.compile(
     rf"(.* )?(id|timestamp)|#|no|nr|index|row|unnamed 0|(?:{_PEOPLE}){_ID}"
@@ -66,7 +68,7 @@ DOUBTFUL = re.compile(
 )
 LOWER_IS_BETTER = re.compile(
     r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|lower is better)( .*)?"
-    r"|errors?( rate)?|loss|cost|price|(run ?)?time|p ?val(ue)?|p ?adj|fdr)"
+    r"|errors?( rate| score)?|penalty( points)?|loss|cost|price|(run ?)?time|p ?val(ue)?|p ?adj|fdr)"
 )
 
 _PLACE = (
@@ -76,11 +78,14 @@ _PLACE = (
 )
 _NTH = "|".join([r"\d{1,5}", *ORDINALS])
 _POSITION = re.compile(
-    rf"(?:.* )?(?:{_PLACE}) #? ?(?P<after>\d{{1,5}})(?: \D*)?"
+    rf"(?:.* )?(?:{_PLACE}) #? ?(?P<after>\d{{1,5}})(?: of \d+)?(?: \D*)?"
     rf"|(?:.* )?(?P<before>{_NTH})(?: st| nd| rd| th| er| e)? (?:{_PLACE})\b.*"
     rf"|(?:# ?|第 )?(?P<alone>{_NTH})(?: st| nd| rd| th| 位)?"
 )
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=[^\d])(?=\d)|[^\w#]|_")
+_WORD_BREAK = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=[^\d])(?=\d)|[^\w#]|_"
+    r"|(?i:(?<=home|away)(?=team|goal|score))"
+)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -13,6 +13,16 @@ Best = Literal["high", "low"]
 Column = str | int
 Columns = Column | Sequence[Column]
 
+_FOR_TABLES = (
+    "columns",
+    "best",
+    "lower_is_better",
+    "items_in_rows",
+    "names",
+    "counts",
+    "drop_brackets",
+)
+
 
 class Hints(TypedDict, total=False):
     """The options for reading a source."""
@@ -76,6 +86,9 @@ class Hints(TypedDict, total=False):
         Columns | None,
         Option("Further cell values that mean unranked.", flag_type=list[str], metavar="TEXT"),
     ]
+    drop_brackets: Annotated[
+        bool, Option('Take the votes or the seed off a name like "Texas (12)".', False)
+    ]
     repeats: Annotated[
         Literal["error", "first"],
         Option("If an order has a name twice: refuse it, or keep its first place.", "error"),
@@ -113,7 +126,7 @@ def completed(given: Mapping[str, Any]) -> Hints:
 def require_no_table_options(hints: Hints, kind: str, layout: Layout = "orders") -> None:
     """Refuse what makes no sense for a source that has no columns, and would be ignored."""
     given: Mapping[str, Any] = hints
-    for name in ("columns", "best", "lower_is_better", "items_in_rows", "names", "counts"):
+    for name in _FOR_TABLES:
         if given[name] is not None and given[name] is not False:
             raise KemenyError(f"{spell(name)} is for tables, and this is {kind}.")
     if hints["layout"] not in (None, layout):

@@ -21,7 +21,10 @@ SIDES = (
 )
 _OWN_RESULT = {"w": 1, "win": 1, "won": 1, "l": -1, "loss": -1, "lost": -1, "lose": -1}
 _DRAW = re.compile(r"(draw|drawn|tie|tied|both|neither|equal|same)\b.*|[dtx]")
-SCORELINE = re.compile(r"(\d{1,4}(?:\.5)?|1/2|½) ?[-–:] ?(\d{1,4}(?:\.5)?|1/2|½)")
+SCORELINE = re.compile(
+    r"(\d{1,4}(?:\.5)?|1/2|½) ?[-–:] ?(\d{1,4}(?:\.5)?|1/2|½)"
+    r"(?i: ?(?:\(.{1,20}\)|a\.?e\.?t\.?|ot|so))?"
+)
 _YES = {"1", "true", "yes", "y", "t", "x"}
 _NO = {"", "0", "false", "no", "n", "f"}
 
@@ -117,7 +120,7 @@ def _sides(table: Table, columns: list[int], cells: list[str]) -> list[float]:
         for result, side in zip((1, -1), family, strict=True):
             if said and said <= side and not cell.startswith("-"):
                 return result
-        return 0 if cell == "0" and "2" in cells else np.nan
+        return 0 if cell in ("0", "1.5") and "2" in cells else np.nan
 
     def by_result(cell: str) -> float:
         if SCORELINE.fullmatch(cell):
@@ -137,7 +140,7 @@ def numbered_results(table: Table, column: int, rows: slice = slice(None)) -> Ar
     """Results from 1, ½ and 0, from 1, 0 and -1, or from true and false; None for other cells."""
     codes, inverse = np.unique(table.codes[rows, column], return_inverse=True)
     given = ~table.vocabulary.missing[codes]
-    values = table.vocabulary.value[codes]
+    values = np.where(table.vocabulary.place[codes], np.nan, table.vocabulary.value[codes])
     if np.isnan(values[given]).all() and len(codes) < 10:
         values = np.where(given, [flag(table.vocabulary.texts[code]) for code in codes], np.nan)
     seen = set(values[given].tolist())

@@ -3,6 +3,7 @@
 import os
 import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -11,6 +12,7 @@ import numpy as np
 from kemeny.data.limits import MAX_ITEMS
 from kemeny.data.profile import Profile
 from kemeny.formats import directions, doubts, foreign, judge_options, remedies, sources, workbooks
+from kemeny.formats.cells import BRACKETED
 from kemeny.formats.detect import detect
 from kemeny.formats.detect.evidence import Evidence
 from kemeny.formats.detect.headers import find_table
@@ -118,11 +120,13 @@ class Source:
 
     def _reading(self, hints: Hints, wary: bool) -> Reading:
         # Only these options bear on what the cells are.
-        key = (str(hints["sheet"]), hints["delimiter"])
+        key = (str(hints["sheet"]), hints["delimiter"], hints["drop_brackets"])
         if key not in self._grids:
             content, notes = self._parse(hints)
             if not isinstance(content, Grid):
                 return _weighted(content(hints), hints, None)
+            if hints["drop_brackets"]:
+                content = content.rewritten(partial(BRACKETED.sub, ""))
             self._grids[key] = content, Vocabulary.of(content.texts), notes
         grid, vocabulary, notes = self._grids[key]
         _require_width(grid, vocabulary, hints)

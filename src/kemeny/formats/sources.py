@@ -54,7 +54,7 @@ def decode(data: bytes) -> str:
 
     # It goes by the byte-order mark and then by this order. Detectors that weigh the text take
     # valid UTF-8 for Windows-1252 when it has a few signs like ° or ½.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = UnicodeDammit(data or b" ", user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise KemenyError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     if not text or text.isspace():

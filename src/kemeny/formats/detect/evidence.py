@@ -132,8 +132,9 @@ class Evidence:
         """Whether a column of numbers is headed like weights or counts."""
         if not self.headed(column, headings.WEIGHT) or self.table.census[1][column]:
             return False
-        lettered = self.words(column) == "n" and "m" in map(name_key, self.table.names)
-        return self.numeric(column) and not lettered
+        # N beside M is a letter, and Wk beside a date is a week.
+        rivals = {"n": {"m"}, "wk": {"date", "day", "season", "winner"}}.get(self.words(column))
+        return self.numeric(column) and not (rivals and rivals & {*map(name_key, self.table.names)})
 
     def suspect(self, cause: str, *remedies: Remedy) -> None:
         """A doubt too slight to overrule the user: it warns, but no hint may leave it open."""

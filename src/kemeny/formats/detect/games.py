@@ -20,7 +20,7 @@ _GOALS = re.compile(r"(\b|^[havwl])(scores?|goals?|points|pts|runs|winner)\b")
 _DATE = re.compile(rf"{DATE.pattern}|\d+:\d\d")
 _ID = re.compile(r"\b(id|team|player|item|model|left|right|home|away|white|black)\b")
 # Who won the toss, or was thought to win, did not win the game.
-_NO_RESULT = re.compile(r"\b(toss|not|half ?time|predicted|expected)\b")
+_NO_RESULT = re.compile(r"\b(toss|not|half ?time|predicted|expected|before|pre|prev|avg)\b")
 _MOST_COLUMNS = 30
 
 
@@ -41,8 +41,11 @@ def draw_column(evidence: Evidence, pair: list[int]) -> list[int]:
         said = told and any(map(outcomes.is_draw, table.words(at)))
         if said or evidence.headed(at, headings.DRAW):
             return [at]
-    scores = [at for at in others if evidence.numeric(at) and _GOALS.search(evidence.words(at))]
-    scores = [at for at in scores if re.search("score|goal|points|pts", evidence.words(at))]
+    scores = [
+        at
+        for at in filter(evidence.numeric, others)
+        if re.search("score|goal|points|pts", evidence.words(at))
+    ]
     if len(scores) == 2 and not any("rank" in evidence.words(at) for at in scores):
         first, second = table.vocabulary.value[table.codes[:, scores]].T
         if (first == second).any() and not ((first < second).any() and (first > second).any()):
@@ -62,9 +65,28 @@ def sides(evidence: Evidence, free: list[int]) -> list[list[int]]:
     for first, second in (*combinations(named, 2), *combinations(ids, 2)):
         shared = first in named and sharing.overlap(evidence, [first, second]) >= sharing.MUCH
         sided = outcomes.side_words(table, [first, second]) is not None
-        if (shared or sided) and (head[:, first] == head[:, second]).mean() <= 0.2:
+        apart = (head[:, first] == head[:, second]).mean() <= 0.2
+        if (shared or sided) and (apart or (sided and second_halves(evidence, [first, second]))):
             pairs.append((not shared, not sided, [first, second]))
     return [pair for *_, pair in sorted(pairs)]
+
+
+def second_halves(evidence: Evidence, pair: list[int]) -> list[int]:
+    """The columns next to the sides, if they tell apart those that seem to play themselves."""
+    table, head = evidence.table, evidence.table.head
+    alike = (head[:, pair[0]] == head[:, pair[1]]) & (head[:, pair[0]] != 0)
+    if alike.sum() < max(2, len(head) / 50):
+        return []
+    for step in (1, -1):
+        halves = [at + step for at in pair]
+        if (
+            set(halves) <= set(evidence.others(pair))
+            and not _GOALS.search(evidence.words(halves[0]))
+            and outcomes.own_words(table, halves) == outcomes.own_words(table, pair)
+            and (head[alike, halves[0]] != head[alike, halves[1]]).mean() > 0.9
+        ):
+            return halves
+    return []
 
 
 def with_outcomes(
@@ -76,6 +98,7 @@ def with_outcomes(
     a column that merely holds winners. Names come before ids.
     """
     table, others = evidence.table, [at for at in free if at not in pair]
+    others = [at for at in others if evidence.selected or not _NO_RESULT.search(evidence.words(at))]
     numbered = evidence.numeric(pair[0])
     shared = sharing.overlap(evidence, pair) > 0
     key = (not shared, numbered, outcomes.side_words(table, pair) is None)
@@ -85,8 +108,6 @@ def with_outcomes(
     group = sharing.sharing_groups(evidence, [at for at in free if evidence.worded(at)])
     alone = sum(leader == group.get(pair[0]) for leader in group.values()) <= 3
     for at in others:
-        if _NO_RESULT.search(evidence.words(at)) and not evidence.selected:
-            continue
         headed = evidence.headed(at, headings.OUTCOME)
         unheaded = evidence.worded(at) and not numbered and not headings.position(table.names[at])
         if headed or (unheaded and alone and not _lists_names(evidence, at, pair)):

@@ -63,7 +63,9 @@ def find_table(grid: Grid, vocabulary: Vocabulary, *, header: bool, matrix: bool
         raise Unsettled("there is a header, but no row of data under it.")
     body = _without_totals(grid, vocabulary, body, notes)
     codes = grid.codes[body]
-    if depth == 1 and not grid.framed and _lacks_corner(top[0], codes[:2000], vocabulary):
+    end = 1 + int(np.flatnonzero(codes[:2000].any(axis=0)).max(initial=0))
+    plain_header = depth == 1 and not grid.framed and not any(top[0][end:])
+    if plain_header and _lacks_corner(top[0][:end], codes[:2000, :end], vocabulary):
         top = [["", *top[0][:-1]]]
         notes.append("the first column, which has no heading, names the rows")
     names, questions = named_columns(top, grid.codes.shape[1])
@@ -168,7 +170,7 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
                 raise Unsettled("it is unclear what parts the columns.", *DELIMITERS)
             return 0
         # Names alone may run either way. Down the columns, the trial fails if one comes twice.
-        lists = len(first) <= 2 * len(body) and not vocabulary.number[body[:, 1:]].any()
+        lists = 1 < len(first) <= 2 * len(body) and not vocabulary.number[body[:, 1:]].any()
         cause = f"row {rows[0] + 1} looks like the rows below: no header."
         raise Unsettled(cause, NO_HEADER, *[NO_HEADER.then(DOWN).then(_NO_REPEATS)] * lists)
     if len(body) < 2:
@@ -230,7 +232,10 @@ def _without_repeated_header(
 ) -> Array:
     at = int(vocabulary.word[grid.codes[header]].argmax())
     same = body[grid.codes[body, at] == grid.codes[header, at]]
-    same = same[(grid.codes[same] == grid.codes[header]).all(axis=1)]
+    # A copy may differ in a heading that was made unique. It still has words over numbers.
+    equal = grid.codes[same] == grid.codes[header]
+    numeric = vocabulary.number[grid.codes[body[:1]]] & vocabulary.word[grid.codes[header]]
+    same = same[equal.all(axis=1) | (equal.mean(axis=1) >= 0.75) & (equal & numeric).any(axis=1)]
     if not len(same) or not vocabulary.word[grid.codes[header, at]]:
         return body
     notes.append(f"{counted(len(same), 'repeated header')} skipped")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from kemeny.support.spelling import spell
 from kemeny.support.text import listing
 
 _VALUE = re.compile(rf"{headings.RANK.pattern}|{headings.SCORE.pattern}|value")
-_GIVER = re.compile(rf"{headings.JUDGE.pattern}|from\b.*")
+_GIVER = re.compile(rf"{headings.JUDGE.pattern}|from\b.*|instance|problem|tournament")
+_OCCASION = re.compile("seed|fold|run|trial|round|week|season")
 _RECEIVER = re.compile(rf"{headings.ENTRANT.pattern}|to\b.*")
-_TIME = re.compile("date|time|timestamp|year")
+_TIME = re.compile(f"date|time|timestamp|year|{_OCCASION.pattern}")
 _MOST_KEYS = 12
 
 
@@ -80,8 +81,13 @@ def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool
     head = evidence.table.head
     numeric = [at for at in free if evidence.numeric(at)]
     values = [at for at in numeric if evidence.headed(at, _VALUE)]
-    if not values and sum(not evidence.headed(at, headings.BACKGROUND) for at in numeric) <= 3:
-        values = [at for at in numeric if not evidence.headed(at, headings.BACKGROUND)][::-1]
+    measures = [
+        at
+        for at in numeric[::-1]
+        if evidence.words(at) == "time"
+        or not (evidence.headed(at, headings.BACKGROUND) or evidence.headed(at, _OCCASION))
+    ]
+    values = values or measures * (len(measures) <= 3)
     # Where each row has an entrant of its own, the table is a leaderboard.
     entrants = (at for at in free if evidence.worded(at) and evidence.headed(at, headings.ITEM))
     if not values or (not evidence.stated("long") and any(map(evidence.table.distinct, entrants))):
@@ -93,10 +99,16 @@ def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool
         and head[:, at].all()
         and 1 < len(np.unique(head[:, at])) <= 0.75 * len(head)
     ][:_MOST_KEYS]
-    choices = [list(pair) for pair in permutations(keys, 2) if _unique(head[:, pair])]
-    if not choices:
-        triples = [one for one in combinations(keys, 3) if _unique(head[:, one])]
-        choices = [[*(at for at in one if at != item), item] for one in triples for item in one]
+    choices: list[list[int]] = []
+    # Some rows may have been entered twice, which reading them will then point out.
+    for size, least in ((2, 1), (3, 1), (2, 0.9), (3, 0.9)):
+        choices = choices or [
+            [*(at for at in one if at != item), item]
+            for one in combinations(keys, size)
+            if (least == 1 or any(evidence.headed(at, _RECEIVER) for at in one))
+            and _groups(head[:, one]).max() + 1 >= least * len(head)
+            for item in (one[::-1] if size == 2 else one)
+        ]
     found = []
     for columns in [one for one in choices if not evidence.headed(one[-1], _TIME)][:40]:
         fit = _fit(evidence, *columns[-2:])
@@ -113,11 +125,15 @@ def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool
     return [(columns, sure) for score, columns, sure in found if score == best]
 
 
-_KEYS = (headings.BACKGROUND, _GIVER, _RECEIVER)
+_KEYS = (headings.BACKGROUND, _OCCASION, _GIVER, _RECEIVER)
 
 
 def _groups(cells: Array) -> Array:
-    return np.unique(cells, axis=0, return_inverse=True)[1].ravel()
+    """One number for each distinct row."""
+    group = np.zeros(len(cells), np.int64)
+    for column in cells.T:
+        group = np.unique(group * (int(column.max()) + 1) + column, return_inverse=True)[1]
+    return group
 
 
 def _unique(cells: Array) -> bool:
@@ -142,12 +158,18 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
             remedies = (_remedy(evidence, one) for one in further[:3])
             raise Unsettled("some judges seem to give several rankings.", *remedies)
         columns = further[0]
-    if evidence.scored or evidence.headed(value, headings.SCORE):
+    downward = headings.runs_downward(table.names[value])
+    if evidence.scored or (evidence.headed(value, headings.SCORE) and not downward):
         return evidence.plan("long", columns, names=[], best=evidence.hints["best"] or "high")
     values = table.values([value])
     doubt = ranks.doubt_about_ranks(values, None)
     if doubt is None and not evidence.headed(value, headings.RANK):
         doubt = _doubt_by_judge(evidence, columns)
+    if downward and (doubt or evidence.headed(value, headings.SCORE)):
+        raise Unsettled(
+            f"{table.called(value)} may be a measure of which less is better.",
+            *(Remedy(f"{best}er is better", best=best) for best in ("low", "high")),
+        )
     if doubt:
         cell = table.text(doubt.row, value)
         code = [Remedy(f"{cell} means unranked", missing=[cell])] * bool(

@@ -1,5 +1,6 @@
 """Recognise a log of games: two columns of sides, and their outcome."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -14,6 +15,7 @@ from kemeny.support.errors import KemenyError
 from kemeny.support.spelling import spell
 from kemeny.support.text import listing
 
+_LEAST_WINS = re.compile(r"\b(rank|place|position|time|errors?|strokes)\b")
 _MOST_COLUMNS = 200
 
 
@@ -137,6 +139,11 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
             ),
             remedy,
         )
+    if outcome == "scores" and not best and _LEAST_WINS.search(evidence.words(columns[2])):
+        evidence.suspect(
+            f"in {listing(map(table.heading, columns[2:]))}, less may be better.",
+            *(Remedy(f"the {one}er wins", best=one) for one in ("low", "high")),
+        )
     evidence.require_no_weights(columns, remedy)
     for at in [] if evidence.selected or outcome == "scores" else evidence.others(columns):
         if evidence.headed(at, headings.DRAW):
@@ -155,7 +162,13 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
 
 
 def _require_two_sides(evidence: Evidence, columns: list[int]) -> None:
-    """Refuse to take two of a game's players for all of them."""
+    """Refuse to take two of a game's players for all of them, or half of a name for the whole."""
+    if len(columns) > 2 and (halves := games.second_halves(evidence, columns[:2])):
+        raise Unsettled(
+            f"{listing(map(evidence.table.heading, halves))} may be part of the sides' names.",
+            _remedy(evidence, [columns[0], halves[0], columns[1], halves[1], *columns[2:]]),
+            _remedy(evidence, columns),
+        )
     if further := games.further_sides(evidence, columns):
         doubles = _remedy(evidence, [*sorted([*columns[:2], *further]), *sorted(columns[2:])])
         raise Unsettled(

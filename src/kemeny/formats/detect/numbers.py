@@ -132,7 +132,7 @@ def _require_no_other_meaning(evidence: Evidence, columns: list[int]) -> None:
 def _count_places(values: Array) -> bool:
     """Whether each place was given equally often, in numbers that hardly recur from row to row."""
     totals, ordered = np.nansum(values, axis=0), np.sort(values, axis=1)
-    return bool(len(values) > 2 and not np.ptp(totals) and (ordered != ordered[0]).any())
+    return bool(min(values.shape) > 2 and not np.ptp(totals) and (ordered != ordered[0]).any())
 
 
 def _account_for_columns(evidence: Evidence, block: Block) -> None:

@@ -15,8 +15,9 @@ from kemeny.formats.detect.lists import COUNTED, headed_by_counts
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.support.text import listing
 
-_WORST = re.compile(r"(worst|last|least|bottom|lowest)\b.*")
+_WORST = re.compile(r"(worst|last|least|bottom|lowest|bronze)\b.*")
 _BEST = re.compile(r"(best|first|most|top|highest|gold|winner|favou?rite)\b.*")
+_POINTS = re.compile(r"(?:\D* )?(\d{1,5}) (?:points?|pts?)")
 _MOST_SEARCHED = 500
 _ACROSS = "each row is an order, best first"
 
@@ -45,6 +46,8 @@ def claims(evidence: Evidence) -> Iterator[Claim]:
             yield Claim(strength, remedy, refusal(cause, remedy))
         elif strength is not None:
             found.append((max(strength, Strength.LIKELY), [at]))
+    for run in sharing.spread_series(evidence, worded[:_MOST_SEARCHED]):
+        found.insert(0, (Strength.EVIDENT if len(run) > 3 else Strength.LIKELY, run))
     if not found and stated:
         named = [at for at in free if not evidence.looks_like_weights(at)]
         runs = sharing.sharing_runs(evidence, named) or [worded or named] * bool(named)
@@ -139,6 +142,10 @@ def _settle(evidence: Evidence, columns: list[int]) -> Plan:
         if not evidence.selected:
             _require_every_position(evidence, columns)
         return evidence.plan("orders", columns)
+    points = [_POINTS.fullmatch(evidence.words(at)) for at in columns]
+    if all(points) and not evidence.selected:
+        worth = {at: int(match[1]) for at, match in zip(columns, points, strict=True) if match}
+        return evidence.plan("orders", sorted(columns, key=lambda at: -worth[at]))
     if not evidence.stated("orders"):
         if table.questions[columns[0]] or all(
             sharing.holds_answers(evidence, at) for at in columns
@@ -240,6 +247,14 @@ def _account_for_columns(evidence: Evidence, columns: list[int]) -> None:
     # Where many names are seen once, only a heading tells the lists' tops from their labels.
     uses = np.unique(table.head[:, columns], return_counts=True)[1]
     unheaded = not any(table.names) and (uses == 1).mean() > 0.3
+    if (first := columns[0] - 1) in evidence.free:
+        known = {name for at in columns[:50] for name in table.words(at)}
+        cells = table.words(first)
+        if 2 * sum(cell.partition(": ")[2] in known for cell in cells) > len(cells):
+            raise Unsettled(
+                f"{table.called(first)} holds a label and a name, like {listing(cells[:1])}. "
+                "Give each a column of its own."
+            )
     for at in evidence.others(columns):
         # A first or last choice that all agree on shares no name, and neither does a country.
         beside = at in (columns[0] - 1, columns[-1] + 1) and not evidence.headed(at, headings.LABEL)

@@ -94,7 +94,10 @@ def _standings(evidence: Evidence, labels: list[int]) -> list[int]:
 
 
 def _names_judges(evidence: Evidence, column: int) -> bool:
-    return evidence.headed(column, headings.JUDGE)
+    names = map(headings.words, evidence.table.words(column)[:5] or [""])
+    return evidence.headed(column, headings.JUDGE) or all(
+        map(headings.NUMBERED_JUDGE.fullmatch, names)
+    )
 
 
 def _columns_are_rankings(evidence: Evidence, columns: list[int], labels: list[int]) -> bool:

@@ -8,6 +8,8 @@ from kemeny.data.names import name_key
 from kemeny.formats.detect.evidence import Strength
 from kemeny.formats.table import Table
 
+_BETWEEN_SIDES = re.compile(r"vs\.?|v\.|versus|beats?|def(\.|eated)?|lost|over|at|and|[-@&]")
+
 
 def separator(table: Table, column: int) -> str:
     """What parts the names in a column that is known to hold orders."""
@@ -34,8 +36,8 @@ def strength(table: Table, column: int) -> Strength | None:
     if mark == " ":
         # Sentences share words too, but rankings are made of nothing else.
         whole = all(len(set(names)) == len(names) for names in lists) and min(uses.values()) > 1
-        numbered = any(name.isdigit() for name in uses)
-        return Strength.LIKELY if whole and total >= 2.5 * len(lists) and not numbered else None
+        other = any(name.isdigit() or _BETWEEN_SIDES.fullmatch(name) for name in uses)
+        return Strength.LIKELY if whole and total >= 2.5 * len(lists) and not other else None
     if mark == ">" or cells[0].startswith("["):
         return Strength.EVIDENT
     if _disagree(lists):

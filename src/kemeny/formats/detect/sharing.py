@@ -14,6 +14,7 @@ from kemeny.support.arrays import Array
 _ANSWER = re.compile(
     r"(\w+ )?((dis)?agree|(dis)?satisfied|(un)?important|(un)?likely|good|poor|(un)?favou?rabl[ey])"
     r"|neutral|neither .*|yes|no|true|false|always|often|sometimes|rarely|never"
+    r"|top|middle|bottom|best|worst|high|medium|low|(most|least) (preferred|favou?rite)"
 )
 MUCH = 0.3
 _LONG_LIST = 6
@@ -72,6 +73,23 @@ def sharing_runs(evidence: Evidence, columns: list[int]) -> list[list[int]]:
         # Very long lists of rare names have few links. All but their labels belongs to them.
         return [columns[columns.index(min(group)) :]]
     return runs
+
+
+def spread_series(evidence: Evidence, columns: list[int]) -> list[list[int]]:
+    """Columns like wish_1, wish_2 and wish_3 with others between, if their rows are lists."""
+    table, series = evidence.table, dict[str, list[int]]()
+    for at in columns:
+        if not table.questions[at] and not holds_answers(evidence, at):
+            series.setdefault(re.sub(r"\d+$", "#", evidence.words(at)), []).append(at)
+    return [
+        run
+        for stem, run in series.items()
+        if len(run) > 2
+        and stem.endswith("#")
+        and (np.diff(run) > 1).all()
+        and overlap(evidence, run[:2]) >= MUCH
+        and repeat_rate(table.head[:, run]) < min(0.1, repeat_rate(table.head[:, run].T))
+    ]
 
 
 def extends(evidence: Evidence, columns: list[int], further: int) -> bool:

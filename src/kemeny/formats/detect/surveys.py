@@ -23,7 +23,7 @@ _BOOKKEEPING = re.compile(
 _MEANS = r"\s*(?:[-–=:(]|is|being|means|for|as)\s*(?:the |your )?"
 _ONE_IS_WORST = re.compile(
     rf"(?<![\w.])(?:1{_MEANS}(?:least|worst|lowest)|(?:[2-9]|[1-9]\d){_MEANS}(?:most|best|highest))"
-    r"\b[ \w]{0,20}\)?",
+    r"\b[ \w]{0,20}\)?|^\d+ (?:points|pts|stars)$",
     re.IGNORECASE,
 )
 _ONE_IS_BEST = re.compile(rf"\b1{_MEANS}(?:most|best|highest|top|first)", re.IGNORECASE)

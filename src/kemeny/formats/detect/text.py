@@ -38,7 +38,7 @@ _JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t]*\r?\n\s*\{')
 _BRACKETS = re.compile(r'([^\[\]"]*:)?\s*\[\s*[\[{]')
 # R's write.table quotes each name, and parts the cells by spaces.
 _R_HEADER = re.compile(r'\s*("[^"\r\n]*" )+"[^"\r\n]*"\r?\n')
-_LISTED = re.compile(r'[^:,;>="\t]+: +[^:;>="\t]+')
+_LISTED = re.compile(r'[^:,;>="\t]+: +[^:>="\t]+')
 _BODY = ("ballots", "votes", "rankings", "orders", "preferences")
 _FENCED = re.compile(r"```\w*\r?\n(.*\n)```\s*", re.DOTALL)
 _FORMATS = (
@@ -79,8 +79,9 @@ def recognise(text: str, suffix: str, hints: Hints) -> Reader | Grid:
         return sources.markdown(text, None)
     if lists.are_numbered_lists(top):
         return partial(lists.read_numbered_lists, text)
-    if len(first) > 1 and all(map(_LISTED.fullmatch, first)) and "," in "".join(first):
-        return partial(lines.read_order_lines, text, marks=",")
+    marks = [mark for mark in ";," if mark in "".join(first)]
+    if marks and len(first) > 1 and all(map(_LISTED.fullmatch, first)):
+        return partial(lines.read_order_lines, text, marks=marks[0])
     if hints["columns"] is None and _are_orders(first):
         return partial(lines.read_order_lines, text)
     return sources.delimited(text, " " if _R_HEADER.match(top) else None)

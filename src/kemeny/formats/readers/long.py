@@ -43,7 +43,7 @@ def coded_names(table: Table, columns: list[int], *, by_name: bool) -> tuple[Arr
 def read(plan: Plan, table: Table, hints: Hints) -> Reading:
     """Rows of judge, item, and rank or score."""
     *who, what, value = plan.columns
-    table, left_out = _without_void_rows(table, what)
+    table, left_out = _without_void_rows(table, what, ranked=plan.best is None)
     judge, labels = _judges(table, who)
     item, items = coded_names(table, [what], by_name=True)
     require_size(len(labels), len(items))
@@ -73,11 +73,13 @@ def read(plan: Plan, table: Table, hints: Hints) -> Reading:
     )
 
 
-def _without_void_rows(table: Table, column: int) -> tuple[Table, list[str]]:
+def _without_void_rows(table: Table, column: int, *, ranked: bool) -> tuple[Table, list[str]]:
     """The table less the rows of undervotes and overvotes, and a note of them."""
     cells, texts = table.codes[:, column], table.vocabulary.texts
     codes = np.flatnonzero(np.bincount(cells)).tolist()
-    void = np.isin(cells, [code for code in codes if NO_VOTE.fullmatch(texts[code].casefold())])
+    unfilled = [code for code in codes if NO_VOTE.fullmatch(texts[code].casefold())]
+    # Among ranks, a row without an item is a place that was skipped.
+    void = np.isin(cells, [*unfilled, *[0] * ranked])
     if not void.any() or void.all():
         return table, []
     return table.part(~void), [f"{counted(int(void.sum()), 'row')} without an item left out"]
