@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from kemeny.model.counting_cuts import Limit, limits_of
 from kemeny.model.formulation import Formulation
 from kemeny.model.linear import Linear, Variables
 from kemeny.model.linear_layout import Layout
@@ -18,7 +19,7 @@ from kemeny.model.linear_scaling import (
     whole_rows,
 )
 from kemeny.model.problem import Problem
-from kemeny.support.arrays import Array
+from kemeny.support.arrays import Array, dense_ranks, strict_ranks
 
 _NO_VARIABLES = Variables.binary(0)
 
@@ -79,6 +80,11 @@ class OrderingModel:
         return Formulation(Problem(no_costs, no_costs), weak=self.ties)
 
     @cached_property
+    def limits(self) -> list[Limit]:
+        """How many of which items the rows allow on each side of each line."""
+        return limits_of(self.layout, self.rows)
+
+    @cached_property
     def whole(self) -> bool:
         """Whether the objective's value is always a whole number."""
         costs = self.objective.costs
@@ -89,6 +95,14 @@ class OrderingModel:
     def least(self) -> float:
         """The bound in which each variable is at its cheapest, once `normalised`."""
         return float(self.extras.least(self.objective.costs[self.layout.first_extra :]).sum())
+
+    def ranking(self, keys: Array) -> Array:
+        """The ranks by these keys, with ties only if the model has them."""
+        return dense_ranks(keys) if self.ties else strict_ranks(keys)
+
+    def rounded(self, point: Array) -> Array:
+        """The ranking by how many items a point has ahead of each."""
+        return self.ranking(self.layout.matrices(point)[0].sum(axis=0).round(6))
 
     def pair_problem(self) -> Problem:
         """The problem of the objective's terms for pairs alone, in the units of its costs."""

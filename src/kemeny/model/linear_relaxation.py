@@ -26,6 +26,11 @@ class Relaxation:
         self._cheapest = self._cheapest_near(near if model.ties else strict_ranks(near))
         self.add(model.rows)
 
+    @property
+    def row_count(self) -> int:
+        """The rows of the program."""
+        return self._rows.size
+
     def add_all_pairs(self) -> None:
         """Give the solver the pairs that are in no row too."""
         self._add_pairs(*np.triu_indices(self.model.layout.size, 1))

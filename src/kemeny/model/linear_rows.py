@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from kemeny.model.counting_cuts import counting_cuts
 from kemeny.model.linear import Linear
 from kemeny.model.linear_layout import Layout
 from kemeny.model.linear_ordering import OrderingModel
@@ -41,7 +42,7 @@ def broken_rows(
         broken = y[:, None] - y - x > _VIOLATION
         broken &= rng.random(broken.shape) * broken.sum() <= _MOST_NEW_ROWS
         parts.append(_line_rows(layout, line, broken))
-        parts += [_counting_cuts(layout, line, x, y, top=top) for top in (True, False)]
+    parts += [counting_cuts(layout, limit, x, point) for limit in model.limits]
     if layout.leaders:
         u = point[layout.first_leader : layout.first_own]
         parts += _leader_rows(layout, u + t.sum(axis=0) < 1 - _VIOLATION, u + t > 1 + _VIOLATION)
@@ -64,29 +65,6 @@ def _line_rows(layout: Layout, line: int, pairs: Array) -> Linear:
     """y_i − y_j <= x_ij: an item of the top is ahead of one that is not."""
     (i, j), y = np.nonzero(pairs), layout.top(line)
     return Linear.of(np.column_stack([layout.ahead(i, j), y[i], y[j]]), [1, -1, 1], layout.width, 0)
-
-
-def _counting_cuts(layout: Layout, line: int, x: Array, y: Array, *, top: bool) -> Linear:
-    """For each item a, that k − 1 others are in the top k if a is. The same for the rest.
-
-    Both a and j are in the top if a is and is not ahead of j, or if j is and is not ahead of a.
-    So the sum over j of max(0, y_a − x_aj, y_j − x_ja) is at most (k − 1) y_a. Without these cuts
-    an LP spreads the top thinly over all items, and pays little for a quota.
-    """
-    size, items = layout.size, np.arange(layout.size)
-    x, y, k = (x, y, line) if top else (x.T, 1 - y, size - line)
-    mine = y[:, None] - x
-    np.fill_diagonal(mine, 0)
-    a = np.flatnonzero(np.maximum(mine, mine.T).clip(min=0).sum(axis=1) - (k - 1) * y > _VIOLATION)
-    by_mine = (mine[a] > 0) & (mine[a] >= mine.T[a])
-    by_theirs = (mine.T[a] > 0) & ~by_mine
-    of_y = -1.0 * by_theirs
-    of_y[np.arange(len(a)), a] = k - 1 - by_mine.sum(axis=1)
-    forward, backward = layout.ahead(a[:, None], items), layout.ahead(items, a[:, None])
-    of_x = np.where(by_mine == top, forward, backward)
-    columns = np.hstack([of_x, np.broadcast_to(layout.top(line), of_x.shape)])
-    coefficients = np.hstack([by_mine | by_theirs, of_y if top else -of_y])
-    return Linear.of(columns, coefficients, layout.width, 0 if top else -of_y.sum(axis=1))
 
 
 def _leader_rows(layout: Layout, leading: Array, following: Array) -> list[Linear]:

@@ -35,6 +35,12 @@ class Round:
     duals: Array
     reduced_costs: Array
 
+    @classmethod
+    def of(cls, mip: Mip, added: float, point: Array, duals: Array) -> "Round":
+        """The round of a program whose objective lacks the constant ``added``."""
+        bound, reduced = _dual_bound(mip, duals)
+        return cls(point, bound + added * (1 - _SUM_ERROR), duals, reduced)
+
     def fixed(self, mip: Mip, value: float) -> Mip:
         """Fix each whole variable that cannot leave its bound without exceeding ``value``."""
         lower, upper, integer = mip.variables
@@ -61,9 +67,7 @@ def cutting_planes(relaxation: Relaxation, cap: float, run: Run) -> Iterator[Rou
             if answer.get("reason") != "OPTIMAL":
                 return
             known, point = (mip.rows.size, len(mip.costs)), relaxation.point(answer["values"])
-            duals = answer["duals"] * scale
-            bound, reduced = _dual_bound(mip, duals)
-            yield Round(point, bound + added * (1 - _SUM_ERROR), duals, reduced)
+            yield Round.of(mip, added, point, answer["duals"] * scale)
             new = broken_rows(relaxation.model, point, rng, run.expired)
             if not new.size:
                 return

@@ -5,7 +5,7 @@ import numpy as np
 from kemeny.model.linear import Linear
 from kemeny.solvers.constrained.completion import Completion
 from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array, dense_ranks, strict_ranks
+from kemeny.support.arrays import Array, dense_ranks
 
 # Rows × items² for one pass; past this the search would cost more than it gives.
 _MOST_WORK = 5e7
@@ -27,7 +27,7 @@ class Descent:
 
     def descend(self, ranks: Array, run: Run) -> Array:
         """A ranking near this one. It need not meet the rows, unless this one does."""
-        ranks = dense_ranks(ranks) if self._model.ties else strict_ranks(ranks)
+        ranks = self._model.ranking(ranks)
         if not self._worthwhile:
             return ranks
         rng, penalty = run.rng(), self._first_penalty

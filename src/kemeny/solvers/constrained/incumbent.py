@@ -63,6 +63,8 @@ class Best:
         self.value, self.bound, self.rounded = math.inf, -math.inf, not model.whole
         sizes = np.abs(model.objective.costs)
         self._least_cost = float(sizes.min(initial=sizes.max(), where=sizes > 0))
+        # Every value is a multiple of this, unless it is 0.
+        self._step = int(np.gcd.reduce(sizes.astype(np.int64))) or 1 if model.whole else 0
         rough = is_wide(model.rows) or not model.own.integer.all()
         self._loosest = FEASIBILITY if rough else TOLERANCE
 
@@ -82,13 +84,23 @@ class Best:
 
     def raise_bound(self, bound: float, *, rounded: bool = False) -> None:
         """Take a bound, unless it is above a point in hand: that is a library's error."""
-        if math.isfinite(bound):
-            bound = max(math.ceil(bound) if self.model.whole else bound, self.model.least)
+        bound = self._rounded_up(bound)
         self.rounded |= rounded
         room = self.room(self._loosest) if self.rounded else 0
         if self.bound < bound <= self.value + room:
             self.bound = bound
             self._report()
+
+    def rules_out(self, bound: float) -> bool:
+        """Whether points with this bound can be no better than the best."""
+        gap = self.room(TOLERANCE / 2) if self.rounded else 0
+        return self._rounded_up(bound) >= self.value - gap
+
+    def _rounded_up(self, bound: float) -> float:
+        if not math.isfinite(bound):
+            return bound
+        whole = -(-math.ceil(bound) // self._step) * self._step if self._step else bound
+        return max(whole, self.model.least)
 
     def room(self, tolerance: float) -> float:
         """This share of the objective's size."""
@@ -100,8 +112,7 @@ class Best:
     @property
     def proved(self) -> bool:
         """Whether the search can stop."""
-        gap = self.room(TOLERANCE / 2) if self.rounded else 0
-        return self.bound >= self.value - gap
+        return self.rules_out(self.bound)
 
     @property
     def cap(self) -> float:

@@ -21,14 +21,17 @@ from kemeny.solvers.branch_and_cut.auto import auto
 from kemeny.solvers.checked import run_checked
 from kemeny.solvers.constrained.cutting_planes import Round, cutting_planes
 from kemeny.solvers.constrained.incumbent import TOLERANCE, Best, Found
+from kemeny.solvers.constrained.tree import Tree
 from kemeny.solvers.protocol import Run, Statistics
 from kemeny.support import clock
-from kemeny.support.arrays import Array, dense_ranks, strict_ranks
+from kemeny.support.arrays import Array
 from kemeny.support.errors import KemenyError
 from kemeny.support.text import number
 
 # Up to so many rows, one search tree with them all beats a new tree for each round of them.
 _FEW_ROWS = 30_000
+# From this size on, the simplex method takes longer than loading the compiled dual ascent.
+_MANY_ITEMS = 40
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class Search:
         self.free: tuple[Array, bool] | None = None
         self._near, self._fallbacks = np.arange(model.layout.size), list[Array]()
         self._round: Round | None = None
-        self._root_bound, self._size, self._lines = -math.inf, (0, 0), 0
+        self._root_bound, self._size, self._nodes, self._lines = -math.inf, (0, 0), 0, 0
         _require_bounded(model, means.helper, run)
 
     def start_from(self, rankings: Iterable[Array], *, relax: bool = True) -> None:
@@ -97,7 +100,7 @@ class Search:
             if self._auto:
                 bound = problem.as_distance(solution.lower_bound) + self.model.least
                 best.raise_bound(bound, rounded=problem.rounded)
-        self._fallbacks = [self._ranking(ranks) for ranks in starts]
+        self._fallbacks = [self.model.ranking(ranks) for ranks in starts]
         if self._means.aided:
             for ranks in self._fallbacks:
                 best.offer(ranks, run)
@@ -115,10 +118,12 @@ class Search:
             best.raise_bound(math.inf)
         if not best.proved and not self._run.expired():
             relaxation = Relaxation(model, self._near)
+            if self._auto and not model.layout.own and model.layout.size >= _MANY_ITEMS:
+                relaxation.add(self._search_tree(self._run.share(0.8)))
             lazy = self._backend.options.lazy
             if not lazy or (not self._auto and model.layout.size <= ALL_PAIRS_ITEMS):
                 relaxation.add_all_pairs()
-            if lazy:
+            if lazy and not best.proved:
                 self._find_rows(relaxation, self._run.share(0.7))
             few = model.formulation.row_count <= _FEW_ROWS and not best.proved
             if few or not lazy:
@@ -136,25 +141,37 @@ class Search:
             counted.solver_calls,
             max(self._size[0], counted.rows or 0) or counted.rows,
             max(self._size[1], counted.columns or 0) or counted.columns,
-            counted.nodes,
+            self._nodes + (counted.nodes or 0) or counted.nodes,
             self.model.objective.in_users_terms(root) if math.isfinite(root) else None,
         )
         return best.found(statistics)
 
+    def _search_tree(self, run: Run) -> Linear:
+        """Returns the rows that matter."""
+
+        def after_round() -> None:
+            self._size, self._nodes = tree.size, tree.nodes
+            self._root_bound = self._root_bound if tree.nodes else self.best.bound
+            self._log()
+
+        tree = Tree(self.best, self._near, after_round, run)
+        tree.search()
+        return tree.binding_rows()
+
     def _find_rows(self, relaxation: Relaxation, run: Run) -> None:
-        best, keys = self.best, None
+        best, ranks = self.best, None
         for lp in cutting_planes(relaxation, best.cap, run):
             if self._auto:
                 self._round, self._size = lp, (len(lp.duals), len(lp.reduced_costs))
                 best.raise_bound(lp.bound)
-                self._root_bound = best.bound
+                self._root_bound = self._root_bound if self._nodes else best.bound
             if self._means.aided:
-                best.offer(self._ranking(keys := self._keys(lp.point)), self._run)
+                best.offer(ranks := self.model.rounded(lp.point), self._run)
             self._log()
             if best.proved:
                 break
-        if keys is not None and not best.proved:
-            best.offer_near(keys, self._run.share(0.3))
+        if ranks is not None and not best.proved:
+            best.offer_near(ranks, self._run.share(0.3))
 
     def _close_gap(self, relaxation: Relaxation) -> None:
         model, best, rng = self.model, self.best, self._run.rng()
@@ -175,7 +192,7 @@ class Search:
                 return self._log()
             values = np.where(mip.variables.integer, outcome.values.round(), outcome.values)
             point = relaxation.point(values)
-            ranks = self._ranking(self._keys(point))
+            ranks = model.rounded(point)
             least = best.offer(ranks, run)
             best.raise_bound(min(outcome.bound + added, excluded), rounded=outcome.rounded)
             if self._means.aided and not best.proved:
@@ -192,14 +209,6 @@ class Search:
             excluded = min(excluded, least)
         return None
 
-    def _keys(self, point: Array) -> Array:
-        """How many items are ahead of each."""
-        keys: Array = self.model.layout.matrices(point)[0].sum(axis=0).round(6)
-        return keys
-
-    def _ranking(self, keys: Array) -> Array:
-        return dense_ranks(keys) if self.model.ties else strict_ranks(keys)
-
     def _log(self) -> None:
         if self._run.log is None or not self._auto:
             return
@@ -207,7 +216,10 @@ class Search:
         figures = map(
             self.model.objective.in_users_terms, (min(best.bound, best.value), best.value)
         )
-        cells: list[object] = [f"{clock.now() - self._began:.2f}", counted.nodes or 0]
+        cells: list[object] = [
+            f"{clock.now() - self._began:.2f}",
+            self._nodes + (counted.nodes or 0),
+        ]
         cells += [max(self._size[0], counted.rows or 0), *map(number, figures)]
         header: list[object] = ["time", "nodes", "rows", "bound", "best"]
         for line in [cells] if self._lines else [header, cells]:
