@@ -39,6 +39,10 @@ class Objective:
         exact = self.constant + self.unit * Fraction(value)
         return exact.numerator if exact.denominator == 1 else float(exact)
 
+    def in_own_terms(self, value: Fraction) -> float:
+        """The inverse of `in_users_terms`."""
+        return float((value - self.constant) / self.unit)
+
 
 def distance_objective(problem: Problem, layout: Layout) -> Objective:
     """The problem's true distance."""

@@ -25,6 +25,8 @@ class Relaxation:
         self._rows = Linear.stacked([], len(self.columns))
         self._cheapest = self._cheapest_near(near if model.ties else strict_ranks(near))
         self.add(model.rows)
+        # Where the model's own rows are among the program's.
+        self.demanded = slice(self.row_count - model.rows.size, self.row_count)
 
     @property
     def row_count(self) -> int:

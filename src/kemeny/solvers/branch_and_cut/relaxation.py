@@ -225,6 +225,11 @@ class Relaxation:
         recorded = Duals(list(map(self._by_column, used)), [y[y > 0] for y in multipliers], scale)
         return DualBound(value, reduced, scale, recorded)
 
+    def transitivity_duals(self) -> tuple[SparseRows, Array]:
+        """The rows that are not cuts, and their duals in the units of the costs."""
+        duals = np.concatenate([self.triples.y, self.cycles.y]).clip(min=0) / (self._step or 1)
+        return self.triples.rows.plus(self.cycles.rows), duals
+
     def involvement(self) -> Array:
         """For each active variable, the sum of its rows' positive duals times their number."""
         weights, counts = np.zeros(len(self.x)), np.zeros(len(self.x))

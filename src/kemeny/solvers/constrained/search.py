@@ -7,6 +7,7 @@ ranking is checked against the model's rows here, whatever a solver says of it.
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -111,25 +112,36 @@ class Search:
             )
         self._log()
 
+    def duals(self) -> Array:
+        """Those of the model's own rows, after the LPs; zeros if none was needed or solved."""
+        rows = self._relaxation.demanded
+        return np.zeros(self.model.rows.size) if self._round is None else self._round.duals[rows]
+
     def solve(self) -> Found:
         """Search until the best is proved, or time is up."""
         model, best = self.model, self.best
         if (model.rows.lower > model.rows.upper).any() or (model.own.lower > model.own.upper).any():
             best.raise_bound(math.inf)
         if not best.proved and not self._run.expired():
-            relaxation = Relaxation(model, self._near)
-            if self._auto and not model.layout.own and model.layout.size >= _MANY_ITEMS:
-                relaxation.add(self._search_tree(self._run.share(0.8)))
-            lazy = self._backend.options.lazy
-            if not lazy or (not self._auto and model.layout.size <= ALL_PAIRS_ITEMS):
-                relaxation.add_all_pairs()
-            if lazy and not best.proved:
-                self._find_rows(relaxation, self._run.share(0.7))
+            relaxation = self._relaxation
             few = model.formulation.row_count <= _FEW_ROWS and not best.proved
-            if few or not lazy:
+            if few or not self._backend.options.lazy:
                 relaxation.add(all_defining_rows(model))
             self._close_gap(relaxation)
         return self.found()
+
+    @cached_property
+    def _relaxation(self) -> Relaxation:
+        """The program with the rows that matter. Finding them may well prove the best."""
+        model, lazy = self.model, self._backend.options.lazy
+        relaxation = Relaxation(model, self._near)
+        if self._auto and not model.layout.own and model.layout.size >= _MANY_ITEMS:
+            relaxation.add(self._search_tree(self._run.share(0.8)))
+        if not lazy or (not self._auto and model.layout.size <= ALL_PAIRS_ITEMS):
+            relaxation.add_all_pairs()
+        if lazy and not self.best.proved:
+            self._find_rows(relaxation, self._run.share(0.7))
+        return relaxation
 
     def found(self) -> Found:
         """What the search has so far."""
@@ -213,6 +225,7 @@ class Search:
         if self._run.log is None or not self._auto:
             return
         best, counted = self.best, self._backend.statistics
+        nodes = self._nodes + (counted.nodes or 0)
         figures = map(
             self.model.objective.in_users_terms, (min(best.bound, best.value), best.value)
         )

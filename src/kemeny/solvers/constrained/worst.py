@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from kemeny.model.linear_ordering import OrderingModel
 from kemeny.model.objectives import JudgeCosts
+from kemeny.solvers.constrained.enumeration import Enumeration, can_enumerate
 from kemeny.solvers.constrained.incumbent import Found
 from kemeny.solvers.constrained.search import Means, Search
 from kemeny.solvers.protocol import Run, Statistics
@@ -23,6 +26,11 @@ def minimise_worst(
             most = judges.worst(layout.point(total.best.ranks))
     search = Search(judges.minimax(base, most), means, run.share(0.9))
     search.start_from(starts, relax=False)
+    enumerable = means.backend is None and can_enumerate(base, judges)
+    if enumerable and (ranks := _enumerated(search, base, judges, run)) is not None:
+        found = search.found()
+        value = judges.in_users_terms(judges.worst(layout.point(ranks)))
+        return replace(found, ranks=ranks, value=value)
     first = search.solve()
     if first.ranks is None:
         return first
@@ -44,6 +52,20 @@ def minimise_worst(
         tolerance=max(first.tolerance or 0.0, second.tolerance or 0.0) if proved else None,
         statistics=_both(first.statistics, second.statistics, shared=means.backend is not None),
     )
+
+
+def _enumerated(search: Search, base: OrderingModel, judges: JudgeCosts, run: Run) -> Array | None:
+    """The ranking, if both its worst and its total are proved. ``search`` gets what is found."""
+    best, model = search.best, search.model
+    # Rows may have been rescaled, and z's coefficient says by how much.
+    duals = np.abs(search.duals() * model.rows.matrix[:, [-1]].toarray()[:, 0])
+    if best.proved or best.ranks is None:
+        return None
+    enumeration = Enumeration(base, judges, best.ranks, run.share(0.8))
+    enumeration.search(duals)
+    best.offer(enumeration.ranks, run)
+    best.raise_bound(model.objective.in_own_terms(enumeration.bound * judges.unit))
+    return enumeration.ranks if enumeration.proved and best.proved else None
 
 
 def _both(first: Statistics, second: Statistics, *, shared: bool) -> Statistics:

@@ -1,0 +1,199 @@
+"""All the rankings within a budget, as the paths of a decision diagram.
+
+A node is a set of items that are still to be placed, as a bit mask, and an arc places the next
+level. Ties must be unable to pay (`Problem.needs_ties`). The proofs are in models/worst.md.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kemeny.model.formulation import Formulation
+from kemeny.model.problem import Problem
+from kemeny.solvers.branch_and_cut.cycle_separation import CycleSeparator
+from kemeny.solvers.branch_and_cut.relaxation import Relaxation
+from kemeny.solvers.protocol import Run
+from kemeny.support.arrays import Array
+
+MOST_ITEMS = 62
+_MOST_ARCS = 2_000_000
+_MOST_COSTS = 30_000_000
+_NODES_AT_ONCE = 2_000
+_PACKING_ROUNDS = 40
+
+
+class TooLargeError(Exception):
+    """The diagram does not fit in the memory or the time."""
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """Arc a leads from node ``tails[a]`` to ``heads[a]``. The arcs are sorted by their tails.
+
+    The nodes' masks rise, so node 0 has no items, the last has all, and arcs lead to lower numbers.
+    """
+
+    masks: Array
+    tails: Array
+    heads: Array
+
+    def costs(self, before: Array, tie: Array) -> Array:
+        """Arcs × k: what each level adds under each of k stacked matrices of costs."""
+        size, tie = before.shape[1], np.triu(tie, 1)
+        if len(self.tails) * len(before) > _MOST_COSTS:
+            raise TooLargeError
+        costs = np.zeros((len(self.tails), len(before)))
+        rest, levels = self.masks[self.heads], self.masks[self.tails] ^ self.masks[self.heads]
+        for item in range(size):
+            arcs = np.flatnonzero(levels >> item & 1)
+            costs[arcs] += _bits(rest[arcs], size) @ before[:, item].T
+            arcs = arcs[levels[arcs] >> item > 1]
+            costs[arcs] += _bits(levels[arcs], size) @ tie[:, item].T
+        return costs
+
+    def ranks(self, path: Array) -> Array:
+        """The ranking that these arcs spell."""
+        unplaced = _bits(self.masks[self.tails[path]], int(self.masks[-1]).bit_length())
+        ranks: Array = unplaced.sum(axis=0).astype(np.int64)
+        return ranks
+
+
+class _Arcs(NamedTuple):
+    """``excess`` is what an arc costs beyond the fall in the bound on what is still to place."""
+
+    tails: Array
+    heads: Array
+    excess: Array
+
+    def take(self, arcs: Array) -> "_Arcs":
+        return _Arcs(*(part[arcs] for part in self))
+
+    @classmethod
+    def joined(cls, parts: list["_Arcs"]) -> "_Arcs":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Diagrams:
+    """Makes the diagrams of one problem, whose costs must total less than 2^53.
+
+    Attributes
+    ----------
+    bound
+        A lower bound. A ranking costs this plus the excess of its arcs.
+    """
+
+    def __init__(self, problem: Problem, run: Run) -> None:
+        self._size, before = problem.size, problem.before.astype(float)
+        least = np.minimum(before, before.T)
+        self._extra = before - least
+        self._tying = problem.tie - before if problem.ties else None
+        self._cycles, duals = _packing(problem, run)
+        self._shares = _bits(self._cycles, self._size) * duals[:, None]
+        self.bound = int(least.sum()) // 2 + int(duals.sum())
+
+    def within(self, budget: int, run: Run) -> Diagram | None:
+        """One that has every ranking of at most this cost; None if there is no such ranking."""
+        room = budget - self.bound
+        layers, masks, spent = self._forwards(room, run)
+        if masks[0]:
+            return None
+        ahead = np.where(masks == 0, 0, np.inf)
+        for at in reversed(range(self._size)):
+            arcs = layers[at]
+            np.minimum.at(ahead, arcs.tails, arcs.excess + ahead[arcs.heads])
+            layers[at] = arcs.take(spent[arcs.tails] + arcs.excess + ahead[arcs.heads] <= room)
+        arcs = _Arcs.joined(layers)
+        arcs = arcs.take(arcs.tails.argsort(kind="stable"))
+        if self._tying is not None:
+            arcs = self._with_ties(arcs, masks, room - spent, ahead, run)
+        used = spent + ahead <= room
+        numbers = used.cumsum() - 1
+        return Diagram(masks[used], numbers[arcs.tails], numbers[arcs.heads])
+
+    def _forwards(self, room: int, run: Run) -> tuple[list[_Arcs], Array, Array]:
+        """Each layer's arcs that place one item; all masks, sorted; the least excess up to each."""
+        masks, spent = [np.array([2**self._size - 1])], [np.zeros(1)]
+        layers, count = [], 0
+        for _ in range(self._size):
+            parts = []
+            for first in range(0, max(1, len(masks[-1])), _NODES_AT_ONCE):
+                some = slice(first, first + _NODES_AT_ONCE)
+                parts.append(self._arcs_from(masks[-1][some], room - spent[-1][some]))
+                count = _counted(count + len(parts[-1].tails), run)
+            layers.append(arcs := _Arcs.joined(parts))
+            reached, heads = np.unique(arcs.heads, return_inverse=True)
+            least = np.full(len(reached), np.inf)
+            np.minimum.at(least, heads, spent[-1][masks[-1].searchsorted(arcs.tails)] + arcs.excess)
+            masks.append(reached)
+            spent.append(least)
+        order = np.concatenate(masks).argsort()
+        every = np.concatenate(masks)[order]
+        layers = [_Arcs(*map(every.searchsorted, arcs[:2]), arcs.excess) for arcs in layers]
+        return layers, every, np.concatenate(spent)[order]
+
+    def _arcs_from(self, masks: Array, room: Array) -> _Arcs:
+        """With masks for tails and heads."""
+        unplaced = _bits(masks, self._size)
+        whole_cycles = masks[:, None] & self._cycles == self._cycles
+        excess = unplaced @ self._extra.T - whole_cycles @ self._shares
+        nodes, items = np.nonzero((excess <= room[:, None]) & (unplaced > 0))
+        return _Arcs(masks[nodes], masks[nodes] ^ 1 << items, excess[nodes, items])
+
+    def _with_ties(self, single: _Arcs, masks: Array, room: Array, ahead: Array, run: Run) -> _Arcs:
+        """Add the levels of several items: each is a smaller level and a single arc after it."""
+        assert self._tying is not None
+        starts = single.tails.searchsorted(np.arange(len(masks) + 1))
+        items = np.log2(masks[single.tails] ^ masks[single.heads]).round().astype(np.int64)
+        found, count = [single], len(single.tails)
+        while len(found[-1].tails):
+            parts = []
+            for first in range(0, len(found[-1].tails), 20 * _NODES_AT_ONCE):
+                levels = found[-1].take(np.s_[first : first + 20 * _NODES_AT_ONCE])
+                members = _bits(masks[levels.tails] ^ masks[levels.heads], self._size)
+                lengths = starts[levels.heads + 1] - starts[levels.heads]
+                level = np.arange(len(lengths)).repeat(lengths)
+                after = (starts[levels.heads + 1] - lengths.cumsum())[level] + np.arange(len(level))
+                excess = levels.excess[level] + single.excess[after]
+                excess += (members @ self._tying)[level, items[after]]
+                arcs = _Arcs(levels.tails[level], single.heads[after], excess)
+                parts.append(_distinct(arcs.take(excess + ahead[arcs.heads] <= room[arcs.tails])))
+                count = _counted(count + len(parts[-1].tails), run)
+            found.append(_distinct(_Arcs.joined(parts)))
+        arcs = _Arcs.joined(found)
+        return arcs.take(arcs.tails.argsort(kind="stable"))
+
+
+def _distinct(arcs: _Arcs) -> _Arcs:
+    return arcs.take(np.unique(arcs.tails << 32 | arcs.heads, return_index=True)[1])
+
+
+def _counted(arcs: int, run: Run) -> int:
+    if arcs > _MOST_ARCS or run.expired():
+        raise TooLargeError
+    return arcs
+
+
+def _bits(masks: Array, size: int) -> Array:
+    """Masks × items, as floats so that products go to BLAS."""
+    octets = masks.astype("<i8").view(np.uint8).reshape(-1, 8)
+    return np.unpackbits(octets, axis=1, count=size, bitorder="little").astype(float)
+
+
+def _packing(problem: Problem, run: Run) -> tuple[Array, Array]:
+    """Cycles of the majority graph as masks, and whole duals that overload no arc."""
+    model = Formulation(problem, weak=False)
+    relaxation, rng = Relaxation(model, CycleSeparator(model)), run.rng()
+    for _ in range(_PACKING_ROUNDS):
+        relaxation.add_rows(rng, run)
+        relaxation.iterate(200, run, tune=True)
+    rows, duals = relaxation.transitivity_duals()
+    if not rows.size:
+        return np.zeros(0, np.int64), np.zeros(0)
+    firsts, margins = rows.starts[:-1], np.abs(relaxation.costs)
+    loads = np.bincount(rows.columns, duals.repeat(rows.lengths), len(margins))
+    duals = np.floor(duals / np.maximum.reduceat((loads / margins)[rows.columns], firsts).clip(1))
+    loads = np.bincount(rows.columns, duals.repeat(rows.lengths), len(margins))
+    duals *= np.logical_and.reduceat((loads <= margins)[rows.columns], firsts)
+    i, j = np.divmod(relaxation.columns[rows.columns], problem.size)
+    return np.bitwise_or.reduceat(1 << i | 1 << j, firsts)[duals > 0], duals[duals > 0]
