@@ -68,7 +68,8 @@ DOUBTFUL = re.compile(
 )
 LOWER_IS_BETTER = re.compile(
     r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|lower is better)( .*)?"
-    r"|errors?( rate| score)?|penalty( points)?|loss|cost|price|(run ?)?time|p ?val(ue)?|p ?adj|fdr)"
+    r"|errors?( rate| score)?|penalty( points)?|loss|cost|price|(run ?)?time"
+    r"|p ?val(ue)?|p ?adj|fdr)"
 )
 
 _PLACE = (

@@ -66,7 +66,7 @@ class _Arcs(NamedTuple):
     heads: Array
     excess: Array
 
-    def take(self, arcs: Array) -> "_Arcs":
+    def take(self, arcs: Array | slice) -> "_Arcs":
         return _Arcs(*(part[arcs] for part in self))
 
     @classmethod
@@ -129,7 +129,10 @@ class Diagrams:
             spent.append(least)
         order = np.concatenate(masks).argsort()
         every = np.concatenate(masks)[order]
-        layers = [_Arcs(*map(every.searchsorted, arcs[:2]), arcs.excess) for arcs in layers]
+        layers = [
+            _Arcs(every.searchsorted(tails), every.searchsorted(heads), excess)
+            for tails, heads, excess in layers
+        ]
         return layers, every, np.concatenate(spent)[order]
 
     def _arcs_from(self, masks: Array, room: Array) -> _Arcs:
@@ -149,7 +152,7 @@ class Diagrams:
         while len(found[-1].tails):
             parts = []
             for first in range(0, len(found[-1].tails), 20 * _NODES_AT_ONCE):
-                levels = found[-1].take(np.s_[first : first + 20 * _NODES_AT_ONCE])
+                levels = found[-1].take(slice(first, first + 20 * _NODES_AT_ONCE))
                 members = _bits(masks[levels.tails] ^ masks[levels.heads], self._size)
                 lengths = starts[levels.heads + 1] - starts[levels.heads]
                 level = np.arange(len(lengths)).repeat(lengths)

@@ -86,7 +86,8 @@ class Enumeration:
         mixes = self._mixes(weights, total=False)
         for parity in self._parities():
             limits = self._limits(min(most, self.worst - 1), parity, _LARGEST_DISTANCE)
-            for self.ranks, self.distances in self._within(diagrams, mixes, limits):
+            for found in self._within(diagrams, mixes, limits):
+                self.ranks, self.distances = found
                 if self.worst == self.bound:
                     return
                 limits[:] = self._limits(self.worst - 1, parity, _LARGEST_DISTANCE)
@@ -95,7 +96,8 @@ class Enumeration:
         mixes = self._mixes(weights, total=True)
         for parity in self._parities():
             limits = self._limits(self.worst, parity, self.distances[-1] - 1)
-            for self.ranks, self.distances in self._within(diagrams, mixes, limits):
+            for found in self._within(diagrams, mixes, limits):
+                self.ranks, self.distances = found
                 limits[-1] = self.distances[-1] - 1
 
     def _within(
@@ -118,7 +120,8 @@ class Enumeration:
 
     def _limits(self, worst: int, parity: int, total: float) -> Array:
         """The greatest distances within these that an even or an odd permutation can have."""
-        limits, swaps = np.append(np.full(len(self._before) - 1, worst), float(total)), self._swaps()
+        limits = np.append(np.full(len(self._before) - 1, worst), float(total))
+        swaps = self._swaps()
         known = np.triu(self._before, 1).sum(axis=(1, 2)) + parity * swaps
         limits -= (limits - known) % (2 * swaps).clip(min=1)
         return limits

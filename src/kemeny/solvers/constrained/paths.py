@@ -91,7 +91,7 @@ def rankings_within(
     mixes = np.column_stack([mixes[:, :1], np.eye(len(limits)), mixes[:, 1:]])
     blocks = np.split(mixes, range(_BLOCK, mixes.shape[1], _BLOCK), axis=1)
     blocks = [block for block in blocks if block.shape[1] == _BLOCK]
-    shares, rooms = [], []
+    shares, rooms = list[Array](), list[Array]()
     for block in blocks:
         if run.expired():
             raise TooLargeError
@@ -104,7 +104,8 @@ def rankings_within(
         share = (excess[kept] * (_ROOM / room.clip(min=0.5))).astype(np.int16)
         shares = [*(earlier[kept] for earlier in shares), share]
         rooms.append(room)
-        diagram, costs = Diagram(diagram.masks, diagram.tails[kept], diagram.heads[kept]), costs[kept]
+        diagram = Diagram(diagram.masks, diagram.tails[kept], diagram.heads[kept])
+        costs = costs[kept]
     used = mixes[:, : _BLOCK * len(shares)]
     units = used * (_ROOM / np.concatenate(rooms).clip(min=0.5))
     for path in _paths(diagram, np.stack(shares), units, limits, run):

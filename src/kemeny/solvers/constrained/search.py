@@ -229,10 +229,7 @@ class Search:
         figures = map(
             self.model.objective.in_users_terms, (min(best.bound, best.value), best.value)
         )
-        cells: list[object] = [
-            f"{clock.now() - self._began:.2f}",
-            self._nodes + (counted.nodes or 0),
-        ]
+        cells: list[object] = [f"{clock.now() - self._began:.2f}", nodes]
         cells += [max(self._size[0], counted.rows or 0), *map(number, figures)]
         header: list[object] = ["time", "nodes", "rows", "bound", "best"]
         for line in [cells] if self._lines else [header, cells]:

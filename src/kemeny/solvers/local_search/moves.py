@@ -132,11 +132,11 @@ def descend(
             return value, count == 0
         passes -= 1
         for index in range(count):
-            item = np.int64(queue[index])
+            mover: int = np.int64(queue[index])  # type: ignore[assignment]
             if join is not None:
-                _move_to_best_place(swap[item], join[item], order, tied, item)
+                _move_to_best_place(swap[mover], join[mover], order, tied, mover)
             else:
-                _move_to_best_gap(swap[item], order, tied, item)
+                _move_to_best_gap(swap[mover], order, tied, mover)
 
 
 @kernel
