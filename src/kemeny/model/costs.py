@@ -118,7 +118,7 @@ def _weighted(
             1 if matrix is None else int(matrix.max(initial=0))
         )
         small = largest * before.size < EXACT_FLOAT
-        if small or (before * (1.0 if matrix is None else 1.0 * matrix)).sum() < EXACT_FLOAT:
+        if small or _total(before, matrix) < EXACT_FLOAT:
             if matrix is not None:
                 matrix = matrix.astype(narrowest(largest, len(matrix)), copy=False)
                 before, tie = before * matrix, None if tie is None else tie * matrix
@@ -135,3 +135,10 @@ def _weighted(
     factor = float(unit) if matrix is None else float(unit) * matrix
     problem = rounded_problem(counts.before * factor, counts.tie * factor, ties)
     return replace(problem, positions=positions)
+
+
+def _total(before: Array, penalties: Array | None) -> float:
+    """The sum of the weighted costs, without a second matrix."""
+    if penalties is None:
+        return float(before.sum(dtype=float))
+    return float(np.einsum("ij,ij->", before, penalties, dtype=float))

@@ -298,3 +298,17 @@ def test_preflib(data, row):
 def test_lolib(data, row):
     result = kemeny.solve(data / "lolib" / row["file"], ties=False)
     assert (result.distance, result.status) == (int(row["distance"]), "optimal")
+
+
+def test_little_time_gives_up_only_the_components_that_are_too_large_for_it(monkeypatch):
+    monkeypatch.setattr(Run, "too_short_for", lambda run, items: items > 40)
+    small = [generate.uniform(5, 10, seed=seed).ranks + 10 * seed for seed in range(6)]
+    assert kemeny.solve(Profile.from_ranks(np.hstack(small))).status == "optimal"
+
+    large = generate.uniform(5, 50, seed=0)
+    both = Profile.from_ranks(np.hstack([small[0], large.ranks + 10]))
+    result, parts = kemeny.solve(both), [kemeny.solve(Profile.from_ranks(small[0]))]
+    parts.append(kemeny.solve(large))
+    assert result.status == "feasible"
+    assert result.distance == sum(part.distance for part in parts)
+    assert result.lower_bound == sum(part.lower_bound for part in parts)

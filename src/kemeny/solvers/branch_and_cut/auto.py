@@ -32,7 +32,8 @@ def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Soluti
         from kemeny.solvers.backends.levels import solve_in_levels
 
         return solve_in_levels(problem, run)
-    if run.too_short_for(problem.size):
+    # Splitting takes a quarter of the time of setting up a search, and may leave nothing to search.
+    if run.too_short_for(problem.size // 2):
         return Solution(first_guess(problem, run))
     # Each is a pass over all the costs, which on a large problem is most of an easy solve.
     passes: list[Callable[[], Any]] = [partial(split, problem), lambda: problem.pair_bound]
@@ -55,7 +56,11 @@ def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Soluti
                 report(cost, cost)
                 continue
         own = replace(run, start=start, report=report)
-        incumbents[index] = Incumbent(part, own, rounded=problem.rounded)
+        if run.too_short_for(part.size):
+            ranks[index] = dense_ranks(first_guess(part, own))
+            report(part.cost(ranks[index]), part.pair_bound)
+        else:
+            incumbents[index] = Incumbent(part, own, rounded=problem.rounded)
 
     if incumbents:
         with clock.paused():
