@@ -142,6 +142,19 @@ def first(source, **hints):
             {"layout": "long", "best": "high", "columns": "task,seed,model,f"},
             "b > a",
         ),
+        (
+            "task,model,acc,auc,top,f\n"
+            + "".join(f"{t},{m},.5,.6,.7,.{ord(t) + ord(m)}\n" for t in "uvw" for m in "ab"),
+            {},
+            {"layout": "long", "best": "high", "columns": "task,model,f"},
+            "b > a",
+        ),
+        (
+            "101,1,3,2,north\n102,2,1,3,south\n103,3,1,2,north\n",
+            {},
+            {"header": False, "columns": "2-4"},
+            "A > C > B",
+        ),
         (TABLES, {}, {"sheet": "2"}, "y > x"),
         ("Model,x,y,Time\na,8,7,1.5\nb,7,9,2.5\n", BOARD, {"columns": "2-4"}, "a > b"),
     ],
@@ -265,6 +278,23 @@ def test_counts_in_the_header(file):
     assert kemeny.read(file(SCHEDULE), **DOWN, counts="header").counts.tolist() == [5, 4, 2]
     with pytest.raises(KemenyError, match="not all counts"):
         kemeny.read(file("x,y\na,b\nb,a\n"), **DOWN, counts="header")
+
+
+@pytest.mark.parametrize("heading", ["dish,ranking", "model,lot"])
+def test_the_measures_of_recurring_items_are_not_offered_as_items(file, heading):
+    rows = ["a,14,hot,283,5.5,30,0", "a,12,hot,280,5,31,2", "b,28,cold,190,7,12,0"] * 2
+    path = file("\n".join([f"{heading},style,grams,fat,salt,sugar", *rows]))
+    with pytest.raises(KemenyError, match="a row for each judge and item") as refusal:
+        kemeny.read(path)
+    assert "scores" not in str(refusal.value)
+
+
+def test_sushi_orders_are_read_and_their_lengths_checked(file):
+    text = "4 1\n0 3 2 1 0\n0 2 0 3\n"
+    assert first(file(text)) == "2 > 1 > 0"
+    assert kemeny.read(file(text)).items == ("0", "1", "2", "3")
+    with pytest.raises(KemenyError, match="line 4: expected 0, the order's length"):
+        kemeny.read(file(text + "0 3 1 2\n"))
 
 
 def test_contests_can_be_grouped(file):

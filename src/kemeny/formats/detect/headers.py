@@ -216,7 +216,7 @@ def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
         counting = np.array_equal(given, np.arange(len(given)) + given[:1])
         recur = np.isin(given, vocabulary.value[body]).all()
         names_recur = len(given) > 0 and len(words) > 1 and np.isin(words, body).mean() > 0.5
-        if len(given) and len(words) > 1 and not (counting and len(given) > 1):
+        if len(given) and len(words) and not (counting and len(given) > 1):
             # Where its numbers stand over numbers too, one name that recurs is enough.
             alike = not vocabulary.word[body[:, vocabulary.number[first]]].any()
             names_recur |= alike and np.isin(words, body[(body != first).any(axis=1)]).any()

@@ -87,7 +87,12 @@ def _by_cells(evidence: Evidence, free: list[int]) -> list[tuple[list[int], bool
         if evidence.words(at) == "time"
         or not (evidence.headed(at, headings.BACKGROUND) or evidence.headed(at, _OCCASION))
     ]
-    values = values or measures * (len(measures) <= 3)
+    # Many measures are a wide table's items, unless other columns name judges and items.
+    keyed = all(
+        any(evidence.worded(at) and evidence.headed(at, pattern) for at in free)
+        for pattern in (headings.JUDGE, headings.ITEM)
+    )
+    values = values or measures * (len(measures) <= 3 or keyed)
     # Where each row has an entrant of its own, the table is a leaderboard.
     entrants = (at for at in free if evidence.worded(at) and evidence.headed(at, headings.ITEM))
     if not values or (not evidence.stated("long") and any(map(evidence.table.distinct, entrants))):

@@ -16,6 +16,7 @@ from kemeny.formats.detect.orientation import (
     ITEMS_IN_ROWS,
     numeric_remedies,
     require_judges_in_rows,
+    require_not_stacked,
 )
 from kemeny.formats.plan import Plan, Remedy, Unsettled
 from kemeny.formats.table import unranked_remedy
@@ -193,6 +194,8 @@ def _require_no_rival(evidence: Evidence, columns: list[int]) -> None:
 
 def _require_ranks(evidence: Evidence, columns: list[int], guessed: bool) -> None:
     table = evidence.table
+    if guessed and ranks.doubt_about_ranks(table.sample[:, columns], len(columns)):
+        require_not_stacked(evidence, columns)
     values = table.values(columns)
     # Some of a question's columns may have been chosen, and ranks refer to them all.
     most = _question_size(evidence, columns) if evidence.selected else len(columns)

@@ -1,5 +1,6 @@
 """Whether a table of numbers has its judges in rows or in columns."""
 
+import re
 import warnings
 
 import numpy as np
@@ -13,6 +14,7 @@ from kemeny.support.errors import KemenyWarning
 from kemeny.support.spelling import spell
 
 ITEMS_IN_ROWS = Remedy("each row is an item", items_in_rows=True)
+_ROW_RANK = re.compile("rank(ing)?")
 _JUDGES_IN_ROWS = "each row is a judge"
 
 
@@ -48,6 +50,19 @@ def require_judges_in_rows(evidence: Evidence, columns: list[int]) -> None:
     values = table.sample[:, columns]
     fits = evidence.scored or ranks.share(ranks.well_formed(values), values) > 0.9
     raise Unsettled(cause, ITEMS_IN_ROWS, *[rows] * (fits and not (turned and named)))
+
+
+def require_not_stacked(evidence: Evidence, columns: list[int]) -> None:
+    """Refuse rows that are each about an item that recurs: the columns are only its measures."""
+    named = any(map(evidence.worded, _labels(evidence, columns)))
+    if named or evidence.names or evidence.selected:
+        return
+    for at in evidence.others(columns):
+        if evidence.headed(at, headings.ITEM if evidence.worded(at) else _ROW_RANK):
+            raise Unsettled(
+                f"{evidence.table.called(at)} suggests a row for each judge and item. If so, "
+                f"pass {spell(layout='long', columns='JUDGE,ITEM,VALUE')}."
+            )
 
 
 def numeric_remedies(evidence: Evidence, columns: list[int]) -> list[Remedy]:

@@ -61,6 +61,10 @@ def recognise(text: str, suffix: str, hints: Hints) -> Reader | Grid:
         return sources.delimited(text, {"tab": "\t", "space": " "}.get(delimiter, delimiter))
     if text.startswith(f"{marked.COUNT},"):
         return sources.delimited(text, ",")
+    first = [line for _, line in sources.content_lines(top)[:50]]
+    # Before BLT, which starts alike.
+    if suffix != ".blt" and lists.are_sushi_orders(first):
+        return partial(lists.read_sushi_orders, text)
     for suffixes, signature, reader in _FORMATS:
         if suffix in suffixes or signature.search(top):
             return partial(reader, text)
@@ -70,7 +74,6 @@ def recognise(text: str, suffix: str, hints: Hints) -> Reader | Grid:
         return _json([sources.parse_json(line) for _, line in sources.numbered_lines(text)], hints)
     if suffix == ".json" or (_JSON.match(text) and not re.search(r"\]\s*[\r\n]\s*\[", top)):
         return _json(sources.parse_json(text), hints)
-    first = [line for _, line in sources.content_lines(top)[:50]]
     if any(map(_BRACKETS.match, first[:3])):
         return partial(lists.read_bracket_lists, text)
     if pairwise.LOLIB.match(text[:1000]):

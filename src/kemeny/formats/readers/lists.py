@@ -1,4 +1,4 @@
-"""Lists of names: one ``judge:[[a], [b, c]]`` a line, numbered down the page, or in JSON."""
+"""Lists of names: one ``judge:[[a], [b, c]]`` a line, numbered, after their length, or in JSON."""
 
 import re
 from dataclasses import replace
@@ -62,6 +62,26 @@ def read_numbered_lists(text: str, hints: Hints) -> Reading:
             orders[-1].append([name])
         title, last = "", place
     return from_orders(orders, places, hints, "numbered lists, best first", labels=labels)
+
+
+def are_sushi_orders(first: list[str]) -> bool:
+    """Whether lines are "m 1", and then orders that each start with 0 and their length."""
+    rows = [line.split() for line in first]
+    headed = len(rows) > 1 and bool(re.fullmatch(r"\d+\s+1", first[0]))
+    return headed and all(cells[:2] == ["0", str(len(cells) - 2)] for cells in rows[1:3])
+
+
+def read_sushi_orders(text: str, hints: Hints) -> Reading:
+    """Under a line with the number of items: 0, a length, and so many items, best first."""
+    require_no_table_options(hints, "a file of orders in the SUSHI data's format")
+    lines, orders = content_lines(text)[1:], []
+    for at, line in lines:
+        cells = line.split()
+        if cells[:2] != ["0", str(len(cells) - 2)]:
+            raise KemenyError(f"line {at}: expected 0, the order's length, and so many items.")
+        orders.append([[name] for name in cells[2:]])
+    places = [f"line {at}" for at, _ in lines]
+    return from_orders(orders, places, hints, "orders of numbered items, best first")
 
 
 def read_json_orders(rows: list[Any], labels: list[str] | None, hints: Hints) -> Reading:
