@@ -9,6 +9,7 @@ import numpy as np
 
 from kemeny.model.decomposition import joined, split
 from kemeny.model.problem import Problem
+from kemeny.model.twins import Twins
 from kemeny.solvers.branch_and_cut.progress import Progress
 from kemeny.solvers.branch_and_cut.recording import Recorder
 from kemeny.solvers.combinatorial import subsets
@@ -20,6 +21,10 @@ from kemeny.support.arrays import dense_ranks
 from kemeny.support.threads import together
 
 _FEWEST_FOR_THREADS = 1_000
+# Twins are looked for in components of this size, and contracted if that leaves so many items at
+# most: the sums of costs need wider integers, and so more memory.
+_FEWEST_FOR_TWINS = 100
+_MOST_CHAINS = 6_000
 _ALONE = np.ones(1, np.int64)
 
 
@@ -43,10 +48,14 @@ def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Soluti
     progress = Progress(problem, run, sum(len(group) > 1 for group in groups))
     ranks = [_ALONE] * len(groups)
     incumbents: dict[int, Incumbent] = {}
+    contractions: dict[int, Twins] = {}
     for index, group in enumerate(groups):
         if len(group) == 1:
             continue
         part = problem if len(groups) == 1 else problem.among(group)
+        # A certificate has no step for twins, and the user's ranking may keep them apart.
+        if recorder is None and run.start is None and (twins := _twins_that_pay(part, run)):
+            part, contractions[index] = twins.contracted(part), twins
         report = partial(progress.note, index, part.pair_bound)
         start = None if run.start is None else dense_ranks(run.start[group])
         if subsets.fits(part.size, part.needs_ties):
@@ -74,5 +83,14 @@ def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Soluti
         )
     for index, incumbent in incumbents.items():
         ranks[index] = incumbent.ranks
+    for index, twins in contractions.items():
+        ranks[index] = twins.expanded(ranks[index])
     progress.log(last=True)
     return Solution(joined(groups, ranks), progress.bound, statistics=progress.statistics())
+
+
+def _twins_that_pay(problem: Problem, run: Run) -> Twins | None:
+    if problem.size < _FEWEST_FOR_TWINS or run.too_short_for(problem.size) or problem.needs_ties:
+        return None
+    twins = Twins.of(problem)
+    return twins if twins.count <= min(0.95 * problem.size, _MOST_CHAINS) else None
