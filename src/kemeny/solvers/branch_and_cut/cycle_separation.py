@@ -28,6 +28,9 @@ _LAST_HOP = 1
 # Up to this many arcs, every round follows the paths to their ends.
 _FEW_ARCS = 30_000
 _PATHS = 3
+# A path may be longer than the shortest by this share of its cycle's violation. The shortest paths
+# crowd onto the same few arcs, and rows that share no arcs raise the bound faster.
+_LEEWAY = 0.8
 
 
 @kernel
@@ -75,19 +78,27 @@ def _last_arc(
     distance: Array,
     source: int,
     item: int,
+    detour: int,
     state: Array,
 ) -> int:
-    """The last arc of a shortest path to the item, chosen at random so that the paths spread."""
-    first, after = starts[item], starts[item + 1]
+    """The last arc of a path to the item that is at most ``detour`` longer than the shortest.
+
+    It is chosen at random, so that the paths spread.
+    """
+    first, after, longest = starts[item], starts[item + 1], distance[item] + detour
     arc, above = first, after - 1
     while arc < above:  # bisect for the arc from the source itself
         middle = (arc + above) // 2
         arc, above = (middle + 1, above) if tails[middle] < source else (arc, middle)
-    if tails[arc] != source or lengths[arc] > distance[item]:
-        arc += draw(state, after - arc)
-        while distance[np.uint32(tails[np.uint32(arc)])] + lengths[np.uint32(arc)] > distance[item]:
-            arc = arc + 1 if arc + 1 < after else first
-    return arc  # type: ignore[no-any-return]
+    if tails[arc] == source and lengths[arc] <= longest:
+        return arc  # type: ignore[no-any-return]
+    arc += draw(state, after - arc)
+    while True:
+        so_far = distance[np.uint32(tails[np.uint32(arc)])]
+        # Each step comes nearer to the source, so the path ends and has no item twice.
+        if so_far + lengths[np.uint32(arc)] <= longest and so_far < distance[item]:
+            return arc  # type: ignore[no-any-return]
+        arc = arc + 1 if arc + 1 < after else first
 
 
 @kernel
@@ -98,6 +109,7 @@ def _short_cycles(
     first: int,
     distances: Array,
     paths: int,
+    leeway: float,
     found: Array,
     ends: Array,
     state: Array,
@@ -117,10 +129,12 @@ def _short_cycles(
                 if at + len(distance) > len(found):
                     return count
                 found[at] = closing
+                detour = int(leeway * (ONE - distance[item] - lengths[closing]))
                 while item != source:
+                    arc = _last_arc(starts, tails, lengths, distance, source, item, detour, state)
+                    detour -= distance[tails[arc]] + lengths[arc] - distance[item]
                     at += 1
-                    found[at] = _last_arc(starts, tails, lengths, distance, source, item, state)
-                    item = tails[found[at]]
+                    found[at], item = arc, tails[arc]
                 count += 1
                 ends[count] = at + 1
     return count
@@ -203,7 +217,7 @@ class CycleSeparator:
                 _shortest_paths.sized(size)(*graph, first, sweeps, distance)
                 by_source = np.ascontiguousarray(distance.T)
                 close = _short_cycles.sized(size)
-                count = close(*graph, first, by_source, paths, found, ends, state)
+                count = close(*graph, first, by_source, paths, _LEEWAY, found, ends, state)
             return found[: ends[count]].copy(), np.diff(ends[: count + 1])
 
         tasks = [partial(through, at, random_state(rng)) for at in range(0, self._size, _SOURCES)]
