@@ -12,8 +12,13 @@ from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array
 
 _FIRST_PASSES = 20
-_PASSES = 60
+_PASSES = 50
 _MOST_ROUNDS = 12
+# Cuts at a node serve all the nodes below it. So they pay only where there will be many of those:
+# while the node's gap is at least this share of the root's.
+_GAP_FOR_CUTS = 0.25
+_CUT_ROUNDS = 2
+_CUTS_PER_ITEM = 4
 # An integral point that is not pruned is short only of accuracy, and gets this much more.
 _PATIENT_PASSES = 400
 _INTEGRAL = 1e-3
@@ -35,25 +40,30 @@ class Node:
 
 
 def solve_node(
-    node: Node, cutoff: int, rng: np.random.Generator, run: Run
+    node: Node, cutoff: int, root_bound: int, rng: np.random.Generator, run: Run
 ) -> tuple[Node, DualBound]:
-    """Iterate until the node can be pruned, or evidently cannot.
+    """Iterate and cut until the node can be pruned, or evidently cannot.
 
     Returns the node with its best bound, and the bound from the last duals.
     """
     relaxation = node.relaxation
+    cut_rounds = _CUT_ROUNDS if node.path else 0
     relaxation.iterate(_FIRST_PASSES, run)
     for _ in range(_MOST_ROUNDS):
         relaxation.add_rows(rng, run)
-        relaxation.iterate(_PATIENT_PASSES if node.patient else _PASSES, run)
+        relaxation.iterate(_PATIENT_PASSES if node.patient else _PASSES, run, tune=True)
         last = relaxation.dual_bound()
         if (bound := relaxation.model.round_up(last.bound)) > node.bound:
             node = replace(node, bound=bound, duals=last.duals)
-        if run.expired() or remaining_gap(relaxation.model, last, cutoff) < 0:
+        gap = remaining_gap(relaxation.model, last, cutoff)
+        if run.expired() or gap < 0:
             break
         hurried = not node.patient or _fractions(relaxation).max(initial=0) > 0.1
         if hurried and converged(relaxation, last, cutoff, share=1):
-            break
+            if not cut_rounds or gap <= _GAP_FOR_CUTS * (cutoff - root_bound):
+                break
+            cut_rounds -= 1
+            relaxation.add_cuts(_CUTS_PER_ITEM * relaxation.model.size, rng, run)
     return node, last
 
 

@@ -15,10 +15,10 @@ from kemeny.support.arrays import Array
 from kemeny.support.jit import kernel
 
 # A cut is violated by (1 - the length of its cycle) / 2.
-_LONGEST = 0.9
+_LONGEST = 0.96
 # Added to each edge, so that of two equally violated cuts the sparser is found.
-_HOP = 0.02
-_FRACTIONAL = 0.02
+_HOP = 0.01
+_FRACTIONAL = 0.15
 _MOST_SUMMED = 24
 LARGEST_COEFFICIENT = _MOST_SUMMED // 2
 _MOST_VISITS = 300
@@ -26,16 +26,19 @@ _CYCLES_PER_SOURCE = 20
 _SOURCES_PER_CALL = 100
 # Of so many cycles, the one with the deepest cut is kept.
 _CYCLES_PER_CUT = 2
+_UNITS = 2**16
+_NODE = 2**32 - 1
 
 
 class Graph(NamedTuple):
-    """Edge e is made from ``rows[e]``. Node v has the edges ``at[starts[v]:starts[v + 1]]``."""
+    """The edges at node v are ``starts[v]:starts[v + 1]``, so each is listed at both its ends.
+
+    An edge's ``cost`` is twice its length, in units of 1 / _UNITS, plus 1 if it is odd.
+    """
 
     starts: Array
-    at: Array
-    ends: Array
-    lengths: Array
-    odd: Array
+    others: Array
+    costs: Array
     rows: Array
 
 
@@ -47,9 +50,10 @@ def _edges(
     lower: Array,
     x: Array,
     hop: float,
+    fractional: float,
+    longest: float,
     ends: Array,
-    lengths: Array,
-    odd: Array,
+    costs: Array,
     rows: Array,
 ) -> int:
     """Write the graph's edges, and return how many.
@@ -74,9 +78,9 @@ def _edges(
         for one in range(3):
             other = (one + 1) % 3
             length = max(slack, 0.0) + lost - offsets[one] - offsets[other]
-            if min(offsets[one], offsets[other]) > _FRACTIONAL and length < _LONGEST:
+            if min(offsets[one], offsets[other]) > fractional and length < longest:
                 ends[count, 0], ends[count, 1] = top[one], top[other]
-                lengths[count], odd[count], rows[count] = length, parity & 1, row
+                costs[count], rows[count] = 2 * int(length * _UNITS) + (parity & 1), row
                 count += 1
     return count
 
@@ -84,11 +88,10 @@ def _edges(
 @kernel
 def _odd_cycles(
     starts: Array,
-    at: Array,
-    ends: Array,
-    lengths: Array,
-    odd: Array,
+    others: Array,
+    costs: Array,
     sources: Array,
+    longest: int,
     visits: int,
     each: int,
     cycles: Array,
@@ -96,54 +99,50 @@ def _odd_cycles(
     """Write the edges of short odd cycles near each source, a cycle a row. Returns how many.
 
     Dijkstra's search grows a tree from the source, and an edge between two of its branches
-    closes a cycle.
+    closes a cycle. The queue holds a node's distance above the node itself, in one integer, so
+    that the compiler vectorises the scan for the nearest.
     """
     nodes, count = len(starts) - 1, 0
-    seen, settled = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
-    parity, parent, queue = (
-        np.empty(nodes, np.int64),
-        np.empty(nodes, np.int64),
-        np.empty(nodes, np.int64),
-    )
-    distance = np.empty(nodes)
-    for search in range(1, len(sources) + 1):
-        source, queued, enough = sources[search - 1], 1, count + each
-        seen[source], distance[source], parity[source] = search, 0.0, 0
-        queue[0] = source
+    distance, settled = np.empty(nodes, np.int32), np.empty(nodes, np.int8)
+    tree = np.empty((4, nodes), np.int64)
+    parent, parent_edge, queue, place = tree[0], tree[1], tree[2], tree[3]
+    for source in sources:
+        for node in range(nodes):
+            distance[node], settled[node] = longest // 2, -1
+        queued, enough = 1, count + each
+        distance[source], queue[0], place[source] = 0, source, 0
         for _ in range(visits):
             if not queued or count == enough:
                 break
-            nearest, least = 0, np.inf
-            for place in range(queued):
-                if distance[queue[place]] < least:
-                    nearest, least = place, distance[queue[place]]
-            node, queued = queue[nearest], queued - 1
-            queue[nearest], settled[node] = queue[queued], search
-            closing, shortest = -1, _LONGEST
-            for index in range(starts[node], starts[node + 1]):
-                edge = at[index]
-                other, length = ends[edge, 0] + ends[edge, 1] - node, least + lengths[edge]
-                if settled[other] == search:
-                    closes = parity[other] != parity[node] ^ odd[edge]
-                    if closes and length + distance[other] < shortest:
-                        closing, shortest = edge, length + distance[other]
-                elif 2 * length < _LONGEST and (seen[other] != search or length < distance[other]):
-                    if seen[other] != search:
-                        queue[queued], queued = other, queued + 1
-                    seen[other], distance[other], parent[other] = search, length, edge
-                    parity[other] = parity[node] ^ odd[edge]
+            nearest = queue[0]
+            for at in range(queued):
+                nearest = min(nearest, queue[at])
+            node, least, queued = nearest & _NODE, nearest >> 32, queued - 1
+            queue[place[node]], place[queue[queued] & _NODE] = queue[queued], place[node]
+            # A settled node is marked with the parity of its path.
+            parity = 0 if node == source else settled[parent[node]] ^ costs[parent_edge[node]] & 1
+            settled[node], closing, shortest = parity, -1, longest
+            for edge in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
+                other, length = np.uint32(others[edge]), least + (costs[edge] >> 1)
+                if settled[other] == 1 ^ parity ^ costs[edge] & 1:
+                    if length + distance[other] < shortest:
+                        closing, shortest = np.int64(edge), length + distance[other]
+                elif length < distance[other]:
+                    if distance[other] == longest // 2:
+                        place[other], queued = queued, queued + 1
+                    distance[other], parent[other], parent_edge[other] = length, node, edge
+                    queue[place[other]] = length << 32 | np.int64(other)
             if closing < 0:
                 continue
-            one, other, size = ends[closing, 0], ends[closing, 1], 1
+            left, right, size = node, np.int64(others[closing]), 1
             cycles[count, 0] = closing
-            while one != other and size < _MOST_SUMMED:
-                if distance[one] < distance[other]:
-                    one, other = other, one
-                cycles[count, size], size = parent[one], size + 1
-                one = ends[parent[one], 0] + ends[parent[one], 1] - one
-            for rest in range(size, _MOST_SUMMED):
+            while left != right and size < cycles.shape[1]:
+                if distance[left] < distance[right]:
+                    left, right = right, left
+                cycles[count, size], left, size = parent_edge[left], parent[left], size + 1
+            for rest in range(size, cycles.shape[1]):
                 cycles[count, rest] = -1
-            count += one == other
+            count += left == right
     return count
 
 
@@ -179,7 +178,7 @@ def _halved_sums(
                     activity, norm = activity + half * x[column], norm + half * half
         cut_starts[cut + 1], cut_lower[cut] = end, (bound + 1) >> 1
         violation = cut_lower[cut] - activity
-        violated = violation > (1 - _LONGEST) / 2 and end > cut_starts[cut]
+        violated = violation > 0.005 and end > cut_starts[cut]
         efficacies[cut] = violation * violation / norm if violated else 0.0
 
 
@@ -199,7 +198,7 @@ def zero_half_cuts(
     for first in range(0, min(len(sources), most), per_call):
         some = sources[first : first + per_call]
         found = _odd_cycles.sized(items)(
-            *graph[:5], some, _MOST_VISITS, _CYCLES_PER_SOURCE, cycles[count:]
+            *graph[:3], some, int(_LONGEST * _UNITS), _MOST_VISITS, _CYCLES_PER_SOURCE, cycles[count:]
         )
         count += found
         if not found or count >= wanted or run.expired():
@@ -219,11 +218,13 @@ def zero_half_cuts(
 
 
 def _graph(rows: SparseRows, x: Array, items: int) -> Graph:
-    ends, lengths = np.empty((3 * rows.size, 2), np.int64), np.empty(3 * rows.size)
-    odd, row_of = np.empty((2, 3 * rows.size), np.int64)
-    count = _edges.sized(items)(*rows, x, _HOP, ends, lengths, odd, row_of)
-    nodes = ends[:count].ravel()
+    """The graph of the fractional variables that some edge joins, numbered from 0."""
+    ends = np.empty((3 * rows.size, 2), np.int32)
+    costs, row_of = np.empty((2, 3 * rows.size), np.int32)
+    count = _edges.sized(items)(*rows, x, _HOP, _FRACTIONAL, _LONGEST, ends, costs, row_of)
+    degrees = np.bincount(ends[:count].ravel())
+    numbers = (degrees > 0).cumsum(dtype=np.int32) - 1
+    nodes, degrees = numbers[ends[:count].ravel()], degrees[degrees > 0]
     # NumPy sorts 16-bit keys in linear time.
-    by_node = nodes.astype(np.min_scalar_type(len(x))).argsort(kind="stable")
-    starts = starts_of(np.bincount(nodes, minlength=len(x)))
-    return Graph(starts, by_node // 2, ends, lengths, odd, row_of)
+    by_node = nodes.astype(np.min_scalar_type(len(degrees))).argsort(kind="stable")
+    return Graph(starts_of(degrees), nodes[by_node ^ 1], costs[by_node // 2], row_of[by_node // 2])

@@ -207,7 +207,7 @@ class Relaxation:
         # No sum below can exceed this times the scale, so none overflows.
         largest = 1 + np.abs(self.costs).sum(dtype=float)
         for (rows, _), y in zip(pools, duals, strict=True):
-            largest += 2 * cuts.LARGEST_COEFFICIENT * (float(rows.lengths @ y) + y.sum())
+            largest += 2 * cuts.LARGEST_COEFFICIENT * float(((1 + rows.lengths) * y).sum())
         if not largest < 2**61:
             duals, largest = [np.zeros_like(y) for y in duals], 2**61
         scale = 1 << min(30, 61 - int(np.ceil(np.log2(largest))))

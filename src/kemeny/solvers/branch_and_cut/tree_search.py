@@ -44,6 +44,7 @@ class _Subtree:
     """Open nodes, the deepest last, and what has come of the closed ones."""
 
     root: RootNode
+    root_bound: int
     rng: np.random.Generator
     stack: list[Node] = field(default_factory=list)
     found: list[tuple[Array, int]] = field(default_factory=list)
@@ -59,7 +60,7 @@ class _Subtree:
             node = self.stack.pop()
             if node.bound < cutoff:
                 before = node.relaxation.work
-                node, last = solve_node(node, cutoff, self.rng, run)
+                node, last = solve_node(node, cutoff, self.root_bound, self.rng, run)
                 budget -= node.relaxation.work - before + _WORK_PER_NODE
                 self.nodes += 1
             if node.bound < cutoff:
@@ -83,8 +84,9 @@ def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
     ``count`` is told how many more nodes are solved.
     """
     incumbent, recorded = root.incumbent, root.relaxation.tree is not None
-    subtrees = [_Subtree(root, rng) for rng in root.rng.spawn(1 if recorded else _SUBTREES)]
-    subtrees[0].stack.append(_first_node(root))
+    first, rngs = _first_node(root), root.rng.spawn(1 if recorded else _SUBTREES)
+    subtrees = [_Subtree(root, first.bound, rng) for rng in rngs]
+    subtrees[0].stack.append(first)
     began, trial, end = clock.now(), run.remaining() / 10, End.OUT_OF_TIME
     kept_aside: deque[tuple[Array, int]] = deque()
     while not run.expired():
