@@ -81,20 +81,20 @@ class Formulation:
 
         A triple (i, i, k) stands for the weak model's t_ik >= 0, that is x_ik + x_ki <= 1.
         """
-        tails, heads = triples[:, [0, 1, 0]], triples[:, [1, 2, 2]]
-        coefficients = np.tile(np.array([1, 1, -1], np.int8), (len(triples), 1))
-        lower = np.zeros(len(triples), np.int64)
+        # A row for each of the three entries, since NumPy is slow along a short last axis.
+        tails, heads = triples.T[[0, 1, 0]], triples.T[[1, 2, 2]]
+        signs = np.array([[1], [1], [-1]], np.int8)
         if self.weak:
-            pair = triples[:, 0] == triples[:, 1]
-            tails[pair, 0], heads[pair, 0] = triples[pair, 2], triples[pair, 0]
-            coefficients[pair], lower[pair] = (-1, -1, 0), -1
+            pair = tails[0] == heads[0]
+            tails[0] = np.where(pair, heads[2], tails[0])
+            coefficients = np.where(pair, np.array([[-1], [-1], [0]], np.int8), signs)
+            lower = -pair.astype(np.int64)
         else:
-            flipped = tails > heads
-            lower -= (coefficients * flipped).sum(axis=1)
-            coefficients[flipped] *= -1
+            flipped = signs * (tails > heads)
+            coefficients, lower = signs - 2 * flipped, -flipped.sum(axis=0, dtype=np.int64)
             tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
-        columns = np.ascontiguousarray(tails * self.size + heads, np.int32)
-        return Rows(columns, coefficients, lower)
+        columns = np.ascontiguousarray((tails * self.size + heads).T, np.int32)
+        return Rows(columns, np.ascontiguousarray(coefficients.T), lower)
 
     @property
     def row_count(self) -> int:

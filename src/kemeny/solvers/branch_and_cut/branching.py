@@ -12,7 +12,7 @@ from kemeny.solvers.protocol import Run
 from kemeny.support.arrays import Array
 
 _FIRST_PASSES = 20
-_PASSES = 50
+_PASSES = 60
 _MOST_ROUNDS = 12
 # Cuts at a node serve all the nodes below it. So they pay only where there will be many of those:
 # while the node's gap is at least this share of the root's.

@@ -18,6 +18,7 @@ from kemeny.support.jit import kernel
 _LONGEST = 0.96
 # Added to each edge, so that of two equally violated cuts the sparser is found.
 _HOP = 0.01
+# A variable nearer than this to 0 or 1 is no node: it is rounded off, which loses little.
 _FRACTIONAL = 0.15
 _MOST_SUMMED = 24
 LARGEST_COEFFICIENT = _MOST_SUMMED // 2
@@ -26,7 +27,9 @@ _CYCLES_PER_SOURCE = 20
 _SOURCES_PER_CALL = 100
 # Of so many cycles, the one with the deepest cut is kept.
 _CYCLES_PER_CUT = 2
+# The search counts lengths in whole numbers, so many to 1.
 _UNITS = 2**16
+# The bits of an entry of its queue that hold the node.
 _NODE = 2**32 - 1
 
 
@@ -49,9 +52,6 @@ def _edges(
     coefficients: Array,
     lower: Array,
     x: Array,
-    hop: float,
-    fractional: float,
-    longest: float,
     ends: Array,
     costs: Array,
     rows: Array,
@@ -63,7 +63,7 @@ def _edges(
     """
     count, top, offsets = 0, np.empty(3, np.int64), np.empty(3)
     for row in range(len(lower)):
-        slack, lost, parity = -1.0 * lower[row], hop, lower[row]
+        slack, lost, parity = -1.0 * lower[row], _HOP, lower[row]
         offsets[0] = offsets[1] = offsets[2] = 0
         for entry in range(starts[row], starts[row + 1]):
             value = x[columns[entry]]
@@ -78,7 +78,7 @@ def _edges(
         for one in range(3):
             other = (one + 1) % 3
             length = max(slack, 0.0) + lost - offsets[one] - offsets[other]
-            if min(offsets[one], offsets[other]) > fractional and length < longest:
+            if min(offsets[one], offsets[other]) > _FRACTIONAL and length < _LONGEST:
                 ends[count, 0], ends[count, 1] = top[one], top[other]
                 costs[count], rows[count] = 2 * int(length * _UNITS) + (parity & 1), row
                 count += 1
@@ -178,7 +178,7 @@ def _halved_sums(
                     activity, norm = activity + half * x[column], norm + half * half
         cut_starts[cut + 1], cut_lower[cut] = end, (bound + 1) >> 1
         violation = cut_lower[cut] - activity
-        violated = violation > 0.005 and end > cut_starts[cut]
+        violated = violation > (1 - _LONGEST) / 2 and end > cut_starts[cut]
         efficacies[cut] = violation * violation / norm if violated else 0.0
 
 
@@ -192,13 +192,13 @@ def zero_half_cuts(
     """
     graph = _graph(rows, x, items)
     sources = rng.permutation(np.flatnonzero(np.diff(graph.starts) > 1))
-    wanted, count = _CYCLES_PER_CUT * most, 0
+    wanted, count, longest = _CYCLES_PER_CUT * most, 0, int(_LONGEST * _UNITS)
     per_call = min(_SOURCES_PER_CALL, 1 + wanted // _CYCLES_PER_SOURCE)
     cycles = np.empty((wanted + per_call * _CYCLES_PER_SOURCE, _MOST_SUMMED), np.int64)
     for first in range(0, min(len(sources), most), per_call):
         some = sources[first : first + per_call]
         found = _odd_cycles.sized(items)(
-            *graph[:3], some, int(_LONGEST * _UNITS), _MOST_VISITS, _CYCLES_PER_SOURCE, cycles[count:]
+            *graph[:3], some, longest, _MOST_VISITS, _CYCLES_PER_SOURCE, cycles[count:]
         )
         count += found
         if not found or count >= wanted or run.expired():
@@ -221,7 +221,7 @@ def _graph(rows: SparseRows, x: Array, items: int) -> Graph:
     """The graph of the fractional variables that some edge joins, numbered from 0."""
     ends = np.empty((3 * rows.size, 2), np.int32)
     costs, row_of = np.empty((2, 3 * rows.size), np.int32)
-    count = _edges.sized(items)(*rows, x, _HOP, _FRACTIONAL, _LONGEST, ends, costs, row_of)
+    count = _edges.sized(items)(*rows, x, ends, costs, row_of)
     degrees = np.bincount(ends[:count].ravel())
     numbers = (degrees > 0).cumsum(dtype=np.int32) - 1
     nodes, degrees = numbers[ends[:count].ravel()], degrees[degrees > 0]

@@ -113,7 +113,8 @@ class Relaxation:
         """Add {0, ½} cuts that the point violates, and drop slack ones. How many."""
         tight = self._activated(self.separator.nearly_tight(self.point, rng), rng)
         rows = self.triples.rows.plus(self.cycles.rows).plus(tight)
-        new, summed = cuts.zero_half_cuts(rows, self.x, most, self.model.size, rng, run)
+        with out_of_turn():
+            new, summed = cuts.zero_half_cuts(rows, self.x, most, self.model.size, rng, run)
         if self.tree is not None:
             for at, parents in enumerate(summed):
                 cut, parents = new.take(np.array([at])), rows.take(parents[parents >= 0])

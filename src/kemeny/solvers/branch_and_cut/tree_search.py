@@ -5,6 +5,7 @@ then do they share their rankings and nodes, in a fixed order. So the search tak
 on any number of threads.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,11 +23,12 @@ from kemeny.support.arrays import Array
 from kemeny.support.threads import together
 
 _SUBTREES = 4
-# Entries that a subtree visits between two meetings: some tens of milliseconds.
+# Entries that a subtree visits between two meetings: some tens of milliseconds, and several nodes.
 _WORK = 15_000_000
+_PASSES_PER_MEETING = 600
 _WORK_PER_NODE = 500_000
-# In a relaxation this small, only the passes are long enough to run side by side.
-_FEW_ENTRIES = 200_000
+# With so few items, only the passes and the search for cuts are long enough to run side by side.
+_FEW_ITEMS = 150
 # A tree that at its present rate would need this many times the time left stands aside once, and
 # leaves this share of the time to the search for rankings.
 _SLOW = 300
@@ -52,10 +54,9 @@ class _Subtree:
     share_closed: float = 0.0
     stalled: bool = False
 
-    def work(self, budget: int, run: Run) -> None:
+    def work(self, budget: int, cutoff: int, run: Run) -> None:
         """Solve nodes until the budget is used up."""
         incumbent = self.root.incumbent
-        cutoff = incumbent.cutoff
         while self.stack and budget > 0 and not self.stalled and not run.expired():
             node = self.stack.pop()
             if node.bound < cutoff:
@@ -89,10 +90,16 @@ def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
     subtrees[0].stack.append(first)
     began, trial, end = clock.now(), run.remaining() / 10, End.OUT_OF_TIME
     kept_aside: deque[tuple[Array, int]] = deque()
+    meetings, work = 0, max(_WORK, _PASSES_PER_MEETING * root.relaxation.entries)
     while not run.expired():
-        budget = _WORK if all(subtree.stack for subtree in subtrees) else 1
-        tasks = [partial(subtree.work, budget, run) for subtree in subtrees if subtree.stack]
-        together(tasks, run.threads, in_turns=root.relaxation.entries < _FEW_ENTRIES)
+        budget = work if all(subtree.stack for subtree in subtrees) else 1
+        cutoff = incumbent.cutoff
+        tasks = [partial(one.work, budget, cutoff, run) for one in subtrees if one.stack]
+        meetings += 1
+        # A better ranking shrinks the tree, but the longer none turns up, the less likely one is.
+        if math.isqrt(meetings) ** 2 == meetings:
+            tasks.append(partial(root.perturb, _WORK, run))
+        together(tasks, run.threads, in_turns=root.model.size < _FEW_ITEMS)
         for subtree in subtrees:
             while subtree.found:
                 incumbent.offer(*subtree.found.pop())
@@ -109,7 +116,6 @@ def search_tree(root: RootNode, run: Run, count: Callable[[int], None]) -> End:
             search = (incumbent.local_search, incumbent.ranks, run.rng())
             kept_aside = deque(improve(*search, run.share(_SHARE_FOR_RANKINGS)), maxlen=1)
         _share_nodes(subtrees)
-        root.perturb(_WORK // 8, run)
     if kept_aside and not incumbent.proved:
         incumbent.offer(*kept_aside.pop())
     for node in reversed(subtrees[0].stack):
