@@ -17,7 +17,7 @@ _MOST_ROUNDS = 12
 # Cuts at a node serve all the nodes below it. So they pay only where there will be many of those:
 # while the node's gap is at least this share of the root's.
 _GAP_FOR_CUTS = 0.25
-_CUT_ROUNDS = 2
+_CUT_ROUNDS = 4
 _CUTS_PER_ITEM = 4
 # An integral point that is not pruned is short only of accuracy, and gets this much more.
 _PATIENT_PASSES = 400

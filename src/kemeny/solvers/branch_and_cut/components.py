@@ -96,6 +96,7 @@ def _branch_and_cut(
     root.cutting_planes(run, count)
     # Without a time limit the user waits for a proof, however long it takes.
     if incumbent.proved or run.expired() or (root.hopeless() and run.remaining() < float("inf")):
+        root.settle(run, count)
         record_root(root)
         return
     if figures.root_bound is None:

@@ -33,6 +33,10 @@ _CUTS_PER_ITEM = 8
 _ENTRIES_PER_PERTURBATION = 4_000
 # No tree closes a gap that is worth so many pairs.
 _HOPELESS_GAP = 60
+# Then the bound gets so many times the share of the time as it lags by a share of the gap.
+_SETTLING_PAYS = 4
+_MOST_TO_SETTLE = 0.35
+_SETTLED = 0.01
 
 
 class RootNode:
@@ -67,22 +71,13 @@ class RootNode:
         incumbent, relaxation = self.incumbent, self.relaxation
         cut_rounds, gap_before_cuts, settled, last_gap = 0, np.inf, 0, np.inf
         close, last_work = False, 0
-        threads = run.threads if self.model.size >= _FEWEST_FOR_THREADS else 1
         for done in range(rounds):
             if incumbent.proved or run.expired():
                 return
-            # Both work from the last round's point, so neither depends on the other's timing.
-            tasks = [partial(self._bound, done, run)]
-            if done:
-                # While the bound is on its way, rounding nearly always finds the optimum by itself.
-                work = last_work if close and done > 4 else 0
-                tasks.insert(0, partial(self._search, self.rounded(relaxation), work, run))
-            work_before = relaxation.work
-            together(tasks, threads)
-            last_work = relaxation.work - work_before
+            # While the bound is on its way, rounding nearly always finds the optimum by itself.
+            last_work = self._round(done, last_work if close and done > 4 else 0, run)
             if self.best is None:
                 return
-            incumbent.raise_bound(self.model.round_up(self.best.bound))
             after_round()
 
             gap = remaining_gap(self.model, self.best, incumbent.cutoff)
@@ -96,6 +91,17 @@ class RootNode:
                     return
                 cut_rounds, gap_before_cuts, settled = cut_rounds + 1, gap, 0
                 relaxation.add_cuts(_CUTS_PER_ITEM * self.model.size, self.rng, run)
+
+    def settle(self, run: Run, after_round: Callable[[], None]) -> None:
+        """With no proof in sight, let the bound catch up with the relaxation's optimum.
+
+        The larger the share of the gap that this promises, the more of the time it gets.
+        """
+        run = run.share(min(_MOST_TO_SETTLE, _SETTLING_PAYS * self._unsettled()))
+        work = 0
+        while self._unsettled() > _SETTLED and not run.expired():
+            work = self._round(_MOST_ROUNDS, work, run)
+            after_round()
 
     def rounded(self, relaxation: Relaxation) -> Array:
         """Keys for the incumbent's items, of a ranking near a relaxation's point."""
@@ -121,6 +127,25 @@ class RootNode:
             if self.incumbent.proved or run.expired():
                 return
             self.incumbent.perturb(run)
+
+    def _unsettled(self) -> float:
+        """How far the bound lags behind the point's cost, as a share of the gap."""
+        if self.best is None or self.incumbent.proved:
+            return 0.0
+        bound = self.best.value / self.best.scale
+        return (self.relaxation.objective() - bound) / (self.incumbent.cost - bound)
+
+    def _round(self, done: int, search_work: int, run: Run) -> int:
+        """Raise the bound, and beside that look for a better ranking. The relaxation's work."""
+        # Both work from the last round's point, so neither depends on the other's timing.
+        tasks = [partial(self._bound, done, run)]
+        if done:
+            tasks.insert(0, partial(self._search, self.rounded(self.relaxation), search_work, run))
+        before = self.relaxation.work
+        together(tasks, run.threads if self.model.size >= _FEWEST_FOR_THREADS else 1)
+        if self.best is not None:
+            self.incumbent.raise_bound(self.model.round_up(self.best.bound))
+        return self.relaxation.work - before
 
     def _bound(self, done: int, run: Run) -> None:
         if self.incumbent.proved:

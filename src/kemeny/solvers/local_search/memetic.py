@@ -23,7 +23,9 @@ _APART = 0.4
 def _breed(orders: Array, tieds: Array, values: Array, members: int, state: Array) -> None:
     """Fill the rows after the members with children, by order crossover.
 
-    A child is its mother, with a random half of the items rearranged into their father's order.
+    A child is its mother, with the items of one stretch of its father rearranged into his order.
+    Items that stand close together in a good ranking depend on each other, so they are handed down
+    together. A random subset would break up what both parents had right.
     """
     size = orders.shape[1]
     chosen = np.empty(size, np.bool_)
@@ -33,14 +35,14 @@ def _breed(orders: Array, tieds: Array, values: Array, members: int, state: Arra
             one, other = draw(state, members), draw(state, members)
             parents[parent] = one if values[one] <= values[other] else other
         mother, father = orders[parents[0]], orders[parents[1]]
-        for item in range(size):
-            chosen[item] = draw(state, 2) == 1
-        taken = 0
+        width = 2 + size // 16 + draw(state, 1 + size // 3)
+        first = draw(state, size + width) - width
+        for position in range(size):
+            chosen[father[position]] = first <= position < first + width
+        taken = max(first, 0)
         for position in range(size):
             item = mother[position]
             if chosen[item]:
-                while not chosen[father[taken]]:
-                    taken += 1
                 item = father[taken]
                 taken += 1
             orders[child, position], tieds[child, position] = item, tieds[parents[0], position]
