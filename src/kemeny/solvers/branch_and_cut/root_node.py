@@ -33,8 +33,7 @@ _CUTS_PER_ITEM = 8
 _ENTRIES_PER_PERTURBATION = 4_000
 # No tree closes a gap that is worth so many pairs.
 _HOPELESS_GAP = 60
-# Then the bound gets so many times the share of the time as it lags by a share of the gap.
-_SETTLING_PAYS = 4
+# Then the bound gets at most this share of the time, until it lags by only this share of the gap.
 _MOST_TO_SETTLE = 0.35
 _SETTLED = 0.01
 
@@ -97,7 +96,7 @@ class RootNode:
 
         The larger the share of the gap that this promises, the more of the time it gets.
         """
-        run = run.share(min(_MOST_TO_SETTLE, _SETTLING_PAYS * self._unsettled()))
+        run = run.share(min(_MOST_TO_SETTLE, self._unsettled()))
         work = 0
         while self._unsettled() > _SETTLED and not run.expired():
             work = self._round(_MOST_ROUNDS, work, run)
