@@ -13,6 +13,7 @@ import kemeny
 from kemeny import generate, instances
 from kemeny.model.costs import build_costs
 from kemeny.model.problem import Problem
+from kemeny.solvers.branch_and_cut import branching, root_node
 from tests.certificate.searches import viprchk_accepts
 from tests.oracle import CASES, cases, solve_case
 
@@ -88,6 +89,16 @@ def test_given_costs(tie, path):
     problem = Problem.from_costs(np.random.default_rng(0).integers(-20, 20, (8, 8)) / 4, tie)
     result = certified(problem, path)
     assert (result.distance, result.status) == (kemeny.solve(problem).distance, "optimal")
+
+
+def test_cuts_that_were_found_below_the_root(monkeypatch, path):
+    monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
+    profile = kemeny.Profile.from_pairwise(np.random.default_rng(2).integers(100, size=(30, 30)))
+    with_cuts = certified(profile, path)
+    monkeypatch.setattr(branching, "_CUT_ROUNDS", 0)
+    without = certified(profile, path)
+    assert with_cuts.lower_bound == with_cuts.distance == without.distance
+    assert 1 < with_cuts.statistics["nodes"] < without.statistics["nodes"]
 
 
 def test_a_run_without_time_certifies_its_bound_and_says_so(path):

@@ -18,7 +18,10 @@ from kemeny.solvers.backends import row_generation
 from kemeny.solvers.backends.outcome import Outcome
 from kemeny.solvers.branch_and_cut import auto, components, root_node, tree_search
 from kemeny.solvers.branch_and_cut.cycle_packing import packing_bound
+from kemeny.solvers.branch_and_cut.cycle_separation import CycleSeparator
 from kemeny.solvers.branch_and_cut.fixing import fix_by_reduced_cost
+from kemeny.solvers.branch_and_cut.relaxation import Relaxation
+from kemeny.solvers.branch_and_cut.separation import Point
 from kemeny.solvers.combinatorial import subsets
 from kemeny.solvers.local_search.incumbent import Incumbent
 from kemeny.solvers.local_search.search import LocalSearch
@@ -111,6 +114,47 @@ def test_every_way_to_close_a_gap_finds_the_optimum(no_search, separation, monke
         solution = auto.auto(problem, Run().within(60))
         assert problem.cost(solution.ranks) == solution.lower_bound == optimum_of(problem)
     assert path == "cuts" or len(reached) >= (10 if separation == "triangles" else 3)
+
+
+def test_cuts_below_the_root_lose_no_optimum(no_search, separation, monkeypatch):
+    monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
+    add_cuts, added = Relaxation.add_cuts, []
+
+    def counted(relaxation, *arguments):
+        assert len(relaxation.fixed)
+        added.append(add_cuts(relaxation, *arguments))
+
+    monkeypatch.setattr(Relaxation, "add_cuts", counted)
+    for seed in range(40):
+        problem = sparse_problem(seed, 19, 1)
+        solution, optimum = auto.auto(problem, Run()), subsets.strict_optimum(problem, Run())
+        assert problem.cost(solution.ranks) == solution.lower_bound == problem.cost(optimum)
+    assert sum(added) > 100
+
+
+@given(seed=seeds, rounds=st.integers(0, 60))
+def test_every_separated_cycle_is_violated_and_has_no_item_twice(seed, rounds):
+    model, rng = Formulation(sparse_problem(seed, 30, 0.3)), np.random.default_rng(seed)
+    separator = CycleSeparator(model)
+    arcs = np.arange(separator.variable_count)
+    x = np.abs(separator.cheapest(arcs) - rng.random(len(arcs)) ** 3)
+    triples, longer = separator.violated(Point(arcs, x), rounds, rng, Run())
+    rows = triples.plus(longer)
+    assert rows.size
+    for first, after, lower in zip(rows.starts, rows.starts[1:], rows.lower, strict=False):
+        own = rows.columns[first:after]
+        assert rows.coefficients[first:after] @ x[own] < lower
+        assert set(Counter(np.ravel(np.divmod(separator.columns(own), 30))).values()) == {2}
+
+
+def test_a_bound_that_lags_catches_up_with_the_relaxation():
+    root = root_node.RootNode(Incumbent(sparse_problem(0, 120, 0.5), Run()))
+    root.cutting_planes(Run(), rounds=3)
+    early = root.incumbent.bound
+    root.settle(Run(), lambda: None)
+    bound, cost = root.incumbent.bound, root.incumbent.cost
+    assert early < bound < cost
+    assert root.relaxation.objective() - bound <= 0.011 * (cost - bound)
 
 
 def test_rows_and_cuts_hold_for_every_ranking(separation):
