@@ -57,7 +57,7 @@ def search(tree, model, rng, share, depth=3):
         total = summed.sum(axis=0)
         down = (total[:-1] % 2 == 1) & (rng.random(len(total) - 1) < 0.3)
         cut = np.append((total[:-1] + 1 - 2 * down) // 2, (total[-1] - down.sum() + 1) // 2)
-        tree.cut(padded(cut[None], rng), padded(summed, rng))
+        tree.cuts(padded(cut[None], rng), padded(summed, rng), [len(summed)])
         rows = np.vstack([rows, cut])
     columns = model.columns()
     costs = model.coefficients(columns)

@@ -93,7 +93,7 @@ def test_given_costs(tie, path):
 
 def test_cuts_that_were_found_below_the_root(monkeypatch, path):
     monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
-    profile = kemeny.Profile.from_pairwise(np.random.default_rng(2).integers(100, size=(30, 30)))
+    profile = kemeny.Profile.from_pairwise(np.random.default_rng(1).integers(100, size=(32, 32)))
     with_cuts = certified(profile, path)
     monkeypatch.setattr(branching, "_CUT_ROUNDS", 0)
     without = certified(profile, path)

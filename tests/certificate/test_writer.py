@@ -80,7 +80,7 @@ def test_the_best_tree_of_a_group_counts(tmp_path):
 def test_unused_cuts_and_needless_branches_are_left_out(tmp_path):
     def tell(tree):
         tree = tree()
-        tree.cut(CYCLE_ROW._replace(lower=np.array([-2])), CYCLE_ROW.plus(CYCLE_ROW))
+        tree.cuts(CYCLE_ROW._replace(lower=np.array([-2])), CYCLE_ROW.plus(CYCLE_ROW), [2])
         tree.leaf(((1, 0),), NO_DUALS)
         tree.leaf(((1, 1),), duals(1))
 
@@ -95,9 +95,9 @@ def test_a_cut_of_a_cut_and_a_cut_that_is_its_own_row(tmp_path):
 
     def tell(tree):
         tree = tree()
-        tree.cut(CYCLE_ROW, CYCLE_ROW.take([0, 0]))
-        tree.cut(doubled, CYCLE_ROW.take([0, 0, 0, 0]))
-        tree.cut(tripled, doubled.take([0, 0, 0]))
+        tree.cuts(CYCLE_ROW, CYCLE_ROW.take([0, 0]), [2])
+        tree.cuts(doubled, CYCLE_ROW.take([0, 0, 0, 0]), [4])
+        tree.cuts(tripled, doubled.take([0, 0, 0]), [3])
         tree.leaf((), duals(1, 4, tripled))
 
     path = tmp_path / "proof.vipr"
@@ -117,7 +117,7 @@ def test_a_recording_that_is_no_proof_leaves_the_old_file(tmp_path):
 
     def with_false_cut(tree):
         tree = tree()
-        tree.cut(false_cut, CYCLE_ROW.take([0, 0]))
+        tree.cuts(false_cut, CYCLE_ROW.take([0, 0]), [2])
         tree.leaf((), duals(1, 2, false_cut))
 
     path = tmp_path / "proof.vipr"

@@ -51,7 +51,7 @@ class Derivation:
         """Write the steps, and give the number of the last: the objective over its step."""
         selection = self.selection
         for place, key in selection.cuts():
-            number = self._write_cut(output, *selection.tree.spool.get(place))
+            number = self._write_cut(output, *selection.tree.cut_at(place))
             self._row_of[key] = number - self._first_row
         objective = terms(self.variables(selection.columns), selection.costs // self._step)
         below = output.step(f"L {self._target - 1} {objective}", "asm")

@@ -4,6 +4,7 @@ import os
 import pickle
 import threading
 from array import array
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import IO, Any, Protocol
 
@@ -56,22 +57,32 @@ class Tree:
         The group, and the formulation that numbers it in that order.
     leaves
         For each leaf, the place of its path, its excess along the path, and the `Leaf`'s place.
-    cut_keys, cuts
-        For each cut, its key, and the place of the cut and the rows that it sums.
+    cut_keys, cut_places
+        For each cut, its key, and its place for `cut_at`.
     excess
         How far above the group's pair bound all its leaves are.
     """
 
     def __init__(self, items: Array, model: Formulation, spool: Spool) -> None:
         self.items, self.model, self.spool = items, model, spool
-        self.leaves, self.cut_keys, self.cuts = array("q"), array("q"), array("q")
+        self.leaves, self.cut_keys, self.cut_places = array("q"), array("q"), array("q")
+        self._cut_records = array("q")
         self.excess = 0
 
-    def cut(self, cut: Rows, summed: Rows) -> None:
-        """Hear a cut: half the sum of some rows and bounds, rounded up."""
-        row = SparseRows.of([cut])
-        self.cut_keys.append(row.keys()[0])
-        self.cuts.append(self.spool.add((row, SparseRows.of([summed]))))
+    def cuts(self, cuts: Rows, summed: Rows, counts: Sequence[int] | Array) -> None:
+        """Hear cuts. Each is half the sum of so many of the rows and some bounds, rounded up."""
+        rows = SparseRows.of([cuts])
+        place = self.spool.add((rows, SparseRows.of([summed]), np.cumsum([0, *counts])))
+        # The record has more bytes than cuts, so each cut gets a place of its own within it.
+        self._cut_records.append(place)
+        self.cut_places.extend(range(place, place + len(counts)))
+        self.cut_keys.extend(rows.keys().tolist())
+
+    def cut_at(self, place: int) -> tuple[SparseRows, SparseRows]:
+        """A cut, and the rows that it sums."""
+        record = self._cut_records[bisect_right(self._cut_records, place) - 1]
+        (cuts, summed, starts), at = self.spool.get(record), place - record
+        return cuts.between(at, at + 1), summed.between(starts[at], starts[at + 1])
 
     def leaf(self, path: Path, duals: Duals) -> None:
         """Hear a node that is not branched on. Leaves come depth first."""

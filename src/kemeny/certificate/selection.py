@@ -44,7 +44,7 @@ class Selection:
         self.rows: list[SparseRows] = []
         self.row_of: dict[int, int] = {}
         self._cut_keys, first = np.unique(np.array(tree.cut_keys, np.int64), return_index=True)
-        self._cut_places = np.array(tree.cuts, np.int64)[first]
+        self._cut_places = np.array(tree.cut_places, np.int64)[first]
         self._cuts: dict[int, int] = {}
         self._waiting: list[int] = []
 
@@ -59,7 +59,7 @@ class Selection:
         parts = [path_columns(tuple(branched))]
         while self._waiting:
             place = self._waiting.pop()
-            cut, summed = tree.spool.get(place)
+            cut, summed = tree.cut_at(place)
             self._need(summed, place)
             parts.append(cut.columns)
         self.columns = whole_pairs(model, *parts, *(rows.columns for rows in self.rows))

@@ -33,6 +33,14 @@ class SparseRows(NamedTuple):
             self.columns[entries], self.coefficients[entries], self.lengths[mask], self.lower[mask]
         )
 
+    def between(self, first: int, after: int) -> "SparseRows":
+        """The rows from one up to another."""
+        start, lengths = self.lengths[:first].sum(), self.lengths[first:after]
+        entries = slice(start, start + lengths.sum())
+        return SparseRows(
+            self.columns[entries], self.coefficients[entries], lengths, self.lower[first:after]
+        )
+
     def keys(self) -> Array:
         """A 64-bit hash of each row, whatever the order of its entries.
 

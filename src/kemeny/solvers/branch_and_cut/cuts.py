@@ -121,7 +121,7 @@ def _odd_cycles(
             queue[place[node]], place[queue[queued] & _NODE] = queue[queued], place[node]
             # A settled node is marked with the parity of its path.
             parity = 0 if node == source else settled[parent[node]] ^ costs[parent_edge[node]] & 1
-            settled[node], closing, shortest = parity, -1, longest
+            settled[node], closing, shortest = parity, np.int64(-1), longest
             for edge in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
                 other, length = np.uint32(others[edge]), least + (costs[edge] >> 1)
                 if settled[other] == 1 ^ parity ^ costs[edge] & 1:

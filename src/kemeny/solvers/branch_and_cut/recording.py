@@ -27,10 +27,11 @@ class Duals:
 class TreeRecorder(Protocol):
     """Hears one search tree."""
 
-    def cut(self, cut: Rows, summed: Rows) -> None:
-        """One cut: the sum of these rows and of bounds 0 <= x <= 1, halved and rounded up.
+    def cuts(self, cuts: Rows, summed: Rows, counts: Array) -> None:
+        """Cuts, each the sum of some rows and of bounds 0 <= x <= 1, halved and rounded up.
 
-        A row may be among them several times, and may itself be an earlier cut.
+        Cut k sums the next ``counts[k]`` rows of ``summed``. A row may be among them several times,
+        and may itself be a cut of an earlier call.
         """
 
     def leaf(self, path: Path, duals: Duals) -> None:

@@ -115,10 +115,9 @@ class Relaxation:
         rows = self.triples.rows.plus(self.cycles.rows).plus(tight)
         with out_of_turn():
             new, summed = cuts.zero_half_cuts(rows, self.x, most, self.model.size, rng, run)
-        if self.tree is not None:
-            for at, parents in enumerate(summed):
-                cut, parents = new.take(np.array([at])), rows.take(parents[parents >= 0])
-                self.tree.cut(self._by_column(cut), self._by_column(parents))
+        if self.tree is not None and new.size:
+            parents, counts = rows.take(summed[summed >= 0]), (summed >= 0).sum(axis=1)
+            self.tree.cuts(self._by_column(new), self._by_column(parents), counts)
         self.cuts = self.cuts.renewed(new, _CUT_PATIENCE, self._keys, self.model.size)
         return new.size
 
