@@ -20,14 +20,14 @@ from typing import NamedTuple
 import kemeny
 from benchmarks.common import header, row, warm_up
 from kemeny import SolverError, instances
-from kemeny.api.definition import costs_of
 from kemeny.certificate import writer
 from kemeny.certificate.derivation import Derivation
 from kemeny.certificate.output import Output
 from kemeny.certificate.selection import Selection
-from kemeny.solvers.branch_and_cut.auto import auto
-from kemeny.solvers.protocol import Run
-from kemeny.support import clock
+from kemeny.defaults import costs_of
+from kemeny.problem.run import Run
+from kemeny.solvers.auto import auto
+from kemeny.utils import clock
 
 SUITES = "papers,generated,io,sgb,preflib"
 

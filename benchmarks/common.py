@@ -10,7 +10,7 @@ import numpy as np
 import kemeny
 from kemeny import generate
 from kemeny.instances.manifest import named
-from kemeny.support import jit
+from kemeny.utils import jit
 
 
 def add_selection(parser, suites, **defaults):

@@ -7,8 +7,8 @@ from benchmarks.common import header, row
 from kemeny import generate
 from kemeny.bench import compare
 from kemeny.bench.runs import Row, gap
-from kemeny.model.costs import build_costs
-from kemeny.solvers.heuristics.ants import heuristic_information
+from kemeny.problem.costs import build_costs
+from kemeny.solvers.ants import heuristic_information
 
 COLONIES = ("aco-as", "aco-acs", "aco-mmas")
 PAPER = {"ties": False, "unranked": "last"}

@@ -25,7 +25,7 @@ from benchmarks.common import (
     selected,
     warm_up,
 )
-from kemeny.api.definition import costs_of
+from kemeny.defaults import costs_of
 from kemeny.instances.files import locate
 from models import strict
 

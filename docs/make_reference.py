@@ -13,7 +13,7 @@ MODULES = ["kemeny"] + [
     for name in "analysis report plot measures generate instances bench solvers".split()  # noqa: SIM905
 ]
 # Classes that users get back from a public function, and do not import.
-RETURNED = {"kemeny": ["kemeny.api.verifying.Verification"]}
+RETURNED = {"kemeny": ["kemeny.certificate.verifying.Verification"]}
 INTRODUCTION = """# Reference
 
 Every public function and class, from its docstring. This page is generated: change the docstring,

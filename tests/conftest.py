@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from kemeny.cli.app import run
-from kemeny.support import jit
+from kemeny.utils import jit
 
 matplotlib.use("Agg")
 settings.register_profile(

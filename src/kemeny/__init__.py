@@ -3,19 +3,18 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from kemeny.api.exporting import export
-from kemeny.api.result import Result, Score
-from kemeny.api.scoring import score
-from kemeny.api.solving import solve
-from kemeny.data.profile import Profile
-from kemeny.data.ranking import Ranking
-from kemeny.formats import read, write
-from kemeny.model.problem import Problem
-from kemeny.support.errors import Interrupted, KemenyError, KemenyWarning, SolverError
+from kemeny.io import read, write
+from kemeny.problem.problem import Problem
+from kemeny.profile import Profile
+from kemeny.ranking import Ranking
+from kemeny.result import Result, Score
+from kemeny.scoring import score
+from kemeny.solving import export, solve
+from kemeny.utils.errors import Interrupted, KemenyError, KemenyWarning, SolverError
 
 if TYPE_CHECKING:
-    from kemeny.api.modelling import Model
-    from kemeny.api.verifying import verify
+    from kemeny.certificate.verifying import verify
+    from kemeny.model.modelling import Model
 
 __all__ = [
     "Interrupted",
@@ -36,7 +35,7 @@ __all__ = [
     "write",
 ]
 
-_LATE = {"Model": "kemeny.api.modelling", "verify": "kemeny.api.verifying"}
+_LATE = {"Model": "kemeny.model.modelling", "verify": "kemeny.certificate.verifying"}
 
 
 def __getattr__(name: str) -> Any:

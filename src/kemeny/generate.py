@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.data.limits import as_weights, require_size
-from kemeny.data.names import item_names
-from kemeny.data.positions import spans
-from kemeny.data.profile import Profile
-from kemeny.data.ranking import as_ranking, ranks_of
-from kemeny.support.arrays import Array
-from kemeny.support.errors import KemenyError, require_whole
+from kemeny.profile import Profile
+from kemeny.ranking import as_ranking, ranks_of
+from kemeny.tally import spans
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError, require_whole
+from kemeny.utils.limits import as_weights, require_size
+from kemeny.utils.names import item_names
 
 __all__ = ["free_length", "gaussian", "mallows", "mixture", "plackett_luce", "top_k", "uniform"]
 

@@ -4,7 +4,7 @@ from hypothesis import given
 
 import kemeny
 from kemeny.analysis import all_optima
-from kemeny.solvers.combinatorial import subsets
+from kemeny.solvers import subsets
 from tests.oracle import CASES, cases, solve_case
 
 

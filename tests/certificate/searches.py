@@ -8,9 +8,9 @@ import numpy as np
 from scipy.optimize import linprog
 
 from kemeny.certificate import writer
-from kemeny.model.formulation import Formulation
-from kemeny.model.rows import Rows
-from kemeny.solvers.branch_and_cut.recording import Duals
+from kemeny.mip.formulation import Formulation
+from kemeny.mip.recording import Duals
+from kemeny.mip.rows import Rows
 
 SCALE = 2**30
 

@@ -11,9 +11,9 @@ from hypothesis import given
 
 import kemeny
 from kemeny import generate, instances
-from kemeny.model.costs import build_costs
-from kemeny.model.problem import Problem
-from kemeny.solvers.branch_and_cut import branching, root_node
+from kemeny.mip import branching, root_node
+from kemeny.problem.costs import build_costs
+from kemeny.problem.problem import Problem
 from tests.certificate.searches import viprchk_accepts
 from tests.oracle import CASES, cases, solve_case
 

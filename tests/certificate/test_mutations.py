@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import kemeny
-from kemeny.model.costs import build_costs
+from kemeny.problem.costs import build_costs
 from tests.certificate.searches import certify, viprchk_accepts
 from tests.oracle import Case
 

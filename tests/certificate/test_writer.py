@@ -5,10 +5,10 @@ import pytest
 
 import kemeny
 from kemeny.certificate import writer
-from kemeny.model.formulation import Formulation
-from kemeny.model.problem import Problem
-from kemeny.model.rows import Rows
-from kemeny.solvers.branch_and_cut.recording import Duals
+from kemeny.mip.formulation import Formulation
+from kemeny.mip.recording import Duals
+from kemeny.mip.rows import Rows
+from kemeny.problem.problem import Problem
 from tests.certificate.searches import certify, viprchk_accepts
 from tests.oracle import all_rankings
 

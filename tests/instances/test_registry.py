@@ -15,7 +15,7 @@ import pytest
 import kemeny
 from instances.recipes import recipes
 from kemeny import instances
-from kemeny.api.definition import costs_of
+from kemeny.defaults import costs_of
 from kemeny.instances import files, graphs
 from kemeny.instances.manifest import FOLDER, MANIFEST
 from kemeny.instances.refresh import refresh

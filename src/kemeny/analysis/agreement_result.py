@@ -8,10 +8,10 @@ import numpy as np
 
 from kemeny.analysis.listing import p_text
 from kemeny.analysis.study import listed
-from kemeny.api.result import Result
-from kemeny.api.written import Written
-from kemeny.support.arrays import Array
-from kemeny.support.text import columns_text, counted, listing, printable
+from kemeny.printing import Written
+from kemeny.result import Result
+from kemeny.utils.arrays import Array
+from kemeny.utils.text import columns_text, counted, listing, printable
 
 _SHOWN = 10
 ONLY_LISTED = (

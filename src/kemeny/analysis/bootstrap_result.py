@@ -9,10 +9,10 @@ import numpy as np
 from kemeny.analysis.intervals import span_text
 from kemeny.analysis.listing import rest_line, shown_items
 from kemeny.analysis.study import listed
-from kemeny.api.result import Result
-from kemeny.api.written import Written
-from kemeny.support.arrays import Array
-from kemeny.support.text import columns_text, counted, listing
+from kemeny.printing import Written
+from kemeny.result import Result
+from kemeny.utils.arrays import Array
+from kemeny.utils.text import columns_text, counted, listing
 
 # With fewer samples than this, a pair can hold in all of them by luck.
 FEWEST_SAMPLES = 20

@@ -7,18 +7,18 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from kemeny.analysis.budget import Budget
 from kemeny.analysis.clusters_result import Clusters
+from kemeny.analysis.options import ClusterOptions
 from kemeny.analysis.relations import relations
 from kemeny.analysis.silhouette import silhouette
 from kemeny.analysis.study import Study, levels_of, merged, prepare_for
-from kemeny.api.analysis_options import ClusterOptions
-from kemeny.api.result import Result
-from kemeny.data.profile import Profile
 from kemeny.measures.distances import require_judges
-from kemeny.support.arrays import Array
-from kemeny.support.budget import Budget
-from kemeny.support.errors import KemenyError, require_whole
-from kemeny.support.options import takes, with_defaults
+from kemeny.profile import Profile
+from kemeny.result import Result
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError, require_whole
+from kemeny.utils.options import takes, with_defaults
 
 MOST_CLUSTERS = 100
 _MOST_STEPS = 50

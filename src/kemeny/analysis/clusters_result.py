@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from kemeny.analysis.listing import side_by_side
-from kemeny.api.result import Result
-from kemeny.api.written import Written, leading
-from kemeny.data.profile import Profile
-from kemeny.support.arrays import Array
-from kemeny.support.text import columns_text, counted, number, printable
+from kemeny.printing import Written, leading
+from kemeny.profile import Profile
+from kemeny.result import Result
+from kemeny.utils.arrays import Array
+from kemeny.utils.text import columns_text, counted, number, printable
 
 
 @dataclass(frozen=True, repr=False)

@@ -13,8 +13,8 @@ import numpy as np
 from kemeny.analysis.concordance_moments import approximate_p
 from kemeny.analysis.relations import rows_by_length
 from kemeny.analysis.study import Study, merged
-from kemeny.data.profile import Profile
-from kemeny.support.arrays import Array, blocks
+from kemeny.profile import Profile
+from kemeny.utils.arrays import Array, blocks
 
 # Past this many cells in all the judges' lists squared, the approximation is close and far quicker.
 _MOST_SIMULATED = 30_000

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from kemeny.data.positions import spans
-from kemeny.data.profile import Profile
-from kemeny.data.tally import tally
-from kemeny.support.arrays import Array, blocks
+from kemeny.profile import Profile
+from kemeny.tally import spans, tally
+from kemeny.utils.arrays import Array, blocks
 
 
 def approximate_p(profile: Profile, everything: bool, rng: np.random.Generator) -> float:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kemeny.analysis.study import Study, listed
-from kemeny.api.result import Result
-from kemeny.data.profile import Profile
-from kemeny.data.tally import tally
-from kemeny.support.arrays import Array
+from kemeny.profile import Profile
+from kemeny.result import Result
+from kemeny.tally import tally
+from kemeny.utils.arrays import Array
 
 _MOST_PAIRS = 10
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from kemeny.analysis.explanation_result import Explanation, Link
 from kemeny.analysis.study import Study
-from kemeny.api.result import Result
 from kemeny.api.settings import Settings
-from kemeny.data.names import match_names, require_known
-from kemeny.data.tally import tally
+from kemeny.result import Result
 from kemeny.solvers.table import find_method
-from kemeny.support.arrays import Array
-from kemeny.support.errors import Interrupted, KemenyError
-from kemeny.support.options import takes
-from kemeny.support.text import listing, number
+from kemeny.tally import tally
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import Interrupted, KemenyError
+from kemeny.utils.names import match_names, require_known
+from kemeny.utils.options import takes
+from kemeny.utils.text import listing, number
 
 # Sums of weights in floating point that differ by less than this share are equal.
 _NOISE = 1e-12

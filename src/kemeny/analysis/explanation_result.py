@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from kemeny.api.result import Result
-from kemeny.api.written import Written
-from kemeny.support.text import columns_text, listing, number
+from kemeny.printing import Written
+from kemeny.result import Result
+from kemeny.utils.text import columns_text, listing, number
 
 _MOST_ITEMS_SPELLED_OUT = 12
 

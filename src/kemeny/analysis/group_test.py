@@ -14,10 +14,10 @@ import numpy as np
 
 from kemeny.analysis.relations import relations
 from kemeny.analysis.study import Study, merged
-from kemeny.data.profile import Profile
-from kemeny.data.tally import tally
-from kemeny.support.arrays import Array, blocks
-from kemeny.support.errors import KemenyError
+from kemeny.profile import Profile
+from kemeny.tally import tally
+from kemeny.utils.arrays import Array, blocks
+from kemeny.utils.errors import KemenyError
 
 # Dealing is not trusted alone once the noisier groups compare this many times the average of pairs.
 _UNEVEN = 1.1

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.data.names import name_key
-from kemeny.data.profile import Profile
-from kemeny.data.tables import in_row_order
-from kemeny.formats.cells import MISSING, usual_spellings
-from kemeny.formats.grid import cell_text
-from kemeny.support.arrays import Array
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import listing
+from kemeny.io.cells import MISSING, usual_spellings
+from kemeny.io.grid import cell_text
+from kemeny.profile import Profile
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.frames import in_row_order
+from kemeny.utils.names import name_key
+from kemeny.utils.text import listing
 
 MOST_GROUPS = 100
 

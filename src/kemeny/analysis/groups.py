@@ -8,13 +8,13 @@ from kemeny.analysis.group_test import GroupTest
 from kemeny.analysis.grouping import grouping
 from kemeny.analysis.groups_result import Groups
 from kemeny.analysis.intervals import from_majorities
+from kemeny.analysis.options import GroupOptions
 from kemeny.analysis.study import Study, levels_of
-from kemeny.api.analysis_options import GroupOptions
-from kemeny.api.result import Result
 from kemeny.measures.distances import require_judges
-from kemeny.support.arrays import Array
-from kemeny.support.errors import require_whole
-from kemeny.support.options import takes, with_defaults
+from kemeny.result import Result
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import require_whole
+from kemeny.utils.options import takes, with_defaults
 
 
 @takes(GroupOptions)

@@ -8,10 +8,10 @@ from kemeny.analysis.differences import Difference
 from kemeny.analysis.intervals import Interval, span_text
 from kemeny.analysis.listing import p_text, places_of, rest_line, shown_items
 from kemeny.analysis.study import listed
-from kemeny.api.result import Result
-from kemeny.api.written import Written
-from kemeny.support.arrays import Array
-from kemeny.support.text import columns_text, counted
+from kemeny.printing import Written
+from kemeny.result import Result
+from kemeny.utils.arrays import Array
+from kemeny.utils.text import columns_text, counted
 
 _DIFFERENCES_SHOWN = 5
 

@@ -11,9 +11,9 @@ from statistics import NormalDist
 import numpy as np
 
 from kemeny.analysis.study import Study
-from kemeny.api.result import Result
-from kemeny.data.tally import tally
-from kemeny.support.arrays import Array
+from kemeny.result import Result
+from kemeny.tally import tally
+from kemeny.utils.arrays import Array
 
 Interval = tuple[int, int] | None
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from kemeny.api.result import Result, Score
-from kemeny.api.written import leading
-from kemeny.support.text import counted
+from kemeny.printing import leading
+from kemeny.result import Result, Score
+from kemeny.utils.text import counted
 
 
 def shown_items(result: Score, top: int | None) -> list[int]:

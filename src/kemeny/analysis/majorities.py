@@ -8,13 +8,13 @@ from kemeny.analysis.agreement_result import Agreement
 from kemeny.analysis.concordance import concordance_p
 from kemeny.analysis.relations import rows_by_length
 from kemeny.analysis.study import Study, levels_of
-from kemeny.api.result import Result
 from kemeny.api.settings import Settings
-from kemeny.data.tally import tally
-from kemeny.support.arrays import Array
-from kemeny.support.errors import KemenyError
-from kemeny.support.graphs import bit_rows, strong_components
-from kemeny.support.options import takes
+from kemeny.result import Result
+from kemeny.tally import tally
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.graphs import bit_rows, strong_components
+from kemeny.utils.options import takes
 
 MOST_ITEMS = 3_000
 _MOST_CYCLES = 100

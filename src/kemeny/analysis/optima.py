@@ -7,23 +7,23 @@ from typing import Any, Unpack
 import numpy as np
 
 from kemeny.analysis.study import Study
-from kemeny.api.result import Result
 from kemeny.api.settings import Settings
-from kemeny.api.written import Written
-from kemeny.data.ranking import Ranking, spread
-from kemeny.model.constraints import constrain
-from kemeny.model.costs import build_costs
-from kemeny.model.rounding import rounded_problem
+from kemeny.printing import Written
+from kemeny.problem.constraints import constrain
+from kemeny.problem.costs import build_costs
+from kemeny.problem.rounding import rounded_problem
+from kemeny.problem.run import Run
+from kemeny.ranking import Ranking, spread
+from kemeny.result import Result
 from kemeny.solvers.enumeration.common_order import CommonOrder
 from kemeny.solvers.enumeration.optima import Listing, list_optima
-from kemeny.solvers.interrupt import catching_interrupt
-from kemeny.solvers.protocol import Run
 from kemeny.solvers.table import find_method
-from kemeny.support import clock
-from kemeny.support.arrays import Array
-from kemeny.support.errors import Interrupted, KemenyError, require_whole
-from kemeny.support.options import takes
-from kemeny.support.text import columns_text, counted
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import Interrupted, KemenyError, require_whole
+from kemeny.utils.interrupt import catching_interrupt
+from kemeny.utils.options import takes
+from kemeny.utils.text import columns_text, counted
 
 MOST_ITEMS = 3_000
 _SHOWN = 10

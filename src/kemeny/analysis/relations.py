@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kemeny.measures.pair_counts import BELOW
-from kemeny.support.arrays import Array, blocks
+from kemeny.utils.arrays import Array, blocks
 
 
 class Relations(NamedTuple):

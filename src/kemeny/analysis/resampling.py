@@ -8,17 +8,17 @@ from typing import Any, Unpack
 import numpy as np
 
 from kemeny.analysis.bootstrap_result import FEWEST_SAMPLES, Bootstrap
+from kemeny.analysis.budget import Budget
 from kemeny.analysis.intervals import from_samples
+from kemeny.analysis.options import BootstrapOptions
 from kemeny.analysis.study import Study, levels_of, merged, prepare_for, recounted
-from kemeny.api.analysis_options import BootstrapOptions
-from kemeny.api.result import Result
-from kemeny.data.weights import permuted_weighting
 from kemeny.measures.distances import require_judges
-from kemeny.support.arrays import Array, positions
-from kemeny.support.budget import Budget
-from kemeny.support.errors import KemenyError, require_whole
-from kemeny.support.options import takes, with_defaults
-from kemeny.support.parallel import run_tasks
+from kemeny.result import Result
+from kemeny.utils.arrays import Array, positions
+from kemeny.utils.errors import KemenyError, require_whole
+from kemeny.utils.options import takes, with_defaults
+from kemeny.utils.parallel import run_tasks
+from kemeny.weights import permuted_weighting
 
 MOST_SAMPLES = 1_000_000
 MOST_ITEMS = 3_000

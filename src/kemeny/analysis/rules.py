@@ -6,22 +6,22 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from kemeny.analysis.budget import Budget, Budgeted
 from kemeny.analysis.rules_result import Rule, Rules
 from kemeny.analysis.study import Study, merged, recounted
-from kemeny.api.followed import weight_followed
-from kemeny.api.result import Result
 from kemeny.api.settings import Definition, Search
-from kemeny.data.profile import Profile
-from kemeny.model.costs import Costs, build_costs
-from kemeny.solvers.checked import run_checked
-from kemeny.solvers.heuristics import bradley_terry, voting, voting_paths
-from kemeny.solvers.protocol import Run, Solver
-from kemeny.support import clock
-from kemeny.support.arrays import Array
-from kemeny.support.budget import Budget, Budgeted
-from kemeny.support.errors import Interrupted, KemenyError
-from kemeny.support.options import takes
-from kemeny.support.spelling import spell
+from kemeny.problem.checked import run_checked
+from kemeny.problem.costs import Costs, build_costs
+from kemeny.problem.run import Run, Solver
+from kemeny.profile import Profile
+from kemeny.result import Result
+from kemeny.scoring import weight_followed
+from kemeny.solvers import bradley_terry, voting, voting_paths
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import Interrupted, KemenyError
+from kemeny.utils.options import takes
+from kemeny.utils.spelling import spell
 
 FOLDS = 5
 MOST_ITEMS = min(voting_paths.MOST_ITEMS, bradley_terry.MOST_ITEMS)

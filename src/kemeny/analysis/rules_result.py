@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kemeny.api.figures import percent
-from kemeny.api.result import Result
-from kemeny.api.written import Written
-from kemeny.data.ranking import Ranking
-from kemeny.support.text import columns_text, counted, listing, number
+from kemeny.printing import Written
+from kemeny.ranking import Ranking
+from kemeny.result import Result
+from kemeny.utils.text import columns_text, counted, listing, number, percent
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from kemeny.analysis.study import Study
-from kemeny.data.profile import Profile
-from kemeny.support.arrays import Array
+from kemeny.profile import Profile
+from kemeny.utils.arrays import Array
 
 _SILHOUETTE_ROWS = 1_000
 

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.api.definition import definition
-from kemeny.api.result import Result
 from kemeny.api.settings import Distance, Settings
-from kemeny.api.solving import solve
-from kemeny.data.profile import Profile, Unranked
-from kemeny.data.weights import Penalties, frequency_weights, placed_penalties
-from kemeny.formats.objects import as_profile
+from kemeny.defaults import definition
+from kemeny.io.objects import as_profile
 from kemeny.measures.pair_counts import Pairs, count_pairs, prepared
-from kemeny.support import jit
-from kemeny.support.arrays import Array
-from kemeny.support.errors import KemenyError, require_seconds
-from kemeny.support.options import declared, given_of, with_defaults
-from kemeny.support.spelling import spell
+from kemeny.profile import Profile, Unranked
+from kemeny.result import Result
+from kemeny.solving import solve
+from kemeny.utils import jit
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError, require_seconds
+from kemeny.utils.options import declared, given_of, with_defaults
+from kemeny.utils.spelling import spell
+from kemeny.weights import Penalties, frequency_weights, placed_penalties
 
 # With more comparisons than this ahead, compiling the tally pays.
 _WORTH_COMPILING = 5e8

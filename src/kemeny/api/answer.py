@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 
 from kemeny.api.conditions import Conditions
-from kemeny.api.result import Result
-from kemeny.api.scoring import scored
-from kemeny.model.costs import Costs
-from kemeny.model.neighbours import equal_neighbours
-from kemeny.solvers.protocol import Solution, Statistics
-from kemeny.support import clock
-from kemeny.support.arrays import Array
-from kemeny.support.spelling import spell
+from kemeny.problem.costs import Costs
+from kemeny.problem.neighbours import equal_neighbours
+from kemeny.problem.run import Solution, Statistics
+from kemeny.result import Result
+from kemeny.scoring import scored
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array
+from kemeny.utils.spelling import spell
 
 TOLERANCE = 1e-9
 _MOST_RECOUNTED = 50

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
-from kemeny.model.costs import Costs
-from kemeny.solvers.options import resolve_options
-from kemeny.solvers.protocol import Run, Solver
+from kemeny.problem.costs import Costs
+from kemeny.problem.parameters import resolve_options
+from kemeny.problem.run import Run, Solver
 from kemeny.solvers.table import METHODS, Method, find_method
-from kemeny.support import clock
-from kemeny.support.errors import KemenyError, require_seconds, require_whole
-from kemeny.support.parallel import cores
-from kemeny.support.spelling import spell
-from kemeny.support.text import printable
+from kemeny.utils import clock
+from kemeny.utils.errors import KemenyError, require_seconds, require_whole
+from kemeny.utils.parallel import cores
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import printable
 
 if TYPE_CHECKING:
-    from kemeny.solvers.backends.backend import Backend
+    from kemeny.mip.backends.backend import Backend
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Conditions:
             options = resolve_options(name, method.options, options)
         if method.backend:
             with clock.paused():
-                from kemeny.solvers.backends.backend import Backend
+                from kemeny.mip.backends.backend import Backend
             if asked["start"] is not None and not options.warm_start:
                 raise KemenyError(f"{spell('start')} is a warm start, and warm_start is false.")
             backend = Backend(name, options)
@@ -70,7 +70,7 @@ class Conditions:
         if self.backend is None:
             return self.method.solver
         with clock.paused():
-            from kemeny.solvers.backends.named import solve_on
+            from kemeny.mip.backends.named import solve_on
         return partial(solve_on, self.backend)
 
     def on(self, costs: Costs, stop: threading.Event) -> Self:

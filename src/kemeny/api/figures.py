@@ -1,13 +1,12 @@
 """The lines of figures under a result's table."""
 
 import math
-from decimal import ROUND_CEILING, Context
 from typing import TYPE_CHECKING
 
-from kemeny.support.text import number
+from kemeny.utils.text import number, percent, percent_up
 
 if TYPE_CHECKING:
-    from kemeny.api.result import Result, Score
+    from kemeny.result import Result, Score
 
 
 def score_figures(score: "Score") -> list[str]:
@@ -28,24 +27,6 @@ def result_figures(result: "Result", objective: str) -> list[str]:
         f"{name} {number(result.objective_value)}, {_verdict(result)}",
         ", ".join([*details, f"{result.method} in {result.seconds:.3f} s"]),
     ]
-
-
-def percent(share: float) -> str:
-    """A share that reads 0% or 100% only if it is.
-
-    >>> percent(1), percent(0.99999), percent(2 / 3)
-    ('100%', '99.9%', '66.7%')
-    """
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
-
-
-def percent_up(share: float) -> str:
-    """A share to three digits, rounded up so that "at most" stays true.
-
-    >>> percent_up(0.25), percent_up(1 / 3), percent_up(0.00003), percent_up(20)
-    ('25%', '33.4%', '0.003%', '2000%')
-    """
-    return f"{Context(3, ROUND_CEILING).create_decimal(number(100.0 * share)):f}%"
 
 
 def _followed(score: "Score") -> list[str]:

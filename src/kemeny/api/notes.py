@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kemeny.data.profile import Unranked
 from kemeny.measures.evidence import pair_kinds
-from kemeny.support.arrays import Array
-from kemeny.support.spelling import spell
-from kemeny.support.text import counted, listing, number
+from kemeny.profile import Unranked
+from kemeny.utils.arrays import Array
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import counted, listing, number
 
 if TYPE_CHECKING:
-    from kemeny.api.result import Result, Score
+    from kemeny.result import Result, Score
 
 # For each rule: what it does, and the data that it suits.
 _RULES = {

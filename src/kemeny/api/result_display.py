@@ -5,11 +5,11 @@ import math
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from kemeny.api.written import leading
-from kemeny.support.text import columns_text, printable
+from kemeny.printing import leading
+from kemeny.utils.text import columns_text, printable
 
 if TYPE_CHECKING:
-    from kemeny.api.result import Score
+    from kemeny.result import Score
 
 # How many items a prompt or a notebook shows.
 PREVIEW = 30

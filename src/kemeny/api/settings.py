@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, TypedDict, get_args
 
-from kemeny.data.profile import Unranked
-from kemeny.data.weights import Weighting
-from kemeny.solvers.protocol import Solver
-from kemeny.support.errors import require_choice
-from kemeny.support.options import Option
+from kemeny.problem.run import Solver
+from kemeny.profile import Unranked
+from kemeny.utils.errors import require_choice
+from kemeny.utils.options import Option
+from kemeny.weights import Weighting
 
 Aim = Literal["total", "worst"]
 

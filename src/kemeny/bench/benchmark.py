@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kemeny.api.solving import solve
 from kemeny.bench.contenders import Contender
 from kemeny.bench.programs import Program
 from kemeny.bench.run_file import RunFile
@@ -15,11 +14,12 @@ from kemeny.bench.subjects import Subject, suite_of
 from kemeny.bench.trials import Trial
 from kemeny.bench.worker import run_trial
 from kemeny.instances import Entry
-from kemeny.support.errors import KemenyError, SolverError, require_seconds, require_whole
-from kemeny.support.options import with_defaults
-from kemeny.support.parallel import WorkersLost, run_tasks
-from kemeny.support.spelling import spell
-from kemeny.support.text import counted, printable
+from kemeny.solving import solve
+from kemeny.utils.errors import KemenyError, SolverError, require_seconds, require_whole
+from kemeny.utils.options import with_defaults
+from kemeny.utils.parallel import WorkersLost, run_tasks
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import counted, printable
 
 _MOST_SEEDS = 100_000
 _MOST_SECONDS = 1_000_000

@@ -15,10 +15,10 @@ from kemeny.bench.rendering import render
 from kemeny.bench.runs import Row, cross_check
 from kemeny.bench.settings import Criteria, Measure, PlotFormat, Style
 from kemeny.bench.significance import pairwise_tests
-from kemeny.support.errors import KemenyError, require_choice
-from kemeny.support.options import takes, with_defaults
-from kemeny.support.spelling import spell
-from kemeny.support.text import csv_text
+from kemeny.utils.errors import KemenyError, require_choice
+from kemeny.utils.options import takes, with_defaults
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import csv_text
 
 
 class Comparison:

@@ -8,11 +8,11 @@ from typing import Any
 
 from kemeny.bench.plugins import Function, Plugin, find_plugin, pack_function
 from kemeny.bench.programs import Program, find_program
-from kemeny.solvers.options import resolve_options
+from kemeny.problem.parameters import resolve_options
 from kemeny.solvers.table import METHODS, find_method
-from kemeny.support.errors import KemenyError
-from kemeny.support.spelling import spell
-from kemeny.support.text import listing, printable
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import listing, printable
 
 _WITH_SETTINGS = re.compile(r"([^\[\]]+?)\s*(?:\[([^\[\]]*)\])?")
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^\[\]]*\])")

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from kemeny.bench import rank_plots, time_plots
 from kemeny.bench.measurements import Measurements
 from kemeny.plot import label, save
-from kemeny.support.errors import KemenyError
+from kemeny.utils.errors import KemenyError
 
 
 def write_figures(measured: Measurements, target: float, folder: Path, suffix: str) -> list[Path]:

@@ -11,9 +11,9 @@ import numpy as np
 from kemeny.bench.runs import Row, excess, gap
 from kemeny.instances.manifest import registry
 from kemeny.solvers.table import METHODS
-from kemeny.support.arrays import Array
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import listing
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import listing
 
 # Stands for a failed run where the ranks and tests need a number: worse than any other.
 WORST = 1e12

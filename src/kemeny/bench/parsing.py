@@ -12,10 +12,10 @@ from typing import Any
 from kemeny.bench.runs import FORMAT, HEADER, Row, excess
 from kemeny.bench.subjects import suite_of
 from kemeny.bench.traces import Trace
-from kemeny.formats import sources
-from kemeny.formats.cells import numbers
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import listing, unguard_formula
+from kemeny.io import sources
+from kemeny.io.cells import numbers
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import listing, unguard_formula
 
 _TEXT = ("instance", "method", "status", "options", "problem", "error", "versions", "suite")
 _NEEDED = ("instance", "method", "seed", "distance", "status", "seconds")

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kemeny.solvers.protocol import Solver
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import printable
+from kemeny.problem.run import Solver
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import printable
 
 
 @dataclass(frozen=True)

@@ -19,12 +19,12 @@ from typing import IO
 import numpy as np
 
 from kemeny.bench import processes
-from kemeny.model.problem import Problem
-from kemeny.solvers.protocol import Run, Solver
-from kemeny.support import clock
-from kemeny.support.arrays import Array, common_divisor
-from kemeny.support.errors import KemenyError, SolverError
-from kemeny.support.text import listing, printable
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run, Solver
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array, common_divisor
+from kemeny.utils.errors import KemenyError, SolverError
+from kemeny.utils.text import listing, printable
 
 MOST_OUTPUT = 64 * 2**20
 # How long a program has to print its answer: when its own clock runs out, and when asked to end.

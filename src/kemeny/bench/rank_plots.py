@@ -11,7 +11,7 @@ from kemeny.bench.sections import MEASURES
 from kemeny.bench.significance import LEVEL, cliques, critical_difference, mean_ranks
 from kemeny.bench.time_plots import SHORTEST, colour
 from kemeny.plot import label
-from kemeny.support.text import counted
+from kemeny.utils.text import counted
 
 
 def _set_height(ax: Axes, rows: float) -> None:

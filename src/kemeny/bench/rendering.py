@@ -7,8 +7,8 @@ from itertools import count
 
 from tabulate import tabulate
 
-from kemeny.support.tables import escape_latex, escape_markdown
-from kemeny.support.text import columns_text, printable
+from kemeny.printing import escape_latex, escape_markdown
+from kemeny.utils.text import columns_text, printable
 
 # What fits on a page of LaTeX's article class, in the size and spacing that are set below.
 _PAGE_ROWS = 40

@@ -10,10 +10,10 @@ from filelock import FileLock, Timeout
 
 from kemeny.bench.parsing import parse_runs
 from kemeny.bench.runs import HEADER, Row
-from kemeny.formats import sources
-from kemeny.support.errors import KemenyError
-from kemeny.support.files import write_bytes
-from kemeny.support.text import csv_text, printable
+from kemeny.io import sources
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.files import write_bytes
+from kemeny.utils.text import csv_text, printable
 
 _HEADER = csv_text([HEADER]).encode()
 _HEADER_OF_FORMAT_1 = csv_text([HEADER[: HEADER.index("format") + 1]]).encode()

@@ -11,12 +11,12 @@ from kemeny.bench.contenders import find_contenders
 from kemeny.bench.run_file import open_runs
 from kemeny.bench.settings import BenchmarkSettings
 from kemeny.bench.subjects import find_subjects
-from kemeny.data.profile import Profile
-from kemeny.formats.objects import as_profile
-from kemeny.support.errors import KemenyError, KemenyWarning
-from kemeny.support.options import takes
-from kemeny.support.spelling import spell
-from kemeny.support.text import counted, printable
+from kemeny.io.objects import as_profile
+from kemeny.profile import Profile
+from kemeny.utils.errors import KemenyError, KemenyWarning
+from kemeny.utils.options import takes
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import counted, printable
 
 
 @takes(BenchmarkSettings)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from kemeny.bench.traces import Trace
-from kemeny.support.errors import SolverError
-from kemeny.support.text import number
+from kemeny.utils.errors import SolverError
+from kemeny.utils.text import number
 
 FORMAT = 2
 MISCOUNTED = "the distance is miscounted"

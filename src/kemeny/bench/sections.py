@@ -9,7 +9,7 @@ from kemeny.bench.measurements import Measurements
 from kemeny.bench.rendering import Best, Section
 from kemeny.bench.significance import FEWEST_INSTANCES, friedman
 from kemeny.bench.summaries import Record
-from kemeny.support.text import counted, number
+from kemeny.utils.text import counted, number
 
 MEASURES = {"gap": "gap", "excess": "excess", "seconds": "time", "integral": "primal integral"}
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, TypedDict
 
 from kemeny.api.settings import Definition
-from kemeny.support.options import Option
-from kemeny.support.parallel import Workers
+from kemeny.utils.options import Option
+from kemeny.utils.parallel import Workers
 
 Measure = Literal["gap", "excess", "seconds", "integral"]
 Style = Literal["table", "markdown", "csv", "latex"]

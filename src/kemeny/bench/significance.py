@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from kemeny.support.arrays import Array
+from kemeny.utils.arrays import Array
 
 LEVEL = 0.05
 # With fewer instances, Wilcoxon's two-sided test cannot reach the 5% level at all.

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.api.definition import definition
-from kemeny.data.profile import Profile
-from kemeny.data.weights import SOURCES, pair_penalties
-from kemeny.formats.objects import as_profile
+from kemeny.defaults import definition
 from kemeny.instances import Entry, load
 from kemeny.instances.manifest import named, registry, similar, suites
-from kemeny.support.arrays import blocks
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import printable
+from kemeny.io.objects import as_profile
+from kemeny.profile import Profile
+from kemeny.utils.arrays import blocks
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import printable
+from kemeny.weights import SOURCES, pair_penalties
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from matplotlib.ticker import PercentFormatter
 from kemeny.bench.measurements import Measurements
 from kemeny.bench.runs import Row
 from kemeny.plot import label
-from kemeny.support.arrays import Array
+from kemeny.utils.arrays import Array
 
 SHORTEST = 1e-5
 # Colours alone do not tell lines apart in print.

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kemeny.support import clock
+from kemeny.utils import clock
 
 # Seconds, distance and lower bound. The bound is None in runs that came without one.
 Point = tuple[float, float, float | None]

@@ -7,17 +7,17 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from kemeny.api.scoring import score
-from kemeny.api.solving import solve
 from kemeny.bench.contenders import Contender
 from kemeny.bench.programs import Program
 from kemeny.bench.runs import MISCOUNTED, Row
 from kemeny.bench.traces import Recorder
-from kemeny.data.profile import Profile
-from kemeny.data.weights import SOURCES
-from kemeny.solvers.protocol import Solver
-from kemeny.support import clock
-from kemeny.support.errors import SolverError
+from kemeny.problem.run import Solver
+from kemeny.profile import Profile
+from kemeny.scoring import score
+from kemeny.solving import solve
+from kemeny.utils import clock
+from kemeny.utils.errors import SolverError
+from kemeny.weights import SOURCES
 
 _GRACE_SECONDS = 3
 

@@ -18,7 +18,7 @@ from kemeny.bench import processes
 from kemeny.bench.programs import stop_program
 from kemeny.bench.runs import Row
 from kemeny.bench.trials import Trial, attempt
-from kemeny.support import clock, jit
+from kemeny.utils import clock, jit
 
 _HUNG = 87
 _SERVE = "from kemeny.bench.worker import serve; serve()"

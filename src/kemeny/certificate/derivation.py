@@ -12,8 +12,8 @@ from kemeny.certificate.leaves import Leaf, Path, path_columns
 from kemeny.certificate.output import Output, terms
 from kemeny.certificate.selection import Selection
 from kemeny.certificate.sparse import SparseRows
-from kemeny.support.arrays import Array
-from kemeny.support.errors import SolverError
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import SolverError
 
 _ABSURD = "G 1 0"
 

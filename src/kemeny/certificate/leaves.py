@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kemeny.certificate.sparse import SparseRows
-from kemeny.model.formulation import Formulation
-from kemeny.support.arrays import Array, distinct
+from kemeny.mip.formulation import Formulation
+from kemeny.utils.arrays import Array, distinct
 
 # The branches from the root to a node: a column, and its value there.
 Path = tuple[tuple[int, int], ...]

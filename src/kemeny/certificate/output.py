@@ -5,7 +5,7 @@ from io import BufferedIOBase
 import numpy as np
 
 from kemeny.certificate.sparse import SparseRows
-from kemeny.support.arrays import Array
+from kemeny.utils.arrays import Array
 
 _AT_ONCE = 20_000
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from kemeny.certificate.leaves import Leaf, LeafBound, Path
 from kemeny.certificate.sparse import SparseRows
-from kemeny.model.formulation import Formulation
-from kemeny.model.rows import Rows
-from kemeny.support.arrays import Array
+from kemeny.mip.formulation import Formulation
+from kemeny.mip.rows import Rows
+from kemeny.utils.arrays import Array
 
 
 class Duals(Protocol):

@@ -16,8 +16,8 @@ from kemeny.certificate.leaves import (
 )
 from kemeny.certificate.recording import Tree
 from kemeny.certificate.sparse import SparseRows
-from kemeny.model.rows import Rows
-from kemeny.support.arrays import Array
+from kemeny.mip.rows import Rows
+from kemeny.utils.arrays import Array
 
 
 class Selection:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.model.rows import Rows
-from kemeny.support.arrays import Array
+from kemeny.mip.rows import Rows
+from kemeny.utils.arrays import Array
 
 
 class SparseRows(NamedTuple):

@@ -15,9 +15,9 @@ from kemeny.certificate.derivation import Derivation
 from kemeny.certificate.output import Output, lines, terms
 from kemeny.certificate.recording import Recording
 from kemeny.certificate.selection import Selection
-from kemeny.model.problem import Problem
-from kemeny.support.arrays import Array
-from kemeny.support.files import explaining_failure, replacing
+from kemeny.problem.problem import Problem
+from kemeny.utils.arrays import Array
+from kemeny.utils.files import explaining_failure, replacing
 
 _OPENING = """\
 % A ranking, and a proof that no ranking has a distance below the first number after RTP.

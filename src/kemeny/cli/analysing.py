@@ -6,17 +6,17 @@ from typing import Annotated, Any, ClassVar
 
 import typer
 
-from kemeny.api import analysis_options as declared
-from kemeny.api.written import Written
+from kemeny.analysis import options as declared
+from kemeny.analysis.budget import Budgeted
 from kemeny.cli import display
 from kemeny.cli.flags import Flags
 from kemeny.cli.options import Distance, File, Json, Search, Workers
 from kemeny.cli.output import Output, Top, deliver, inputs, require_output
 from kemeny.cli.reading import Reading
-from kemeny.data.profile import Profile
-from kemeny.support.budget import Budgeted
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import listing
+from kemeny.printing import Written
+from kemeny.profile import Profile
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import listing
 
 GroupBy = Annotated[
     list[str] | None,

@@ -23,8 +23,8 @@ from kemeny.cli import (
     verifying,
 )
 from kemeny.cli.flags import with_groups
-from kemeny.support.errors import KemenyError, KemenyWarning, SolverError
-from kemeny.support.spelling import as_flags
+from kemeny.utils.errors import KemenyError, KemenyWarning, SolverError
+from kemeny.utils.spelling import as_flags
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Solve": [*solving.COMMANDS, *verifying.COMMANDS],

@@ -12,8 +12,8 @@ from kemeny.cli.flags import Flags
 from kemeny.cli.instances import instances
 from kemeny.cli.options import Distance, Ties, Workers, settings
 from kemeny.cli.reading import Reading
-from kemeny.data.profile import Profile
-from kemeny.support.text import counted
+from kemeny.profile import Profile
+from kemeny.utils.text import counted
 
 
 class Conditions(Flags):

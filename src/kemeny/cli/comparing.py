@@ -8,8 +8,8 @@ import typer
 from kemeny.bench import settings
 from kemeny.cli import display
 from kemeny.cli.flags import Flags
-from kemeny.support.errors import KemenyError
-from kemeny.support.files import write_bytes
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.files import write_bytes
 
 _STYLES: dict[str, settings.Style] = {".md": "markdown", ".csv": "csv", ".tex": "latex"}
 

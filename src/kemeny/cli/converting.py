@@ -9,12 +9,12 @@ import typer
 from kemeny.cli import display
 from kemeny.cli.options import File, Json
 from kemeny.cli.reading import Reading
-from kemeny.data.profile import Profile
-from kemeny.formats import reader
-from kemeny.formats import reading as readings
-from kemeny.formats.hints import Layout, completed
-from kemeny.formats.writer import as_bytes, write
-from kemeny.support.text import printable
+from kemeny.io import reader
+from kemeny.io import reading as readings
+from kemeny.io.hints import Layout, completed
+from kemeny.io.writer import as_bytes, write
+from kemeny.profile import Profile
+from kemeny.utils.text import printable
 
 Output = Annotated[
     Path | None,

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from kemeny.support import jit
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import number, printable
+from kemeny.utils import jit
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import number, printable
 
 # A quick solve should not flash a status line.
 _QUIET_SECONDS = 0.5

@@ -7,16 +7,16 @@ from typing import Annotated, Any
 
 import typer
 
-from kemeny.api.definition import definition
 from kemeny.api.notes import rule_note
 from kemeny.cli import display
 from kemeny.cli.options import Distance, File, Json
 from kemeny.cli.output import inputs
 from kemeny.cli.reading import Reading
-from kemeny.data.profile import Unranked
+from kemeny.defaults import definition
 from kemeny.measures.distances import Measure, between_judges
-from kemeny.support.tables import SUFFIXES, write_table
-from kemeny.support.text import csv_text, printable
+from kemeny.printing import TABLE_SUFFIXES, write_table
+from kemeny.profile import Unranked
+from kemeny.utils.text import csv_text, printable
 
 
 def distance(
@@ -31,7 +31,7 @@ def distance(
     ] = None,
 ) -> None:
     """Write the matrix of a distance or correlation between all judges."""
-    display.require_writable(output, inputs(file, reading, weighing), *SUFFIXES)
+    display.require_writable(output, inputs(file, reading, weighing), *TABLE_SUFFIXES)
     profile = reading.profile(file)
     keywords = definition(profile, weighing.keywords(profile))
     del keywords["ties"]

@@ -8,8 +8,8 @@ from typing import Annotated, Any, ClassVar
 
 import typer
 
-from kemeny.support.options import declared
-from kemeny.support.spelling import flag_of
+from kemeny.utils.options import declared
+from kemeny.utils.spelling import flag_of
 
 
 class Flags:

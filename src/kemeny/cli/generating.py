@@ -9,8 +9,8 @@ from kemeny import generate as generators
 from kemeny.cli import display
 from kemeny.cli.converting import Output, emit
 from kemeny.cli.options import Seed, number_list
-from kemeny.data.limits import require_size
-from kemeny.support.errors import KemenyError, require_whole
+from kemeny.utils.errors import KemenyError, require_whole
+from kemeny.utils.limits import require_size
 
 Model = Literal["mallows", "gaussian", "plackett-luce", "uniform"]
 

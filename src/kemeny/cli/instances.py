@@ -9,7 +9,7 @@ from kemeny.cli import display
 from kemeny.cli.options import Seed
 from kemeny.instances import Entry, entry
 from kemeny.instances.manifest import MANIFEST, is_in, named, registry, require_suites
-from kemeny.support.text import columns_text, number
+from kemeny.utils.text import columns_text, number
 
 
 def instances(

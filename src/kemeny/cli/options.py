@@ -10,14 +10,14 @@ import typer
 from kemeny.api import settings as api
 from kemeny.cli.display import say
 from kemeny.cli.flags import Flags
-from kemeny.data.limits import as_weights
-from kemeny.data.names import item_names
-from kemeny.data.profile import Profile
-from kemeny.data.weights import SOURCES
-from kemeny.support import parallel
-from kemeny.support.errors import KemenyError
-from kemeny.support.options import declared
-from kemeny.support.text import listing
+from kemeny.profile import Profile
+from kemeny.utils import parallel
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.limits import as_weights
+from kemeny.utils.names import item_names
+from kemeny.utils.options import declared
+from kemeny.utils.text import listing
+from kemeny.weights import SOURCES
 
 File = Annotated[
     str, typer.Argument(metavar="FILE", help="A file, an instance's name, or - for standard input.")

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from kemeny.api.written import SUFFIXES, Written
 from kemeny.cli import display
 from kemeny.cli.options import Distance
 from kemeny.cli.reading import Reading
-from kemeny.support.errors import Interrupted
+from kemeny.printing import SUFFIXES, Written
+from kemeny.utils.errors import Interrupted
 
 Output = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write a .csv, .json, .md or .tex file.")

@@ -18,7 +18,7 @@ from kemeny.cli.output import (
     require_output,
 )
 from kemeny.cli.reading import Reading
-from kemeny.support.options import declared
+from kemeny.utils.options import declared
 
 
 class Unconstrained(Search):

@@ -4,12 +4,12 @@ import os
 
 from kemeny import instances
 from kemeny.cli.flags import Flags
-from kemeny.data.profile import Profile
-from kemeny.formats import read
-from kemeny.formats.hints import Hints, completed
 from kemeny.instances.manifest import registry, similar
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import printable
+from kemeny.io import read
+from kemeny.io.hints import Hints, completed
+from kemeny.profile import Profile
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import printable
 
 
 class Reading(Flags):

@@ -24,8 +24,8 @@ from kemeny.cli.output import (
 from kemeny.cli.reading import Reading
 from kemeny.cli.verifying import Certificate
 from kemeny.solvers.table import METHODS
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import columns_text
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import columns_text
 
 
 def solve(

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from kemeny.api.certifying import Certifying
+from kemeny.certificate.certifying import Certifying
 from kemeny.cli import display
 from kemeny.cli.flags import Flags
 from kemeny.cli.options import Distance, File, Json, Ties
 from kemeny.cli.reading import Reading
-from kemeny.support.errors import KemenyError
+from kemeny.utils.errors import KemenyError
 
 
 class Certificate(Flags):
@@ -39,7 +39,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check a certificate against the data, without trusting the solver."""
-    from kemeny.api.verifying import verify
+    from kemeny.certificate.verifying import verify
 
     endings = (".vipr", ".vipr.gz")
     if file.lower().endswith(endings) and not certificate.name.lower().endswith(endings):

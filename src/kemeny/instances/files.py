@@ -5,13 +5,13 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from kemeny.data.profile import Profile
-from kemeny.formats import read
 from kemeny.instances.description import Entry
 from kemeny.instances.graphs import read_arcs, read_pace
 from kemeny.instances.manifest import FOLDER, entry
-from kemeny.support.errors import KemenyError
-from kemeny.support.files import write_bytes
+from kemeny.io import read
+from kemeny.profile import Profile
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.files import write_bytes
 
 _GRAPH_READERS = {"arcs": read_arcs, "pace": read_pace}
 

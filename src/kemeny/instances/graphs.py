@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from kemeny.data.limits import require_size
-from kemeny.data.profile import Profile
-from kemeny.support.arrays import Array, narrowest
+from kemeny.profile import Profile
+from kemeny.utils.arrays import Array, narrowest
+from kemeny.utils.limits import require_size
 
 
 def read_arcs(path: Path) -> Profile:

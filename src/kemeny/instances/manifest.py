@@ -8,8 +8,8 @@ from pathlib import Path
 
 from kemeny.instances.description import Entry
 from kemeny.instances.storage import read_manifest
-from kemeny.support.errors import KemenyError
-from kemeny.support.text import listing
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import listing
 
 _HERE = Path(__file__).parent
 # A wheel carries the folder inside the package; a checkout has it at its root.

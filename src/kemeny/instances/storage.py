@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kemeny.instances.description import Entry
-from kemeny.support.files import write_bytes
+from kemeny.utils.files import write_bytes
 
 FORMAT = 2
 # Stands for the file's own name at the end of an address.

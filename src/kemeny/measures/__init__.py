@@ -1,6 +1,5 @@
 """Distances and correlations between rankings, and the quantities of the two papers."""
 
-from kemeny.data.weights import frequency_weights
 from kemeny.measures.consensus import (
     CombinedInput,
     combined_input,
@@ -17,6 +16,7 @@ from kemeny.measures.distances import (
     tau_b,
     tau_x,
 )
+from kemeny.weights import frequency_weights
 
 __all__ = [
     "MEASURES",

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from kemeny.data.profile import Profile, Unranked
-from kemeny.data.ranking import as_ranking, ranks_of
-from kemeny.data.tally import tally
-from kemeny.data.weights import Penalties, Weighting, pair_penalties, placed_penalties
 from kemeny.measures.distances import require_judges
 from kemeny.measures.pair_counts import rising_pairs
-from kemeny.support.arrays import Array, blocks
-from kemeny.support.errors import KemenyError
-from kemeny.support.options import takes
-from kemeny.support.spelling import spell
+from kemeny.profile import Profile, Unranked
+from kemeny.ranking import as_ranking, ranks_of
+from kemeny.tally import tally
+from kemeny.utils.arrays import Array, blocks
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.options import takes
+from kemeny.utils.spelling import spell
+from kemeny.weights import Penalties, Weighting, pair_penalties, placed_penalties
 
 # Past this, sorting each judge's items is quicker than a tally of all the pairs.
 _MOST_ITEMS_TALLIED = 1_000

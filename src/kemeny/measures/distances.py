@@ -8,13 +8,13 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, Literal, Unpack, get_args
 
-from kemeny.data.profile import Profile, Unranked
-from kemeny.data.ranking import Ranking, as_ranking
-from kemeny.data.weights import SOURCES, Weighting, placed_penalties
 from kemeny.measures.pair_counts import count_pairs, prepared, spearman
-from kemeny.support.arrays import Array
-from kemeny.support.errors import KemenyError, require_choice
-from kemeny.support.options import takes
+from kemeny.profile import Profile, Unranked
+from kemeny.ranking import Ranking, as_ranking
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError, require_choice
+from kemeny.utils.options import takes
+from kemeny.weights import SOURCES, Weighting, placed_penalties
 
 Measure = Literal["kemeny", "tau_x", "tau_b", "spearman", "hausdorff"]
 MEASURES = get_args(Measure)

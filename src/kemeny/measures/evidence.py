@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.data.profile import Profile
-from kemeny.support.arrays import Array, blocks, positions
+from kemeny.profile import Profile
+from kemeny.utils.arrays import Array, blocks, positions
 
 
 class PairKinds(NamedTuple):

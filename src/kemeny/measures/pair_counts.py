@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.data.positions import spans
-from kemeny.data.profile import Unranked
-from kemeny.data.tally import LAST
-from kemeny.data.weights import Penalties
-from kemeny.support.arrays import Array, blocks
+from kemeny.profile import Unranked
+from kemeny.tally import LAST, spans
+from kemeny.utils.arrays import Array, blocks
+from kemeny.weights import Penalties
 
 # The level of unranked items under "below": behind all others, and not compared with each other.
 BELOW = LAST - 1

@@ -12,11 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from kemeny.analysis.listing import shown_items
-from kemeny.api.result import Score
 from kemeny.plot.lettering import fit_fonts, wrapped
-from kemeny.support.errors import KemenyError, KemenyWarning
-from kemeny.support.files import replacing
-from kemeny.support.text import listing
+from kemeny.result import Score
+from kemeny.utils.errors import KemenyError, KemenyWarning
+from kemeny.utils.files import replacing
+from kemeny.utils.text import listing
 
 PICTURES = (".png", ".svg", ".pdf")
 MOST_NAMED = 60

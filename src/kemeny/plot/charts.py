@@ -10,7 +10,6 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from kemeny.analysis import Agreement, Bootstrap, Groups
 from kemeny.analysis.intervals import Interval
 from kemeny.analysis.listing import places_of
-from kemeny.api.result import Score
 from kemeny.plot.canvas import (
     BLUE,
     GREY,
@@ -22,8 +21,9 @@ from kemeny.plot.canvas import (
     position_axis,
 )
 from kemeny.plot.lettering import fit_fonts, wrapped
-from kemeny.support.arrays import Array
-from kemeny.support.errors import KemenyError
+from kemeny.result import Score
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError
 
 
 def gaps(result: Score, ax: Axes | None = None, *, top: int | None = None) -> Axes:

@@ -3,9 +3,9 @@
 from matplotlib.axes import Axes
 
 from kemeny.analysis import Optima
-from kemeny.api.written import leading
 from kemeny.plot.canvas import BLUE, GREY, plain_axes
 from kemeny.plot.lettering import fit_fonts, wrapped
+from kemeny.printing import leading
 
 INCHES_PER_NAME = 1.9
 

@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
-from kemeny.support.text import printable
+from kemeny.utils.text import printable
 
 _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _LINE = 50

@@ -4,21 +4,21 @@ from contextlib import suppress
 from typing import Any, Unpack
 
 from kemeny.analysis import Rules, all_optima
+from kemeny.analysis.budget import Budget
 from kemeny.analysis.grouping import grouping
 from kemeny.analysis.groups import groups_around
 from kemeny.analysis.majorities import agreement_with, require_few_items
+from kemeny.analysis.options import ReportOptions
 from kemeny.analysis.resampling import bootstrap_around, require_samples
 from kemeny.analysis.rules import rules_around
 from kemeny.analysis.study import Study
-from kemeny.api.analysis_options import ReportOptions
-from kemeny.api.result import Result
-from kemeny.data.weights import SOURCES
 from kemeny.measures.distances import require_judges
 from kemeny.report.page import Report
+from kemeny.result import Result
 from kemeny.solvers.table import find_method
-from kemeny.support.budget import Budget
-from kemeny.support.errors import KemenyError, require_whole
-from kemeny.support.options import takes, with_defaults
+from kemeny.utils.errors import KemenyError, require_whole
+from kemeny.utils.options import takes, with_defaults
+from kemeny.weights import SOURCES
 
 _MOST_OPTIMA = 1000
 # Past this, listing the optima would use up the time limit on nothing that the page could show.

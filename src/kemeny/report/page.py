@@ -7,11 +7,11 @@ from typing import Any
 import jinja2
 
 from kemeny.analysis import Agreement, Bootstrap, Groups, Optima, Rules
-from kemeny.api.result import Result
 from kemeny.plot.lettering import legible
 from kemeny.report import sentences, tables
 from kemeny.report.pictures import pictures
-from kemeny.support.files import write_bytes
+from kemeny.result import Result
+from kemeny.utils.files import write_bytes
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ from kemeny.analysis import Agreement, Bootstrap, Optima, Rules
 from kemeny.analysis.agreement_result import ONLY_LISTED
 from kemeny.analysis.bootstrap_result import FEWEST_SAMPLES
 from kemeny.analysis.listing import shown_items
-from kemeny.api.figures import percent_up
-from kemeny.api.result import Result
-from kemeny.support.text import counted
+from kemeny.result import Result
+from kemeny.utils.text import counted, percent_up
 
 if TYPE_CHECKING:
     from kemeny.report.page import Report

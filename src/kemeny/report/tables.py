@@ -10,9 +10,9 @@ from kemeny.analysis import Agreement, Bootstrap, Groups, Rules
 from kemeny.analysis.intervals import span_text
 from kemeny.analysis.listing import places_of, shown_items
 from kemeny.analysis.study import listed
-from kemeny.api.result import Result
-from kemeny.data.tally import tally
-from kemeny.support.arrays import Array
+from kemeny.result import Result
+from kemeny.tally import tally
+from kemeny.utils.arrays import Array
 
 Row = dict[str, Any]
 

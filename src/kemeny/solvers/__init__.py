@@ -1,12 +1,12 @@
 """The protocol that every method follows, and the built-in methods' options."""
 
-from kemeny.model.problem import Problem
-from kemeny.solvers.backends.options import BackendOptions
-from kemeny.solvers.combinatorial.emond_mason import BranchOptions
-from kemeny.solvers.heuristics.ants import AntOptions
-from kemeny.solvers.heuristics.local import LocalOptions
-from kemeny.solvers.heuristics.quick import FastOptions
-from kemeny.solvers.protocol import Run, Solution
+from kemeny.mip.backends.options import BackendOptions
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run, Solution
+from kemeny.solvers.ants import AntOptions
+from kemeny.solvers.emond_mason import BranchOptions
+from kemeny.solvers.local import LocalOptions
+from kemeny.solvers.quick import FastOptions
 
 __all__ = [
     "AntOptions",

@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 
-from kemeny.data.limits import MAX_ITEMS
-from kemeny.solvers.backends import method, options
-from kemeny.solvers.branch_and_cut import auto
-from kemeny.solvers.combinatorial import emond_mason
-from kemeny.solvers.heuristics import ants, bradley_terry, local, quick, voting, voting_paths
-from kemeny.solvers.protocol import Solver
-from kemeny.support.errors import require_choice
+from kemeny.mip.backends import method, options
+from kemeny.problem.run import Solver
+from kemeny.solvers import (
+    ants,
+    auto,
+    bradley_terry,
+    emond_mason,
+    local,
+    quick,
+    voting,
+    voting_paths,
+)
+from kemeny.utils.errors import require_choice
+from kemeny.utils.limits import MAX_ITEMS
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@ import pytest
 
 import kemeny
 from kemeny import generate
-from kemeny.model.problem import Problem
+from kemeny.mip.general.incumbent import Best
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run
 from kemeny.solvers.constrained import diagram, enumeration
-from kemeny.solvers.constrained.incumbent import Best
 from kemeny.solvers.constrained.paths import rankings_within
-from kemeny.solvers.protocol import Run
 from tests.oracle import all_rankings
 
 SIZE = 6

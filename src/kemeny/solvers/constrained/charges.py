@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from kemeny.model.constraints import Constraints
-from kemeny.model.problem import Problem
-from kemeny.solvers.backends.levels import cut_into_levels
-from kemeny.solvers.checked import run_checked
-from kemeny.solvers.protocol import Run, Solution, Solver
-from kemeny.support.arrays import Array
+from kemeny.mip.backends.levels import cut_into_levels
+from kemeny.problem.checked import run_checked
+from kemeny.problem.constraints import Constraints
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run, Solution, Solver
+from kemeny.utils.arrays import Array
 
 # Cutting an order into tiers is left out if it would take more steps than this.
 _MOST_CUTTING = 2 * 10**8

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.model.linear import Linear, Mip, Variables
-from kemeny.model.linear_ordering import OrderingModel
-from kemeny.model.linear_scaling import ROW_TOLERANCE
-from kemeny.solvers.backends.backend import Backend
-from kemeny.solvers.backends.floating_point import FEASIBILITY
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array
+from kemeny.mip.backends.backend import Backend
+from kemeny.mip.backends.floating_point import FEASIBILITY
+from kemeny.mip.linear import ConstraintMatrix, Mip, Variables
+from kemeny.mip.linear_ordering import OrderingModel
+from kemeny.mip.linear_scaling import ROW_TOLERANCE
+from kemeny.problem.run import Run
+from kemeny.utils.arrays import Array
 
 
 class Completed(NamedTuple):
@@ -110,7 +110,7 @@ class Completion:
         model, rows, point = self.model, self._coupled_rows, point.copy()
         point[free] = 0
         given, matrix = rows.matrix @ point, rows.matrix[:, free]
-        part = Linear(matrix, rows.lower - given, rows.upper - given)
+        part = ConstraintMatrix(matrix, rows.lower - given, rows.upper - given)
         variables = Variables(*(side[free - model.layout.first_own] for side in model.own))
         mip = Mip(model.objective.costs[free], variables, part.take(np.diff(matrix.indptr) > 0))
         outcome = helper.solve(mip, None, replace(run, log=None))
@@ -126,6 +126,6 @@ class Completion:
         room = self._is_inexact(rows) * FEASIBILITY * (1 + terms / 10)
         return bool(((rows.lower - room <= activities) & (activities <= rows.upper + room)).all())
 
-    def _is_inexact(self, rows: Linear) -> Array:
+    def _is_inexact(self, rows: ConstraintMatrix) -> Array:
         inexact = (rows.matrix.data % 1 != 0) | ~self._integer[rows.matrix.indices]
         return rows.per_row(np.logical_or, inexact, False)

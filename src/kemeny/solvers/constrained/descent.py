@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kemeny.model.linear import Linear
+from kemeny.mip.linear import ConstraintMatrix
+from kemeny.problem.run import Run
 from kemeny.solvers.constrained.completion import Completion
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array, dense_ranks
+from kemeny.utils.arrays import Array, dense_ranks
 
 # Rows × items² for one pass; past this the search would cost more than it gives.
 _MOST_WORK = 5e7
@@ -21,8 +21,10 @@ class Descent:
         layout, costs = self._model.layout, self._model.objective.costs
         self._worthwhile = layout.size > 1 and completion.rows.size * layout.size**2 <= _MOST_WORK
         if self._worthwhile:
-            objective = Linear.of(np.arange(layout.width)[None], costs, layout.width, 0)
-            self._matrix = Linear.stacked([objective, completion.rows], layout.width).matrix.tocsc()
+            objective = ConstraintMatrix.of(np.arange(layout.width)[None], costs, layout.width, 0)
+            self._matrix = ConstraintMatrix.stacked(
+                [objective, completion.rows], layout.width
+            ).matrix.tocsc()
             self._first_penalty = float(np.abs(objective.matrix.data).mean()) if costs.any() else 1
 
     def descend(self, ranks: Array, run: Run) -> Array:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.model.formulation import Formulation
-from kemeny.model.problem import Problem
-from kemeny.solvers.branch_and_cut.cycle_separation import CycleSeparator
-from kemeny.solvers.branch_and_cut.relaxation import Relaxation
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array
+from kemeny.mip.cycle_separation import CycleSeparator
+from kemeny.mip.formulation import Formulation
+from kemeny.mip.relaxation import Relaxation
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run
+from kemeny.utils.arrays import Array
 
 MOST_ITEMS = 62
 _MOST_ARCS = 2_000_000

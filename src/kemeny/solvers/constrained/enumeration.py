@@ -10,13 +10,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kemeny.model.linear_ordering import OrderingModel
-from kemeny.model.objectives import JudgeCosts
-from kemeny.model.problem import Problem
+from kemeny.mip.linear_ordering import OrderingModel
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run
 from kemeny.solvers.constrained.diagram import MOST_ITEMS, Diagrams, TooLargeError
+from kemeny.solvers.constrained.objectives import JudgeCosts
 from kemeny.solvers.constrained.paths import rankings_within
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array
+from kemeny.utils.arrays import Array
 
 # Below this size a back end is done before the kernels are loaded.
 _FEWEST_ITEMS = 16

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from kemeny.problem.run import Run
 from kemeny.solvers.constrained.diagram import Diagram, TooLargeError
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array
-from kemeny.support.jit import kernel
+from kemeny.utils.arrays import Array
+from kemeny.utils.jit import kernel
 
 # Each mix's room above its cheapest path counts as this much, so that 16 bits hold an arc's share.
 _ROOM = 30_000

@@ -13,15 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.model.constraints import Constraints
-from kemeny.model.requirements import Quota, Requirement
-from kemeny.solvers.backends import cpsat
+from kemeny.mip.backends import cpsat
+from kemeny.problem.constraints import Constraints
+from kemeny.problem.requirements import Quota, Requirement
+from kemeny.problem.run import Run
 from kemeny.solvers.constrained.conflict import conflict
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array, strict_ranks
-from kemeny.support.errors import KemenyError
-from kemeny.support.spelling import spell
-from kemeny.support.text import printable
+from kemeny.utils.arrays import Array, strict_ranks
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import printable
 
 Tiers = tuple[int, int]
 

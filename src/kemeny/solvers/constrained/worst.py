@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from kemeny.model.linear_ordering import OrderingModel
-from kemeny.model.objectives import JudgeCosts
+from kemeny.mip.general.incumbent import ModelSolution
+from kemeny.mip.general.search import Search, SolverSettings
+from kemeny.mip.linear_ordering import OrderingModel
+from kemeny.problem.run import Run, Statistics
 from kemeny.solvers.constrained.enumeration import Enumeration, can_enumerate
-from kemeny.solvers.constrained.incumbent import Found
-from kemeny.solvers.constrained.search import Means, Search
-from kemeny.solvers.protocol import Run, Statistics
-from kemeny.support.arrays import Array
+from kemeny.solvers.constrained.objectives import JudgeCosts
+from kemeny.utils.arrays import Array
 
 
 def minimise_worst(
-    base: OrderingModel, judges: JudgeCosts, starts: list[Array], means: Means, run: Run
-) -> Found:
+    base: OrderingModel, judges: JudgeCosts, starts: list[Array], means: SolverSettings, run: Run
+) -> ModelSolution:
     """Solve for the worst distance, and then for the total that is the objective of ``base``."""
     layout, most = base.layout, None
     if means.aided:

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.model.fixed_order import FixedOrder
-from kemeny.model.formulation import Formulation
-from kemeny.model.neighbours import equal_neighbours
-from kemeny.model.problem import Problem
-from kemeny.model.program import Program, build_program
-from kemeny.solvers.backends import cpsat
-from kemeny.solvers.backends.levels import MOST_CLAUSES, level_model
+from kemeny.mip.backends import cpsat
+from kemeny.mip.backends.levels import MOST_CLAUSES, level_model
+from kemeny.mip.fixed_order import FixedOrder
+from kemeny.mip.formulation import Formulation
+from kemeny.mip.program import Program, build_program
+from kemeny.problem.neighbours import equal_neighbours
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run
 from kemeny.solvers.enumeration.common_order import CommonOrder
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array
+from kemeny.utils.arrays import Array
 
 _MOST_ROWS = 300_000
 _MOST_NEIGHBOURS = 2_000

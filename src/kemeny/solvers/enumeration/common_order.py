@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kemeny.support.arrays import Array, positions
+from kemeny.utils.arrays import Array, positions
 
 
 class CommonOrder:

@@ -10,19 +10,19 @@ from itertools import islice, product
 
 import numpy as np
 
-from kemeny.model.decomposition import joined, split
-from kemeny.model.fixed_order import FixedOrder
-from kemeny.model.neighbours import equal_neighbours
-from kemeny.model.problem import Problem
-from kemeny.solvers.branch_and_cut.fixing import fix_by_reduced_cost
-from kemeny.solvers.branch_and_cut.root_node import RootNode
-from kemeny.solvers.combinatorial import subsets
+from kemeny.mip.fixed_order import FixedOrder
+from kemeny.mip.fixing import fix_by_reduced_cost
+from kemeny.mip.incumbent import Incumbent
+from kemeny.mip.root_node import RootNode
+from kemeny.problem.neighbours import equal_neighbours
+from kemeny.problem.problem import Problem
+from kemeny.problem.reductions import joined, split
+from kemeny.problem.run import Run
+from kemeny.solvers import subsets
 from kemeny.solvers.enumeration.alternatives import Alternatives
 from kemeny.solvers.enumeration.common_order import CommonOrder
-from kemeny.solvers.local_search.incumbent import Incumbent
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array, dense_ranks
-from kemeny.support.graphs import bit_rows, strong_components
+from kemeny.utils.arrays import Array, dense_ranks
+from kemeny.utils.graphs import bit_rows, strong_components
 
 _MOST_FIXED = 1_500
 

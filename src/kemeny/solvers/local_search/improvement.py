@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from kemeny.problem.run import Run
 from kemeny.solvers.local_search.memetic import MEMBERS, evolve
 from kemeny.solvers.local_search.search import LocalSearch
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array
+from kemeny.utils.arrays import Array
 
 Rounds = Iterator[tuple[Array, int]]
 

@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from kemeny.problem.run import Run
 from kemeny.solvers.local_search.search import LocalSearch
-from kemeny.solvers.protocol import Run
-from kemeny.support import clock
-from kemeny.support.arrays import Array
-from kemeny.support.jit import draw, kernel
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array
+from kemeny.utils.jit import draw, kernel
 
 MEMBERS = 30
 # The least distance between members at first, as a share of their mean distance.

@@ -9,8 +9,8 @@ ties ``join`` is None, and the code for them is not even compiled.
 
 import numpy as np
 
-from kemeny.support.arrays import Array
-from kemeny.support.jit import draw, helper, kernel
+from kemeny.utils.arrays import Array
+from kemeny.utils.jit import draw, helper, kernel
 
 
 @helper

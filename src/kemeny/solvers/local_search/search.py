@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kemeny.model.problem import Problem
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run
 from kemeny.solvers.local_search.moves import descend_all, perturb_windows
-from kemeny.solvers.protocol import Run
-from kemeny.support.arrays import Array, strict_ranks
-from kemeny.support.jit import random_state
+from kemeny.utils.arrays import Array, strict_ranks
+from kemeny.utils.jit import random_state
 
 # Matrix cells visited between two looks at the clock: some tens of milliseconds.
 _CELLS_PER_CALL = 100_000_000

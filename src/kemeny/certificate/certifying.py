@@ -1,0 +1,127 @@
+"""Solve with `auto`, and write the proof as a certificate."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, TypedDict
+
+from kemeny.problem.checked import run_checked
+from kemeny.problem.costs import Costs
+from kemeny.problem.run import Run, Solution
+from kemeny.solvers.auto import auto
+from kemeny.utils import clock
+from kemeny.utils.errors import KemenyError, SolverError
+from kemeny.utils.options import Option
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import printable
+
+ONLY_THE_BOUND = (
+    "The search ended before its proof did, so the certificate proves the lower bound and no more. "
+    "A solve without a certificate has more means, and may prove more in the same time."
+)
+
+
+class Certifying(TypedDict, total=False):
+    """Where the proof goes."""
+
+    certificate: Annotated[
+        str | os.PathLike[str] | None,
+        Option(
+            "Write the proof to this file, for `kemeny verify` or any checker of the VIPR format. "
+            "A name that ends in .gz is compressed.",
+            flag_type=Path,
+            metavar="FILE",
+        ),
+    ]
+
+
+def require_certifiable(path: Any, method: Any, sources: Iterable[Any], *, plain: bool) -> None:
+    """Refuse a certificate that cannot be made, before any time is spent.
+
+    Parameters
+    ----------
+    path
+        Where it is to go.
+    method
+        The method, as the user gave it.
+    sources
+        Whatever the user gave that may name a file to read.
+    plain
+        Whether the total distance is minimised with no side constraints.
+
+    Raises
+    ------
+    KemenyError
+        With the reason.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise KemenyError(f"A certificate needs the name of a file, not {path!r}.")
+    if method != "auto":
+        raise KemenyError(
+            "Only the method auto keeps the steps of its proof. "
+            f"Leave out {spell('method')} or {spell('certificate')}."
+        )
+    if not plain:
+        raise KemenyError(
+            "A certificate is about the total distance of all rankings, so it cannot cover side "
+            f"constraints or another objective. Leave out those or {spell('certificate')}."
+        )
+    name = printable(os.fspath(path))
+    if os.path.lexists(path) and not os.path.isfile(path):  # noqa: PTH113
+        raise KemenyError(f"Cannot write {name}: it is a folder, or not a plain file.")
+    if any(_same_file(path, source) for source in sources):
+        raise KemenyError(f"{name} is an input. Name another file for the certificate.")
+
+
+def _same_file(path: str | os.PathLike[str], source: Any) -> bool:
+    try:
+        return isinstance(source, str | os.PathLike) and Path(path).samefile(source)
+    except (OSError, ValueError):
+        return False
+
+
+def require_exact(costs: Costs) -> None:
+    """Refuse costs that the solver could hold only rounded."""
+    if costs.problem.rounded:
+        raise KemenyError(
+            "A certificate needs exact costs, and these had to be rounded: the weights are "
+            "irrational, as most geometric means are, or have too many digits. "
+            "Use weights with a few decimals."
+        )
+
+
+def run_certified(path: str | os.PathLike[str], costs: Costs, run: Run) -> tuple[Solution, int]:
+    """Solve with `auto`, and write the certificate whole or not at all.
+
+    Parameters
+    ----------
+    path
+        The certificate's file.
+    costs, run
+        The problem, and the conditions of the solve.
+
+    Returns
+    -------
+    tuple of Solution and int
+        As from `run_checked`. The lower bound is the one that the certificate proves.
+
+    Raises
+    ------
+    KemenyError
+        If the costs are not exact, or the file cannot be written.
+    SolverError
+        If the search's steps are no proof.
+    """
+    require_exact(costs)
+    with clock.paused():
+        from kemeny.certificate import writer
+
+    with writer.recording_for(path) as recording:
+        solution, cost = run_checked(partial(auto, recorder=recording), costs.problem, run)
+        with writer.output_file(path) as file:
+            bound = writer.write(file, recording, costs.problem, costs.placed, solution.ranks)
+            if bound > cost:
+                raise SolverError(f"The certificate's bound, {bound}, is above its cost, {cost}.")
+    return replace(solution, lower_bound=bound), cost

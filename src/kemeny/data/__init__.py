@@ -1,1 +1,0 @@
-"""Rankings and profiles, the weights on their items, and tallies of their pairs."""

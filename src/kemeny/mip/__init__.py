@@ -1,0 +1,1 @@
+"""The integer program: its relaxation, separation, cuts and tree, and the solver libraries."""

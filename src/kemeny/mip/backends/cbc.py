@@ -1,0 +1,165 @@
+"""CBC, the program that ships with PuLP.
+
+It is started here and not by PuLP, because it ignores its time limit during the first LP and so
+must be ended from outside.
+"""
+
+import functools
+import math
+import re
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pulp
+
+from kemeny.mip.backends.floating_point import in_floating_point
+from kemeny.mip.backends.outcome import Outcome
+from kemeny.mip.backends.scratch import scratch_folder
+from kemeny.mip.backends.watchdog import with_watchdog
+from kemeny.mip.linear import Mip
+from kemeny.mip.linear_files import mps_text
+from kemeny.problem.run import Run
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError, SolverError
+from kemeny.utils.text import listing, printable
+
+# Parameters of the search, its limits and its log. Tolerances and cutoffs are not among them.
+_SOUND = re.compile(
+    r".*(cuts|cutpasses|heuristic|onoff|solutions|strategy|seed|pivot|loglevel|gap|crash|pump)"
+    r"|diving.*|pivotand.*|[dr]ins|rens|vnd.*|cut(depth|length)|maxnodes|seconds|threads|timemode"
+    r"|presolve|preprocess|perturbation|scaling|strongbranching|trustpseudocosts|pumptune"
+    r"|proximitysearch|randomizedrounding|factorization|maxfactor|crossover|cholesky",
+    re.IGNORECASE,
+)
+# These would change the form of the answer, or what is solved.
+_OURS = ("direction", "printingOptions", "outputFormat", "keepNames")
+
+
+def checked(name: str, value: str) -> tuple[str, Any]:
+    """The parameter's full name, and its value."""
+    key = name.lower()
+    fitting = [full for least, full in _parameters() if key.startswith(least.lower())]
+    fitting = [full for full in fitting if full.lower().startswith(key) and full not in _OURS]
+    if not fitting:
+        raise KemenyError(f"CBC has no parameter {listing([name])} that can be set.")
+    reply = _reply(f"-{fitting[0]}", value) if re.fullmatch(r"[\w.+-]+", value) else "No match"
+    if refusal := re.search(r".*(illegal for|valid range|Possible options|No match).*", reply):
+        raise KemenyError(
+            f"CBC's parameter {fitting[0]} cannot be {listing([value])}: "
+            f"{printable(refusal[0].strip('<;'))}."
+        )
+    return fitting[0], value
+
+
+def is_sound(name: str) -> bool:
+    """Whether CBC's bound is true whatever value this parameter has."""
+    return _SOUND.fullmatch(name) is not None
+
+
+def solve(mip: Mip, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
+    """One call of CBC."""
+    try:
+        return in_floating_point(functools.partial(_solve, run=run, params=params), mip, hint)
+    except OSError as error:
+        raise SolverError(f"CBC could not be run: {error}.") from None
+
+
+def _solve(mip: Mip, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
+    names = [f"v{index}" for index in range(len(mip.costs))]
+    with scratch_folder() as (folder, guard):
+        with (folder / "model.mps").open("w") as file:
+            for text in mps_text(mip, names):
+                if run.expired():
+                    return Outcome()
+                file.write(text)
+        settings = {
+            # CBC's own limit comes a little early, so that it has time to write what it has.
+            "seconds": f"{min(0.9 * run.remaining(), 1e9):.3f}",
+            "timeMode": "elapsed",
+            "ratioGap": 0,
+            "allowableGap": 0,
+            "randomCbcSeed": 1 + run.seed % 10**9,
+        }
+        if hint is not None:
+            lines = (f"{index} v{index} {value}\n" for index, value in enumerate(hint.tolist()))
+            (folder / "start").write_text("Stopped on time - objective value 0\n" + "".join(lines))
+            settings["mipstart"] = "start"
+        flags = [w for name, value in (settings | params).items() for w in (f"-{name}", str(value))]
+        with _started(["model.mps", *flags, "-solve", "-solution", "answer"], folder) as process:
+            guard(process.pid)
+            log = with_watchdog(lambda: _read_log(process, run), process.kill, run)
+        if process.returncode == 0 and (folder / "answer").exists():
+            return _outcome((folder / "answer").read_text(), log, len(names))
+    if run.expired():
+        return Outcome()
+    raise SolverError(f"CBC failed with exit code {process.returncode}: {log[-300:]}")
+
+
+def _started(arguments: list[str], folder: Path | None = None) -> subprocess.Popen[str]:
+    return subprocess.Popen(
+        [pulp.PULP_CBC_CMD.pulp_cbc_path, *arguments],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+
+
+def _read_log(process: subprocess.Popen[str], run: Run) -> str:
+    lines = []
+    for line in process.stdout or ():
+        lines.append(line)
+        if run.log is not None:
+            run.log(line.rstrip())
+    return "".join(lines)
+
+
+def _outcome(answer: str, log: str, count: int) -> Outcome:
+    verdict = answer.partition("\n")[0]
+    values = np.zeros(count)
+    for index, value in re.findall(r"\bv(\d+)\s+(\S+)", answer):
+        values[int(index)] = float(value)
+    nodes = _last(r"^Enumerated nodes:\s+(\d+)", log)
+    counted = None if nodes is None else int(nodes)
+    if verdict.startswith(("Infeasible", "Integer infeasible")):
+        # CBC says this too when its time ends during preprocessing.
+        cut_short = "Pre-processing says infeasible" in log and _ran_out_of_time(log)
+        return Outcome(bound=-math.inf if cut_short else math.inf, nodes=counted)
+    if verdict.startswith("Optimal - ") and "integer gap" not in log:
+        value = float(verdict.split()[-1])
+        root = _last(r"At root node, .* to (\S+) in", log) if nodes else value
+        return Outcome(values, value, finished=True, nodes=counted, root_bound=root)
+    # At a limit, or within an allowed gap, the bound is only in the log.
+    printed = _last(r"^Lower bound:\s+(\S+)", log)
+    solved = verdict.startswith(("Stopped", "Optimal")) and "no integer solution" not in verdict
+    bound = -math.inf if printed is None else printed
+    return Outcome(values if solved else None, bound, nodes=counted)
+
+
+def _ran_out_of_time(log: str) -> bool:
+    limit = _last(r"^seconds was changed from \S+ to (\S+)", log)
+    spent = _last(r"^Total time.*Wallclock seconds\):\s+(\S+)", log)
+    return limit is None or spent is None or spent + 0.01 >= limit
+
+
+def _last(pattern: str, log: str) -> float | None:
+    found = re.findall(pattern, log, re.MULTILINE)
+    return float(found[-1]) if found else None
+
+
+def _reply(*arguments: str) -> str:
+    with _started([*arguments, "-quit"]) as process:
+        return process.communicate()[0]
+
+
+@functools.cache
+def _parameters() -> list[tuple[str, str]]:
+    """The shortest and the full name of each, from CBC's own list. Its actions are left out."""
+    listed = _reply("-allCommands", "all", "-?")
+    sections = re.findall(r"^(?!Actions).* parameters:\n((?: .*\n)+)", listed, re.MULTILINE)
+    words = re.findall(r"(\w+)(?:\((\w+)\))?", " ".join(sections))
+    return [(least, least + rest) for least, rest in words]

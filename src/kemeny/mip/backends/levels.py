@@ -1,0 +1,125 @@
+"""A consensus in a limited number of levels, by CP-SAT.
+
+Splitting into components and the strict shortcut are not valid here: levels are shared between
+components, and ties may be forced where none would pay.
+"""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kemeny.mip.backends import cpsat
+from kemeny.mip.backends.options import BackendOptions
+from kemeny.mip.formulation import Formulation
+from kemeny.mip.program import Program, build_program, textbook_rows
+from kemeny.mip.rows import Rows
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run, Solution, Statistics
+from kemeny.utils.arrays import Array, dense_ranks
+
+if TYPE_CHECKING:
+    from kemeny.mip.backends.backend import Backend
+
+# Transitivity follows from the levels. Its rows only strengthen the LP, so they may be left out.
+_MOST_TRANSITIVITY_ROWS = 30_000
+MOST_CLAUSES = 600_000
+
+
+def solve_in_levels(problem: Problem, run: Run, backend: "Backend | None" = None) -> Solution:
+    """The best ranking with as many levels as ``problem.tiers`` allows. ``run.start`` has that.
+
+    With a ``backend``, CP-SAT was asked for by name: it is always called, and with its options.
+    """
+    assert problem.tiers is not None
+    assert run.start is not None
+    options = BackendOptions() if backend is None else backend.options
+    ranks = _moved_between_levels(problem, run.start, run) if options.warm_start else run.start
+    cost, bound = problem.cost(ranks), problem.pair_bound
+    run.report(cost, bound)
+    if (cost == bound and backend is None) or problem.size**2 * problem.tiers[1] > MOST_CLAUSES:
+        return Solution(ranks)
+    model, program, sat, v = level_model(problem, run, all_rows=not options.lazy)
+    sat.minimize(cpsat.weighted_sum(v, program.costs))
+    if options.warm_start:
+        for variable, value in zip(v, program.values(model, ranks).tolist(), strict=True):
+            sat.add_hint(variable, value)
+    search = partial(cpsat.search, sat, run, None)
+    size = len(sat.proto.constraints), len(sat.proto.variables)
+    outcome = search() if backend is None else backend.call(search, *size, run)
+    if outcome.values is None:
+        return Solution(ranks)
+    found = program.ranks(model, outcome.values)
+    best = min(ranks, found, key=problem.cost) if options.warm_start else found
+    statistics = Statistics(1, *size, outcome.nodes)
+    return Solution(best, int(max(0, program.offset + outcome.bound)), statistics=statistics)
+
+
+def level_model(
+    problem: Problem, run: Run, *, all_rows: bool = False
+) -> tuple[Formulation, Program, Any, list[Any]]:
+    """The weak model, with each item's level tied to its order variables."""
+    assert problem.tiers is not None
+    least, most = problem.tiers
+    model = Formulation(problem, weak=True)
+    few = model.row_count <= _MOST_TRANSITIVITY_ROWS
+    rows = textbook_rows(model) if all_rows or few else Rows.empty()
+    program = build_program(model, rows, model.columns())
+    sat, v = cpsat.build(program, run)
+    # below[i][k]: item i is on level k + 1 or a later one.
+    below = [
+        [sat.new_constant(1), *(sat.new_bool_var("") for _ in range(1, most)), sat.new_constant(0)]
+        for _ in range(model.size)
+    ]
+    for index, column in enumerate(program.columns.tolist()):
+        if run.expired():
+            break
+        first, second = below[column // model.size], below[column % model.size]
+        for k in range(most):
+            sat.add_bool_or(~v[index], ~first[k], second[k + 1])
+            sat.add_bool_or(v[index], first[k], ~second[k])
+    for k in range(most):
+        for item in below:
+            sat.add_implication(item[k + 1], item[k])
+        # No level is empty while a later one is used, so each ranking is one solution.
+        on_level = sum(item[k] - item[k + 1] for item in below)
+        for item in below[: 1 if k < least else None]:
+            sat.add(on_level >= (1 if k < least else item[k + 1]))
+    return model, program, sat, v
+
+
+def cut_into_levels(problem: Problem, keys: Array, least: int, most: int) -> Array:
+    """The best way to cut the order by these keys into ``least`` to ``most`` tied runs."""
+    order, size = keys.argsort(kind="stable"), problem.size
+    # best[k, e] is the least cost, above the strict order's, of k runs over the first e items.
+    best = np.full((most + 1, size + 1), np.inf)
+    best[0, 0] = 0
+    cut = np.zeros((most + 1, size + 1), np.int64)
+    tying = np.zeros(size)
+    for end, item in enumerate(order, 1):
+        extra = problem.tie[item, order[:end]] - problem.before[order[:end], item]
+        tying[:end] += extra[::-1].cumsum()[::-1]
+        totals = best[:-1, :end] + tying[:end]
+        cut[1:, end], best[1:, end] = totals.argmin(axis=1), totals.min(axis=1)
+    ranks, end = np.zeros(size, np.int64), size
+    for level in range(least + int(best[least:, size].argmin()), 0, -1):
+        ranks[order[cut[level, end] : end]], end = level, cut[level, end]
+    return ranks
+
+
+def _moved_between_levels(problem: Problem, ranks: Array, run: Run) -> Array:
+    """Move single items to other levels while that gains, emptying none."""
+    ranks, moved = dense_ranks(ranks), True
+    while moved:
+        moved = False
+        for item in range(problem.size):
+            if run.expired():
+                return ranks
+            ahead, behind, tied = (
+                np.bincount(ranks, costs)[1:]
+                for costs in (problem.before[item], problem.before[:, item], problem.tie[item])
+            )
+            totals = tied + behind.cumsum() - behind - ahead.cumsum()
+            if totals.min() < totals[ranks[item] - 1] and (ranks == ranks[item]).sum() > 1:
+                ranks[item], moved = totals.argmin() + 1, True
+    return ranks

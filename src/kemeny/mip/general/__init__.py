@@ -1,0 +1,1 @@
+"""Branch and cut on a program with further rows and variables."""

@@ -1,0 +1,178 @@
+"""Close the gap with the relaxation alone: add rows, iterate, round, and add cuts."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from kemeny.mip.cycle_separation import CycleSeparator
+from kemeny.mip.formulation import Formulation
+from kemeny.mip.incumbent import Incumbent
+from kemeny.mip.relaxation import DualBound, Relaxation
+from kemeny.mip.separation import Separator
+from kemeny.mip.triangle_separation import TriangleSeparator
+from kemeny.problem.run import Run
+from kemeny.utils.arrays import Array
+from kemeny.utils.parallel import together
+
+# Cycles are quicker than triangles once this share of the pairs is free.
+_FREE_SHARE = 0.35
+_FIRST_PASSES = 20
+_MOST_PASSES = 300
+_MOST_ROUNDS = 400
+# Past this many entries in all the passes of a round, new rows are worth more than more passes.
+_ENTRIES_PER_ROUND = 20_000_000
+# From this size on, a round is long enough to give the search a thread of its own.
+_FEWEST_FOR_THREADS = 200
+# Rounds of rows, and then of cuts, go on while each closes at least this share of the gap.
+_ROWS_PAY = 0.02
+_CUTS_PAY = 0.02
+_MOST_CUT_ROUNDS = 30
+_CUTS_PER_ITEM = 8
+# For each item, a round of perturbations takes about as long as so many entries of a pass.
+_ENTRIES_PER_PERTURBATION = 4_000
+# No tree closes a gap that is worth so many pairs.
+_HOPELESS_GAP = 60
+# Then the bound gets at most this share of the time, until it lags by only this share of the gap.
+_MOST_TO_SETTLE = 0.35
+_SETTLED = 0.01
+
+
+class RootNode:
+    """An incumbent and the relaxation that bounds it, whose items are in the incumbent's order.
+
+    Attributes
+    ----------
+    order, place
+        The incumbent's item at each place of the formulation, and the inverse.
+    best
+        The best bound that the relaxation has given.
+    """
+
+    def __init__(self, incumbent: Incumbent, weak: bool | None = None) -> None:
+        self.incumbent = incumbent
+        self.order = incumbent.ranks.argsort(kind="stable")
+        self.place = self.order.argsort()
+        self.model = Formulation(incumbent.problem.among(self.order), weak)
+        separator: Separator
+        if self.model.weak or self.model.problem.free_share < _FREE_SHARE:
+            separator = TriangleSeparator(self.model, incumbent.ranks[self.order])
+        else:
+            separator = CycleSeparator(self.model)
+        self.relaxation = Relaxation(self.model, separator)
+        self.best: DualBound | None = None
+        self.rng = np.random.default_rng(incumbent.rng.integers(2**63))
+
+    def cutting_planes(
+        self, run: Run, after_round: Callable[[], None] = lambda: None, rounds: int = _MOST_ROUNDS
+    ) -> None:
+        """Work until there is a proof, or neither more rows nor more cuts promise one."""
+        incumbent, relaxation = self.incumbent, self.relaxation
+        cut_rounds, gap_before_cuts, settled, last_gap = 0, np.inf, 0, np.inf
+        close, last_work = False, 0
+        for done in range(rounds):
+            if incumbent.proved or run.expired():
+                return
+            # While the bound is on its way, rounding nearly always finds the optimum by itself.
+            last_work = self._round(done, last_work if close and done > 4 else 0, run)
+            if self.best is None:
+                return
+            after_round()
+
+            gap = remaining_gap(self.model, self.best, incumbent.cutoff)
+            slow = last_gap - gap < _ROWS_PAY * gap or not self.hopeless()
+            close = converged(relaxation, self.best, incumbent.cutoff)
+            settled, last_gap = settled + 1 if close and slow else 0, gap
+            if done > 4 and settled > 1 and gap >= 0 and not run.expired():
+                if self.hopeless() or cut_rounds == _MOST_CUT_ROUNDS:
+                    return
+                if gap >= gap_before_cuts * (1 - _CUTS_PAY):
+                    return
+                cut_rounds, gap_before_cuts, settled = cut_rounds + 1, gap, 0
+                relaxation.add_cuts(_CUTS_PER_ITEM * self.model.size, self.rng, run)
+
+    def settle(self, run: Run, after_round: Callable[[], None]) -> None:
+        """With no proof in sight, let the bound catch up with the relaxation's optimum.
+
+        The larger the share of the gap that this promises, the more of the time it gets.
+        """
+        run = run.share(min(_MOST_TO_SETTLE, self._unsettled()))
+        work = 0
+        while self._unsettled() > _SETTLED and not run.expired():
+            work = self._round(_MOST_ROUNDS, work, run)
+            after_round()
+
+    def rounded(self, relaxation: Relaxation) -> Array:
+        """Keys for the incumbent's items, of a ranking near a relaxation's point."""
+        return relaxation.separator.rounded(relaxation.point)[self.place]
+
+    def gap_in_pairs(self) -> float:
+        """The gap over the mean cost of a fractional pair, which is about what a branch gains."""
+        relaxation = self.relaxation
+        fractional = np.minimum(relaxation.x, 1 - relaxation.x)
+        at_stake = float((np.abs(relaxation.costs) * fractional).sum())
+        if self.best is None or not at_stake:
+            return 0.0
+        gap = remaining_gap(self.model, self.best, self.incumbent.cutoff)
+        return float(min(gap / at_stake, 1) * fractional.sum())
+
+    def hopeless(self) -> bool:
+        """Whether the gap is, by all appearances, too wide for cuts and branching to close."""
+        return self.gap_in_pairs() > _HOPELESS_GAP
+
+    def perturb(self, work: int, run: Run) -> None:
+        """Look for a better ranking, for about as long as so much work of the relaxation takes."""
+        for _ in range(0, work, _ENTRIES_PER_PERTURBATION * self.model.size):
+            if self.incumbent.proved or run.expired():
+                return
+            self.incumbent.perturb(run)
+
+    def _unsettled(self) -> float:
+        """How far the bound lags behind the point's cost, as a share of the gap."""
+        if self.best is None or self.incumbent.proved:
+            return 0.0
+        bound = self.best.value / self.best.scale
+        return (self.relaxation.objective() - bound) / (self.incumbent.cost - bound)
+
+    def _round(self, done: int, search_work: int, run: Run) -> int:
+        """Raise the bound, and beside that look for a better ranking. The relaxation's work."""
+        # Both work from the last round's point, so neither depends on the other's timing.
+        tasks = [partial(self._bound, done, run)]
+        if done:
+            tasks.insert(0, partial(self._search, self.rounded(self.relaxation), search_work, run))
+        before = self.relaxation.work
+        together(tasks, run.threads if self.model.size >= _FEWEST_FOR_THREADS else 1)
+        if self.best is not None:
+            self.incumbent.raise_bound(self.model.round_up(self.best.bound))
+        return self.relaxation.work - before
+
+    def _bound(self, done: int, run: Run) -> None:
+        if self.incumbent.proved:
+            return
+        relaxation = self.relaxation
+        relaxation.add_rows(self.rng, run)
+        if run.expired():
+            return
+        most = min(_MOST_PASSES, max(_FIRST_PASSES, _ENTRIES_PER_ROUND // (1 + relaxation.entries)))
+        relaxation.iterate(int(min(most, _FIRST_PASSES * 1.15**done)), run, tune=True)
+        bound = relaxation.dual_bound()
+        if self.best is None or bound.value * self.best.scale > self.best.value * bound.scale:
+            self.best = bound
+
+    def _search(self, keys: Array, work: int, run: Run) -> None:
+        self.incumbent.round_and_descend(keys, run)
+        self.perturb(work, run)
+
+
+def remaining_gap(model: Formulation, bound: DualBound, cutoff: int) -> float:
+    """How far a bound must still rise; negative once, rounded up, it reaches the cutoff."""
+    if model.round_up(bound.bound) >= cutoff:
+        return -1.0
+    return max(0.0, cutoff - model.step - bound.value / bound.scale)
+
+
+def converged(relaxation: Relaxation, bound: DualBound, cutoff: int, share: float = 0.25) -> bool:
+    """Whether the relaxation's optimum is, by all appearances, too low to reach the cutoff."""
+    model = relaxation.model
+    unsettled = abs(relaxation.objective() - bound.value / bound.scale)
+    return unsettled <= share * max(remaining_gap(model, bound, cutoff), 0.1 * model.step)

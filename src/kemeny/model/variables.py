@@ -1,0 +1,159 @@
+"""The PuLP variables of a `Model`, and expressions in them as rows of arrays."""
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+import pulp
+from scipy import sparse
+
+from kemeny.mip.backends.floating_point import FEASIBILITY
+from kemeny.mip.linear import ConstraintMatrix, Variables
+from kemeny.mip.linear_layout import VariableIndex
+from kemeny.mip.linear_ordering import Objective
+from kemeny.model.expressions import Expression
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import listing
+
+
+class Meaning(NamedTuple):
+    """A variable: "x" says that i is ahead of j, "t" that they tie, "top" that j is in top i."""
+
+    kind: str
+    i: int
+    j: int
+
+    def column(self, layout: VariableIndex) -> int:
+        """Its column."""
+        if self.kind == "top":
+            return layout.first_extra + layout.size * layout.lines.index(self.i) + self.j
+        return int(
+            layout.ahead(self.i, self.j) if self.kind == "x" else layout.tied(self.i, self.j)
+        )
+
+    def value(self, ranks: Array) -> int:
+        """Its value in a ranking."""
+        if self.kind == "top":
+            return int((ranks <= ranks[self.j]).sum() <= self.i)
+        first, second = ranks[self.i], ranks[self.j]
+        return int(first < second if self.kind == "x" else first == second)
+
+
+class OrderVariables:
+    """One model's variables, each made when it is first asked for."""
+
+    def __init__(self) -> None:
+        self._factory = pulp.LpProblem("kemeny")
+        self._made: dict[Meaning, Any] = {}
+        self._ranks: Array | None = None
+
+    def get(self, kind: str, i: int, j: int) -> Any:
+        """The variable with this meaning."""
+        meaning = Meaning(kind, *(sorted((i, j)) if kind == "t" else (i, j)))
+        if meaning not in self._made:
+            name = f"{kind}_{meaning.i + (kind != 'top')}_{meaning.j + 1}"
+            variable = self._made[meaning] = self._factory.add_variable(name, cat=pulp.LpBinary)
+            variable.kemeny_meaning = meaning
+            variable.varValue = None if self._ranks is None else meaning.value(self._ranks)
+        return self._made[meaning]
+
+    def total(self, before: Array, tie: Array | None, constant: float = 0) -> Any:
+        """The expression that adds up these costs of the pairs."""
+        terms: list[tuple[Any, float]] = []
+        for kind, costs in (("x", before), ("t", np.triu(before * 0 if tie is None else tie, 1))):
+            pairs, given = np.argwhere(costs).tolist(), costs[costs != 0].tolist()
+            terms += [(self.get(kind, i, j), c) for (i, j), c in zip(pairs, given, strict=True)]
+        return Expression(terms, constant)
+
+    def assign(self, ranks: Array | None) -> None:
+        """Give every variable, and those that are yet to be made, its value in a ranking."""
+        self._ranks = ranks
+        for meaning, variable in self._made.items():
+            variable.varValue = None if ranks is None else meaning.value(ranks)
+
+    def require_usable(self, expression: Any) -> None:
+        """Refuse an expression with another model's variable, or a number that is not finite."""
+        for variable, coefficient in expression.items():
+            meaning = meaning_of(variable)
+            if meaning is not None and self._made.get(meaning) is not variable:
+                raise KemenyError(f"{variable.name} is a variable of another Model.")
+            if not math.isfinite(coefficient):
+                raise KemenyError(f"{listing([variable.name])} has the coefficient {coefficient}.")
+        if not math.isfinite(expression.constant):
+            raise KemenyError(f"A constant must be finite, not {expression.constant}.")
+
+
+def meaning_of(variable: Any) -> Meaning | None:
+    """What a variable of a `Model` says; None for one of the user's."""
+    return getattr(variable, "kemeny_meaning", None)
+
+
+class Columns:
+    """The variables that occur in some expressions or rows.
+
+    Attributes
+    ----------
+    lines, own
+        Each k of an ``in_top``, and the user's own variables.
+    """
+
+    def __init__(self, expressions: Iterable[Any]) -> None:
+        # PuLP overloads == on variables, so they are told apart by identity.
+        self._used = {id(v): v for expression in expressions for v, _ in expression.items()}
+        meanings = [meaning_of(variable) for variable in self._used.values()]
+        self.lines = {one.i for one in meanings if one is not None and one.kind == "top"}
+        self.own = [v for v in self._used.values() if meaning_of(v) is None]
+        self._own_numbers = {id(variable): at for at, variable in enumerate(self.own)}
+
+    def own_variables(self) -> Variables:
+        """The bounds and kinds of the user's variables."""
+        lower = [-np.inf if v.lowBound is None else v.lowBound for v in self.own]
+        upper = [np.inf if v.upBound is None else v.upBound for v in self.own]
+        for variable, least, most in zip(self.own, lower, upper, strict=True):
+            if not least <= most:
+                raise KemenyError(f"{listing([variable.name])} must be from {least} to {most}.")
+        integer = [variable.cat == pulp.LpInteger for variable in self.own]
+        return Variables(np.array(lower, float), np.array(upper, float), np.array(integer, bool))
+
+    def rows(self, constraints: Sequence[Any], layout: VariableIndex) -> ConstraintMatrix:
+        """PuLP's constraints as rows."""
+        lower = [-np.inf if row.getLb() is None else row.getLb() for row in constraints]
+        upper = [np.inf if row.getUb() is None else row.getUb() for row in constraints]
+        matrix = self._matrix(constraints, layout)
+        return ConstraintMatrix(matrix, np.array(lower, float), np.array(upper, float))
+
+    def objective(self, expression: Any, layout: VariableIndex) -> Objective:
+        """A PuLP expression as an objective."""
+        costs = self._matrix([expression], layout).toarray()[0]
+        return Objective(costs, Fraction(float(expression.constant)))
+
+    def _matrix(self, expressions: Sequence[Any], layout: VariableIndex) -> Any:
+        terms = [(at, *term) for at, one in enumerate(expressions) for term in one.items()]
+        rows = np.array([at for at, _, _ in terms], np.int64)
+        columns = np.array([self._column(variable, layout) for _, variable, _ in terms], np.int64)
+        data = np.array([coefficient for _, _, coefficient in terms], float)
+        matrix = sparse.csr_array((data, (rows, columns)), shape=(len(expressions), layout.width))
+        matrix.eliminate_zeros()
+        return matrix
+
+    def _column(self, variable: Any, layout: VariableIndex) -> int:
+        if (meaning := meaning_of(variable)) is not None:
+            return meaning.column(layout)
+        return layout.first_own + self._own_numbers[id(variable)]
+
+
+def recounted(expression: Any) -> float:
+    """An expression's value, from those of its variables; an int if it is whole."""
+    value = math.fsum([expression.constant, *(c * v.varValue for v, c in expression.items())])
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def is_met(constraint: Any) -> bool:
+    """Whether its variables' values meet a constraint as the user wrote it."""
+    sizes = [abs(c) * max(1, abs(v.varValue)) for v, c in constraint.items()]
+    room = FEASIBILITY * max([abs(constraint.constant), *sizes]) * max(1, len(sizes) / 10)
+    value = recounted(constraint)
+    return bool(value * constraint.sense >= -room if constraint.sense else abs(value) <= room)

@@ -1,0 +1,295 @@
+"""All that a solver sees: what each way of placing each pair costs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kemeny.utils.arrays import (
+    ROWS_ADDED_PLAINLY,
+    Array,
+    blocks,
+    dense_ranks,
+    mean_with_transpose,
+    narrowest,
+    row_sums,
+    strict_ranks,
+    submatrix,
+    transposed,
+)
+
+# Covers floating-point error in sums of weights, which rounding down cannot see.
+FLOAT_ERROR = 1e-11
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Find the ranking of m items whose pairs cost least in total.
+
+    Attributes
+    ----------
+    before, tie
+        m × m integers with zero diagonals: the cost of i ahead of j, and of tying them.
+        Where ``tie`` is the mean of the two orders, a large problem builds it only when it is read.
+    ties
+        Whether the ranking may have ties.
+    unit
+        The distance that a cost of 1 stands for.
+    unrounded
+        ``before`` and ``tie`` as distances in floating point, where integers could not hold them.
+        The integers are then rounded down, so a lower bound on them is a true one.
+    tiers
+        The least and the most levels that the ranking may have, if that is restricted.
+    positions
+        Builds position × item shares of the judges, for methods that ask.
+    offset
+        What every ranking's distance has on top of its cost. The matrices hold no negative
+        number, so `from_costs` moves the negative part of each pair here.
+    items
+        The items' names, for a problem from `from_costs`.
+    """
+
+    before: Array
+    tie: Array
+    ties: bool = True
+    unit: Fraction = Fraction(1)
+    unrounded: tuple[Array, Array] | None = field(default=None, repr=False)
+    tiers: tuple[int, int] | None = None
+    positions: Callable[[], Array] | None = field(default=None, repr=False)
+    offset: Fraction = Fraction(0)
+    items: tuple[str, ...] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        # A `tie` given as None is left unset, so that reading it reaches `__getattr__`.
+        if self.stored_tie is None:
+            del vars(self)["tie"]
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name != "tie":
+                raise AttributeError(f"'Problem' object has no attribute {name!r}")
+            return vars(self).setdefault("tie", mean_with_transpose(self.before))
+
+    @classmethod
+    def from_costs(
+        cls, before: Any, tie: Any = None, items: Iterable[object] | None = None
+    ) -> "Problem":
+        """Any linear ordering or weak ordering problem, for `solve` and `Model`.
+
+        Parameters
+        ----------
+        before
+            A square matrix whose cell (i, j) is the cost of i ahead of j: lists, NumPy or a data
+            frame. Costs are any finite numbers, negative ones too. The diagonal is ignored.
+        tie
+            A symmetric matrix of the costs of tying i and j, or one number for all pairs.
+            Without it the ranking has no ties.
+        items
+            The items' names; by default a frame's columns, or A, B, C.
+
+        Returns
+        -------
+        Problem
+            One in which a ranking's distance is the sum of its pairs' costs.
+
+        Raises
+        ------
+        KemenyError
+            If a matrix is not square, a cost is not finite, or ``tie`` is not symmetric.
+
+        Examples
+        --------
+        >>> Problem.from_costs([[0, -1], [2.5, 0]]).distance(np.array([1, 2]))
+        -1
+        """
+        from kemeny.problem.given_costs import problem_from_costs
+
+        return problem_from_costs(before, tie, items)
+
+    @property
+    def size(self) -> int:
+        """The number of items."""
+        return len(self.before)
+
+    @property
+    def stored_tie(self) -> Array | None:
+        """``tie`` if it is in memory; otherwise it is the mean of the two orders."""
+        tie: Array | None = vars(self).get("tie")
+        return tie
+
+    @property
+    def rounded(self) -> bool:
+        """Whether the integers only approximate the true costs."""
+        return self.unrounded is not None
+
+    @property
+    def slack(self) -> int:
+        """How far apart rounding may have put the costs of two rankings of one distance."""
+        return 2 * self.size**2 + 2 * ROWS_ADDED_PLAINLY if self.rounded else 0
+
+    def cost(self, ranks: Array) -> int:
+        """The integer cost of a ranking.
+
+        Parameters
+        ----------
+        ranks
+            A number for each item; less is better and equal is tied.
+
+        Returns
+        -------
+        int
+            The sum of its pairs' costs.
+        """
+        return int(total_cost(self.before, self.stored_tie, ranks))
+
+    def distance(self, ranks: Array) -> float:
+        """The true distance of a ranking.
+
+        Parameters
+        ----------
+        ranks
+            A number for each item; less is better and equal is tied.
+
+        Returns
+        -------
+        float
+            Its cost in the user's units, from the unrounded costs if there are any.
+        """
+        if self.unrounded is not None:
+            return float(total_cost(*self.unrounded, ranks)) + float(self.offset)
+        return self.as_distance(self.cost(ranks))
+
+    def as_distance(self, cost: int) -> float:
+        """A cost or bound in the user's units.
+
+        Parameters
+        ----------
+        cost
+            In the units of the matrices.
+
+        Returns
+        -------
+        float
+            An int if it is whole. For rounded costs it errs on the low side.
+        """
+        value = cost * self.unit
+        if self.rounded:
+            return float(value) * (1 - FLOAT_ERROR) + float(self.offset)
+        value += self.offset
+        return value.numerator if value.denominator == 1 else float(value)
+
+    def ranking_by(self, keys: Array) -> Array:
+        """Valid ranks from any keys.
+
+        Parameters
+        ----------
+        keys
+            A number for each item, least first.
+
+        Returns
+        -------
+        ndarray
+            Dense ranks. Equal keys tie, or go by item order if ties are not allowed.
+        """
+        return dense_ranks(keys) if self.ties else strict_ranks(keys)
+
+    def strips(self) -> Iterator[tuple[slice, Array, Array, Array]]:
+        """Some rows at a time: the rows, and the costs of i ahead of j, behind j, and tied."""
+        for rows in blocks(self.size, self.size):
+            ahead, behind = self.before[rows], transposed(self.before[:, rows])
+            tie = self.stored_tie
+            yield rows, ahead, behind, (ahead + behind) >> 1 if tie is None else tie[rows]
+
+    def cheapest(self, ahead: Array, behind: Array, tied: Array) -> Array:
+        """The least of the costs that this problem allows, pair by pair.
+
+        Parameters
+        ----------
+        ahead, behind, tied
+            Arrays of one shape, as `strips` gives them.
+
+        Returns
+        -------
+        ndarray
+            Their minimum, without ``tied`` if ties are not allowed.
+        """
+        least: Array = np.minimum(ahead, behind)
+        return np.minimum(least, tied, out=least) if self.ties else least
+
+    @cached_property
+    def _summary(self) -> tuple[int, bool, Array, int]:
+        total, needs_ties, margins, free = 0, False, np.zeros(self.size, np.int64), 0
+        may_pay = self.ties and self.stored_tie is not None
+        for rows, ahead, behind, tied in self.strips():
+            total += int(row_sums(self.cheapest(ahead, behind, tied)).sum())
+            needs_ties = may_pay and (needs_ties or bool((2 * tied < ahead + behind).any()))
+            margins[rows] = row_sums(behind - ahead)
+            free += int(np.count_nonzero(behind == ahead))
+        return total // 2, needs_ties, margins, (free - self.size) // 2
+
+    @property
+    def pair_bound(self) -> int:
+        """The lower bound in which every pair takes its cheapest cost."""
+        return self._summary[0]
+
+    @property
+    def needs_ties(self) -> bool:
+        """False where some optimum is sure to be strict.
+
+        If no tie is cheaper than the mean of its two orders, a tied group costs at least the mean
+        of any order of it and the reverse, so one of those two is as good.
+        """
+        return self._summary[1]
+
+    @property
+    def margins(self) -> Array:
+        """What each item gains by coming first and not last: Borda's count, up to scale."""
+        return self._summary[2]
+
+    @property
+    def free_share(self) -> float:
+        """The share of the pairs whose two orders cost the same."""
+        return 2 * self._summary[3] / max(1, self.size * (self.size - 1))
+
+    def among(self, items: Array) -> "Problem":
+        """The problem of some items alone.
+
+        Parameters
+        ----------
+        items
+            Their indices, in the order that they are to have.
+
+        Returns
+        -------
+        Problem
+            With copies of their costs, and the integers taken as exact.
+        """
+        tie = None if self.stored_tie is None else submatrix(self.stored_tie, items)
+        return Problem(submatrix(self.before, items), tie, self.ties, self.unit)  # type: ignore[arg-type]
+
+
+def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:
+    """The sum over pairs of what this rank vector makes them cost."""
+    ahead = tied = 0
+    if len(ranks) > 1000:
+        ranks = dense_ranks(ranks).astype(np.int16)
+        if ranks.max() == len(ranks):
+            tie = before[:0]
+    # A tied pair is met twice, so `before` can stand in for the mean of its two orders.
+    tie = before if tie is None else tie
+    for rows in blocks(len(ranks), len(ranks)):
+        mine = ranks[rows, None]
+        ahead += (before[rows] * (mine < ranks)).sum().item()
+        if len(tie):
+            tied += (tie[rows] * (mine == ranks)).sum().item()
+    return ahead + (tied // 2 if isinstance(tied, int) else tied / 2)
+
+
+def narrowed(*matrices: Array) -> list[Array]:
+    """The matrices in the narrowest type that is safe for all of them."""
+    largest = max(int(matrix.max(initial=0)) for matrix in matrices)
+    return [matrix.astype(narrowest(largest, len(matrix)), copy=False) for matrix in matrices]

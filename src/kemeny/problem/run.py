@@ -1,0 +1,165 @@
+"""What every method is given, and what it gives back."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from kemeny.problem.problem import Problem
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array
+
+
+def _unheard(cost: int, bound: int = 0) -> None:
+    """Progress that nobody asked for."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """The conditions of one solve.
+
+    Attributes
+    ----------
+    seed
+        The source of every random choice.
+    threads
+        How many cores the method may use.
+    start
+        A rank vector to begin from, if the user gave one.
+    options
+        The method's own parameters, if it has any.
+    report
+        Takes the best cost so far, and a lower bound if the method has one, for the progress
+        display and a benchmark's trace.
+    deadline, stops
+        When the run ends, and events that end it early. Ask `expired`, which looks at both.
+    log
+        Takes a line of the method's log, if the user asked for that.
+    """
+
+    seed: int = 0
+    threads: int = 1
+    start: Array | None = None
+    options: Any = None
+    report: Callable[[int, int], None] = _unheard
+    deadline: float = np.inf
+    stops: tuple[threading.Event, ...] = field(default=(), repr=False)
+    log: Callable[[str], None] | None = None
+
+    def remaining(self) -> float:
+        """Seconds left; zero after the time limit or Ctrl-C."""
+        if any(stop.is_set() for stop in self.stops):
+            return 0.0
+        return max(0.0, self.deadline - clock.now())
+
+    def expired(self) -> bool:
+        """Whether the method should return what it has. Ask several times a second."""
+        return self.remaining() <= 0
+
+    def too_short_for(self, items: int) -> bool:
+        """Whether setting up a search would overrun the time that is left.
+
+        Parameters
+        ----------
+        items
+            The size of the problem.
+
+        Returns
+        -------
+        bool
+            True only for thousands of items and a few seconds.
+        """
+        return self.remaining() + 0.5 < 2.5e-8 * items**2
+
+    def within(self, seconds: float) -> Self:
+        """The same run, with a shorter time limit.
+
+        Parameters
+        ----------
+        seconds
+            Counted from now.
+
+        Returns
+        -------
+        Run
+            One that ends then at the latest.
+        """
+        return replace(self, deadline=min(self.deadline, clock.now() + seconds))
+
+    def share(self, fraction: float) -> Self:
+        """The same run, with a part of the time that is left.
+
+        Parameters
+        ----------
+        fraction
+            From 0 to 1.
+
+        Returns
+        -------
+        Run
+            One that ends sooner.
+        """
+        return self.within(fraction * self.remaining())
+
+    def rng(self) -> np.random.Generator:
+        """A new generator, the same at every call."""
+        return np.random.default_rng(self.seed)
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What a method did. A figure is None where the method has no such thing.
+
+    Attributes
+    ----------
+    solver_calls
+        How many times a back end was started.
+    rows, columns
+        The size of the largest program that was solved.
+    nodes
+        The nodes of all the search trees.
+    root_bound
+        The lower bound before any branching, as a cost of the problem.
+    """
+
+    solver_calls: int | None = None
+    rows: int | None = None
+    columns: int | None = None
+    nodes: int | None = None
+    root_bound: float | None = None
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A method's answer. Its cost is not part of it, because that is always recounted.
+
+    Attributes
+    ----------
+    ranks
+        A number for each item; less is better and equal is tied.
+    lower_bound
+        A cost below which the method has proved that there is no ranking.
+    others
+        Further rankings of the same cost.
+    history
+        The best cost after each generation, for methods that have generations.
+    rounded
+        Whether the method saw costs less exact than the problem's.
+    statistics
+        What the method did.
+    """
+
+    ranks: Array
+    lower_bound: int = 0
+    others: Sequence[Array] = ()
+    history: Sequence[int] = ()
+    rounded: bool = False
+    statistics: Statistics = field(default_factory=Statistics)
+
+
+class Solver(Protocol):
+    """A method. It may also return a bare rank vector."""
+
+    def __call__(self, problem: Problem, run: Run, /) -> Solution | Array | Sequence[float]: ...

@@ -1,0 +1,95 @@
+"""The default method: split, search, bound, fix, and only then branch."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from kemeny.mip.incumbent import Incumbent
+from kemeny.mip.recording import Recorder
+from kemeny.problem.problem import Problem
+from kemeny.problem.reductions import Twins, joined, split
+from kemeny.problem.run import Run, Solution
+from kemeny.solvers import subsets
+from kemeny.solvers.local_search.search import first_guess
+from kemeny.solvers.progress import Progress
+from kemeny.utils import clock
+from kemeny.utils.arrays import dense_ranks
+from kemeny.utils.parallel import together
+
+_FEWEST_FOR_THREADS = 1_000
+# Twins are looked for in components of this size, and contracted if that leaves so many items at
+# most: the sums of costs need wider integers, and so more memory.
+_FEWEST_FOR_TWINS = 100
+_MOST_CHAINS = 6_000
+_ALONE = np.ones(1, np.int64)
+
+
+def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Solution:
+    """Solve each strongly connected component by the lightest means that proves it.
+
+    With a ``recorder``, every bound comes from duals, and the recorder hears them all.
+    """
+    if problem.tiers is not None:
+        from kemeny.mip.backends.levels import solve_in_levels
+
+        return solve_in_levels(problem, run)
+    # Splitting takes a quarter of the time of setting up a search, and may leave nothing to search.
+    if run.too_short_for(problem.size // 2):
+        return Solution(first_guess(problem, run))
+    # Each is a pass over all the costs, which on a large problem is most of an easy solve.
+    passes: list[Callable[[], Any]] = [partial(split, problem), lambda: problem.pair_bound]
+    groups, _ = together(passes, run.threads if problem.size >= _FEWEST_FOR_THREADS else 1)
+    if recorder is not None:
+        recorder.components(groups)
+    progress = Progress(problem, run, sum(len(group) > 1 for group in groups))
+    ranks = [_ALONE] * len(groups)
+    incumbents: dict[int, Incumbent] = {}
+    contractions: dict[int, Twins] = {}
+    for index, group in enumerate(groups):
+        if len(group) == 1:
+            continue
+        part = problem if len(groups) == 1 else problem.among(group)
+        # A certificate has no step for twins, and the user's ranking may keep them apart.
+        if recorder is None and run.start is None and (twins := _twins_that_pay(part, run)):
+            part, contractions[index] = twins.contracted(part), twins
+        report = partial(progress.note, index, part.pair_bound)
+        start = None if run.start is None else dense_ranks(run.start[group])
+        if subsets.fits(part.size, part.needs_ties):
+            start = ranks[index] = next(subsets.optima(part, part.needs_ties))
+            if recorder is None:
+                cost = part.cost(start)
+                report(cost, cost)
+                continue
+        own = replace(run, start=start, report=report)
+        if run.too_short_for(part.size):
+            ranks[index] = dense_ranks(first_guess(part, own))
+            report(part.cost(ranks[index]), part.pair_bound)
+        else:
+            incumbents[index] = Incumbent(part, own, rounded=problem.rounded)
+
+    if incumbents:
+        with clock.paused():
+            from kemeny.solvers.components import Component, solve_components
+
+        solve_components(
+            [Component(groups[at], one, progress[at]) for at, one in incumbents.items()],
+            run,
+            progress.log,
+            recorder,
+        )
+    for index, incumbent in incumbents.items():
+        ranks[index] = incumbent.ranks
+    for index, twins in contractions.items():
+        ranks[index] = twins.expanded(ranks[index])
+    progress.log(last=True)
+    return Solution(joined(groups, ranks), progress.bound, statistics=progress.statistics())
+
+
+def _twins_that_pay(problem: Problem, run: Run) -> Twins | None:
+    if problem.size < _FEWEST_FOR_TWINS or run.too_short_for(problem.size) or problem.needs_ties:
+        return None
+    twins = Twins.of(problem)
+    return twins if twins.count <= min(0.95 * problem.size, _MOST_CHAINS) else None

@@ -1,1 +1,0 @@
-"""Exact methods that need no linear program."""

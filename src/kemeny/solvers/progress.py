@@ -1,0 +1,74 @@
+"""Add up what the components have reached, for the progress display, the log and the result."""
+
+from dataclasses import dataclass
+
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run, Statistics
+from kemeny.utils import clock
+from kemeny.utils.text import number
+
+_SECONDS_BETWEEN_LINES = 0.5
+_LINE = "{:>8} {:>9} {:>9} {:>14} {:>14}"
+
+
+@dataclass
+class Figures:
+    """One component's. Costs and bounds are what lies above its pair bound."""
+
+    cost: int
+    bound: int
+    root_bound: int | None = None
+    rows: int = 0
+    columns: int = 0
+    nodes: int = 0
+
+
+class Progress:
+    """The figures of a whole problem. Nothing is reported until every component has some."""
+
+    def __init__(self, problem: Problem, run: Run, components: int) -> None:
+        self._problem, self._run, self._components = problem, run, components
+        self._began, self._next_line = clock.now(), 0.0
+        self._figures: dict[int, Figures] = {}
+        if run.log is not None:
+            run.log(_LINE.format("time", "nodes", "rows", "bound", "best"))
+
+    def __getitem__(self, component: int) -> Figures:
+        return self._figures[component]
+
+    @property
+    def bound(self) -> int:
+        return self._problem.pair_bound + sum(one.bound for one in self._figures.values())
+
+    @property
+    def cost(self) -> int:
+        return self._problem.pair_bound + sum(one.cost for one in self._figures.values())
+
+    def note(self, component: int, pair_bound: int, cost: int, bound: int) -> None:
+        """Take a component's best cost and bound."""
+        figures = self._figures.setdefault(component, Figures(0, 0))
+        figures.cost, figures.bound = cost - pair_bound, bound - pair_bound
+        if len(self._figures) == self._components:
+            self._run.report(self.cost, self.bound)
+            self.log()
+
+    def log(self, *, last: bool = False) -> None:
+        """Write a line of the log, if one is due."""
+        if self._run.log is None:
+            return
+        seconds = clock.now() - self._began
+        if last or seconds >= self._next_line:
+            self._next_line, totals = seconds + _SECONDS_BETWEEN_LINES, self.statistics()
+            distances = (number(self._problem.as_distance(c)) for c in (self.bound, self.cost))
+            self._run.log(_LINE.format(f"{seconds:.2f}", totals.nodes, totals.rows, *distances))
+
+    def statistics(self) -> Statistics:
+        """The totals. A component that was never branched on has its bound from the root."""
+        figures = self._figures.values()
+        at_root = (one.bound if one.root_bound is None else one.root_bound for one in figures)
+        return Statistics(
+            rows=max((one.rows for one in figures), default=0),
+            columns=max((one.columns for one in figures), default=0),
+            nodes=sum(one.nodes for one in figures),
+            root_bound=self._problem.pair_bound + sum(at_root),
+        )

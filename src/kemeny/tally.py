@@ -1,0 +1,208 @@
+"""Count, for each pair of items, the judges who would object to each way of placing it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from kemeny.profile import Profile, Unranked
+from kemeny.utils.arrays import (
+    EXACT_FLOAT,
+    ROWS_ADDED_PLAINLY,
+    Array,
+    as_integers,
+    blocks,
+    mean_with_transpose,
+    narrowest,
+    submatrix,
+    transposed,
+)
+from kemeny.utils.jit import interpreting, kernel
+
+LAST = np.iinfo(np.int16).max
+# Below this many comparisons NumPy is done before a kernel would have loaded.
+_NUMPY_COMPARISONS = 3e7
+# From this many items on, a matrix that follows from another is not worth its memory.
+_MANY_ITEMS = 1_000
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Costs before any item weighting, in multiples of ``unit``.
+
+    ``before[i, j]`` is the cost of i ahead of j, and ``tie[i, j]`` that of tying them. They are
+    integers where the judges' weights allow it, and floats otherwise. If no judge ties a
+    pair, ``tie`` is the mean of the two orders, and for many items it is not stored.
+    """
+
+    before: Array
+    stored_tie: Array | None
+    unit: Fraction
+
+    @cached_property
+    def tie(self) -> Array:
+        return mean_with_transpose(self.before) if self.stored_tie is None else self.stored_tie
+
+
+def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
+    """Tally the kept items. The order of the judges has no effect, even on rounding."""
+    if profile.wins is not None:
+        whole = len(kept) == len(profile.items)
+        return _from_wins(profile.wins if whole else submatrix(profile.wins, kept))
+
+    levels = profile.levels if len(kept) == len(profile.items) else profile.levels[:, kept]
+    if unranked != "ignore":
+        levels = np.where(levels == 0, np.int16(LAST), levels)
+    levels = np.ascontiguousarray(levels)
+    exact = as_integers(profile.weights)
+    if exact is not None and (total := exact[0] @ profile.counts.astype(float)) < EXACT_FLOAT / 2:
+        votes = (exact[0] * profile.counts).astype(narrowest(2 * total, len(kept)))
+        unit = exact[1]
+    else:
+        rows = np.hstack([profile.votes[:, None].view(np.int16), levels])
+        order = rows.view(f"V{rows.strides[0]}").ravel().argsort()
+        levels, votes, unit = levels[order], profile.votes[order], Fraction(1)
+
+    # Under "below", the level on which nothing is tied is that of the unranked items.
+    untied = LAST if unranked == "below" else 0
+    if votes.dtype.kind == "i" and len(kept) >= _MANY_ITEMS and not _ties_any(levels, untied):
+        before = np.zeros((len(kept), len(kept)), votes.dtype)
+        for some in blocks(*levels.shape):
+            _add.compiled(levels[some], votes[some], untied, before, before[:0])
+        np.fill_diagonal(before, 0)
+        return Tally(before, None, unit)
+    if votes.dtype.kind == "i" or len(votes) <= ROWS_ADDED_PLAINLY:
+        return Tally(*_added(levels, votes, untied), unit)
+    parts = _exact_parts(votes)
+    before, tie = _added(levels, next(parts), untied)
+    for part in parts:
+        for matrix, more in zip((before, tie), _added(levels, part, untied), strict=True):
+            matrix += more
+    return Tally(before, tie, unit)
+
+
+def _from_wins(wins: Array) -> Tally:
+    if len(wins) >= _MANY_ITEMS and (largest := 2 * float(wins.max())) < 2**29:
+        whole = wins.astype(narrowest(largest, len(wins)), copy=False)
+        if all(np.array_equal(whole[rows], wins[rows]) for rows in blocks(*wins.shape)):
+            before = transposed(whole)
+            before *= 2
+            return Tally(before, None, Fraction(1))
+    wins, unit = as_integers(wins) or (wins, Fraction(1))
+    losses = transposed(wins)
+    return Tally(2 * losses, wins + losses, unit)
+
+
+def _ties_any(levels: Array, untied: int) -> bool:
+    for rows in blocks(*levels.shape):
+        ordered = np.sort(levels[rows], axis=1)
+        first, second = ordered[:, :-1], ordered[:, 1:]
+        if ((first == second) & (first != 0) & (first != untied)).any():
+            return True
+    return False
+
+
+def _exact_parts(votes: Array) -> Iterator[Array]:
+    """Vectors that add up to the votes, each so coarse that its sums are never rounded."""
+    while True:
+        step = 2.0 ** (math.frexp(votes.sum())[1] - 51)
+        part = np.floor(votes / step) * step
+        yield part
+        if not (votes := votes - part).any():
+            return
+
+
+def _added(levels: Array, votes: Array, untied: int) -> tuple[Array, Array]:
+    size = levels.shape[1]
+    before = np.zeros((size, size), votes.dtype)
+    tie = np.zeros(before.shape, votes.dtype)
+    # Floats keep to one path for each size, because the two add up in different orders.
+    loaded = votes.dtype.kind == "i" and not interpreting()
+    if levels.size * size < (_NUMPY_COMPARISONS / 300 if loaded else _NUMPY_COMPARISONS):
+        _add_small(levels, votes, untied, before, tie)
+    else:
+        for some in blocks(*levels.shape):
+            _add.compiled(levels[some], votes[some], untied, before, tie)
+    np.fill_diagonal(before, 0)
+    return before, tie
+
+
+def _add_small(levels: Array, votes: Array, untied: int, before: Array, tie: Array) -> None:
+    size = levels.shape[1]
+    if not size:
+        return
+    for items in blocks(size, 4 * levels.size):
+        mine, others = levels[:, items, None], levels[:, None, :]
+        behind, level = mine > others, mine == others
+        ahead = mine < others
+        if not levels.all():
+            behind &= others > 0
+            level &= others > 0
+            ahead &= mine > 0
+        if untied:
+            level &= others != untied
+        costs = (2 * behind.view(np.int8) + level, behind | ahead)
+        for matrix, cost in zip((before, tie), costs, strict=True):
+            matrix[items] = (votes.astype(float) @ cost.reshape(len(votes), -1)).reshape(-1, size)
+
+
+@kernel
+def _add(levels: Array, votes: Array, untied: int, before: Array, tie: Array) -> None:
+    """Add the rows' votes to ``before``, and to ``tie`` unless that is empty."""
+    rows, size = levels.shape
+    for i in range(size):
+        before_i = before[i]
+        for row in range(rows):
+            mine, others, vote = levels[row, i], levels[row], votes[row]
+            if mine == 0:
+                continue
+            tied = mine if mine != untied else np.int16(0)
+            for j in range(size):
+                other = others[j]
+                before_i[j] += vote * (other > 0) * ((other < mine) * 2 + (other == tied) * 1)
+            if len(tie):
+                tie_i = tie[i]
+                for j in range(size):
+                    tie_i[j] += vote * (others[j] > 0) * (others[j] != mine)
+
+
+def position_shares(profile: Profile, items: Array) -> Array:
+    """Position × item: the share of the judges who put the item there (Nápoles et al., eq. 12).
+
+    A group of tied items shares the positions that it covers equally, and so do the items that a
+    judge left out, which cover the positions after the ranked ones.
+    """
+    size = len(items)
+    # Sums of fractions are rounded, so the rows are added in an order of their own.
+    keys = np.hstack([profile.votes[:, None].view(np.int16), profile.levels[:, items]])
+    order = np.ascontiguousarray(keys).view(f"V{keys.shape[1] * keys.itemsize}").ravel().argsort()
+    votes = profile.votes[order]
+    steps = np.zeros((size + 1) * size)
+    covers = np.zeros((size + 1) * size, np.int64)
+    for rows in blocks(len(profile.levels), size):
+        first, after = spans(profile.levels[order[rows]][:, items])
+        shares = votes[rows, None] / (after - first)
+        for edge, sign in ((first, 1), (after, -1)):
+            cells = (edge * size + np.arange(size)).ravel()
+            np.add.at(steps, cells, sign * shares.ravel())
+            np.add.at(covers, cells, sign * (shares.ravel() > 0))
+    # Counting in integers keeps a cell that nobody covers at exactly zero.
+    covered = covers.reshape(-1, size).cumsum(axis=0)[:-1] > 0
+    totals = steps.reshape(-1, size).cumsum(axis=0)[:-1]
+    result: Array = np.maximum(totals, 0) * covered / votes.sum()
+    return result
+
+
+def spans(levels: Array) -> tuple[Array, Array]:
+    """For each cell, how many items of its row are ahead of it, and ahead of or tied with it.
+
+    Unranked items count as tied in last place.
+    """
+    width = int(levels.max(initial=0)) + 2
+    cells = np.where(levels == 0, width - 1, levels) + width * np.arange(len(levels))[:, None]
+    sizes = np.bincount(cells.ravel(), minlength=width * len(levels))
+    after = sizes.reshape(-1, width).cumsum(axis=1).ravel()[cells]
+    return after - sizes[cells], after

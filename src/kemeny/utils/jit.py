@@ -1,0 +1,119 @@
+"""Hot loops that are interpreted while that is cheaper than loading numba, and compiled after.
+
+A kernel must give the same answer either way. So it draws from `draw` and not from NumPy's
+generators, and starts its sums from ``np.int64(0)``, since interpreted int32 would overflow.
+"""
+
+import contextlib
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_INTERPRETED_ITEMS = 20
+# Loading numba and cached code costs about this much, so past it interpreting is the worse deal.
+_INTERPRETED_SECONDS = 0.5
+
+_helpers: list[Callable[..., Any]] = []
+_lock = threading.Lock()
+
+
+def helper(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a plain function that kernels call."""
+    _helpers.append(function)
+    return function
+
+
+class Kernel(Generic[P, R]):
+    """A hot loop. ``kernel.sized(items)(*arguments)`` runs it, without the GIL once compiled."""
+
+    interpreted_seconds = 0.0
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function = function
+        self._dispatcher: Any = None
+        self._compiled: dict[tuple[object, ...], Any] = {}
+        self.__doc__ = function.__doc__
+
+    def sized(self, items: int) -> Callable[P, R]:
+        """The cheaper way to run on a problem of this many items."""
+        return self.interpreted if items <= _INTERPRETED_ITEMS and interpreting() else self.compiled
+
+    def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        started = time.perf_counter()
+        result = self._function(*args, **kwargs)
+        Kernel.interpreted_seconds += time.perf_counter() - started
+        return result
+
+    def compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        kinds = tuple([a.dtype if type(a) is np.ndarray else type(a) for a in args])
+        if kinds not in self._compiled:
+            with clock.paused(), _lock:
+                self._compiled[kinds] = self._compile(args)
+        result: R = self._dispatcher(*args, **kwargs)
+        return result
+
+    def _compile(self, args: tuple[object, ...]) -> Any:
+        import numba
+        from numba.extending import register_jitable
+
+        from kemeny.utils.kernel_cache import KernelFiles, fingerprint
+
+        compile_from_now_on()
+        while _helpers:
+            register_jitable(error_model="numpy")(_helpers.pop())
+        if self._dispatcher is None:
+            compiler = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+            self._dispatcher = compiler(self._function)
+            # Without a folder to write to, or the source to compare with, nothing is cached.
+            with contextlib.suppress(RuntimeError, OSError):
+                stamp = f"{sys.version} {numba.__version__}".encode() + fingerprint(self._function)
+                self._dispatcher.enable_caching()
+                cache = self._dispatcher._cache
+                cache._cache_file = KernelFiles(cache.cache_path, self._function, stamp)
+        return self._dispatcher.compile(tuple(numba.typeof(a) for a in args))
+
+
+def compiling() -> bool:
+    """Whether some kernel is being compiled or loaded right now."""
+    return _lock.locked()
+
+
+def interpreting() -> bool:
+    """Whether this process still does without numba where it can."""
+    return Kernel.interpreted_seconds < _INTERPRETED_SECONDS
+
+
+def compile_from_now_on() -> None:
+    """Stop interpreting: numba is loaded anyway, or what follows is to be timed."""
+    Kernel.interpreted_seconds = np.inf
+
+
+def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """Declare a hot loop. It may call helpers, but no other kernel."""
+    return Kernel(function)
+
+
+_MODULUS = 2**31 - 1
+
+
+def random_state(rng: np.random.Generator) -> Array:
+    """A state for `draw`."""
+    return rng.integers(1, _MODULUS, size=1, dtype=np.int64)
+
+
+@helper
+def draw(state: Array, below: int) -> int:
+    """A random whole number in [0, below), from Park and Miller's generator."""
+    state[0] = state[0] * 48271 % _MODULUS
+    value: int = (state[0] * below) >> 31
+    return value

@@ -1,0 +1,64 @@
+"""Keep compiled kernels on disk, so that a bad cache costs a compilation and never a solve.
+
+It stands in for numba's own cache files, which raise when they are damaged or the disk is full,
+and which go stale when a helper in another file changes.
+"""
+
+import contextlib
+import hashlib
+import inspect
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.files import write_bytes
+
+
+def fingerprint(function: Callable[..., Any]) -> bytes:
+    """A digest of a function's source, and of the helpers and constants that it reaches."""
+    digest = hashlib.sha256(inspect.getsource(function).encode())
+    for name in function.__code__.co_names:
+        value = function.__globals__.get(name)
+        if inspect.isfunction(value) and value is not function:
+            digest.update(fingerprint(value))
+        elif isinstance(value, int | float | tuple):
+            digest.update(repr(value).encode())
+    return digest.digest()
+
+
+class KernelFiles:
+    """One file for each signature of a kernel: a checksum, then numba's compiled form.
+
+    The checksum also covers ``stamp``, so a file from other source reads as a damaged one.
+    """
+
+    def __init__(self, folder: str, function: Callable[..., Any], stamp: bytes) -> None:
+        self._folder, self._stamp = Path(folder), stamp
+        self._name = f"{function.__module__}.{function.__name__}"
+
+    def load(self, key: Any) -> Any:
+        """What was saved under numba's key, or None if that is not there whole."""
+        try:
+            content = self._path(key).read_bytes()
+        except OSError:
+            return None
+        checksum, payload = content[:32], content[32:]
+        return pickle.loads(payload) if checksum == self._checksum(payload) else None
+
+    def save(self, key: Any, compiled: Any) -> None:
+        """Save a compiled kernel, if there is room for it."""
+        from numba.core.serialize import dumps
+
+        payload = dumps(compiled)
+        with contextlib.suppress(KemenyError):
+            write_bytes(self._path(key), self._checksum(payload) + payload)
+
+    def _path(self, key: Any) -> Path:
+        signature, processor, _ = key
+        variant = hashlib.sha256(f"{signature} {processor}".encode()).hexdigest()[:16]
+        return self._folder / f"{self._name}-{variant}.nbc"
+
+    def _checksum(self, payload: bytes) -> bytes:
+        return hashlib.sha256(self._stamp + payload).digest()

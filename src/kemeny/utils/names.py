@@ -1,0 +1,65 @@
+"""The names of items."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import listing
+
+
+def item_names(items: Iterable[object] | None, size: int = 0) -> tuple[str, ...]:
+    """Distinct names as strings; by default A, B, …, Z, AA, as in a spreadsheet."""
+    if items is None:
+        return tuple(_letters(index) for index in range(size))
+    names = tuple(map(str, items))
+    if twice := repeated(names):
+        raise KemenyError(f"Duplicate item name {listing(twice)}. Give each item its own name.")
+    return names
+
+
+def repeated(names: Sequence[str]) -> list[str]:
+    """The names that occur more than once."""
+    if len(set(names)) == len(names):
+        return []
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def tidy(name: str) -> str:
+    """A name with single spaces, and accents in one form."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name have in common."""
+    return tidy(name).casefold()
+
+
+def match_names(names: Iterable[str], items: Sequence[str]) -> list[str]:
+    """Each name as the items spell it, whatever its letter case and spaces.
+
+    An exact match comes first. A name that fits no item, or several, is left as it is.
+
+    >>> match_names(["TEA", "milk", "gin"], ["Tea", "Milk"])
+    ['Tea', 'Milk', 'gin']
+    """
+    names, known = list(names), set(items)
+    if known.issuperset(names):
+        return names
+    keys = [name_key(item) for item in items]
+    unclear = set(repeated(keys))
+    by_key = {key: item for key, item in zip(keys, items, strict=True) if key not in unclear}
+    return [name if name in known else by_key.get(name_key(name), name) for name in names]
+
+
+def require_known(names: Iterable[str], items: Sequence[str], owner: str) -> None:
+    """Refuse names that are not among the items."""
+    known = set(items)
+    if unknown := [name for name in names if name not in known]:
+        raise KemenyError(
+            f"{owner} names an unknown item: {listing(unknown)}. The items are {listing(items)}."
+        )
+
+
+def _letters(index: int) -> str:
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -1,0 +1,288 @@
+"""Item weights, penalty matrices and item groups, all reduced to a penalty for each pair."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypedDict, Unpack, get_args
+
+import numpy as np
+
+from kemeny.profile import Profile, Unranked
+from kemeny.utils.arrays import Array, as_integers, blocks
+from kemeny.utils.errors import KemenyError, KemenyWarning, require_choice
+from kemeny.utils.limits import as_weights
+from kemeny.utils.names import match_names, repeated, require_known
+from kemeny.utils.options import Option, with_defaults
+from kemeny.utils.text import listing
+
+Combine = Literal["product", "mean", "geometric"]
+SOURCES = ("weights", "penalties", "item_groups")
+
+
+class Weighting(TypedDict, total=False):
+    """How much each pair of items matters."""
+
+    weights: Annotated[
+        Any,
+        Option(
+            "How much each item matters: in item order, by name, in a file, or frequency.",
+            flag="--item-weights",
+            flag_type=str,
+            metavar="10,1,1|FILE|frequency",
+        ),
+    ]
+    combine: Annotated[
+        Combine,
+        Option(
+            "How two items' weights make a pair's penalty; by default their product.",
+            default="product",
+        ),
+    ]
+    penalties: Annotated[
+        Any,
+        Option(
+            "Instead of weights, a symmetric matrix of penalties.", flag_type=Path, metavar="FILE"
+        ),
+    ]
+    item_groups: Annotated[
+        Any, Option("Instead of weights, each item's group.", flag_type=Path, metavar="FILE")
+    ]
+    within: Annotated[
+        float, Option("The penalty within a group of items; by default 1.", default=1)
+    ]
+    between: Annotated[
+        float, Option("The penalty between groups of items; by default 50.", default=50)
+    ]
+
+
+@dataclass(frozen=True)
+class Penalties:
+    """What a disagreement on each pair costs: ``matrix * unit``.
+
+    Attributes
+    ----------
+    kept
+        The indices of the items whose weight is not zero.
+    matrix
+        Over the kept items, with a zero diagonal: integers where those are exact, and floats
+        otherwise. None stands for 1 on every pair.
+    """
+
+    kept: Array
+    matrix: Array | None = None
+    unit: Fraction = Fraction(1)
+
+    def total(self) -> float:
+        """The sum over ordered pairs: the greatest distance between two rankings."""
+        if self.matrix is None:
+            return len(self.kept) * (len(self.kept) - 1)
+        return float(self.matrix.sum(dtype=float)) * float(self.unit)
+
+    def dense(self) -> Array:
+        """The penalties among the kept items, as floats."""
+        matrix = 1 - np.eye(len(self.kept)) if self.matrix is None else self.matrix
+        result: Array = matrix * float(self.unit.numerator) / float(self.unit.denominator)
+        return result
+
+
+def pair_penalties(profile: Profile, **weighting: Unpack[Weighting]) -> Penalties:
+    """The penalties that these keywords define for the profile's items."""
+    if unknown := weighting.keys() - Weighting.__annotations__.keys():
+        raise TypeError(f"Unexpected keyword argument {listing(sorted(unknown))}.")
+    chosen = with_defaults(Weighting, weighting)
+    combine = chosen["combine"]
+    require_choice("combine", combine, ["product", "mean", "geometric"])
+    given = [name for name in SOURCES if weighting.get(name) is not None]
+    everything = np.arange(len(profile.items))
+    if not given:
+        return Penalties(everything)
+    if len(given) > 1:
+        raise KemenyError("Give only one of item weights, penalties and item groups.")
+    if given == ["weights"]:
+        return _combined(_item_weights(profile, weighting["weights"]), combine)
+    if given == ["penalties"]:
+        matrix = penalty_matrix(weighting["penalties"], profile.items)
+    else:
+        within, between = chosen["within"], chosen["between"]
+        matrix = group_matrix(weighting["item_groups"], profile.items, within, between)
+    return Penalties(everything, *(as_integers(matrix) or (matrix, Fraction(1))))
+
+
+def placed_penalties(
+    profile: Profile, unranked: Unranked, **weighting: Unpack[Weighting]
+) -> Penalties:
+    """`pair_penalties` without the items that nobody compared with another that has weight."""
+    require_choice("rule for unranked items", unranked, get_args(Unranked))
+    penalties = pair_penalties(profile, **weighting)
+    kept = penalties.kept
+    if len(kept) == 1:
+        return penalties
+    if profile.wins is not None:
+        wins = profile.wins if len(kept) == len(profile.items) else profile.wins[np.ix_(kept, kept)]
+        known = (wins.max(axis=0) > 0) | (wins.max(axis=1) > 0)
+    elif unranked == "last" or profile.complete:
+        return penalties
+    elif unranked == "below":
+        # One ranked item is compared with every other.
+        known = np.full(len(kept), (profile.levels[profile.votes > 0] > 0)[:, kept].any())
+    else:
+        ranked = (profile.levels > 0)[:, kept]
+        known = ranked[(profile.votes > 0) & (ranked.sum(axis=1) > 1)].any(axis=0)
+    if known.all():
+        return penalties
+    matrix = None if penalties.matrix is None else penalties.matrix[np.ix_(known, known)]
+    return Penalties(kept[known], matrix, penalties.unit)
+
+
+def permuted_weighting(
+    weighting: dict[str, Any], items: tuple[str, ...], order: Array
+) -> dict[str, Any]:
+    """The same weights for the items in another order."""
+    changed = dict(weighting)
+    for key in ("weights", "item_groups"):
+        if key in changed:
+            changed[key] = np.array(in_item_order(changed[key], items, key), object)[order]
+    if "penalties" in changed:
+        changed["penalties"] = penalty_matrix(changed["penalties"], items)[np.ix_(order, order)]
+    return changed
+
+
+def frequency_weights(profile: Profile) -> Array:
+    """floor(100·T/n), where T of the n judges ranked the item (Albano and Plaia, equation 15).
+
+    Parameters
+    ----------
+    profile
+        The judges' rankings.
+
+    Returns
+    -------
+    numpy.ndarray
+        A weight from 0 to 100 for each item. A weight of 0 comes with a `KemenyWarning`.
+
+    Raises
+    ------
+    KemenyError
+        For pairwise input.
+    """
+    if profile.wins is not None:
+        raise KemenyError("Frequency weights count judges, and pairwise input has none.")
+    # Python's integers: in floating point, 100 × 0.29 / 1 would floor to 28.
+    exact = as_integers(profile.weights)
+    shares = [Fraction(w) for w in profile.weights] if exact is None else exact[0].tolist()
+    votes = np.array(shares, dtype=object) * profile.counts.astype(object)
+    total = votes.sum()
+    if exact is not None and total < 2**56:
+        votes = votes.astype(np.int64)
+    ranked = sum(votes[rows] @ (profile.levels[rows] > 0) for rows in blocks(*profile.levels.shape))
+    weights = np.asarray(100 * ranked // total, dtype=float)
+    if rare := [profile.items[item] for item in np.flatnonzero(weights == 0)]:
+        warnings.warn(
+            f"Under 1% of the judges ranked {listing(rare)}: the frequency weight is 0, "
+            "so it has no place in the ranking.",
+            KemenyWarning,
+            stacklevel=2,
+        )
+    return weights
+
+
+def _item_weights(profile: Profile, given: Any) -> Array:
+    if isinstance(given, str):
+        require_choice("item weights", given, ["frequency"])
+        weights = frequency_weights(profile)
+    else:
+        values = in_item_order(given, profile.items, "item weights")
+        weights = as_weights(values, "Item weights", len(profile.items))
+    if not weights.any():
+        raise KemenyError("Every item has weight zero, so there is nothing to rank.")
+    return weights
+
+
+def _combined(weights: Array, combine: Combine) -> Penalties:
+    kept = np.flatnonzero(weights)
+    values, unit = weights[kept], Fraction(1)
+    if (exact := as_integers(values)) is not None and exact[0].max() < 2**26:
+        values, unit = exact
+    if combine == "product":
+        matrix, unit = np.multiply.outer(values, values), unit * unit
+    elif combine == "mean":
+        matrix, unit = np.add.outer(values, values), unit / 2
+    else:
+        squares = np.multiply.outer(values, values)
+        matrix = np.sqrt(squares)
+        if squares.dtype.kind == "i" and np.array_equal(matrix.astype(np.int64) ** 2, squares):
+            matrix = matrix.astype(np.int64)
+    np.fill_diagonal(matrix, 0)
+    return Penalties(kept, matrix, unit)
+
+
+def penalty_matrix(given: Any, items: tuple[str, ...]) -> Array:
+    """A symmetric matrix with a zero diagonal, from rows, a frame, or mappings by name."""
+    if hasattr(given, "columns"):
+        # A frame without row labels has its rows in the order of its columns.
+        labelled = hasattr(given, "index") and type(given.index).__name__ != "RangeIndex"
+        names = given.index if labelled else given.columns
+        if len(names) != given.shape[0]:
+            raise KemenyError("The penalty matrix must be square.")
+        cells = zip(names, given.to_numpy(), strict=True)
+        given = {name: dict(zip(given.columns, row, strict=True)) for name, row in cells}
+    if isinstance(given, Mapping):
+        rows = zip(items, in_item_order(given, items, "penalties"), strict=True)
+        given = [
+            in_item_order(_with_diagonal(row, item, items), items, "penalties")
+            for item, row in rows
+        ]
+    try:
+        matrix = np.array(given, dtype=float)
+    except (TypeError, ValueError):
+        raise KemenyError("Penalties must be a square matrix of numbers.") from None
+    if matrix.shape != (len(items), len(items)):
+        raise KemenyError(
+            f"The penalty matrix must be {len(items)} × {len(items)}, a row and a column for each "
+            f"item, not {' × '.join(map(str, matrix.shape)) or 'a single number'}."
+        )
+    np.fill_diagonal(matrix, 0)
+    matrix = as_weights(matrix, "Penalties")
+    if not np.allclose(matrix, matrix.T, rtol=1e-14, atol=0):
+        i, j = np.argwhere(~np.isclose(matrix, matrix.T, rtol=1e-14, atol=0))[0]
+        raise KemenyError(
+            f"The penalty matrix must be symmetric, but for {listing([items[i], items[j]])} "
+            f"it has both {matrix[i, j]:.15g} and {matrix[j, i]:.15g}."
+        )
+    # A computed matrix, such as correlations, may differ from its transpose in the last bit.
+    return np.asarray(np.minimum(matrix, matrix.T))
+
+
+def _with_diagonal(row: Any, item: str, items: tuple[str, ...]) -> Any:
+    """A row of penalties by name need not hold its own item."""
+    if isinstance(row, Mapping) and item not in match_names(map(str, row), items):
+        return {item: 0, **row}
+    return row
+
+
+def group_matrix(given: Any, items: tuple[str, ...], within: float, between: float) -> Array:
+    """The penalties that each item's group defines."""
+    groups = np.array(in_item_order(given, items, "item groups"), dtype=object)
+    if groups.shape != (len(items),):
+        raise KemenyError(f"Item groups: expected one for each of the {len(items)} items.")
+    codes = np.unique(groups.astype(str), return_inverse=True)[1]
+    near, far = as_weights([within, between], "The within and between penalties", 2)
+    matrix: Array = np.where(codes[:, None] == codes, near, far)
+    np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def in_item_order(given: Any, items: tuple[str, ...], what: str) -> Any:
+    """The values of a mapping or labelled series by item; anything else as it is."""
+    if not hasattr(given, "keys") or type(given.keys()).__name__ == "RangeIndex":
+        return given
+    names = match_names(map(str, given.keys()), items)
+    if twice := repeated(names):
+        raise KemenyError(f"The {what} have {listing(twice)} more than once.")
+    by_name = dict(zip(names, (value for _, value in given.items()), strict=True))
+    require_known(by_name, items, f"The table of {what}")
+    if missing := [item for item in items if item not in by_name]:
+        raise KemenyError(f"The {what} leave out {listing(missing)}. Give every item a value.")
+    return [by_name[item] for item in items]

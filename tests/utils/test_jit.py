@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from kemeny import tally
+from kemeny.mip import root_node
+from kemeny.solvers import subsets
+from kemeny.utils import jit
+from tests.oracle import random_case
+
+
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("auto", {}),
+        ("bb", {}),
+        ("fast", {}),
+        ("aco-acs", {"generations": 5}),
+        ("local", {"patience": 3}),
+    ],
+)
+def test_interpreted_and_compiled_kernels_agree(monkeypatch, method, options):
+    monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
+    monkeypatch.setattr(subsets, "MOST_STRICT", 0)
+    monkeypatch.setattr(root_node, "_FREE_SHARE", 0.15)
+    cases = [random_case(seed, 7) for seed in range(12)]
+    compiled = [case.solve(method=method, options=options) for case in cases]
+    monkeypatch.setattr(jit, "interpreting", lambda: True)
+    monkeypatch.setattr(jit.Kernel, "compiled", None)
+    assert [case.solve(method=method, options=options) for case in cases] == compiled
+
+
+@pytest.mark.parametrize("unranked", ["ignore", "last"])
+def test_both_tallies_agree(monkeypatch, unranked):
+    for seed in range(30):
+        profile, items = random_case(seed, 9).profile, np.arange(9)
+        monkeypatch.setattr(tally, "_NUMPY_COMPARISONS", np.inf)
+        small = tally.tally(profile, unranked, items)
+        monkeypatch.setattr(tally, "_NUMPY_COMPARISONS", 0)
+        large = tally.tally(profile, unranked, items)
+        assert large.before == pytest.approx(small.before, rel=1e-14)
+        assert large.tie == pytest.approx(small.tie, rel=1e-14)
