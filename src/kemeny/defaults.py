@@ -6,23 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.api.settings import Definition
 from kemeny.io.objects import as_profile
 from kemeny.io.weighting import load_weighting
+from kemeny.options import DEFINITION, WEIGHTING, given_of, with_defaults
 from kemeny.problem.costs import Costs, build_costs
 from kemeny.problem.problem import Problem
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.options import given_of, with_defaults
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import counted
-from kemeny.weights import SOURCES, Penalties, Weighting, placed_penalties
+from kemeny.weights import SOURCES, Penalties, placed_penalties
 
 
 def costs_from(data: Any, keywords: Mapping[str, Any]) -> Costs:
     """The costs of a `Problem`, or of anything that is a profile, under these keywords."""
     if isinstance(data, Problem):
-        return _bare_costs(data, given_of(Definition, keywords))
+        return _bare_costs(data, given_of(DEFINITION, keywords))
     return costs_of(as_profile(data), keywords)
 
 
@@ -33,8 +32,8 @@ def costs_of(profile: Profile, keywords: Mapping[str, Any]) -> Costs:
 
 def definition(profile: Profile, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords that define the problem, with defaults filled in and files read."""
-    weighting = load_weighting(given_of(Weighting, keywords), profile.items)
-    given = given_of(Definition, keywords) | weighting
+    weighting = load_weighting(given_of(WEIGHTING, keywords), profile.items)
+    given = given_of(DEFINITION, keywords) | weighting
     given = {key: value for key, value in given.items() if value is not None}
     defaults = {"ties": True, "unranked": "ignore", **profile.defaults}
     if given.keys() & SOURCES:
@@ -44,13 +43,13 @@ def definition(profile: Profile, keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 def penalties_of(costs: Costs, keywords: Mapping[str, Any]) -> Penalties:
     """The penalties of the placed items, under the keywords that made these costs."""
-    weighting = given_of(Weighting, definition(costs.profile, keywords))
+    weighting = given_of(WEIGHTING, definition(costs.profile, keywords))
     return placed_penalties(costs.profile, costs.unranked, **weighting)
 
 
 def _bare_costs(problem: Problem, given: dict[str, Any]) -> Costs:
     """A problem that has no judges, with a profile that holds only its items' names."""
-    ties, defaults = given.pop("ties", None), with_defaults(Definition, {})
+    ties, defaults = given.pop("ties", None), with_defaults(DEFINITION, {})
     for name, value in given.items():
         if value is not None and (defaults[name] is None or value != defaults[name]):
             raise KemenyError(f"A Problem has its costs already, so it takes no {spell(name)}.")

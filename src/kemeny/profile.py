@@ -16,6 +16,7 @@ from kemeny.utils.names import item_names, repeated, require_known
 from kemeny.utils.text import counted, listing
 
 Unranked = Literal["ignore", "last", "below"]
+Kind = Literal["rankings", "ballots", "scores", "matches", "pairwise"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +43,9 @@ class Profile:
         Where each row stood in the source, counting from 1.
     reading
         How the source was understood, in one line that ends with one judge as it was read.
+    kind
+        What the data are, which decides the defaults: ``rankings``, ``ballots`` (or other lists of
+        the best few), ``scores``, ``matches`` or ``pairwise``.
     defaults
         The ``ties``, ``unranked`` and weights that an instance, or a file's header, brings.
 
@@ -62,6 +66,7 @@ class Profile:
     origins: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     reading: str = ""
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    kind: Kind = "rankings"
 
     @classmethod
     def from_ranks(
@@ -158,7 +163,8 @@ class Profile:
         levels = as_levels(values, -1 if best == "high" else 1)
         counts, weights = (in_row_order(given, scores, labels) for given in (counts, weights))
         labels = index if labels is None else labels
-        return cls._from_levels(levels, names, counts, weights, labels, columns)
+        profile = cls._from_levels(levels, names, counts, weights, labels, columns)
+        return replace(profile, kind="scores")
 
     @classmethod
     def from_orders(
@@ -269,7 +275,7 @@ class Profile:
             if not ((given >= least) & (given <= most)).all():
                 as_weights(wins[: rows.stop], "Pairwise weights")
         no_rows = np.zeros((0, len(items)), np.int16)
-        return cls(items, no_rows, np.zeros(0, np.int64), np.zeros(0), wins=wins)
+        return cls(items, no_rows, np.zeros(0, np.int64), np.zeros(0), wins=wins, kind="pairwise")
 
     @classmethod
     def _from_levels(

@@ -1,23 +1,22 @@
 """`score`: rate a ranking that the user already has."""
 
 from collections.abc import Iterator
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
-from kemeny.api.settings import Distance
 from kemeny.defaults import costs_from
 from kemeny.measures.consensus import neighbour_gaps
+from kemeny.options import DISTANCE, takes
 from kemeny.problem.costs import Costs
 from kemeny.problem.problem import Problem
 from kemeny.result import Score
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.options import takes
 
 
-@takes(Distance)
-def score(profile: Any, ranking: Any, **distance: Unpack[Distance]) -> Score:
+@takes(DISTANCE)
+def score(profile: Any, ranking: Any, **distance: Any) -> Score:
     """The distance and tau of a ranking that you already have.
 
     Parameters

@@ -3,19 +3,18 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, get_args
 
 from kemeny.api.answer import Answer
 from kemeny.api.conditions import Conditions, takes_rows
-from kemeny.api.settings import Definition, Settings, is_worst
 from kemeny.certificate.certifying import (
     ONLY_THE_BOUND,
-    Certifying,
     require_certifiable,
     run_certified,
 )
 from kemeny.defaults import costs_from
 from kemeny.io.objects import as_profile
+from kemeny.options import DEFINITION, SOLVING, Aim, takes, with_defaults
 from kemeny.problem.checked import run_checked
 from kemeny.problem.constraints import Constraints, constrain
 from kemeny.problem.costs import Costs
@@ -23,18 +22,13 @@ from kemeny.problem.problem import Problem
 from kemeny.problem.rounding import rounded_problem
 from kemeny.result import Result
 from kemeny.utils import clock
-from kemeny.utils.errors import Interrupted
+from kemeny.utils.errors import Interrupted, require_choice
 from kemeny.utils.interrupt import catching_interrupt
-from kemeny.utils.options import takes, with_defaults
 from kemeny.utils.spelling import spell
 
 
-class Solving(Settings, Certifying, total=False):
-    """All the keywords of `solve`. The analyses and `Model` take no certificate."""
-
-
-@takes(Solving)
-def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
+@takes(SOLVING)
+def solve(profile: Any, **settings: Any) -> Result:
     """Find the ranking with the least total weighted Kemeny distance to the judges.
 
     The problem is NP-hard. The result says whether it is proved, and always has a true bound.
@@ -65,7 +59,7 @@ def solve(profile: Any, **settings: Unpack[Solving]) -> Result:
     >>> result.ranking, result.distance, result.status
     (Ranking('A > B > C'), 4, 'optimal')
     """
-    asked = with_defaults(Solving, settings)
+    asked = with_defaults(SOLVING, settings)
     limits = asked["require"], asked["levels"], asked["max_levels"]
     worst = is_worst(asked["objective"])
     if (certificate := asked.pop("certificate")) is not None:
@@ -144,8 +138,8 @@ def _rounded_finer(answer: Answer, conditions: Conditions) -> Answer:
     return answer
 
 
-@takes(Definition)
-def export(profile: Any, path: str | os.PathLike[str], **definition: Unpack[Definition]) -> None:
+@takes(DEFINITION)
+def export(profile: Any, path: str | os.PathLike[str], **definition: Any) -> None:
     """Write the full integer program, for any solver. `Model.write` adds constraints to it.
 
     The objective is the distance. Only if a solver would take some costs for 0 or for infinite
@@ -171,3 +165,10 @@ def export(profile: Any, path: str | os.PathLike[str], **definition: Unpack[Defi
     costs = costs_from(profile, definition)
     require_textbook_size(costs.problem.size, costs.problem.ties)
     write_model(Task(costs, None, definition).model(ties=costs.problem.ties), costs.names, path)
+
+
+def is_worst(objective: Any) -> bool:
+    """Whether an ``objective`` is the worst judge's distance. Refuses one that is unknown."""
+    if objective is not None:
+        require_choice("objective", objective, get_args(Aim))
+    return bool(objective == "worst")

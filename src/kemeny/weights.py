@@ -4,57 +4,19 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
-from typing import Annotated, Any, Literal, TypedDict, Unpack, get_args
+from typing import Any, get_args
 
 import numpy as np
 
+from kemeny.options import WEIGHTING, Combine, with_defaults
 from kemeny.profile import Profile, Unranked
 from kemeny.utils.arrays import Array, as_integers, blocks
 from kemeny.utils.errors import KemenyError, KemenyWarning, require_choice
 from kemeny.utils.limits import as_weights
 from kemeny.utils.names import match_names, repeated, require_known
-from kemeny.utils.options import Option, with_defaults
 from kemeny.utils.text import listing
 
-Combine = Literal["product", "mean", "geometric"]
 SOURCES = ("weights", "penalties", "item_groups")
-
-
-class Weighting(TypedDict, total=False):
-    """How much each pair of items matters."""
-
-    weights: Annotated[
-        Any,
-        Option(
-            "How much each item matters: in item order, by name, in a file, or frequency.",
-            flag="--item-weights",
-            flag_type=str,
-            metavar="10,1,1|FILE|frequency",
-        ),
-    ]
-    combine: Annotated[
-        Combine,
-        Option(
-            "How two items' weights make a pair's penalty; by default their product.",
-            default="product",
-        ),
-    ]
-    penalties: Annotated[
-        Any,
-        Option(
-            "Instead of weights, a symmetric matrix of penalties.", flag_type=Path, metavar="FILE"
-        ),
-    ]
-    item_groups: Annotated[
-        Any, Option("Instead of weights, each item's group.", flag_type=Path, metavar="FILE")
-    ]
-    within: Annotated[
-        float, Option("The penalty within a group of items; by default 1.", default=1)
-    ]
-    between: Annotated[
-        float, Option("The penalty between groups of items; by default 50.", default=50)
-    ]
 
 
 @dataclass(frozen=True)
@@ -87,11 +49,11 @@ class Penalties:
         return result
 
 
-def pair_penalties(profile: Profile, **weighting: Unpack[Weighting]) -> Penalties:
+def pair_penalties(profile: Profile, **weighting: Any) -> Penalties:
     """The penalties that these keywords define for the profile's items."""
-    if unknown := weighting.keys() - Weighting.__annotations__.keys():
+    if unknown := weighting.keys() - WEIGHTING.keys():
         raise TypeError(f"Unexpected keyword argument {listing(sorted(unknown))}.")
-    chosen = with_defaults(Weighting, weighting)
+    chosen = with_defaults(WEIGHTING, weighting)
     combine = chosen["combine"]
     require_choice("combine", combine, ["product", "mean", "geometric"])
     given = [name for name in SOURCES if weighting.get(name) is not None]
@@ -110,9 +72,7 @@ def pair_penalties(profile: Profile, **weighting: Unpack[Weighting]) -> Penaltie
     return Penalties(everything, *(as_integers(matrix) or (matrix, Fraction(1))))
 
 
-def placed_penalties(
-    profile: Profile, unranked: Unranked, **weighting: Unpack[Weighting]
-) -> Penalties:
+def placed_penalties(profile: Profile, unranked: Unranked, **weighting: Any) -> Penalties:
     """`pair_penalties` without the items that nobody compared with another that has weight."""
     require_choice("rule for unranked items", unranked, get_args(Unranked))
     penalties = pair_penalties(profile, **weighting)

@@ -10,7 +10,7 @@ import pytest
 
 from kemeny.cli.app import run
 
-INPUTS = Path(__file__).parents[1] / "formats/inputs"
+INPUTS = Path(__file__).parents[1] / "io/inputs"
 CASES = json.loads((INPUTS / "index.json").read_text())
 # These hold cells that have no one meaning, so the message must name them.
 UNREADABLE = {"one-hot-a.csv": "0/1 marks, not ranks", "two-metric-a.csv": '"91.2/88.0"'}

@@ -3,24 +3,10 @@
 import math
 from dataclasses import dataclass
 from numbers import Real
-from typing import Annotated, Any, Self, TypedDict
+from typing import Any, Self
 
 from kemeny.utils import clock
 from kemeny.utils.errors import KemenyError, require_seconds
-from kemeny.utils.options import Option
-
-
-class Budgeted(TypedDict, total=False):
-    """The option of every analysis that solves many times."""
-
-    budget: Annotated[
-        float | None,
-        Option(
-            "Seconds for all the solves together; the answer says how much fitted in. By default "
-            "only the time limit of each solve holds.",
-            metavar="SECONDS",
-        ),
-    ]
 
 
 @dataclass(frozen=True)

@@ -3,22 +3,21 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import product
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from kemeny.analysis.budget import Budget
 from kemeny.analysis.clusters_result import Clusters
-from kemeny.analysis.options import ClusterOptions
 from kemeny.analysis.relations import relations
 from kemeny.analysis.silhouette import silhouette
 from kemeny.analysis.study import Study, levels_of, merged, prepare_for
 from kemeny.measures.distances import require_judges
+from kemeny.options import CLUSTERING, takes, with_defaults
 from kemeny.profile import Profile
 from kemeny.result import Result
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, require_whole
-from kemeny.utils.options import takes, with_defaults
 
 MOST_CLUSTERS = 100
 _MOST_STEPS = 50
@@ -29,10 +28,8 @@ _STEPS_TO_FIT = 10
 Partition = tuple[list[Result], Array]
 
 
-@takes(ClusterOptions)
-def cluster(
-    profile: Any, clusters: int | Iterable[int], **options: Unpack[ClusterOptions]
-) -> Clusters:
+@takes(CLUSTERING)
+def cluster(profile: Any, clusters: int | Iterable[int], **options: Any) -> Clusters:
     """Part the judges into clusters, each with its own consensus.
 
     Memory grows with the rows, not with their square: past 1,000 distinct rows the silhouette is
@@ -60,7 +57,7 @@ def cluster(
     >>> cluster([["A", "B", "C"]] * 3 + [["C", "B", "A"]] * 2, 2).membership.tolist()
     [1, 1, 1, 2, 2]
     """
-    asked, study = with_defaults(ClusterOptions, options), Study.of(profile, options)
+    asked, study = with_defaults(CLUSTERING, options), Study.of(profile, options)
     starts = require_whole("The number of starts", asked["starts"], 1)
     require_judges(study.profile)
     require_whole("The seed", study.search.get("seed", 0), 0)

@@ -1,28 +1,27 @@
 """Why is one item above another?"""
 
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from kemeny.analysis.explanation_result import Explanation, Link
 from kemeny.analysis.study import Study
-from kemeny.api.settings import Settings
+from kemeny.options import SETTINGS, takes
 from kemeny.result import Result
 from kemeny.solvers.table import find_method
 from kemeny.tally import tally
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import Interrupted, KemenyError
 from kemeny.utils.names import match_names, require_known
-from kemeny.utils.options import takes
 from kemeny.utils.text import listing, number
 
 # Sums of weights in floating point that differ by less than this share are equal.
 _NOISE = 1e-12
 
 
-@takes(Settings)
-def explain(profile: Any, a: object, b: object, **settings: Unpack[Settings]) -> Explanation:
+@takes(SETTINGS)
+def explain(profile: Any, a: object, b: object, **settings: Any) -> Explanation:
     """Solve, and say why two items stand as they do.
 
     It solves a second time with the two required the other way round, which proves what that costs.

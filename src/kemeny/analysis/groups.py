@@ -1,24 +1,23 @@
 """Do groups of judges differ?"""
 
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Any
 
 from kemeny.analysis.differences import largest_differences
 from kemeny.analysis.group_test import GroupTest
 from kemeny.analysis.grouping import grouping
 from kemeny.analysis.groups_result import Groups
 from kemeny.analysis.intervals import from_majorities
-from kemeny.analysis.options import GroupOptions
 from kemeny.analysis.study import Study, levels_of
 from kemeny.measures.distances import require_judges
+from kemeny.options import GROUPS, takes, with_defaults
 from kemeny.result import Result
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import require_whole
-from kemeny.utils.options import takes, with_defaults
 
 
-@takes(GroupOptions)
-def compare_groups(profile: Any, by: Any, **options: Unpack[GroupOptions]) -> Groups:
+@takes(GROUPS)
+def compare_groups(profile: Any, by: Any, **options: Any) -> Groups:
     """Solve for each group of judges, and test whether the groups differ.
 
     The test compares each pair of items among the judges who compared it. It sees a difference in
@@ -56,7 +55,7 @@ def groups_around(
     study: Study, result: Result | None, groups: tuple[list[str], Array], options: Mapping[str, Any]
 ) -> Groups:
     """`compare_groups` for a `grouping`, with the overall consensus if that is already found."""
-    asked, (names, group) = with_defaults(GroupOptions, options), groups
+    asked, (names, group) = with_defaults(GROUPS, options), groups
     permutations = require_whole("The number of permutations", asked["permutations"], 1)
     test = GroupTest.of(study, group)
     result = result or study.solve()

@@ -1,6 +1,6 @@
 """Who agrees with the consensus, and which majorities it overrules."""
 
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -8,13 +8,12 @@ from kemeny.analysis.agreement_result import Agreement
 from kemeny.analysis.concordance import concordance_p
 from kemeny.analysis.relations import rows_by_length
 from kemeny.analysis.study import Study, levels_of
-from kemeny.api.settings import Settings
+from kemeny.options import SETTINGS, takes
 from kemeny.result import Result
 from kemeny.tally import tally
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.graphs import bit_rows, strong_components
-from kemeny.utils.options import takes
 
 MOST_ITEMS = 3_000
 _MOST_CYCLES = 100
@@ -22,8 +21,8 @@ _MOST_CYCLES = 100
 _LEAST_SPREAD = 0.1
 
 
-@takes(Settings)
-def agreement(profile: Any, **settings: Unpack[Settings]) -> Agreement:
+@takes(SETTINGS)
+def agreement(profile: Any, **settings: Any) -> Agreement:
     """Solve, and hold each judge and each pairwise majority against the consensus.
 
     Parameters

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from kemeny.analysis.study import Study
-from kemeny.api.settings import Settings
+from kemeny.options import SETTINGS, takes
 from kemeny.printing import Written
 from kemeny.problem.constraints import constrain
 from kemeny.problem.costs import build_costs
@@ -22,7 +22,6 @@ from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import Interrupted, KemenyError, require_whole
 from kemeny.utils.interrupt import catching_interrupt
-from kemeny.utils.options import takes
 from kemeny.utils.text import columns_text, counted
 
 MOST_ITEMS = 3_000
@@ -114,8 +113,8 @@ class Optima(Written):
         return "\n".join(lines)
 
 
-@takes(Settings)
-def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Unpack[Settings]) -> Optima:
+@takes(SETTINGS)
+def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Any) -> Optima:
     """Solve, and list up to ``max_optima`` optima within the same time limit.
 
     Parameters

@@ -3,20 +3,19 @@
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from kemeny.analysis.bootstrap_result import FEWEST_SAMPLES, Bootstrap
 from kemeny.analysis.budget import Budget
 from kemeny.analysis.intervals import from_samples
-from kemeny.analysis.options import BootstrapOptions
 from kemeny.analysis.study import Study, levels_of, merged, prepare_for, recounted
 from kemeny.measures.distances import require_judges
+from kemeny.options import BOOTSTRAP, takes, with_defaults
 from kemeny.result import Result
 from kemeny.utils.arrays import Array, positions
 from kemeny.utils.errors import KemenyError, require_whole
-from kemeny.utils.options import takes, with_defaults
 from kemeny.utils.parallel import run_tasks
 from kemeny.weights import permuted_weighting
 
@@ -27,8 +26,8 @@ _SAMPLES_PER_TASK = 25
 _SAMPLES_TO_FIT = 200
 
 
-@takes(BootstrapOptions)
-def bootstrap(profile: Any, **options: Unpack[BootstrapOptions]) -> Bootstrap:
+@takes(BOOTSTRAP)
+def bootstrap(profile: Any, **options: Any) -> Bootstrap:
     """Solve for many resamples of the judges, and give each item an interval of positions.
 
     The result depends on the seed, but not on ``jobs``, the Dask ``scheduler``, or the order of
@@ -76,7 +75,7 @@ def bootstrap_around(
     study: Study, result: Result | None, budget: Budget, options: Mapping[str, Any]
 ) -> Bootstrap:
     """`bootstrap`, with the consensus of all the judges if that is already found."""
-    asked, items = with_defaults(BootstrapOptions, options), study.profile.items
+    asked, items = with_defaults(BOOTSTRAP, options), study.profile.items
     samples = require_samples(study, asked["samples"], asked["confidence"])
     result = result or study.limited(budget.left / 3).solve()
     by_name = np.array(sorted(range(len(items)), key=items.__getitem__))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
-from kemeny.analysis.budget import Budget, Budgeted
+from kemeny.analysis.budget import Budget
 from kemeny.analysis.rules_result import Rule, Rules
 from kemeny.analysis.study import Study, merged, recounted
-from kemeny.api.settings import Definition, Search
+from kemeny.options import RULES, takes
 from kemeny.problem.checked import run_checked
 from kemeny.problem.costs import Costs, build_costs
 from kemeny.problem.run import Run, Solver
@@ -20,7 +20,6 @@ from kemeny.solvers import bradley_terry, voting, voting_paths
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import Interrupted, KemenyError
-from kemeny.utils.options import takes
 from kemeny.utils.spelling import spell
 
 FOLDS = 5
@@ -36,14 +35,8 @@ _OTHERS: dict[str, tuple[str, Solver]] = {
 _MOST_DEALT_EXACTLY = 10**9
 
 
-class Comparing(Definition, Search, Budgeted, total=False):
-    """The keywords of `rules`. There are no constraints, which only Kemeny's rule could meet."""
-
-
-@takes(Comparing)
-def rules(
-    profile: Any, *, advance: Callable[[int], None] | None = None, **settings: Unpack[Comparing]
-) -> Rules:
+@takes(RULES)
+def rules(profile: Any, *, advance: Callable[[int], None] | None = None, **settings: Any) -> Rules:
     """Rank by Kemeny's rule and five others, and test each on judges that it has not seen.
 
     The judges are dealt at random into five folds, and each fold is predicted from the other four.

@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.api.settings import Distance, Settings
 from kemeny.defaults import definition
 from kemeny.io.objects import as_profile
 from kemeny.measures.pair_counts import Pairs, count_pairs, prepared
+from kemeny.options import DISTANCE, SETTINGS, given_of, with_defaults
 from kemeny.profile import Profile, Unranked
 from kemeny.result import Result
 from kemeny.solving import solve
 from kemeny.utils import jit
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, require_seconds
-from kemeny.utils.options import declared, given_of, with_defaults
 from kemeny.utils.spelling import spell
 from kemeny.weights import Penalties, frequency_weights, placed_penalties
 
@@ -39,7 +38,7 @@ class Study:
     @classmethod
     def of(cls, data: Any, keywords: Mapping[str, Any]) -> "Study":
         """The study under those of these keywords that `solve` takes."""
-        settings = given_of(Settings, keywords)
+        settings = given_of(SETTINGS, keywords)
         if (objective := settings.get("objective", "total")) not in ("total", None):
             raise KemenyError(
                 f"The analyses rest on the total distance, so they cannot honour "
@@ -47,7 +46,7 @@ class Study:
             )
         profile = as_profile(data)
         weighting = definition(profile, settings)
-        search = {key: value for key, value in settings.items() if key not in declared(Distance)}
+        search = {key: value for key, value in settings.items() if key not in DISTANCE}
         search["ties"] = weighting.pop("ties")
         if isinstance(weighting.get("weights"), str):
             # Parts of the judges are measured with the weights of all, or nothing would compare.
@@ -65,7 +64,7 @@ class Study:
 
     @property
     def time_limit(self) -> float:
-        return require_seconds(with_defaults(Settings, self.search)["time_limit"])
+        return require_seconds(with_defaults(SETTINGS, self.search)["time_limit"])
 
     def in_background(self) -> "Study":
         """The same study for one of many solves at once: on one thread, and showing nothing."""

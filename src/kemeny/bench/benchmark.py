@@ -9,14 +9,13 @@ from kemeny.bench.contenders import Contender
 from kemeny.bench.programs import Program
 from kemeny.bench.run_file import RunFile
 from kemeny.bench.runs import Row, cross_check, excess, gap
-from kemeny.bench.settings import Conditions
 from kemeny.bench.subjects import Subject, suite_of
 from kemeny.bench.trials import Trial
 from kemeny.bench.worker import run_trial
 from kemeny.instances import Entry
+from kemeny.options import RUNS, with_defaults
 from kemeny.solving import solve
 from kemeny.utils.errors import KemenyError, SolverError, require_seconds, require_whole
-from kemeny.utils.options import with_defaults
 from kemeny.utils.parallel import WorkersLost, run_tasks
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import counted, printable
@@ -158,7 +157,7 @@ class Benchmark:
 
 def checked_conditions(settings: Mapping[str, Any]) -> tuple[int, float, int]:
     """The seeds, the time limit and the threads."""
-    given = with_defaults(Conditions, settings)
+    given = with_defaults(RUNS, settings)
     seeds, threads = (require_whole(spell(name), given[name], 1) for name in ("seeds", "threads"))
     time_limit = require_seconds(given["time_limit"])
     if seeds > _MOST_SEEDS or time_limit > _MOST_SECONDS:

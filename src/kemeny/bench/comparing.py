@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any, Unpack, get_args
+from typing import Any, get_args
 
 from kemeny.bench import sections, summaries
 from kemeny.bench.measurements import Measurements
 from kemeny.bench.parsing import as_row, read_runs
 from kemeny.bench.rendering import render
 from kemeny.bench.runs import Row, cross_check
-from kemeny.bench.settings import Criteria, Measure, PlotFormat, Style
+from kemeny.bench.settings import Measure, PlotFormat, Style
 from kemeny.bench.significance import pairwise_tests
+from kemeny.options import CRITERIA, takes, with_defaults
 from kemeny.utils.errors import KemenyError, require_choice
-from kemeny.utils.options import takes, with_defaults
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import csv_text
 
@@ -36,8 +36,8 @@ class Comparison:
         Wilcoxon's test for each pair of methods; none with fewer than six instances.
     """
 
-    def __init__(self, rows: list[Row], **criteria: Unpack[Criteria]) -> None:
-        given = with_defaults(Criteria, criteria)
+    def __init__(self, rows: list[Row], **criteria: Any) -> None:
+        given = with_defaults(CRITERIA, criteria)
         require_choice("measure", given["by"], get_args(Measure))
         for name in ("target", "shift"):
             if not isinstance(given[name], Real) or not 0 <= float(given[name]) < math.inf:
@@ -144,8 +144,8 @@ class Comparison:
         return self.render("markdown")
 
 
-@takes(Criteria)
-def compare(*runs: Any, **criteria: Unpack[Criteria]) -> Comparison:
+@takes(CRITERIA)
+def compare(*runs: Any, **criteria: Any) -> Comparison:
     """Sum up benchmark runs, and test whether the methods differ.
 
     Runs of one method with other options, time limits or threads are kept apart.

@@ -4,28 +4,27 @@ import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Unpack
+from typing import Any
 
 from kemeny.bench.benchmark import Benchmark, checked_conditions
 from kemeny.bench.contenders import find_contenders
 from kemeny.bench.run_file import open_runs
-from kemeny.bench.settings import BenchmarkSettings
 from kemeny.bench.subjects import find_subjects
 from kemeny.io.objects import as_profile
+from kemeny.options import BENCH, takes
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError, KemenyWarning
-from kemeny.utils.options import takes
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import counted, printable
 
 
-@takes(BenchmarkSettings)
+@takes(BENCH)
 def run(
     instances: Any,
     methods: Any = None,
     *,
     output: str | os.PathLike[str] | None = None,
-    **settings: Unpack[BenchmarkSettings],
+    **settings: Any,
 ) -> list[dict[str, Any]]:
     """Run methods on instances, each run in a child process, and recount every answer.
 

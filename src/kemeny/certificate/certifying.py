@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Any
 
 from kemeny.problem.checked import run_checked
 from kemeny.problem.costs import Costs
@@ -13,7 +13,6 @@ from kemeny.problem.run import Run, Solution
 from kemeny.solvers.auto import auto
 from kemeny.utils import clock
 from kemeny.utils.errors import KemenyError, SolverError
-from kemeny.utils.options import Option
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import printable
 
@@ -21,20 +20,6 @@ ONLY_THE_BOUND = (
     "The search ended before its proof did, so the certificate proves the lower bound and no more. "
     "A solve without a certificate has more means, and may prove more in the same time."
 )
-
-
-class Certifying(TypedDict, total=False):
-    """Where the proof goes."""
-
-    certificate: Annotated[
-        str | os.PathLike[str] | None,
-        Option(
-            "Write the proof to this file, for `kemeny verify` or any checker of the VIPR format. "
-            "A name that ends in .gz is compressed.",
-            flag_type=Path,
-            metavar="FILE",
-        ),
-    ]
 
 
 def require_certifiable(path: Any, method: Any, sources: Iterable[Any], *, plain: bool) -> None:

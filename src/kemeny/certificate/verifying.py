@@ -3,27 +3,27 @@
 import gzip
 import os
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import Any, Literal
 
 import numpy as np
 
-from kemeny.api.settings import Definition
 from kemeny.certificate.certifying import require_exact
 from kemeny.certificate.checker import costs as counting
 from kemeny.certificate.checker.check import Proved, check
 from kemeny.certificate.checker.text import Invalid, Number, OtherProblem
 from kemeny.defaults import costs_from, definition
 from kemeny.io.objects import as_profile
+from kemeny.options import DEFINITION, WEIGHTING, given_of, takes, with_defaults
 from kemeny.problem.problem import Problem
 from kemeny.profile import Profile
 from kemeny.ranking import Ranking
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.options import given_of, takes, with_defaults
 from kemeny.utils.text import listing, number, printable
-from kemeny.weights import Weighting, permuted_weighting, placed_penalties
+from kemeny.weights import permuted_weighting, placed_penalties
 
 _GZIP = b"\x1f\x8b"
 
@@ -94,10 +94,8 @@ class Verification:
         )
 
 
-@takes(Definition)
-def verify(
-    profile: Any, certificate: str | os.PathLike[str], **keywords: Unpack[Definition]
-) -> Verification:
+@takes(DEFINITION)
+def verify(profile: Any, certificate: str | os.PathLike[str], **keywords: Any) -> Verification:
     """Check a certificate against the data, with no solver and in exact arithmetic.
 
     The keywords must define the same problem as they did for `solve`.
@@ -158,11 +156,11 @@ def _checked(path: Path, costs: counting.Costs, size: int, ties: bool) -> Proved
 
 
 def _counted(
-    profile: Profile, keywords: Definition
+    profile: Profile, keywords: Mapping[str, Any]
 ) -> tuple[tuple[str, ...], counting.Costs, bool]:
     """The items, the costs as the checker counts them, and whether ties are allowed."""
     asked, size = definition(profile, keywords), len(profile.items)
-    weighting = given_of(Weighting, asked)
+    weighting = given_of(WEIGHTING, asked)
     # Only for its messages about bad options: the checker takes nothing from it.
     placed_penalties(profile, asked["unranked"], **weighting)
     votes, unit = counting.ballots(
@@ -174,7 +172,7 @@ def _counted(
         costs = counting.pairwise_costs(_rows(profile.wins))
     if isinstance(weighting.get("weights"), str):
         weighting["weights"] = counting.frequency_weights(votes, size)
-    given = with_defaults(Weighting, permuted_weighting(weighting, profile.items, np.arange(size)))
+    given = with_defaults(WEIGHTING, permuted_weighting(weighting, profile.items, np.arange(size)))
     if given["weights"] is not None:
         weights = [float(weight) for weight in given["weights"]]
         costs = counting.with_item_weights(costs, weights, given["combine"])
@@ -186,7 +184,9 @@ def _counted(
     return profile.items, costs, bool(asked["ties"])
 
 
-def _stated(given: Problem, keywords: Definition) -> tuple[tuple[str, ...], counting.Costs, bool]:
+def _stated(
+    given: Problem, keywords: Mapping[str, Any]
+) -> tuple[tuple[str, ...], counting.Costs, bool]:
     """The same for a problem without judges, whose costs are its data."""
     costs = costs_from(given, keywords)
     require_exact(costs)

@@ -2,17 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import typer
 
-from kemeny.analysis import options as declared
-from kemeny.analysis.budget import Budgeted
+from kemeny import options
 from kemeny.cli import display
-from kemeny.cli.flags import Flags
-from kemeny.cli.options import Distance, File, Json, Search, Workers
-from kemeny.cli.output import Output, Top, deliver, inputs, require_output
-from kemeny.cli.reading import Reading
+from kemeny.cli.options import File, Json, Reading, inputs, load
+from kemeny.cli.output import Output, Top, deliver, require_output
+from kemeny.options import Keywords
 from kemeny.printing import Written
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError
@@ -27,61 +25,39 @@ GroupBy = Annotated[
 ]
 
 
-class BudgetFlag(Flags):
-    groups = (Budgeted,)
-
-
-class Sampling(Flags):
-    groups = (declared.Sampling, Budgeted)
-
-
-class Starting(Flags):
-    groups = (declared.Starting, Budgeted)
-
-
-class Permuting(Flags):
-    groups = (declared.Permuting,)
-
-
-class Reporting(Flags):
-    groups = (declared.Reporting, declared.Permuting)
-    defaults: ClassVar[dict[str, Any]] = {"title": None}
-
-
-def read_grouped(reading: Reading, file: str, given: list[str] | None) -> tuple[Profile, Any]:
+def read_grouped(
+    file: str, reading: Keywords, settings: Keywords, given: list[str] | None
+) -> tuple[Profile, Any]:
     """The profile with the columns to group by set aside, and those columns as ``by``.
 
     Commas part several columns, unless the whole text is one column's name.
     """
     if not given:
-        return reading.profile(file), None
+        return load(file, reading, settings), None
     parted = [name.strip() for text in given for name in text.split(",")]
     try:
-        profile = reading.profile(file, aside=given)
+        profile = load(file, reading, settings, aside=given)
     except KemenyError:
         if len(parted) == len(given) or file == "-":
             raise
-        profile = reading.profile(file, aside=parted)
+        profile = load(file, reading, settings, aside=parted)
     from kemeny.analysis.grouping import Columns, has_column
 
     return profile, Columns(given if all(has_column(profile, one) for one in given) else parted)
 
 
-def compare_groups(profile: Profile, by: Any, keywords: dict[str, Any]) -> Written:
+def compare_groups(profile: Profile, by: Any, settings: dict[str, Any]) -> Written:
     """`kemeny.analysis.compare_groups`, with a progress bar."""
     from kemeny import analysis
 
-    with display.counter("Permutations", keywords["permutations"], solving_first=True) as advance:
-        return analysis.compare_groups(profile, by, advance=advance, **keywords)
+    with display.counter("Permutations", settings["permutations"], solving_first=True) as advance:
+        return analysis.compare_groups(profile, by, advance=advance, **settings)
 
 
 def bootstrap(
     file: File,
     reading: Reading,
-    distance: Distance,
-    search: Search,
-    workers: Workers,
-    sampling: Sampling,
+    settings: Annotated[Keywords, options.BOOTSTRAP],
     top: Top = None,
     as_json: Json = False,
     output: Output = None,
@@ -89,12 +65,11 @@ def bootstrap(
     """Resample the judges, to see how firm each item's position is."""
     from kemeny import analysis
 
-    require_output(output, inputs(file, reading, distance))
-    profile = reading.profile(file)
-    keywords = distance.keywords(profile) | search.keywords() | workers.given | sampling.given
-    total, budgeted = keywords["samples"], keywords.get("budget") is not None
+    require_output(output, inputs(file, reading, settings))
+    profile = load(file, reading, settings)
+    total, budgeted = settings["samples"], settings.get("budget") is not None
     with display.counter("Samples", total, solving_first=True, budgeted=budgeted) as advance:
-        answer = analysis.bootstrap(profile, advance=advance, **keywords)
+        answer = analysis.bootstrap(profile, advance=advance, **settings)
     deliver(answer, as_json, output, top)
 
 
@@ -105,9 +80,7 @@ def cluster(
         typer.Option(metavar="K|K-L", help="How many, or a range to choose from by silhouette."),
     ],
     reading: Reading,
-    distance: Distance,
-    search: Search,
-    starting: Starting,
+    settings: Annotated[Keywords, options.CLUSTERING],
     top: Top = None,
     as_json: Json = False,
     output: Output = None,
@@ -115,25 +88,23 @@ def cluster(
     """Find camps among the judges. --json and --output give each judge's cluster."""
     from kemeny import analysis
 
-    require_output(output, inputs(file, reading, distance))
+    require_output(output, inputs(file, reading, settings))
     if not (span := re.fullmatch(r"(\d{1,9})(?:(?:[-–:]|\.\.)(\d{1,9}))?", clusters.strip())):
         raise KemenyError(
             f"--clusters takes a number or a range like 2-6, not {listing([clusters])}."
         )
     counts = range(int(span[1]), int(span[2] or span[1]) + 1)
-    profile = reading.profile(file)
-    keywords = distance.keywords(profile) | search.keywords() | starting.given
-    total, budgeted = keywords["starts"] * len(counts), keywords.get("budget") is not None
+    profile = load(file, reading, settings)
+    total, budgeted = settings["starts"] * len(counts), settings.get("budget") is not None
     with display.counter("Starts", total, budgeted=budgeted) as advance:
-        answer = analysis.cluster(profile, counts, advance=advance, **keywords)
+        answer = analysis.cluster(profile, counts, advance=advance, **settings)
     deliver(answer, as_json, output, top)
 
 
 def agreement(
     file: File,
     reading: Reading,
-    distance: Distance,
-    search: Search,
+    settings: Annotated[Keywords, options.AGREEMENT],
     top: Top = None,
     as_json: Json = False,
     output: Output = None,
@@ -141,11 +112,10 @@ def agreement(
     """Whether there is a consensus at all, who stands out, and which majorities are overruled."""
     from kemeny import analysis
 
-    require_output(output, inputs(file, reading, distance))
-    profile = reading.profile(file)
-    keywords = distance.keywords(profile) | search.keywords()
+    require_output(output, inputs(file, reading, settings))
+    profile = load(file, reading, settings)
     with display.search_progress() as progress:
-        answer = analysis.agreement(profile, progress=progress, **keywords)
+        answer = analysis.agreement(profile, progress=progress, **settings)
     deliver(answer, as_json, output, top)
 
 
@@ -153,22 +123,19 @@ def report(
     file: File,
     output: Annotated[Path, typer.Option(metavar="FILE", help="The .html file to write.")],
     reading: Reading,
-    distance: Distance,
-    search: Search,
-    workers: Workers,
-    reporting: Reporting,
+    settings: Annotated[Keywords, options.REPORT],
     group_by: GroupBy = None,
     as_json: Json = False,
 ) -> None:
     """Make one self-contained page for someone who will never run this tool."""
     from kemeny.report import build
 
-    display.require_writable(output, inputs(file, reading, distance), ".html", ".htm")
-    profile, by = read_grouped(reading, file, group_by)
-    keywords = distance.keywords(profile) | search.keywords() | workers.given | reporting.given
-    keywords.setdefault("title", "Consensus ranking" + f": {Path(file).name}" * (file != "-"))
-    with display.counter("Samples", keywords["samples"], solving_first=True, budgeted=True) as step:
-        page = build(profile, group_by=by, advance=step, **keywords)
+    display.require_writable(output, inputs(file, reading, settings), ".html", ".htm")
+    profile, by = read_grouped(file, reading, settings, group_by)
+    if settings["title"] == options.PAGE["title"].default and file != "-":
+        settings["title"] += f": {Path(file).name}"
+    with display.counter("Samples", settings["samples"], solving_first=True, budgeted=True) as step:
+        page = build(profile, group_by=by, advance=step, **settings)
     page.write(output)
     if as_json:
         display.show(page, as_json=True)

@@ -22,7 +22,7 @@ from kemeny.cli import (
     solving,
     verifying,
 )
-from kemeny.cli.flags import with_groups
+from kemeny.cli.flags import with_flags
 from kemeny.utils.errors import KemenyError, KemenyWarning, SolverError
 from kemeny.utils.spelling import as_flags
 
@@ -58,7 +58,7 @@ app = typer.Typer(
 )
 for panel, commands in COMMANDS.items():
     for command in commands:
-        app.command(cls=_Command, rich_help_panel=panel)(with_groups(command))
+        app.command(cls=_Command, rich_help_panel=panel)(with_flags(command))
 
 
 def _print_version(wanted: bool) -> None:

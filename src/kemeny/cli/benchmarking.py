@@ -5,19 +5,15 @@ from typing import Annotated
 
 import typer
 
-from kemeny.bench import settings as bench_settings
+from kemeny import options
 from kemeny.cli import display
 from kemeny.cli.comparing import compare
-from kemeny.cli.flags import Flags
 from kemeny.cli.instances import instances
-from kemeny.cli.options import Distance, Ties, Workers, settings
-from kemeny.cli.reading import Reading
+from kemeny.cli.options import Reading, inputs
+from kemeny.cli.reading import read_profile
+from kemeny.options import Keywords
 from kemeny.profile import Profile
 from kemeny.utils.text import counted
-
-
-class Conditions(Flags):
-    groups = (bench_settings.Conditions,)
 
 
 def bench(
@@ -27,10 +23,7 @@ def bench(
         typer.Option(metavar="FILE", help="The CSV of runs. If it exists, the benchmark resumes."),
     ],
     reading: Reading,
-    distance: Distance,
-    ties: Ties,
-    workers: Workers,
-    conditions: Conditions,
+    settings: Annotated[Keywords, options.BENCH],
     methods: Annotated[
         str | None,
         typer.Option(
@@ -46,14 +39,12 @@ def bench(
     from kemeny.bench.sections import overview
 
     def read(file: str) -> Profile:
-        profile = reading.profile(file)
+        profile = read_profile(file, reading)
         display.say(f"{file}: read {profile.reading}.")
         return profile
 
-    display.require_writable(output, [*sources, *distance.files()])
-    given = distance.keywords() | ties.given | workers.given | conditions.given
-    given["options"] = settings(given.get("options"))
-    with planned(sources, methods, output, given, read) as benchmark:
+    display.require_writable(output, [path for one in sources for path in inputs(one, settings)])
+    with planned(sources, methods, output, settings, read) as benchmark:
         done, total = len(benchmark.done()), len(benchmark.keys)
         if done:
             display.say(f"{output} has {done:,} of the {counted(total, 'run')} already.")

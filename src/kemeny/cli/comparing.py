@@ -5,22 +5,19 @@ from typing import Annotated
 
 import typer
 
+from kemeny import options
 from kemeny.bench import settings
 from kemeny.cli import display
-from kemeny.cli.flags import Flags
+from kemeny.options import Keywords
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.files import write_bytes
 
 _STYLES: dict[str, settings.Style] = {".md": "markdown", ".csv": "csv", ".tex": "latex"}
 
 
-class Criteria(Flags):
-    groups = (settings.Criteria,)
-
-
 def compare(
     files: Annotated[list[Path], typer.Argument(help="Files that kemeny bench wrote.")],
-    criteria: Criteria,
+    criteria: Annotated[Keywords, options.CRITERIA],
     style: Annotated[
         settings.Style | None,
         typer.Option("--format", help="By default a table, or what --output's name says."),
@@ -50,7 +47,7 @@ def compare(
     if plot_format and plots is None:
         raise KemenyError("--plot-format goes with --plots FOLDER.")
     rows = gather(files)
-    comparison = Comparison(rows, **criteria.given)
+    comparison = Comparison(rows, **criteria)
     style = style or _STYLES.get(output.suffix.lower() if output else "", "table")
     text = comparison.render(style, per_instance=per_instance, per_class=per_class)
     if output is None:

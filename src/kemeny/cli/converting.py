@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from kemeny.cli import display
-from kemeny.cli.options import File, Json
-from kemeny.cli.reading import Reading
+from kemeny.cli.options import File, Json, Reading
+from kemeny.cli.reading import is_instance, read_profile
 from kemeny.io import reader
 from kemeny.io import reading as readings
 from kemeny.io.hints import Layout, completed
@@ -39,21 +39,21 @@ def emit(profile: Profile, output: Path | None) -> None:
 
 def convert(file: File, reading: Reading, output: Output = None) -> None:
     """Write any rankings as a CSV of ranks, or as PrefLib."""
-    weights = reading.given.get("judge_weights")
+    weights = reading.get("judge_weights")
     display.require_writable(output, [file, weights] if weights else [file])
-    profile = reading.profile(file)
+    profile = read_profile(file, reading)
     display.say(f"Read {profile.reading}.")
     emit(profile, output)
 
 
 def inspect(file: File, reading: Reading, as_json: Json = False) -> None:
     """Show how a file is read, without solving: its layout, columns and first judges."""
-    if reading.is_instance(file):
-        profile = reading.profile(file)
+    if is_instance(file, reading):
+        profile = read_profile(file, reading)
         layout: Layout = "orders" if profile.wins is None else "pairwise"
         found = readings.Reading(profile, "an instance of the registry", layout=layout)
     else:
-        found = reader.inspect(file, completed(reading.given))
+        found = reader.inspect(file, completed(reading))
     display.show(found, as_json)
 
 

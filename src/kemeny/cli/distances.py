@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
+from kemeny import options
 from kemeny.api.notes import rule_note
 from kemeny.cli import display
-from kemeny.cli.options import Distance, File, Json
-from kemeny.cli.output import inputs
-from kemeny.cli.reading import Reading
+from kemeny.cli.options import File, Json, Reading, inputs, load
 from kemeny.defaults import definition
 from kemeny.measures.distances import Measure, between_judges
+from kemeny.options import Keywords
 from kemeny.printing import TABLE_SUFFIXES, write_table
 from kemeny.profile import Unranked
 from kemeny.utils.text import csv_text, printable
@@ -22,7 +22,7 @@ from kemeny.utils.text import csv_text, printable
 def distance(
     file: File,
     reading: Reading,
-    weighing: Distance,
+    settings: Annotated[Keywords, options.DISTANCE],
     measure: Annotated[Measure, typer.Option(help="What to measure.")] = "kemeny",
     as_json: Json = False,
     output: Annotated[
@@ -31,9 +31,9 @@ def distance(
     ] = None,
 ) -> None:
     """Write the matrix of a distance or correlation between all judges."""
-    display.require_writable(output, inputs(file, reading, weighing), *TABLE_SUFFIXES)
-    profile = reading.profile(file)
-    keywords = definition(profile, weighing.keywords(profile))
+    display.require_writable(output, inputs(file, reading, settings), *TABLE_SUFFIXES)
+    profile = load(file, reading, settings)
+    keywords = definition(profile, settings)
     del keywords["ties"]
     matrix = between_judges(profile, measure, **keywords)
     cells = [

@@ -8,7 +8,8 @@ import typer
 from kemeny import generate as generators
 from kemeny.cli import display
 from kemeny.cli.converting import Output, emit
-from kemeny.cli.options import Seed, number_list
+from kemeny.cli.flags import number_list
+from kemeny.cli.options import Seed
 from kemeny.utils.errors import KemenyError, require_whole
 from kemeny.utils.limits import require_size
 

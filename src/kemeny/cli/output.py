@@ -8,8 +8,6 @@ from typing import Annotated, Any
 import typer
 
 from kemeny.cli import display
-from kemeny.cli.options import Distance
-from kemeny.cli.reading import Reading
 from kemeny.printing import SUFFIXES, Written
 from kemeny.utils.errors import Interrupted
 
@@ -22,12 +20,6 @@ Top = Annotated[
         metavar="K", min=1, help="Show only the first K items, and any tied with the last of them."
     ),
 ]
-
-
-def inputs(file: str, reading: Reading, distance: Distance) -> list[str | Path]:
-    """Every value that may name a file to read, and so must not be written over."""
-    judge_weights = reading.given.get("judge_weights")
-    return [file, *distance.files(), *([] if judge_weights is None else [judge_weights])]
 
 
 def require_output(output: Path | None, sources: Iterable[str | Path]) -> None:

@@ -3,26 +3,26 @@
 import dataclasses
 import json
 from functools import partial
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import kemeny
+from kemeny import options
 from kemeny.cli import display, questions
-from kemeny.cli.analysing import GroupBy, Permuting, compare_groups, read_grouped
-from kemeny.cli.options import Distance, File, Json, Search, Ties
+from kemeny.cli.analysing import GroupBy, compare_groups, read_grouped
+from kemeny.cli.options import Definition, File, Json, Reading, inputs, load
 from kemeny.cli.output import (
     Output,
     Top,
     deliver,
     delivering_on_interrupt,
-    inputs,
     progress_unless,
     require_output,
 )
-from kemeny.cli.reading import Reading
-from kemeny.cli.verifying import Certificate
+from kemeny.options import Keywords
 from kemeny.solvers.table import METHODS
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.text import columns_text
@@ -31,10 +31,8 @@ from kemeny.utils.text import columns_text
 def solve(
     file: File,
     reading: Reading,
-    distance: Distance,
-    search: Search,
-    certificate: Certificate,
-    permuting: Permuting,
+    settings: Annotated[Keywords, options.SOLVING],
+    permuting: Annotated[Keywords, options.PERMUTATIONS],
     every: Annotated[
         bool, typer.Option("--all", help="List all the optima, and what they share.")
     ] = False,
@@ -48,10 +46,13 @@ def solve(
     top: Top = None,
 ) -> None:
     """Find the consensus, and prove it the best."""
-    sources = inputs(file, reading, distance)
+    sources = inputs(file, reading, settings)
     require_output(output, sources)
     display.require_writable(diagram, sources, ".png", ".svg", ".pdf")
-    proof = certificate.path(sources, output)
+    proof = settings.get("certificate")
+    display.require_writable(proof, sources)
+    if proof is not None and output is not None and realpath(proof) == realpath(output):
+        raise KemenyError("--certificate and --output need two different files.")
     if proof is not None and (every or group_by):
         raise KemenyError(
             "A certificate proves one consensus, so --certificate goes with neither --all nor "
@@ -61,20 +62,19 @@ def solve(
         raise KemenyError("Give either --all or --group-by; `kemeny report` shows both.")
     if diagram is not None and not every:
         raise KemenyError("--diagram draws what the optima share, so it needs --all.")
-    profile, by = read_grouped(reading, file, group_by)
-    keywords = distance.keywords(profile) | search.keywords() | certificate.given
+    profile, by = read_grouped(file, reading, settings, group_by)
     answer: Any
     with delivering_on_interrupt(as_json, output, top):
         if by is not None:
-            answer = compare_groups(profile, by, keywords | permuting.given)
+            answer = compare_groups(profile, by, settings | permuting)
         else:
             find = (
                 partial(kemeny.analysis.all_optima, max_optima=max_optima)
                 if every
                 else kemeny.solve
             )
-            with progress_unless(logging=keywords.get("log")) as progress:
-                answer = find(profile, progress=progress, **keywords)
+            with progress_unless(logging=settings.get("log")) as progress:
+                answer = find(profile, progress=progress, **settings)
     try:
         if diagram is not None:
             kemeny.plot.save(kemeny.plot.common_order(answer, top=top), diagram)
@@ -88,17 +88,17 @@ def score(
     file: File,
     ranking: Annotated[str, typer.Option(help='The ranking to rate, like "B > A = D > C".')],
     reading: Reading,
-    distance: Distance,
-    ties: Ties,
+    settings: Definition,
     as_json: Json = False,
     output: Output = None,
     top: Top = None,
 ) -> None:
     """Rate a ranking that you already have."""
-    require_output(output, inputs(file, reading, distance))
-    profile = reading.profile(file)
-    scored = kemeny.score(profile, ranking, **distance.keywords(profile))
-    if ties.given.get("ties") is False and scored.ranking.has_ties:
+    require_output(output, inputs(file, reading, settings))
+    profile = load(file, reading, settings)
+    ties = settings.pop("ties", None)
+    scored = kemeny.score(profile, ranking, **settings)
+    if ties is False and scored.ranking.has_ties:
         raise KemenyError("The ranking has ties, and --no-ties allows none.")
     deliver(scored, as_json, output, top)
 
@@ -107,13 +107,12 @@ def export(
     file: File,
     output: Annotated[Path, typer.Option(metavar="FILE", help="The .lp or .mps file to write.")],
     reading: Reading,
-    distance: Distance,
-    ties: Ties,
+    settings: Definition,
 ) -> None:
     """Write the full integer program, for any solver."""
-    display.require_writable(output, inputs(file, reading, distance), ".lp", ".mps")
-    profile = reading.profile(file)
-    kemeny.export(profile, output, **ties.given, **distance.keywords(profile))
+    display.require_writable(output, inputs(file, reading, settings), ".lp", ".mps")
+    profile = load(file, reading, settings)
+    kemeny.export(profile, output, **settings)
     display.say(f"Read {profile.reading}.\nWrote {output}.")
 
 

@@ -5,7 +5,7 @@ import warnings
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -23,18 +23,18 @@ from kemeny.io.reading import Reading
 from kemeny.io.sources import located
 from kemeny.io.vocabulary import Vocabulary
 from kemeny.io.weighting import load_judge_weights
+from kemeny.options import READING, takes
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.limits import MAX_ITEMS
-from kemeny.utils.options import takes
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
 _OTHER_COLUMNS = 200
 
 
-@takes(Hints)
-def read(source: Any, **hints: Unpack[Hints]) -> Profile:
+@takes(READING)
+def read(source: Any, **hints: Any) -> Profile:
     """Read rankings from a file or a Python object.
 
     A source is read only if the evidence leaves one way to read it. Otherwise it is refused, with

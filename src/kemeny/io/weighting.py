@@ -1,8 +1,9 @@
 """Item weights, item groups and penalties from files, matched to the items by name."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -17,18 +18,18 @@ from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.names import name_key, repeated, require_known
 from kemeny.utils.text import listing, unguard_formula
-from kemeny.weights import SOURCES, Weighting
+from kemeny.weights import SOURCES
 
 
-def load_weighting(weighting: Weighting, items: tuple[str, ...]) -> Weighting:
+def load_weighting(weighting: Mapping[str, Any], items: tuple[str, ...]) -> dict[str, Any]:
     """The same keywords, with each path replaced by what its file holds."""
-    loaded: Any = dict(weighting)
+    loaded = dict(weighting)
     for key in SOURCES:
         path = loaded.get(key)
         if isinstance(path, str | os.PathLike) and (key, path) != ("weights", "frequency"):
             with located(str(path)):
                 loaded[key] = _load(path, key, items)
-    return cast(Weighting, loaded)
+    return loaded
 
 
 def load_judge_weights(path: str | os.PathLike[str], judges: list[str]) -> dict[str, float]:

@@ -1,20 +1,20 @@
 """Measures of a whole profile, and of a consensus against it."""
 
 import math
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kemeny.measures.distances import require_judges
 from kemeny.measures.pair_counts import rising_pairs
+from kemeny.options import WEIGHTING, takes
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import as_ranking, ranks_of
 from kemeny.tally import tally
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.options import takes
 from kemeny.utils.spelling import spell
-from kemeny.weights import Penalties, Weighting, pair_penalties, placed_penalties
+from kemeny.weights import Penalties, pair_penalties, placed_penalties
 
 # Past this, sorting each judge's items is quicker than a tally of all the pairs.
 _MOST_ITEMS_TALLIED = 1_000
@@ -38,9 +38,9 @@ class CombinedInput(NamedTuple):
     start: Array
 
 
-@takes(Weighting)
+@takes(WEIGHTING)
 def combined_input(
-    profile: Profile, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
+    profile: Profile, *, unranked: Unranked = "ignore", **weighting: Any
 ) -> CombinedInput:
     """For each (i, j), the penalty times the judges with i ahead or tied, less those with j ahead.
 
@@ -80,8 +80,8 @@ def preferences(combined: Array, mirrored: Array) -> Array:
     return counts
 
 
-@takes(Weighting)
-def relative_weights(items: Profile | Any, **weighting: Unpack[Weighting]) -> Array:
+@takes(WEIGHTING)
+def relative_weights(items: Profile | Any, **weighting: Any) -> Array:
     """Each pair's share of the total penalty (Albano and Plaia, equations 9, 10 and 17).
 
     Parameters
@@ -162,9 +162,9 @@ def objective_h(profile: Profile, ranking: Any) -> float:
     return float((total + net * float(counts.unit)) / (2 * total)) if pairs else 0.0
 
 
-@takes(Weighting)
+@takes(WEIGHTING)
 def delta(
-    profile: Profile, ranking: Any, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
+    profile: Profile, ranking: Any, *, unranked: Unranked = "ignore", **weighting: Any
 ) -> Array:
     """The m − 1 gaps δ between neighbours in a strict ranking (Nápoles et al., equation 5).
 

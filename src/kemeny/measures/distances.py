@@ -6,28 +6,28 @@ mapping from name to rank.
 
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any, Literal, Unpack, get_args
+from typing import Any, Literal, get_args
 
 from kemeny.measures.pair_counts import count_pairs, prepared, spearman
+from kemeny.options import WEIGHTING, takes
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking, as_ranking
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, require_choice
-from kemeny.utils.options import takes
-from kemeny.weights import SOURCES, Weighting, placed_penalties
+from kemeny.weights import SOURCES, placed_penalties
 
 Measure = Literal["kemeny", "tau_x", "tau_b", "spearman", "hausdorff"]
 MEASURES = get_args(Measure)
 MAX_ROWS = 6_000
 
 
-@takes(Weighting)
+@takes(WEIGHTING)
 def between_judges(
     profile: Profile,
     measure: str = "kemeny",
     *,
     unranked: Unranked = "ignore",
-    **weighting: Unpack[Weighting],
+    **weighting: Any,
 ) -> Array:
     """The rows × rows matrix of one of `MEASURES`, NaN where it is undefined.
 
@@ -80,10 +80,8 @@ def between_judges(
     return pairs.tau_b() if measure == "tau_b" else pairs.hausdorff()
 
 
-@takes(Weighting)
-def kemeny_distance(
-    a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
-) -> float:
+@takes(WEIGHTING)
+def kemeny_distance(a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Any) -> float:
     """The sum of each pair's penalty times 2 for a reversal, or 1 for a tie against an order.
 
     With weights this is Albano and Plaia's (2021) item-weighted distance.
@@ -114,10 +112,8 @@ def kemeny_distance(
     return _between(a, b, "kemeny", unranked, **weighting)
 
 
-@takes(Weighting)
-def tau_x(
-    a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Unpack[Weighting]
-) -> float:
+@takes(WEIGHTING)
+def tau_x(a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Any) -> float:
     """Emond and Mason's (2002) correlation, or with weights Albano and Plaia's.
 
     On complete rankings it is 1 − 2·distance/(the greatest distance).
@@ -242,7 +238,7 @@ def require_judges(profile: Profile) -> None:
         raise KemenyError("This needs the judges' own rankings, and pairwise input has none.")
 
 
-def _between(a: Any, b: Any, measure: str, unranked: Unranked, **w: Unpack[Weighting]) -> float:
+def _between(a: Any, b: Any, measure: str, unranked: Unranked, **w: Any) -> float:
     named = [ranking for ranking in map(_named, (a, b)) if ranking is not None]
     if not named:
         items = Ranking.from_ranks(a).items

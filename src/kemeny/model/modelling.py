@@ -3,12 +3,11 @@
 import os
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any, Unpack
+from typing import Any
 
 import pulp
 
 from kemeny.api.conditions import Conditions
-from kemeny.api.settings import Search, Settings, is_worst
 from kemeny.defaults import costs_from
 from kemeny.mip.backends.pulp_solver import backend_of
 from kemeny.mip.export import require_model_file, write_model
@@ -18,13 +17,14 @@ from kemeny.model.by_rows import Task
 from kemeny.model.expressions import Expression
 from kemeny.model.solving import Statement
 from kemeny.model.variables import OrderVariables
+from kemeny.options import SEARCH, SETTINGS, takes, with_defaults
 from kemeny.problem.constraints import constrain
 from kemeny.problem.requirements import item_numbers
 from kemeny.result import Result
+from kemeny.solving import is_worst
 from kemeny.utils.errors import Interrupted, KemenyError
 from kemeny.utils.interrupt import catching_interrupt
 from kemeny.utils.names import match_names
-from kemeny.utils.options import takes, with_defaults
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import counted, listing
 
@@ -56,9 +56,9 @@ class Model:
     (Ranking('tea > cocoa = milk'), 5, 'optimal')
     """
 
-    @takes(Settings)
-    def __init__(self, profile: Any, **settings: Unpack[Settings]) -> None:
-        self._asked = asked = with_defaults(Settings, settings)
+    @takes(SETTINGS)
+    def __init__(self, profile: Any, **settings: Any) -> None:
+        self._asked = asked = with_defaults(SETTINGS, settings)
         self._worst = is_worst(asked["objective"])
         costs = costs_from(profile, settings)
         if not costs.problem.size:
@@ -240,8 +240,8 @@ class Model:
         self._variables.require_usable(expression)
         self._objective = expression
 
-    @takes(Search)
-    def solve(self, *, solver: Any = None, **search: Unpack[Search]) -> Result:
+    @takes(SEARCH)
+    def solve(self, *, solver: Any = None, **search: Any) -> Result:
         """Find the best ranking that meets the constraints. Every variable then has its value.
 
         Parameters

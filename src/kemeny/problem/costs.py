@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from kemeny.ranking import Ranking, as_ranking, ranks_of, spread
 from kemeny.tally import Tally, position_shares, tally
 from kemeny.utils.arrays import EXACT_FLOAT, Array, blocks, common_divisor, narrowest, transposed
 from kemeny.utils.graphs import bit_rows, strong_components
-from kemeny.weights import Penalties, Weighting, placed_penalties
+from kemeny.weights import Penalties, placed_penalties
 
 _FEW_ITEMS = 8
 
@@ -90,7 +90,7 @@ def build_costs(
     *,
     ties: bool = True,
     unranked: Unranked = "ignore",
-    **weighting: Unpack[Weighting],
+    **weighting: Any,
 ) -> Costs:
     """Weigh the judges' disagreements, and take out the items that can have no place."""
     penalties = placed_penalties(profile, unranked, **weighting)

@@ -1,23 +1,22 @@
 """Run the analyses of a report, within its budget."""
 
 from contextlib import suppress
-from typing import Any, Unpack
+from typing import Any
 
 from kemeny.analysis import Rules, all_optima
 from kemeny.analysis.budget import Budget
 from kemeny.analysis.grouping import grouping
 from kemeny.analysis.groups import groups_around
 from kemeny.analysis.majorities import agreement_with, require_few_items
-from kemeny.analysis.options import ReportOptions
 from kemeny.analysis.resampling import bootstrap_around, require_samples
 from kemeny.analysis.rules import rules_around
 from kemeny.analysis.study import Study
 from kemeny.measures.distances import require_judges
+from kemeny.options import REPORT, takes, with_defaults
 from kemeny.report.page import Report
 from kemeny.result import Result
 from kemeny.solvers.table import find_method
 from kemeny.utils.errors import KemenyError, require_whole
-from kemeny.utils.options import takes, with_defaults
 from kemeny.weights import SOURCES
 
 _MOST_OPTIMA = 1000
@@ -27,8 +26,8 @@ _DEFAULT_BUDGET = (10, 60)
 _CONFIDENCE = 0.95
 
 
-@takes(ReportOptions)
-def build(profile: Any, *, group_by: Any = None, **options: Unpack[ReportOptions]) -> Report:
+@takes(REPORT)
+def build(profile: Any, *, group_by: Any = None, **options: Any) -> Report:
     """Solve, and run the analyses of a report.
 
     The time limit holds for the consensus itself. The groups, the other rules and the bootstrap
@@ -56,7 +55,7 @@ def build(profile: Any, *, group_by: Any = None, **options: Unpack[ReportOptions
     >>> "<title>Tea" in build([["A", "B"], ["A", "B"]], title="Tea", samples=10).html()
     True
     """
-    asked, study = with_defaults(ReportOptions, options), Study.of(profile, options)
+    asked, study = with_defaults(REPORT, options), Study.of(profile, options)
     # Whatever can be refused is refused before the time is spent.
     require_few_items(study)
     samples = require_whole("The number of samples", asked["samples"], 0)

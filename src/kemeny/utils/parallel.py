@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import Annotated, Any, TypedDict, TypeVar
+from typing import Any, TypeVar
 
 from kemeny.utils.errors import KemenyError, SolverError
-from kemeny.utils.options import Option
 
 T = TypeVar("T")
 _IN_FLIGHT = 1_000
@@ -20,13 +19,6 @@ _SECONDS_WITHOUT_WORKERS = 60.0
 
 class WorkersLost(SolverError):
     """A process or a cluster that was running tasks is gone."""
-
-
-class Workers(TypedDict, total=False):
-    """Where tasks are run."""
-
-    jobs: Annotated[int, Option("Local processes to use; -1 for one on each core.", default=1)]
-    scheduler: Annotated[str | None, Option("Run on this Dask cluster.", metavar="ADDRESS")]
 
 
 def cores() -> int:

@@ -26,7 +26,7 @@ def applies(evidence: Evidence) -> bool:
     if not evidence.allows("ranks", "scores", "orders"):
         return False
     if hints["items_in_rows"] or hints["lower_is_better"] is None:
-        return hints["items_in_rows"]
+        return bool(hints["items_in_rows"])
     try:
         return all(map(evidence.numeric, table.select(hints["lower_is_better"], "")))
     except KemenyError:

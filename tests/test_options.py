@@ -2,19 +2,14 @@
 
 import inspect
 import shlex
-from typing import Annotated, TypedDict
 
 import pytest
 
-from kemeny.utils.options import Option, takes
+from kemeny.options import Option, takes
 from kemeny.utils.spelling import as_flags, spell
 
 
-class Brewing(TypedDict, total=False):
-    steep_for: Annotated[int, Option("Minutes in the pot.", default=3, flag="--minutes")]
-
-
-@takes(Brewing)
+@takes({"steep_for": Option(int, "Minutes in the pot.", default=3)})
 def brew(tea, **brewing):
     """Brew.
 
@@ -42,6 +37,6 @@ def test_a_function_takes_a_group():
     "value", ["plain", "two words", 'say "hi"', "$HOME `x`", "it's", "a\\b", ""]
 )
 def test_a_spelled_option_can_be_pasted(value):
-    assert eval(f"dict({spell(steep_for=value)})") == {"steep_for": value}
+    assert eval(f"dict({spell(weights=value)})") == {"weights": value}
     with as_flags():
-        assert shlex.split(spell(steep_for=value)) == ["--minutes", value]
+        assert shlex.split(spell(weights=value)) == ["--item-weights", value]
