@@ -318,6 +318,12 @@ RUNS = _group(
         metavar="NAME=VALUE",
     ),
     seeds=Option(int, "Runs of each method on each instance.", default=1),
+    shuffle=Option(
+        bool,
+        "Give each run its items in an order drawn from its seed. By default yes, unless the file "
+        "holds runs without that.",
+        flag="--shuffle/--no-shuffle",
+    ),
     time_limit=Option(float, "Seconds for each run.", default=10.0, metavar="SECONDS"),
     threads=Option(int, "The most cores that one run may use.", default=1),
 )

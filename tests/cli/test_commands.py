@@ -134,7 +134,7 @@ def test_listings(cli):
         (["--item-weights", "1,-1,1,1"], "negative"),
         (["--item-weights", "1,nan,1,1"], "NaN"),
         (["--item-weights", "1,1"], "4 numbers"),
-        (["--item-weights", "1,x,1,1"], "numbers parted by commas"),
+        (["--item-weights", "1,x,1,1"], "numbers separated by commas"),
         (["--item-weights", "nothing.csv"], "no file"),
         (["--within", 2], "--item-groups"),
         (["--method", "aco-as", "--set", "gamma=1"], "alpha, beta"),
