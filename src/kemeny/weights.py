@@ -36,6 +36,11 @@ class Penalties:
     matrix: Array | None = None
     unit: Fraction = Fraction(1)
 
+    def among(self, chosen: Array) -> "Penalties":
+        """The penalties of the kept items that this mask chooses."""
+        matrix = None if self.matrix is None else self.matrix[np.ix_(chosen, chosen)]
+        return Penalties(self.kept[chosen], matrix, self.unit)
+
     def total(self) -> float:
         """The sum over ordered pairs: the greatest distance between two rankings."""
         if self.matrix is None:
@@ -72,12 +77,19 @@ def pair_penalties(profile: Profile, **weighting: Any) -> Penalties:
     return Penalties(everything, *(as_integers(matrix) or (matrix, Fraction(1))))
 
 
-def placed_penalties(profile: Profile, unranked: Unranked, **weighting: Any) -> Penalties:
-    """`pair_penalties` without the items that nobody compared with another that has weight."""
+def placed_penalties(
+    profile: Profile, unranked: Unranked, without: Any = (), **weighting: Any
+) -> Penalties:
+    """`pair_penalties` for the items that get a place in the ranking.
+
+    That leaves out the indices in ``without``, and the items compared with none of the rest.
+    """
     require_choice("rule for unranked items", unranked, get_args(Unranked))
     penalties = pair_penalties(profile, **weighting)
+    if len(without):
+        penalties = penalties.among(~np.isin(penalties.kept, without))
     kept = penalties.kept
-    if len(kept) == 1:
+    if len(kept) <= 1:
         return penalties
     if profile.wins is not None:
         wins = profile.wins if len(kept) == len(profile.items) else profile.wins[np.ix_(kept, kept)]
@@ -90,10 +102,7 @@ def placed_penalties(profile: Profile, unranked: Unranked, **weighting: Any) -> 
     else:
         ranked = (profile.levels > 0)[:, kept]
         known = ranked[(profile.votes > 0) & (ranked.sum(axis=1) > 1)].any(axis=0)
-    if known.all():
-        return penalties
-    matrix = None if penalties.matrix is None else penalties.matrix[np.ix_(known, known)]
-    return Penalties(kept[known], matrix, penalties.unit)
+    return penalties if known.all() else penalties.among(known)
 
 
 def permuted_weighting(

@@ -90,10 +90,11 @@ def build_costs(
     *,
     ties: bool = True,
     unranked: Unranked = "ignore",
+    without: Any = (),
     **weighting: Any,
 ) -> Costs:
     """Weigh the judges' disagreements, and take out the items that can have no place."""
-    penalties = placed_penalties(profile, unranked, **weighting)
+    penalties = placed_penalties(profile, unranked, without, **weighting)
     if profile.wins is not None:
         unranked = "ignore"
     counts = tally(profile, unranked, penalties.kept)
