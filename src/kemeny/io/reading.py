@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kemeny.io.hints import Layout
-from kemeny.profile import Profile
+from kemeny.profile import Kind, Profile
 from kemeny.utils.text import columns_text, counted, listing, number, printable
 
 _ECHOED_NAMES = 8
@@ -38,10 +38,12 @@ class Reading:
     place: Callable[[int], str] = "row {}".format
     columns: list[tuple[str, str]] = field(default_factory=list)
     declared: bool = False
+    kind: Kind | None = None
 
     def described(self) -> Profile:
         """The profile, with this account as its ``reading``."""
-        return replace(self.profile, reading=f"{self.summary()}. {self.echo()}")
+        kind = self.kind or self.profile.kind
+        return replace(self.profile, reading=f"{self.summary()}. {self.echo()}", kind=kind)
 
     def summary(self) -> str:
         """The size, the layout and the notes."""

@@ -1,6 +1,7 @@
 """ABIF, the Aggregated Ballot Information Format: ``12:A/5>[B c]/3=D/3``."""
 
 import re
+from dataclasses import replace
 
 from kemeny.io.hints import Hints, require_no_table_options
 from kemeny.io.readers.names import Groups, from_orders
@@ -28,7 +29,7 @@ def read_abif(text: str, hints: Hints) -> Reading:
             ballots.append((at, float(match[1]), match[2]))
         else:
             raise KemenyError(f"line {at}: expected ABIF, like =A:[Ann] or 12:A>B=C.")
-    return from_orders(
+    reading = from_orders(
         [_order(at, order, token_of) for at, _, order in ballots],
         [f"line {at}" for at, _, _ in ballots],
         hints,
@@ -36,6 +37,7 @@ def read_abif(text: str, hints: Hints) -> Reading:
         list(token_of.values()),
         counts=[count for _, count, _ in ballots],
     )
+    return replace(reading, kind="ballots")
 
 
 def _order(at: int, text: str, token_of: dict[str, str]) -> Groups:

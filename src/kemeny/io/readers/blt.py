@@ -33,7 +33,8 @@ def read_blt_csv(text: str, hints: Hints) -> Reading:
     box = Ballots(size, len(ballots), hints)
     for at, (count, *order) in ballots:
         box.add(at, whole(count, at), [cell.split("=") for cell in order])
-    return Reading(box.profile(names), "BLT ballots, best first", place=box.place, declared=True)
+    how = "BLT ballots, best first"
+    return Reading(box.profile(names), how, place=box.place, declared=True, kind="ballots")
 
 
 def read_blt(text: str, hints: Hints) -> Reading:
@@ -68,4 +69,5 @@ def read_blt(text: str, hints: Hints) -> Reading:
         notes * bool(withdrawn),
         place=ballots.place,
         declared=True,
+        kind="ballots",
     )

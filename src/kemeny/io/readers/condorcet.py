@@ -39,7 +39,7 @@ def read_condorcet(text: str, hints: Hints) -> Reading:
         counts.append(factors.get("*", 1))
         weights.append(factors.get("^", 1))
         tags.append(tag.strip())
-    weighed = given.get("weight allowed", "true").lower() != "false"
+    weighed = given.get("weight allowed", "false").lower() == "true"
     reading = from_orders(
         orders,
         places,
@@ -53,8 +53,6 @@ def read_condorcet(text: str, hints: Hints) -> Reading:
     notes = [f"left out {listing(sorted(unknown))}, not among the candidates"] * bool(unknown)
     if set(weights) != {1}:
         notes.append("with their weights" if weighed else "the header turns their weights off")
-    profile = reading.profile
-    if given.get("implicit ranking", "").lower() == "true" and not profile.complete:
-        profile = replace(profile, defaults={"unranked": "last"})
-        notes.append("the header puts unranked items last")
-    return replace(reading, profile=profile, notes=notes)
+    implicit = given.get("implicit ranking", "true").lower() != "false"
+    profile = replace(reading.profile, defaults={"unranked": "last" if implicit else "ignore"})
+    return replace(reading, profile=profile, notes=notes, kind="ballots")
