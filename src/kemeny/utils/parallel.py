@@ -1,8 +1,11 @@
 """Run tasks on local cores or on a Dask cluster."""
 
 import os
+import signal
+import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,6 +13,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from kemeny.utils.errors import KemenyError, SolverError
+from kemeny.utils.interrupt import catching_interrupt
 
 T = TypeVar("T")
 _IN_FLIGHT = 1_000
@@ -53,12 +57,49 @@ def _on_cores(
     import joblib
 
     pool = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    try:
-        # A worker that dies just as a task is handed out is logged with a traceback as well.
-        with _unlogged("concurrent.futures"):
-            yield from pool(joblib.delayed(function)(*task) for task in tasks)
-    except BrokenExecutor:
-        raise WorkersLost("A worker process died, perhaps for lack of memory.") from None
+    results = None
+    # A worker that dies just as a task is handed out is logged with a traceback as well.
+    with _unlogged("concurrent.futures"):
+        try:
+            with _children_ignore_ctrl_c():
+                results = pool(joblib.delayed(function)(*task) for task in tasks)
+            for result in results:  # noqa: UP028
+                yield result
+        except BrokenExecutor:
+            raise WorkersLost("A worker process died, perhaps for lack of memory.") from None
+        finally:
+            # After Ctrl-C this kills the workers, and joblib would warn of the unused results.
+            if results is not None:
+                with warnings.catch_warnings(action="ignore"):
+                    results.close()
+
+
+@contextmanager
+def _children_ignore_ctrl_c() -> Iterator[None]:
+    """Keep Ctrl-C from the processes that start in the block, even while they import.
+
+    This process gets it when the block ends, so that no child is left half started.
+    """
+    with catching_interrupt() as interrupted:
+        if sys.platform == "win32":
+            import ctypes
+
+            ignore = partial(ctypes.windll.kernel32.SetConsoleCtrlHandler, None)
+            ignore(True)
+            restore = partial(ignore, False)
+        else:
+            from multiprocessing import resource_tracker
+
+            # Starting this helper of the pool would unblock the signal.
+            resource_tracker.ensure_running()
+            blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            restore = partial(signal.pthread_sigmask, signal.SIG_SETMASK, blocked)
+        try:
+            yield
+        finally:
+            restore()
+    if interrupted.is_set():
+        raise KeyboardInterrupt
 
 
 def _on_cluster(
