@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
 
+from kemeny.problem.run import MethodOptions
 from kemeny.utils.errors import KemenyError
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -22,20 +23,14 @@ def resolve_options(method: str, kind: Any, given: Any) -> Any:
     A field ``param`` is a mapping, whose entries may also be given as ``param.NAME``.
     """
     fields = {} if kind is None else {field.name: field for field in dataclasses.fields(kind)}
-    if dataclasses.is_dataclass(given) and not isinstance(given, type):
-        given = dataclasses.asdict(given)
-    if not isinstance(given or {}, Mapping):
-        raise KemenyError(
-            "Options are a mapping from name to value, or the method's options class."
-        )
     values: dict[str, Any] = {}
-    for name, value in (given or {}).items():
+    for name, value in MethodOptions(given or None).items():
         group, dot, own_name = str(name).partition(".")
         if group == "param" and group in fields and (dot or isinstance(value, Mapping)):
             values[group] = {**values.get(group, {}), **({own_name: value} if dot else value)}
             continue
         if name not in fields or name == "param":
-            names = ", ".join(field + ".NAME" * (field == "param") for field in fields)
+            names = ", ".join("param.NAME" if field == "param" else field for field in fields)
             known = f"Its options are: {names}." if fields else "It has none."
             raise KemenyError(f"The method {method} has no option {name!r}. {known}")
         values[name] = _typed(name, value, typing.get_type_hints(kind)[name])

@@ -1,8 +1,8 @@
 """What every method is given, and what it gives back."""
 
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -10,15 +10,40 @@ import numpy as np
 from kemeny.problem.problem import Problem
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError
 
 
-def _unheard(cost: int, bound: int = 0) -> None:
-    """Progress that nobody asked for."""
+def _no_report(cost: int, bound: int = 0) -> None:
+    """Ignore a report of progress."""
+
+
+class MethodOptions(dict[str, Any]):
+    """A method's parameters, from a mapping or an options object. They read as attributes too."""
+
+    _source: Any = None
+
+    def __init__(self, given: Any = None) -> None:
+        if given is None:
+            return
+        self._source = given
+        if isinstance(given, Mapping):
+            self.update(given)
+        elif is_dataclass(given):
+            self.update((one.name, getattr(given, one.name)) for one in fields(given))
+        elif hasattr(given, "__dict__"):
+            self.update(vars(given))
+        else:
+            raise KemenyError(
+                "Options are a mapping from name to value, or the method's options class."
+            )
+
+    def __getattr__(self, name: str) -> Any:
+        return self[name] if name in self else getattr(self._source, name)
 
 
 @dataclass(frozen=True)
 class Run:
-    """The conditions of one solve.
+    """The settings of one solve.
 
     Attributes
     ----------
@@ -29,7 +54,7 @@ class Run:
     start
         A rank vector to begin from, if the user gave one.
     options
-        The method's own parameters, if it has any.
+        The method's own parameters: always a mapping, which is empty if there are none.
     report
         Takes the best cost so far, and a lower bound if the method has one, for the progress
         display and a benchmark's trace.
@@ -43,10 +68,18 @@ class Run:
     threads: int = 1
     start: Array | None = None
     options: Any = None
-    report: Callable[[int, int], None] = _unheard
+    report: Callable[[int, int], None] = _no_report
     deadline: float = np.inf
     stops: tuple[threading.Event, ...] = field(default=(), repr=False)
     log: Callable[[str], None] | None = None
+    # By seed, so that a run derived from this one shares its generator unless the seed differs.
+    _generators: dict[int, np.random.Generator] = field(
+        default_factory=dict, repr=False, compare=False, kw_only=True
+    )
+
+    def __post_init__(self) -> None:
+        if type(self.options) is not MethodOptions:
+            object.__setattr__(self, "options", MethodOptions(self.options))
 
     def remaining(self) -> float:
         """Seconds left; zero after the time limit or Ctrl-C."""
@@ -104,7 +137,13 @@ class Run:
         return self.within(fraction * self.remaining())
 
     def rng(self) -> np.random.Generator:
-        """A new generator, the same at every call."""
+        """The run's one random generator, which `within` and `share` pass on."""
+        if self.seed not in self._generators:
+            self._generators.setdefault(self.seed, self.new_rng())
+        return self._generators[self.seed]
+
+    def new_rng(self) -> np.random.Generator:
+        """A generator that starts afresh from the seed, whatever other steps or threads drew."""
         return np.random.default_rng(self.seed)
 
 
@@ -149,6 +188,8 @@ class Solution:
         Whether the method saw costs less exact than the problem's.
     statistics
         What the method did.
+    fallback
+        Whether the method found nothing in time, so that ``ranks`` came from a simple heuristic.
     """
 
     ranks: Array
@@ -157,6 +198,7 @@ class Solution:
     history: Sequence[int] = ()
     rounded: bool = False
     statistics: Statistics = field(default_factory=Statistics)
+    fallback: bool = False
 
 
 class Solver(Protocol):

@@ -131,7 +131,7 @@ class Colony:
     def search(self, update: Callable[[], None], greed: float = 0, wear: float = 0) -> Solution:
         """Run the generations, calling ``update`` on the evaporated trails after each."""
         problem, run, options = self.problem, self.run, self.options
-        rng, history = run.rng(), []
+        rng, history = run.new_rng(), []
         state, appeal = random_state(rng), self._eta**options.beta
         rule = np.array([options.alpha, greed, wear, options.tau0])
         strict = Problem(problem.before, problem.tie, ties=False)

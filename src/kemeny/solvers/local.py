@@ -26,7 +26,7 @@ def local(problem: Problem, run: Run) -> Solution:
     """Iterated local search; with all the time to itself, a memetic search."""
     if run.too_short_for(problem.size):
         return Solution(first_guess(problem, run))
-    local_search, rng = LocalSearch(problem), run.rng()
+    local_search, rng = LocalSearch(problem), run.new_rng()
     best, least = local_search.start(rng, run)
     patience, waited = run.options.patience, 0
     rounds = (perturbations if patience else improve)(local_search, best, rng, run)

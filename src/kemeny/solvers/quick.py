@@ -80,7 +80,7 @@ def quick(problem: Problem, run: Run) -> Solution:
 
 def fast(problem: Problem, run: Run) -> Solution:
     """QUICK, and two sweeps from each of several random starts."""
-    rng, size = run.rng(), problem.size
+    rng, size = run.new_rng(), problem.size
     random = (
         rng.integers(size, size=size) if index % 2 else rng.permutation(size)
         for index in range(run.options.starts)
