@@ -1,8 +1,8 @@
-"""Every method, by name. The command line, the benchmark and the contract tests read this."""
+"""Every method by name, with what it can do. Dispatch, the benchmark and the tests read this."""
 
 from dataclasses import dataclass
 
-from kemeny.mip.backends import method, options
+from kemeny.mip.backends import options
 from kemeny.problem.run import Solver
 from kemeny.solvers import (
     ants,
@@ -24,66 +24,93 @@ class Method:
 
     Attributes
     ----------
+    solver
+        None for a back end, which is the module of the method's name in `kemeny.mip.backends`.
     exact
         It proves its answer, given the time, and so can honour required pairs.
     strict
         It never returns ties.
     tiers
-        Its ``solver`` honours ``problem.tiers``, a limit on the number of levels.
-    backend
-        It is a solver library, which takes any rows, and whose bound must be its own.
+        It honours ``problem.tiers``, a limit on the number of levels.
+    rows
+        It takes further constraints and objectives, as rows of the integer program.
+    by_strength
+        Among equally good rankings it prefers stronger items first. The others stay as published.
+    certifies
+        It takes a ``recorder`` of its proof, from which a certificate is written.
+    needs_rankings
+        It reads the judges' lists, which pairwise input does not have.
     logs
         It writes to ``run.log``.
     """
 
-    solver: Solver
+    solver: Solver | None
     summary: str
     exact: bool = False
     options: type | None = None
     strict: bool = False
     tiers: bool = False
-    most_items: int = MAX_ITEMS
-    backend: bool = False
+    rows: bool = False
+    by_strength: bool = False
+    certifies: bool = False
+    needs_rankings: bool = False
     logs: bool = False
+    most_items: int = MAX_ITEMS
+
+    @property
+    def backend(self) -> bool:
+        """Whether it is a solver library, whose bound must be its own."""
+        return self.solver is None
 
 
 def _colony(solver: Solver, summary: str) -> Method:
     return Method(solver, summary, options=ants.AntOptions, strict=True, most_items=ants.MOST_ITEMS)
 
 
-def _backend(name: str, library: str, tiers: bool = False) -> Method:
+def _backend(library: str, tiers: bool = False) -> Method:
     return Method(
-        method.on_backend(name),
+        None,
         f"The integer program on {library}",
         exact=True,
         options=options.BackendOptions,
         tiers=tiers,
         most_items=options.MOST_ITEMS,
-        backend=True,
+        rows=True,
+        by_strength=True,
         logs=True,
     )
 
 
 METHODS = {
     "auto": Method(
-        auto.auto, "Split, search, bound by LP, branch", exact=True, tiers=True, logs=True
+        auto.auto,
+        "Split, search, bound by LP, branch",
+        exact=True,
+        tiers=True,
+        rows=True,
+        by_strength=True,
+        certifies=True,
+        logs=True,
     ),
-    "cbc": _backend("cbc", "CBC"),
-    "cpsat": _backend("cpsat", "CP-SAT", tiers=True),
-    "highs": _backend("highs", "HiGHS"),
-    "scip": _backend("scip", "SCIP"),
+    "cbc": _backend("CBC"),
+    "cpsat": _backend("CP-SAT", tiers=True),
+    "highs": _backend("HiGHS"),
+    "scip": _backend("SCIP"),
     "bb": Method(
         emond_mason.branch_and_bound,
         "Emond and Mason's branch and bound",
         exact=True,
         options=emond_mason.BranchOptions,
+        by_strength=True,
     ),
     "quick": Method(quick.quick, "QUICK: sweeps from the start vector Q"),
     "fast": Method(quick.fast, "FAST: sweeps from random starts too", options=quick.FastOptions),
     "aco-as": _colony(ants.ant_system, "Ant system"),
     "aco-acs": _colony(ants.ant_colony_system, "Ant colony system"),
     "aco-mmas": _colony(ants.max_min_ant_system, "MAX-MIN ant system"),
-    "local": Method(local.local, "The local search of auto, alone", options=local.LocalOptions),
+    "local": Method(
+        local.local, "The local search of auto, alone", options=local.LocalOptions, by_strength=True
+    ),
     "borda": Method(voting.borda, "Borda's count"),
     "copeland": Method(voting.copeland, "Pairwise wins minus losses"),
     "schulze": Method(
