@@ -257,10 +257,12 @@ BUDGET = _group(
 PERMUTATIONS = _group(
     permutations=Option(int, "Permutations for the test between groups.", default=999)
 )
-DECISION = _group(
+SHORTLIST = _group(
     shortlist=Option(
         int, "Sort the items into surely in the top K, open, and surely out.", metavar="K"
     ),
+)
+RESAMPLING = _group(
     resample_by=Option(
         str,
         "Draw whole groups of judges, such as one rater's games: the column that names them.",
@@ -294,13 +296,13 @@ PAGE = _group(
     ),
 )
 
-BOOTSTRAP = SAMPLING | DECISION | BUDGET | BATCH
+BOOTSTRAP = SAMPLING | SHORTLIST | RESAMPLING | BUDGET | BATCH
 GROUPS = PERMUTATIONS | SETTINGS | ADVANCE
 CLUSTERING = STARTS | BUDGET | SETTINGS | ADVANCE
 AGREEMENT = UNIVERSE | SETTINGS
 # No constraints, since only Kemeny's rule could meet them.
-RULES = DEFINITION | SEARCH | BUDGET
-REPORT = PAGE | DECISION | UNIVERSE | PERMUTATIONS | BATCH
+RULES = DEFINITION | SEARCH | RESAMPLING | BUDGET
+REPORT = PAGE | SHORTLIST | RESAMPLING | UNIVERSE | PERMUTATIONS | BATCH
 
 RUNS = _group(
     programs=Option(
