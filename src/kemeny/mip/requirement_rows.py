@@ -1,54 +1,77 @@
-"""Constraints as rows of an ordering model."""
+"""Build the ordering model of a problem, with the user's constraints as its rows."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from kemeny.mip.linear import ConstraintMatrix
 from kemeny.mip.linear_layout import VariableIndex
-from kemeny.problem.constraints import Constraints
-from kemeny.utils.errors import KemenyError
+from kemeny.mip.linear_ordering import OrderingModel, distance_objective
+from kemeny.mip.window_cuts import Slope, Windows
+from kemeny.problem.constraints import Constraints, require_model_size
+from kemeny.problem.problem import Problem
+from kemeny.problem.requirements import Quota
+from kemeny.utils.arrays import Array
 
-# A model has a number for every pair in each of its vectors, and its LPs grow faster still.
-MOST_ITEMS = 2_000
-
-
-def layout_for(
-    size: int, constraints: Constraints | None, lines: Iterable[int] = (), own: int = 0
-) -> VariableIndex:
-    """The layout that has what these constraints need, and these further lines and variables."""
-    if size > MOST_ITEMS:
-        raise KemenyError(
-            f"Places, quotas, other objectives and models take at most {MOST_ITEMS:,} items, "
-            f"not {size:,}."
-        )
-    quotas = () if constraints is None else constraints.quotas
-    every_line = tuple(sorted({*lines, *(quota.line for quota in quotas)}))
-    return VariableIndex(
-        size, every_line, constraints is not None and constraints.tiers is not None, own
-    )
+# Up to so many quotas on one group, their top-k variables give the better bound and branching.
+_FEW_QUOTAS = 3
 
 
-def constraint_rows(layout: VariableIndex, constraints: Constraints | None) -> ConstraintMatrix:
-    """The rows of the constraints, and for each line that exactly k items are above it."""
-    size, width = layout.size, layout.width
-    parts = [
-        ConstraintMatrix.of(layout.top(line)[None], 1, width, line, line) for line in layout.lines
-    ]
-    if constraints is None:
-        return ConstraintMatrix.stacked(parts, width)
-    for pairs, column in ((constraints.ahead, layout.ahead), (constraints.tied, layout.tied)):
+def ordering_model(
+    problem: Problem,
+    constraints: Constraints | None = None,
+    *,
+    strict: bool = False,
+    cutoffs: Iterable[int] = (),
+    user_count: int = 0,
+) -> OrderingModel:
+    """The model that minimises the distance under the constraints (models/quota.md).
+
+    ``strict`` forbids ties even if the problem allows them. ``cutoffs`` and ``user_count`` reserve
+    columns for a `Model`'s own top-k variables and user variables.
+    """
+    require_model_size(size := problem.size)
+    constraints = constraints or Constraints(size)
+    ties = problem.ties and not strict
+    windows, quotas = ([], constraints.quotas) if ties else _as_windows(constraints)
+    every_cutoff = tuple(sorted({*cutoffs, *(quota.cutoff for quota in quotas)}))
+    index = VariableIndex(size, every_cutoff, constraints.tiers is not None, user_count)
+
+    def sums(columns: Array, *sides: Any) -> ConstraintMatrix:
+        return ConstraintMatrix.of(columns, 1, index.width, *sides)
+
+    parts = [sums(index.top(k)[None], k, k) for k in every_cutoff]
+    for pairs, column in ((constraints.ahead, index.ahead), (constraints.tied, index.tied)):
         i, j = np.array(pairs, np.int64).reshape(-1, 2).T
-        parts.append(ConstraintMatrix.of(column(i, j)[:, None], 1, width, 1))
+        parts.append(sums(column(i, j)[:, None], 1))
     for item, first, last in constraints.places:
         others = np.delete(np.arange(size), item)
-        columns = np.array([layout.ahead(others, item), layout.ahead(item, others)])
-        parts.append(ConstraintMatrix.of(columns, 1, width, np.array([first - 1, size - last])))
-    for items, line, least, most in constraints.quotas:
-        parts.append(
-            ConstraintMatrix.of(layout.top(line)[None, list(items)], 1, width, least, most)
-        )
+        columns = np.array([index.ahead(others, item), index.ahead(item, others)])
+        parts.append(sums(columns, np.array([first - 1, size - last])))
+    for items, cutoff, least, most in quotas:
+        parts.append(sums(index.top(cutoff)[None, list(items)], least, most))
+    parts += [group.rows(index, slope) for group, slope in windows]
     if constraints.tiers is not None:
-        leaders = layout.first_leader + np.arange(size)
-        parts.append(ConstraintMatrix.of(leaders[None], 1, width, *constraints.tiers))
-    return ConstraintMatrix.stacked(parts, width)
+        parts.append(sums(index.first_leader + np.arange(size)[None], *constraints.tiers))
+    rows = ConstraintMatrix.stacked(parts, index.width)
+    return OrderingModel(index, ties, distance_objective(problem, index), rows)
+
+
+def _as_windows(constraints: Constraints) -> tuple[list[tuple[Windows, Slope]], list[Quota]]:
+    """The rows without new variables for a strict model, and the quotas that they do not cover."""
+    by_group: dict[frozenset[int], list[Quota]] = {}
+    for quota in constraints.quotas:
+        by_group.setdefault(frozenset(quota.items), []).append(quota)
+    proportional = set(map(frozenset, constraints.proportions))
+    rows: list[tuple[Windows, Slope]] = []
+    uncovered: list[Quota] = []
+    for items, limits in constraints.groups.items():
+        windows, quotas = Windows(limits), by_group.get(items, [])
+        many = len(quotas) > _FEW_QUOTAS and limits.least.max() <= len(items)
+        slopes = windows.exact_slopes() if many else []
+        if not slopes:
+            uncovered += quotas
+            slopes = [windows.share] if items in proportional else []
+        rows += [(windows, slope) for slope in slopes]
+    return rows, uncovered

@@ -7,21 +7,20 @@ from typing import Any
 
 import pulp
 
-from kemeny.api.conditions import Conditions
+from kemeny.api.conditions import Conditions, takes_rows
 from kemeny.defaults import costs_from
 from kemeny.mip.backends.pulp_solver import backend_of
 from kemeny.mip.export import require_model_file, write_model
 from kemeny.mip.program import require_textbook_size
-from kemeny.mip.requirement_rows import layout_for
 from kemeny.model.by_rows import Task
-from kemeny.model.expressions import Expression
-from kemeny.model.solving import Statement
-from kemeny.model.variables import OrderVariables
+from kemeny.model.statement import Statement
+from kemeny.model.variables import Expression, OrderVariables
 from kemeny.options import SEARCH, SETTINGS, takes, with_defaults
-from kemeny.problem.constraints import constrain
+from kemeny.problem.constraints import constrain, require_model_size
 from kemeny.problem.requirements import item_numbers
 from kemeny.result import Result
-from kemeny.solving import is_worst
+from kemeny.solvers.constrained.worst import JudgeRows
+from kemeny.solving import answer_of, is_worst
 from kemeny.utils.errors import Interrupted, KemenyError
 from kemeny.utils.interrupt import catching_interrupt
 from kemeny.utils.names import match_names
@@ -63,9 +62,9 @@ class Model:
         costs = costs_from(profile, settings)
         if not costs.problem.size:
             raise KemenyError("No two items were compared, so there is nothing to model.")
-        layout_for(costs.problem.size, None)
+        require_model_size(costs.problem.size)
         costs, constraints = constrain(
-            costs, asked["require"], asked["levels"], asked["max_levels"]
+            costs, asked["require"], asked["levels"], asked["max_levels"], asked["proportional"]
         )
         self._task = Task(costs, constraints, settings)
         self._names = costs.names
@@ -185,7 +184,7 @@ class Model:
         """
         problem, constant = self._task.costs.problem, 0.0
         if judge is not None:
-            before, tie = self._task.judges.costs(self._row(judge))
+            before, tie = self._task.judges.of_judge(self._row(judge))
         else:
             unit, constant = problem.unit, float(problem.offset)
             before, tie = problem.unrounded or (
@@ -274,7 +273,15 @@ class Model:
             conditions = replace(conditions, name=backend.name, backend=backend)
         with catching_interrupt() as stop:
             conditions = conditions.on(self._task.costs, stop)
-            answer = self._statement().solve(conditions, self._variables)
+            task, statement = self._task, self._statement()
+            self._variables.assign(None)
+            statement.columns.assign(None)
+            if self._rows or self._objective is not None or solver is not None:
+                conditions.require_able("a model's own rows and objective", takes_rows)
+                answer = task.solve(conditions, worst=self._worst, user=statement)
+            else:
+                answer = answer_of(task.costs, task.constraints, task.keywords, conditions)
+                self._variables.assign(answer.ranks)
             result = answer.result(conditions, interrupted=stop.is_set())
         if stop.is_set():
             raise Interrupted(result)
@@ -297,14 +304,19 @@ class Model:
         """
         require_model_file(path)
         require_textbook_size(len(self._names), self._task.costs.problem.ties)
-        model, own_names = self._statement().whole()
-        write_model(model, self._names, path, own_names)
+        statement = self._statement()
+        model, names = statement.ordering_model(), [one.name for one in statement.columns.user]
+        if self._worst:
+            model = JudgeRows.of(self._task.judges, ties=model.ties).minimax(model)
+            names.append("worst")
+        write_model(model, self._names, path, names)
 
     def __repr__(self) -> str:
         return f"<Model: {self._task.costs.profile}, {counted(len(self._rows), 'added row')}>"
 
     def _statement(self) -> Statement:
-        return Statement(self._task, self._rows, self._objective, self._worst)
+        task = self._task
+        return Statement(task.costs, task.constraints, self._variables, self._rows, self._objective)
 
     def _number(self, name: object) -> int:
         if (number := self._numbers.get(str(name))) is not None:

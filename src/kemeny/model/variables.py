@@ -1,4 +1,4 @@
-"""The PuLP variables of a `Model`, and expressions in them as rows of arrays."""
+"""The PuLP variables and expressions of a `Model`, and their translation into arrays."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -13,10 +13,42 @@ from kemeny.mip.backends.floating_point import FEASIBILITY
 from kemeny.mip.linear import ConstraintMatrix, Variables
 from kemeny.mip.linear_layout import VariableIndex
 from kemeny.mip.linear_ordering import Objective
-from kemeny.model.expressions import Expression
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.text import listing
+
+
+class _Comparison(pulp.LpConstraint):  # type: ignore[misc]
+    """A constraint that refuses to be taken for true or false.
+
+    Python reads ``2 <= x <= 3`` as ``(2 <= x) and (x <= 3)``. PuLP's own constraints count as true,
+    so the first half would vanish, and the answer to another problem would be proved optimal.
+    """
+
+    def __bool__(self) -> bool:
+        raise KemenyError(
+            "A constraint is neither true nor false, so it cannot be chained, as in 2 <= x <= 3, "
+            'or used with "and", "or" or "if". Add each side on its own.'
+        )
+
+
+class Expression(pulp.LpAffineExpression):  # type: ignore[misc]
+    """An expression of a `Model`. Sums and multiples that start from one are of this kind too."""
+
+    def emptyCopy(self) -> "Expression":
+        return Expression()
+
+    def copy(self) -> "Expression":
+        return Expression(self)
+
+    def __le__(self, other: Any) -> Any:
+        return _Comparison(self - other, pulp.LpConstraintLE)
+
+    def __ge__(self, other: Any) -> Any:
+        return _Comparison(self - other, pulp.LpConstraintGE)
+
+    def __eq__(self, other: Any) -> Any:
+        return _Comparison(self - other, pulp.LpConstraintEQ)
 
 
 class Meaning(NamedTuple):
@@ -26,16 +58,14 @@ class Meaning(NamedTuple):
     i: int
     j: int
 
-    def column(self, layout: VariableIndex) -> int:
-        """Its column."""
+    def column(self, index: VariableIndex) -> int:
+        """The variable's column in an ordering model."""
         if self.kind == "top":
-            return layout.first_extra + layout.size * layout.lines.index(self.i) + self.j
-        return int(
-            layout.ahead(self.i, self.j) if self.kind == "x" else layout.tied(self.i, self.j)
-        )
+            return index.first_extra + index.size * index.lines.index(self.i) + self.j
+        return int(index.ahead(self.i, self.j) if self.kind == "x" else index.tied(self.i, self.j))
 
     def value(self, ranks: Array) -> int:
-        """Its value in a ranking."""
+        """The variable's value in a ranking."""
         if self.kind == "top":
             return int((ranks <= ranks[self.j]).sum() <= self.i)
         first, second = ranks[self.i], ranks[self.j]
@@ -96,7 +126,7 @@ class Columns:
 
     Attributes
     ----------
-    lines, own
+    cutoffs, user
         Each k of an ``in_top``, and the user's own variables.
     """
 
@@ -104,45 +134,50 @@ class Columns:
         # PuLP overloads == on variables, so they are told apart by identity.
         self._used = {id(v): v for expression in expressions for v, _ in expression.items()}
         meanings = [meaning_of(variable) for variable in self._used.values()]
-        self.lines = {one.i for one in meanings if one is not None and one.kind == "top"}
-        self.own = [v for v in self._used.values() if meaning_of(v) is None]
-        self._own_numbers = {id(variable): at for at, variable in enumerate(self.own)}
+        self.cutoffs = {one.i for one in meanings if one is not None and one.kind == "top"}
+        self.user = [v for v in self._used.values() if meaning_of(v) is None]
+        self._user_numbers = {id(variable): at for at, variable in enumerate(self.user)}
 
-    def own_variables(self) -> Variables:
+    def assign(self, values: Sequence[float] | None) -> None:
+        """Give the user's variables these values, or clear them."""
+        for at, variable in enumerate(self.user):
+            variable.varValue = None if values is None else values[at]
+
+    def user_variables(self) -> Variables:
         """The bounds and kinds of the user's variables."""
-        lower = [-np.inf if v.lowBound is None else v.lowBound for v in self.own]
-        upper = [np.inf if v.upBound is None else v.upBound for v in self.own]
-        for variable, least, most in zip(self.own, lower, upper, strict=True):
+        lower = [-np.inf if v.lowBound is None else v.lowBound for v in self.user]
+        upper = [np.inf if v.upBound is None else v.upBound for v in self.user]
+        for variable, least, most in zip(self.user, lower, upper, strict=True):
             if not least <= most:
                 raise KemenyError(f"{listing([variable.name])} must be from {least} to {most}.")
-        integer = [variable.cat == pulp.LpInteger for variable in self.own]
+        integer = [variable.cat == pulp.LpInteger for variable in self.user]
         return Variables(np.array(lower, float), np.array(upper, float), np.array(integer, bool))
 
-    def rows(self, constraints: Sequence[Any], layout: VariableIndex) -> ConstraintMatrix:
+    def rows(self, constraints: Sequence[Any], index: VariableIndex) -> ConstraintMatrix:
         """PuLP's constraints as rows."""
         lower = [-np.inf if row.getLb() is None else row.getLb() for row in constraints]
         upper = [np.inf if row.getUb() is None else row.getUb() for row in constraints]
-        matrix = self._matrix(constraints, layout)
+        matrix = self._matrix(constraints, index)
         return ConstraintMatrix(matrix, np.array(lower, float), np.array(upper, float))
 
-    def objective(self, expression: Any, layout: VariableIndex) -> Objective:
+    def objective(self, expression: Any, index: VariableIndex) -> Objective:
         """A PuLP expression as an objective."""
-        costs = self._matrix([expression], layout).toarray()[0]
+        costs = self._matrix([expression], index).toarray()[0]
         return Objective(costs, Fraction(float(expression.constant)))
 
-    def _matrix(self, expressions: Sequence[Any], layout: VariableIndex) -> Any:
+    def _matrix(self, expressions: Sequence[Any], index: VariableIndex) -> Any:
         terms = [(at, *term) for at, one in enumerate(expressions) for term in one.items()]
         rows = np.array([at for at, _, _ in terms], np.int64)
-        columns = np.array([self._column(variable, layout) for _, variable, _ in terms], np.int64)
+        columns = np.array([self._column(variable, index) for _, variable, _ in terms], np.int64)
         data = np.array([coefficient for _, _, coefficient in terms], float)
-        matrix = sparse.csr_array((data, (rows, columns)), shape=(len(expressions), layout.width))
+        matrix = sparse.csr_array((data, (rows, columns)), shape=(len(expressions), index.width))
         matrix.eliminate_zeros()
         return matrix
 
-    def _column(self, variable: Any, layout: VariableIndex) -> int:
+    def _column(self, variable: Any, index: VariableIndex) -> int:
         if (meaning := meaning_of(variable)) is not None:
-            return meaning.column(layout)
-        return layout.first_own + self._own_numbers[id(variable)]
+            return meaning.column(index)
+        return index.first_own + self._user_numbers[id(variable)]
 
 
 def recounted(expression: Any) -> float:
@@ -152,7 +187,7 @@ def recounted(expression: Any) -> float:
 
 
 def is_met(constraint: Any) -> bool:
-    """Whether its variables' values meet a constraint as the user wrote it."""
+    """Whether a PuLP constraint holds, within a relative tolerance, at its variables' values."""
     sizes = [abs(c) * max(1, abs(v.varValue)) for v, c in constraint.items()]
     room = FEASIBILITY * max([abs(constraint.constant), *sizes]) * max(1, len(sizes) / 10)
     value = recounted(constraint)

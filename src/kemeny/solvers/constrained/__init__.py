@@ -1,4 +1,1 @@
-"""Solve under constraints, and for other objectives than the distance.
-
-Required pairs become costs (charges.py). All else becomes rows of an ordering model (search.py).
-"""
+"""Solve under constraints, for the worst judge, and for a `Model`. search.py is the entry."""

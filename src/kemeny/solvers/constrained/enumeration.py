@@ -14,7 +14,6 @@ from kemeny.mip.linear_ordering import OrderingModel
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
 from kemeny.solvers.constrained.diagram import MOST_ITEMS, Diagrams, TooLargeError
-from kemeny.solvers.constrained.objectives import JudgeCosts
 from kemeny.solvers.constrained.paths import rankings_within
 from kemeny.utils.arrays import Array
 
@@ -28,12 +27,12 @@ _SPREAD = 0.35
 _STEPS_TO_THE_BEST = 16
 
 
-def can_enumerate(base: OrderingModel, judges: JudgeCosts) -> bool:
+def can_enumerate(base: OrderingModel, judges: Array) -> bool:
     """Whether the model is the plain one, in whole numbers, and of a size for a diagram."""
-    largest = max(judges.matrix.sum(axis=1).max(), base.objective.costs.sum())
+    largest = max(judges.sum(axis=1).max(), base.objective.costs.sum())
     plain = not base.rows.size and base.layout.width == base.layout.first_extra
     sized = _FEWEST_ITEMS <= base.layout.size <= MOST_ITEMS and largest <= _LARGEST_DISTANCE
-    return plain and sized and judges.whole and base.whole
+    return plain and sized and base.whole
 
 
 class Enumeration:
@@ -49,8 +48,8 @@ class Enumeration:
         Whether no ranking is better, by its worst distance or then by its total.
     """
 
-    def __init__(self, base: OrderingModel, judges: JudgeCosts, ranks: Array, run: Run) -> None:
-        rows = np.vstack([judges.matrix, base.objective.costs]).astype(float)
+    def __init__(self, base: OrderingModel, judges: Array, ranks: Array, run: Run) -> None:
+        rows = np.vstack([judges, base.objective.costs]).astype(float)
         size, self._ties, self._run = base.layout.size, base.ties, run
         self._before, self._tie = rows.reshape(-1, 2, size, size).swapaxes(0, 1)
         self.ranks, self.distances = ranks, rows @ base.layout.point(ranks)

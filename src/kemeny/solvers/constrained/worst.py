@@ -1,23 +1,95 @@
 """The ranking whose farthest judge is nearest, and among those the one of least total distance."""
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
+from scipy import sparse
 
 from kemeny.mip.general.incumbent import ModelSolution
 from kemeny.mip.general.search import Search, SolverSettings
-from kemeny.mip.linear_ordering import OrderingModel
+from kemeny.mip.linear import ConstraintMatrix, Variables
+from kemeny.mip.linear_ordering import Objective, OrderingModel
+from kemeny.mip.linear_scaling import ROW_TOLERANCE, whole_multiples
+from kemeny.problem.judge_costs import JudgeCosts
 from kemeny.problem.run import Run, Statistics
 from kemeny.solvers.constrained.enumeration import Enumeration, can_enumerate
-from kemeny.solvers.constrained.objectives import JudgeCosts
 from kemeny.utils.arrays import Array
 
 
+@dataclass(frozen=True, eq=False)
+class JudgeRows:
+    """Each judge's distance as a row over the pair variables, in multiples of ``unit``."""
+
+    matrix: Array
+    unit: Fraction
+    whole: bool
+
+    @classmethod
+    def of(cls, judges: JudgeCosts, *, ties: bool) -> "JudgeRows":
+        """The rows in whole numbers if possible, and otherwise scaled to a usual size."""
+        costs = judges.distinct()
+        costs[:, 1] = np.triu(costs[:, 1], 1) * ties
+        matrix = costs.reshape(len(costs), -1)
+        if fit := whole_multiples(matrix):
+            return cls(*fit, whole=True)
+        # Solvers' tolerances are absolute, so the scale of the weights must not reach them.
+        unit = 2.0 ** (math.frexp(matrix.max())[1] - 10)
+        return cls(matrix / unit, Fraction(unit), whole=False)
+
+    def worst(self, point: Array) -> float:
+        """The largest distance of a judge, in this unit."""
+        return float((self.matrix @ point[: self.matrix.shape[1]]).max())
+
+    def in_users_terms(self, distance: float) -> float:
+        """A distance in this unit, in the user's."""
+        return Objective(np.zeros(0), unit=self.unit).in_users_terms(distance)
+
+    def minimax(self, base: OrderingModel, most: float | None = None) -> OrderingModel:
+        """``base`` with a last variable z that no judge's distance exceeds, and z as its objective.
+
+        ``most`` is a worst distance that some solution of ``base`` is known to reach.
+        """
+        most = float(self.matrix.sum(axis=1).max()) if most is None else most
+        layout = replace(base.layout, own=base.layout.own + 1)
+        z = ConstraintMatrix.of(
+            np.full((len(self.matrix), 1), base.layout.width), 1, layout.width, 0
+        )
+        limits = self._rows(layout.width, most, 0)
+        rows = ConstraintMatrix.stacked(
+            [base.rows, limits._replace(matrix=limits.matrix - z.matrix)], layout.width
+        )
+        upper = most if self.whole else most * (1 + ROW_TOLERANCE)
+        own = base.own.plus(Variables(np.zeros(1), np.array([upper]), np.array([self.whole])))
+        objective = Objective(np.append(np.zeros(base.layout.width), 1), unit=self.unit)
+        return OrderingModel(layout, base.ties, objective, rows, own)
+
+    def limited(self, base: OrderingModel, most: float) -> OrderingModel:
+        """``base`` with no judge's distance above ``most``."""
+        width = base.layout.width
+        limits = self._rows(width, most, most if self.whole else most * (1 + ROW_TOLERANCE / 10))
+        return replace(base, rows=ConstraintMatrix.stacked([base.rows, limits], width))
+
+    def _rows(self, width: int, most: float, side: float) -> ConstraintMatrix:
+        # A pair that alone costs more than ``most`` is ruled out as well by a smaller number.
+        cap = (
+            most + 1
+            if self.whole
+            else 2 * most or self.matrix.min(initial=1, where=self.matrix > 0)
+        )
+        count = len(self.matrix)
+        matrix = sparse.csr_array(self.matrix.clip(max=cap))
+        return ConstraintMatrix.stacked(
+            [ConstraintMatrix(matrix, np.full(count, -np.inf), np.full(count, side))], width
+        )
+
+
 def minimise_worst(
-    base: OrderingModel, judges: JudgeCosts, starts: list[Array], means: SolverSettings, run: Run
+    base: OrderingModel, costs: JudgeCosts, starts: list[Array], means: SolverSettings, run: Run
 ) -> ModelSolution:
     """Solve for the worst distance, and then for the total that is the objective of ``base``."""
-    layout, most = base.layout, None
+    layout, most, judges = base.layout, None, JudgeRows.of(costs, ties=base.ties)
     if means.aided:
         total = Search(base, replace(means, progress=None), replace(run, log=None).share(0.3))
         total.start_from(starts)
@@ -26,7 +98,7 @@ def minimise_worst(
             most = judges.worst(layout.point(total.best.ranks))
     search = Search(judges.minimax(base, most), means, run.share(0.9))
     search.start_from(starts, relax=False)
-    enumerable = means.backend is None and can_enumerate(base, judges)
+    enumerable = means.backend is None and judges.whole and can_enumerate(base, judges.matrix)
     if enumerable and (ranks := _enumerated(search, base, judges, run)) is not None:
         found = search.found()
         value = judges.in_users_terms(judges.worst(layout.point(ranks)))
@@ -54,14 +126,14 @@ def minimise_worst(
     )
 
 
-def _enumerated(search: Search, base: OrderingModel, judges: JudgeCosts, run: Run) -> Array | None:
+def _enumerated(search: Search, base: OrderingModel, judges: JudgeRows, run: Run) -> Array | None:
     """The ranking, if both its worst and its total are proved. ``search`` gets what is found."""
     best, model = search.best, search.model
     # Rows may have been rescaled, and z's coefficient says by how much.
     duals = np.abs(search.duals() * model.rows.matrix[:, [-1]].toarray()[:, 0])
     if best.proved or best.ranks is None:
         return None
-    enumeration = Enumeration(base, judges, best.ranks, run.share(0.8))
+    enumeration = Enumeration(base, judges.matrix, best.ranks, run.share(0.8))
     enumeration.search(duals)
     best.offer(enumeration.ranks, run)
     best.raise_bound(model.objective.in_own_terms(enumeration.bound * judges.unit))

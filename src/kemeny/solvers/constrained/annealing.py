@@ -1,0 +1,144 @@
+"""Simulated annealing on strict orders, under required pairs, places, quotas and proportions.
+
+A move inserts an item elsewhere, or swaps two items. Swaps matter because tight quotas forbid most
+insertions, while two members of the same groups can always change places. Violations carry a big-M
+cost, so a feasible order stays feasible and an infeasible one is repaired first.
+"""
+
+import math
+
+import numpy as np
+
+from kemeny.problem.constraints import Constraints, PrefixLimits
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run
+from kemeny.utils.arrays import Array, strict_ranks
+from kemeny.utils.jit import draw, helper, kernel, random_state
+
+# The first temperature, as a share of the mean margin of a pair. It falls linearly to 0.
+_TEMPERATURE = 0.3
+_MOVES_PER_CALL = 200_000
+_FINE = 2**20
+_DOWN, _UP, _SWAP = range(3)
+
+
+@helper
+def _recount(
+    limits: tuple[Array, ...], order: Array, move: int, first: int, last: int, room: float
+) -> int:
+    """The rise in the total violation of the prefix limits that a move would cause.
+
+    Each prefix that ends between the two positions loses one item and gains another. The count
+    stops early once it exceeds ``room``. With an infinite ``room``, the move is entered in counts.
+    """
+    groups_of, members, counts, least, most = limits
+    rise = 0
+    for k in range(first + 1, last + 1):
+        leaving = order[k - 1] if move == _UP else order[first]
+        entering = order[k] if move == _DOWN else order[last]
+        for item, other, step in ((leaving, entering, -1), (entering, leaving, 1)):
+            for slot in range(groups_of.shape[1]):
+                group = groups_of[item, slot]
+                if group < 0 or members[group, other]:
+                    continue
+                count, low, high = counts[group, k], least[group, k], most[group, k]
+                rise += max(0, low - count - step, count + step - high)
+                rise -= max(0, low - count, count - high)
+                if room == math.inf:
+                    counts[group, k] += step
+        if rise > room:
+            break
+    return rise
+
+
+@kernel
+def _anneal(
+    margins: Array,
+    limits: tuple[Array, ...],
+    order: Array,
+    temperatures: Array,
+    big_m: float,
+    violation: int,
+    state: Array,
+) -> int:
+    """Try one move from each position at each temperature. Returns the violation that is left.
+
+    ``margins[a, b]`` is the rise in cost when a goes from ahead of b to behind it.
+    """
+    size = len(order)
+    for temperature in temperatures:
+        for position in range(size):
+            # Lengths have a tail like 1/length², so that a move takes O(log m) on average.
+            length = 4 * _FINE // (1 + draw(state, _FINE)) - 3
+            move = min(draw(state, 6), _SWAP)
+            first = position - length if move == _UP else position
+            last = first + length
+            if first < 0 or last >= size:
+                continue
+            upper, lower = order[first], order[last]
+            change = margins[upper, lower]
+            if move != _UP:
+                for k in range(first + 1, last):
+                    change += margins[upper, order[k]]
+            if move != _DOWN:
+                for k in range(first + 1, last):
+                    change -= margins[lower, order[k]]
+            allowed = -temperature * math.log((1 + draw(state, _FINE)) / _FINE)
+            room = (allowed - change) / big_m
+            if room + violation < 0:
+                continue
+            if _recount(limits, order, move, first, last, room + violation) > room:
+                continue
+            violation += _recount(limits, order, move, first, last, math.inf)
+            if move == _DOWN:
+                for k in range(first, last):
+                    order[k] = order[k + 1]
+            elif move == _UP:
+                for k in range(last, first, -1):
+                    order[k] = order[k - 1]
+            if move != _UP:
+                order[last] = upper
+            if move != _DOWN:
+                order[first] = lower
+    return violation
+
+
+class Annealing:
+    """The tables of one problem and its constraints, which must allow a strict order."""
+
+    def __init__(self, problem: Problem, constraints: Constraints, run: Run) -> None:
+        size, k = problem.size, np.arange(problem.size + 1)
+        before = problem.before if problem.unrounded is None else problem.unrounded[0]
+        self._margins = np.ascontiguousarray(before.T - before, float)
+        sizes = np.abs(self._margins)
+        self._temperature = _TEMPERATURE * float(sizes.mean())
+        self._big_m = 50 * size * float(sizes.max()) or 1.0
+        for i, j in constraints.ahead:
+            self._margins[[i, j], [j, i]] += self._big_m, -self._big_m
+        # A range of places is a pair of prefix limits on a group of one.
+        groups = [*constraints.groups.values(), PrefixLimits(np.zeros(size, bool), 0 * k, k)]
+        for item, first, last in constraints.places:
+            groups.append(PrefixLimits(k[:-1] == item, 1 * (k >= last), 1 * (k >= first)))
+        self._members, self._least, self._most = map(np.array, zip(*groups, strict=True))
+        # Each item's groups, padded with -1.
+        numbers = np.where(self._members.T, np.arange(len(groups)), -1)
+        self._groups_of = -np.sort(-numbers, axis=1)[:, : self._members.sum(axis=0).max()]
+        self._state = random_state(run.rng())
+
+    def anneal(self, ranks: Array, sweeps: int, run: Run) -> Array:
+        """The ranking after this many moves per item. It cools faster if time runs short."""
+        order, size = ranks.argsort(kind="stable"), len(ranks)
+        counts = np.pad(self._members[:, order].cumsum(axis=1), ((0, 0), (1, 0)))
+        violation = int(np.maximum(self._least - counts, counts - self._most).clip(min=0).sum())
+        limits = (self._groups_of, self._members, counts, self._least, self._most)
+        temperatures = np.linspace(self._temperature, 0, sweeps)
+        done, at_once, half_time = 0, _MOVES_PER_CALL // size, run.remaining() / 2
+        while done < sweeps and not run.expired():
+            if (left := run.remaining()) < half_time:
+                done = max(done, int(sweeps * (1 - left / half_time)))
+            some = temperatures[done : done + at_once]
+            violation = _anneal.sized(size)(
+                self._margins, limits, order, some, self._big_m, violation, self._state
+            )
+            done += at_once
+        return strict_ranks(order.argsort())
