@@ -1,4 +1,4 @@
-"""What quota.py and worst.py share: the variables and rows of weak.py or strict.py."""
+"""What the constrained models share: the variables and rows of weak.py or strict.py."""
 
 from itertools import combinations, permutations
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 import kemeny
-from models import costs, quota, worst
+from models import costs, proportion, quota, worst
 
 QUOTA = "at least 1 of c++,MATLAB in top 3"
 
@@ -15,6 +15,15 @@ def test_requirements_agree_with_the_plain_script(cli):
     done = cli("solve", "example", "--require", QUOTA, "--require", "Python in 2-4", "--json")
     assert (done.json["status"], done.json["distance"]) == ("optimal", distance)
     assert done.json["constraint_cost"] == distance - 68
+
+
+def test_proportions_agree_with_the_plain_script(cli):
+    profile = kemeny.instances.load("example")
+    matrices = costs.costs(profile.ranks.tolist(), profile.counts.tolist())
+    distance, _ = proportion.solve(*matrices, [[0, 2], [1, 3, 4]])
+    texts = ["C++,MATLAB in proportion", "Julia,Python,R in proportion"]
+    found = cli("solve", "example", "--require", texts[0], "--require", texts[1], "--json").json
+    assert (found["status"], found["distance"]) == ("optimal", distance)
 
 
 @pytest.mark.parametrize("ties", [True, False])
@@ -41,7 +50,7 @@ def test_the_log_goes_to_standard_error(cli):
     ("flags", "code", "said"),
     [
         (["--require", "R in 1", "--require", "Rust>R"], 2, "R in 1\n  Rust>R"),
-        (["--require", QUOTA, "--time-limit", 0], 1, "Raise --time-limit"),
+        (["--require", QUOTA, "--require", "R=Rust", "--time-limit", 0], 1, "Raise --time-limit"),
         (["--require", QUOTA, "--all"], 2, "quotas"),
         (["--objective", "worst", "--method", "fast"], 2, "fast cannot honour --objective worst"),
         (["--method", "scip", "--set", "param.limits/gaps=1"], 2, '"limits/gaps"'),

@@ -12,12 +12,11 @@ ROW_METHODS = ["auto", "cbc", "cpsat", "highs", "scip"]
 ORDERS = [list("ABCDE")] * 3
 
 
-def demands(seed, size, count):
+def demands(seed, size, count, strict=False):
     """Random requirements as keywords, and which rankings meet each of them."""
     rng, texts, tests = np.random.default_rng(seed), [], []
-    for kind in rng.choice(
-        ["places", "quota", "quota", ">", "="], count, p=[0.3, 0.2, 0.2, 0.2, 0.1]
-    ):
+    kinds = ["places", "quota", ">", ">" if strict else "="]
+    for kind in rng.choice(kinds, count, p=[0.3, 0.4, 0.2, 0.1]):
         items = rng.permutation(size)[: rng.integers(2, 4)]
         names, (i, j) = ["ABCDEF"[item] for item in items], items[:2]
         low, high = sorted(rng.integers(1, size + 1, 2))
@@ -42,7 +41,7 @@ def demands(seed, size, count):
             texts.append(f"{names[0]}{kind}{names[1]}")
             tests.append(lambda r, i=i, j=j, k=kind: r[i] < r[j] if k == ">" else r[i] == r[j])
     keywords = {"require": texts}
-    if rng.random() < 0.25:
+    if rng.random() < 0.25 and not strict:
         most, exactly = int(rng.integers(2, size + 1)), rng.random() < 0.5
         keywords["levels" if exactly else "max_levels"] = most
         tests.append(lambda r: r.max() == most if exactly else r.max() <= most)
@@ -134,6 +133,7 @@ ITEMS = ["Made in Italy", "Smith, J", "O'Brien", "A", "a>b", "A in 1", 'say "hi"
         ('"say ""hi""" = O\'Brien', "tied", ((6, 2),)),
         ('Exactly 1 of "Smith, J", O\'Brien in the top 2', "quota", Quota((1, 2), 2, 1, 1)),
         ("at least 1 of Made in Italy,a>b in top 2", "quota", Quota((0, 4), 2, 1, 2)),
+        ('a>b, "Smith, J",made in italy  IN Proportion', "proportion", (0, 1, 4)),
     ],
 )
 def test_names_may_hold_anything(text, field, expected):
@@ -150,6 +150,8 @@ def test_names_may_hold_anything(text, field, expected):
         ({"require": "at least 1 of A,B in top 6"}, "top 6, of 5 items"),
         ({"require": "at least 1 of A,B in 3"}, "looks like"),
         ({"require": "at least 3 of A,B in top 4"}, "No ranking meets this requirement"),
+        ({"require": "A,Z in proportion"}, 'unknown item: "Z"'),
+        ({"require": "A,a in proportion"}, '"A" twice'),
         ({"require": "A in 2", "method": "bb"}, "bb cannot honour places"),
         ({"objective": "worst", "method": "local"}, 'local cannot honour objective="worst"'),
         ({"objective": "best"}, "total, worst"),

@@ -16,7 +16,7 @@ from kemeny.utils.arrays import Array, strict_ranks
 from kemeny.utils.jit import draw, helper, kernel, random_state
 
 # The first temperature, as a share of the mean margin of a pair. It falls linearly to 0.
-_TEMPERATURE = 0.3
+_TEMPERATURE = 0.5
 _MOVES_PER_CALL = 200_000
 _FINE = 2**20
 _DOWN, _UP, _SWAP = range(3)
