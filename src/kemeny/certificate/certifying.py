@@ -1,12 +1,13 @@
 """Solve with `auto`, and write the proof as a certificate."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from kemeny.mip.recording import Recorder
 from kemeny.problem.checked import run_checked
 from kemeny.problem.costs import Costs
 from kemeny.problem.run import Run, Solution
@@ -78,33 +79,26 @@ def require_exact(costs: Costs) -> None:
 
 
 def run_certified(path: str | os.PathLike[str], costs: Costs, run: Run) -> tuple[Solution, int]:
-    """Solve with `auto`, and write the certificate whole or not at all.
+    """Solve with `auto`, and write the certificate."""
+    return certified(
+        path, costs, lambda heard: run_checked(partial(auto, recorder=heard), costs.problem, run)
+    )
 
-    Parameters
-    ----------
-    path
-        The certificate's file.
-    costs, run
-        The problem, and the conditions of the solve.
 
-    Returns
-    -------
-    tuple of Solution and int
-        As from `run_checked`. The lower bound is the one that the certificate proves.
+def certified(
+    path: str | os.PathLike[str], costs: Costs, solve: Callable[[Recorder], tuple[Solution, int]]
+) -> tuple[Solution, int]:
+    """Record a solve, and write its certificate whole or not at all.
 
-    Raises
-    ------
-    KemenyError
-        If the costs are not exact, or the file cannot be written.
-    SolverError
-        If the search's steps are no proof.
+    ``solve`` passes the recorder to its method, and returns a checked solution of
+    ``costs.problem`` with its cost. That is returned with the bound that the certificate proves.
     """
     require_exact(costs)
     with clock.paused():
         from kemeny.certificate import writer
 
     with writer.recording_for(path) as recording:
-        solution, cost = run_checked(partial(auto, recorder=recording), costs.problem, run)
+        solution, cost = solve(recording)
         with writer.output_file(path) as file:
             bound = writer.write(file, recording, costs.problem, costs.placed, solution.ranks)
             if bound > cost:
