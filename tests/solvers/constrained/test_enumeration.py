@@ -30,11 +30,13 @@ def random_judges(seed, count):
 @pytest.fixture
 def searches(monkeypatch):
     """Each enumeration, at any size and with no local search to hand it the optimum."""
-    made, search = [], enumeration.Enumeration.search
+    made, search = [], enumeration.WorstEnumeration.search
     monkeypatch.setattr(enumeration, "_FEWEST_ITEMS", 0)
     monkeypatch.setattr(Best, "offer_near", lambda *arguments: None)
     monkeypatch.setattr(
-        enumeration.Enumeration, "search", lambda one, duals: made.append(one) or search(one, duals)
+        enumeration.WorstEnumeration,
+        "search",
+        lambda one, duals: made.append(one) or search(one, duals),
     )
     return made
 
@@ -47,7 +49,7 @@ def test_the_search_lists_exactly_the_rankings_within_the_limits(seed, ties):
     weights, apart = rng.integers(1, 9, 4), distances(rankings, judges)
     limits = apart[apart.max(axis=1).argmin()] + rng.integers(1, 5, 4)
     problem = Problem(*(np.tensordot(weights, one, 1).astype(int) for one in (before, tie)), ties)
-    diagrams, least = diagram.Diagrams(problem, Run(seed)), (apart @ weights).min()
+    diagrams, least = diagram.DiagramBuilder(problem, Run(seed)), (apart @ weights).min()
     assert diagrams.bound <= least
     assert diagrams.within(least - 1, Run(seed)) is None
 

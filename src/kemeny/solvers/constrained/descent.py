@@ -1,4 +1,4 @@
-"""Move single items until a ranking meets a model's rows, and then while that gains."""
+"""Local search under any rows and objective, by moving one item at a time."""
 
 import numpy as np
 
@@ -7,14 +7,14 @@ from kemeny.problem.run import Run
 from kemeny.solvers.constrained.completion import Completion
 from kemeny.utils.arrays import Array, dense_ranks
 
-# Rows × items² for one pass; past this the search would cost more than it gives.
+# Rows × items² is the work of one pass. Past this the search is skipped.
 _MOST_WORK = 5e7
 _MOST_PASSES = 40
 _PENALTY_GROWTH = 3
 
 
 class Descent:
-    """Local search with a price on broken rows that rises, so that cheap repairs come first."""
+    """Penalises violated rows, and raises the penalty each pass, so cheap repairs come first."""
 
     def __init__(self, completion: Completion) -> None:
         self._completion, self._model = completion, completion.model
@@ -28,7 +28,7 @@ class Descent:
             self._first_penalty = float(np.abs(objective.matrix.data).mean()) if costs.any() else 1
 
     def descend(self, ranks: Array, run: Run) -> Array:
-        """A ranking near this one. It need not meet the rows, unless this one does."""
+        """A local optimum near this ranking. It is sure to be feasible only if this one is."""
         ranks = self._model.ranking(ranks)
         if not self._worthwhile:
             return ranks
@@ -36,7 +36,7 @@ class Descent:
         tolerances = self._completion.tolerances(self._model.layout.point(ranks))
         for _ in range(_MOST_PASSES):
             totals = self._matrix @ self._model.layout.point(ranks)
-            # The least price at which some move that was passed over would mend a row.
+            # The least penalty at which a rejected move would pay by reducing the violation.
             moved, cheapest_repair = False, np.inf
             for item in rng.permutation(len(ranks)):
                 if run.expired():
@@ -62,10 +62,10 @@ class Descent:
         return ranks
 
     def _moves(self, ranks: Array, item: int) -> tuple[Array, int, Array]:
-        """Where the item can go among the others, and what each place adds to each row.
+        """The effect of moving an item to each slot, on the objective and on every row.
 
-        The others' levels are the odd places, and the even ones are the gaps between them. Returns
-        the others' places, the item's own, and a places × rows table with the objective first.
+        Odd slots are the other items' levels, and even slots are the gaps between them. Returns
+        the others' slots, the item's present slot, and a slots × (objective, rows) table.
         """
         layout, others = self._model.layout, np.delete(np.arange(len(ranks)), item)
         levels = dense_ranks(ranks[others]) - 1
@@ -84,7 +84,7 @@ class Descent:
 
         last_places = sizes.cumsum()
         for line, top in zip(layout.lines, extras, strict=False):
-            # The level that ends at the line stays in the top only if the item comes after it.
+            # The level that ends at the cutoff stays in the top only if the item comes after it.
             behind += top[others] * (last_places[levels] == line)[:, None]
         order, starts = levels.argsort(kind="stable"), last_places - sizes
         changes = np.zeros((2 * len(sizes) + 1, table.shape[1]))

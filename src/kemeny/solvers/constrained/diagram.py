@@ -39,7 +39,7 @@ class Diagram:
     heads: Array
 
     def costs(self, before: Array, tie: Array) -> Array:
-        """Arcs × k: what each level adds under each of k stacked matrices of costs."""
+        """Arcs × k: the cost of each arc's level under each of k stacked cost matrices."""
         size, tie = before.shape[1], np.triu(tie, 1)
         if len(self.tails) * len(before) > _MOST_COSTS:
             raise TooLargeError
@@ -53,14 +53,14 @@ class Diagram:
         return costs
 
     def ranks(self, path: Array) -> Array:
-        """The ranking that these arcs spell."""
+        """The ranking of a path, given as its arcs."""
         unplaced = _bits(self.masks[self.tails[path]], int(self.masks[-1]).bit_length())
         ranks: Array = unplaced.sum(axis=0).astype(np.int64)
         return ranks
 
 
 class _Arcs(NamedTuple):
-    """``excess`` is what an arc costs beyond the fall in the bound on what is still to place."""
+    """``excess`` is an arc's reduced cost: its cost less the fall in the remaining items' bound."""
 
     tails: Array
     heads: Array
@@ -74,8 +74,8 @@ class _Arcs(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class Diagrams:
-    """Makes the diagrams of one problem, whose costs must total less than 2^53.
+class DiagramBuilder:
+    """Builds one problem's diagram for any budget. The costs must total less than 2^53.
 
     Attributes
     ----------
@@ -93,7 +93,7 @@ class Diagrams:
         self.bound = int(least.sum()) // 2 + int(duals.sum())
 
     def within(self, budget: int, run: Run) -> Diagram | None:
-        """One that has every ranking of at most this cost; None if there is no such ranking."""
+        """A diagram with every ranking of at most this cost; None if there is no such ranking."""
         room = budget - self.bound
         layers, masks, spent = self._forwards(room, run)
         if masks[0]:
@@ -112,7 +112,7 @@ class Diagrams:
         return Diagram(masks[used], numbers[arcs.tails], numbers[arcs.heads])
 
     def _forwards(self, room: int, run: Run) -> tuple[list[_Arcs], Array, Array]:
-        """Each layer's arcs that place one item; all masks, sorted; the least excess up to each."""
+        """Each layer's one-item arcs, the sorted masks, and the least excess up to each mask."""
         masks, spent = [np.array([2**self._size - 1])], [np.zeros(1)]
         layers, count = [], 0
         for _ in range(self._size):
@@ -136,7 +136,7 @@ class Diagrams:
         return layers, every, np.concatenate(spent)[order]
 
     def _arcs_from(self, masks: Array, room: Array) -> _Arcs:
-        """With masks for tails and heads."""
+        """The arcs within budget that place one more item. Their tails and heads are masks."""
         unplaced = _bits(masks, self._size)
         whole_cycles = masks[:, None] & self._cycles == self._cycles
         excess = unplaced @ self._extra.T - whole_cycles @ self._shares
@@ -144,7 +144,7 @@ class Diagrams:
         return _Arcs(masks[nodes], masks[nodes] ^ 1 << items, excess[nodes, items])
 
     def _with_ties(self, single: _Arcs, masks: Array, room: Array, ahead: Array, run: Run) -> _Arcs:
-        """Add the levels of several items: each is a smaller level and a single arc after it."""
+        """Add the arcs that place several tied items, by extending each level by one item."""
         assert self._tying is not None
         starts = single.tails.searchsorted(np.arange(len(masks) + 1))
         items = np.log2(masks[single.tails] ^ masks[single.heads]).round().astype(np.int64)
@@ -184,7 +184,7 @@ def _bits(masks: Array, size: int) -> Array:
 
 
 def _packing(problem: Problem, run: Run) -> tuple[Array, Array]:
-    """Cycles of the majority graph as masks, and whole duals that overload no arc."""
+    """A cycle packing of the majority graph: the cycles as masks, and their whole weights."""
     model = Formulation(problem, weak=False)
     relaxation, rng = Relaxation(model, CycleSeparator(model)), run.rng()
     for _ in range(_PACKING_ROUNDS):

@@ -1,4 +1,4 @@
-"""The ranking whose farthest judge is nearest, and among those the one of least total distance."""
+"""Minimise the largest distance to a judge, and among such rankings the total distance."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from kemeny.mip.linear_ordering import Objective, OrderingModel
 from kemeny.mip.linear_scaling import ROW_TOLERANCE, whole_multiples
 from kemeny.problem.judge_costs import JudgeCosts
 from kemeny.problem.run import Run, Statistics
-from kemeny.solvers.constrained.enumeration import Enumeration, can_enumerate
+from kemeny.solvers.constrained.enumeration import WorstEnumeration, can_enumerate
 from kemeny.utils.arrays import Array
 
 
@@ -43,7 +43,7 @@ class JudgeRows:
         return float((self.matrix @ point[: self.matrix.shape[1]]).max())
 
     def in_users_terms(self, distance: float) -> float:
-        """A distance in this unit, in the user's."""
+        """Convert a distance from this unit to the user's."""
         return Objective(np.zeros(0), unit=self.unit).in_users_terms(distance)
 
     def minimax(self, base: OrderingModel, most: float | None = None) -> OrderingModel:
@@ -72,7 +72,7 @@ class JudgeRows:
         return replace(base, rows=ConstraintMatrix.stacked([base.rows, limits], width))
 
     def _rows(self, width: int, most: float, side: float) -> ConstraintMatrix:
-        # A pair that alone costs more than ``most`` is ruled out as well by a smaller number.
+        # Coefficient tightening: any cost above ``most`` rules its pair out just the same.
         cap = (
             most + 1
             if self.whole
@@ -88,7 +88,7 @@ class JudgeRows:
 def minimise_worst(
     base: OrderingModel, costs: JudgeCosts, starts: list[Array], means: SolverSettings, run: Run
 ) -> ModelSolution:
-    """Solve for the worst distance, and then for the total that is the objective of ``base``."""
+    """Minimise the worst distance under the rows of ``base``, and then its objective."""
     layout, most, judges = base.layout, None, JudgeRows.of(costs, ties=base.ties)
     if means.aided:
         total = Search(base, replace(means, progress=None), replace(run, log=None).share(0.3))
@@ -127,13 +127,13 @@ def minimise_worst(
 
 
 def _enumerated(search: Search, base: OrderingModel, judges: JudgeRows, run: Run) -> Array | None:
-    """The ranking, if both its worst and its total are proved. ``search`` gets what is found."""
+    """The optimum, if enumeration proves both aims. Any progress is passed on to ``search``."""
     best, model = search.best, search.model
     # Rows may have been rescaled, and z's coefficient says by how much.
     duals = np.abs(search.duals() * model.rows.matrix[:, [-1]].toarray()[:, 0])
     if best.proved or best.ranks is None:
         return None
-    enumeration = Enumeration(base, judges.matrix, best.ranks, run.share(0.8))
+    enumeration = WorstEnumeration(base, judges.matrix, best.ranks, run.share(0.8))
     enumeration.search(duals)
     best.offer(enumeration.ranks, run)
     best.raise_bound(model.objective.in_own_terms(enumeration.bound * judges.unit))
@@ -141,7 +141,7 @@ def _enumerated(search: Search, base: OrderingModel, judges: JudgeRows, run: Run
 
 
 def _both(first: Statistics, second: Statistics, *, shared: bool) -> Statistics:
-    """What two searches did. A back end that they ``shared`` has counted on by itself."""
+    """The statistics of two searches. A ``shared`` back end has already added up its counts."""
     if shared:
         return replace(second, root_bound=first.root_bound)
     return Statistics(
