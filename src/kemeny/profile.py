@@ -1,42 +1,65 @@
 """The judges' rankings: what every reader makes and every method starts from."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from numbers import Integral
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, repeat
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from kemeny.ranking import TIE_TYPES, as_groups, split_order
-from kemeny.utils.arrays import EXACT_FLOAT, Array, blocks
+from kemeny.ranking import read_orders
+from kemeny.utils.arrays import EXACT_FLOAT, Array, blocks, submatrix
+from kemeny.utils.entries import Entries
 from kemeny.utils.errors import KemenyError, require_choice
-from kemeny.utils.frames import as_column, as_levels, as_table, in_row_order
-from kemeny.utils.limits import WEIGHT_RANGE, as_weights, require_size
-from kemeny.utils.names import item_names, repeated, require_known
+from kemeny.utils.frames import (
+    as_column,
+    as_levels,
+    as_list,
+    as_nodes,
+    as_square,
+    as_table,
+    column_items,
+    in_row_order,
+    require_square,
+)
+from kemeny.utils.graphs import Arcs
+from kemeny.utils.limits import (
+    MAX_CELLS,
+    MAX_ITEMS,
+    WEIGHT_RANGE,
+    as_weights,
+    require_all_pairs,
+    require_sparse_size,
+    table_fits,
+)
+from kemeny.utils.names import item_names, originals_of, require_known
 from kemeny.utils.text import counted, listing
 
 Unranked = Literal["ignore", "last", "below"]
 Kind = Literal["rankings", "ballots", "scores", "matches", "pairwise"]
 
+_EMPTY: Mapping[str, Any] = {}
+_NO_ROWS = np.zeros(0, np.int64)
+# A table of more cells than this is stored as entries, if under a sixteenth of them are ranked.
+_SMALL_TABLE = 1_000_000
 
-@dataclass(frozen=True, eq=False, repr=False)
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Profile:
     """Rankings of m items, a row for each judge or group of like judges.
 
-    Build one with `from_ranks`, `from_orders`, `from_scores`, `from_pairwise` or `kemeny.read`.
+    Build one with `from_ranks`, `from_orders`, `from_scores`, `from_pairwise`, `from_arcs` or
+    `kemeny.read`.
 
     Attributes
     ----------
     items
         The items' names.
-    levels
-        Rows × items: dense ranks from 1, with 0 for unranked.
     counts, weights
         How many judges gave each row, and how much each of them matters.
     labels, columns
         The rows' names, if any, and the table's other columns.
-    wins
-        For pairwise input, which has no rows: the weight for i ahead of j.
     dropped
         How many judges ranked nothing, and so have no row.
     origins
@@ -48,6 +71,12 @@ class Profile:
         the best few), ``scores``, ``matches`` or ``pairwise``.
     defaults
         The ``ties``, ``unranked`` and weights that an instance, or a file's header, brings.
+    loops
+        How many arcs from an item to itself were dropped.
+    originals
+        By name, the items that were not given as text, such as integers or a graph's nodes.
+    stored_levels, stored_wins
+        `levels` and `wins` as they are held: tables, or for sparse data `entries` and `arcs`.
 
     Examples
     --------
@@ -56,17 +85,57 @@ class Profile:
     """
 
     items: tuple[str, ...]
-    levels: Array
     counts: Array
     weights: Array
-    labels: Array | None = None
-    columns: Mapping[str, Array] = field(default_factory=dict)
-    wins: Array | None = None
-    dropped: int = 0
-    origins: Array = field(default_factory=lambda: np.zeros(0, np.int64))
-    reading: str = ""
-    defaults: Mapping[str, Any] = field(default_factory=dict)
-    kind: Kind = "rankings"
+    labels: Array | None
+    columns: Mapping[str, Array]
+    dropped: int
+    origins: Array
+    reading: str
+    defaults: Mapping[str, Any]
+    kind: Kind
+    loops: int
+    originals: Mapping[str, Any]
+    stored_levels: Array | Entries
+    stored_wins: Array | Arcs | None
+
+    def __init__(
+        self,
+        items: tuple[str, ...],
+        levels: Array | Entries | None = None,
+        counts: Array = _NO_ROWS,
+        weights: Array = _NO_ROWS,
+        labels: Array | None = None,
+        columns: Mapping[str, Array] = _EMPTY,
+        wins: Array | Arcs | None = None,
+        dropped: int = 0,
+        origins: Array = _NO_ROWS,
+        reading: str = "",
+        defaults: Mapping[str, Any] = _EMPTY,
+        kind: Kind = "rankings",
+        loops: int = 0,
+        originals: Mapping[str, Any] = _EMPTY,
+        stored_levels: Array | Entries | None = None,
+        stored_wins: Array | Arcs | None = None,
+    ) -> None:
+        # `levels` and `wins` are no fields, so that `dataclasses.replace` keeps sparse data sparse.
+        levels = stored_levels if levels is None else levels
+        vars(self).update(
+            items=items,
+            counts=counts,
+            weights=weights,
+            labels=labels,
+            columns=columns or {},
+            dropped=dropped,
+            origins=origins,
+            reading=reading,
+            defaults=defaults or {},
+            kind=kind,
+            loops=loops,
+            originals=originals or {},
+            stored_levels=np.zeros((0, len(items)), np.int16) if levels is None else levels,
+            stored_wins=stored_wins if wins is None else wins,
+        )
 
     @classmethod
     def from_ranks(
@@ -111,8 +180,9 @@ class Profile:
         if np.fmin.reduce(values, axis=None) < 1:
             row, column = np.argwhere(values < 1)[0]
             raise KemenyError(
-                f"Row {row + 1} gives {listing([names[column]])} the rank {values[row, column]:g}, "
-                "but ranks start at 1. Use NaN or None for unranked, or Profile.from_scores."
+                f"Row {row + 1} gives {listing([str(names[column])])} the rank "
+                f"{values[row, column]:g}, but ranks start at 1. Use NaN or None for unranked, or "
+                "Profile.from_scores."
             )
         counts, weights = (in_row_order(given, ranks, labels) for given in (counts, weights))
         labels = index if labels is None else labels
@@ -206,30 +276,39 @@ class Profile:
         KemenyError
             If an order repeats a name or has an unknown one, or nothing is ranked.
         """
-        if isinstance(orders, str) or not isinstance(orders, Iterable):
+        if isinstance(orders, str) or not hasattr(orders, "__iter__"):
             raise KemenyError("Orders are a list with one list of names for each judge.")
-        counts, weights = (in_row_order(given, orders, labels) for given in (counts, weights))
+        counts, weights = (
+            in_row_order(counts, orders, labels),
+            in_row_order(weights, orders, labels),
+        )
         if isinstance(orders, Mapping):
             orders, labels = orders.values(), list(orders) if labels is None else labels
         elif hasattr(orders, "columns"):
             raise KemenyError('For a frame of names, use kemeny.read(frame, layout="orders").')
-        declared = None if items is None else item_names(items)
-        rows = [as_order(order, row, declared or ()) for row, order in enumerate(orders, 1)]
-        names = occurring_names(rows) if declared is None else declared
-        require_size(len(rows), len(names))
-        place = {name: index for index, name in enumerate(names)}
-        levels = np.zeros((len(rows), len(names)), np.int16)
-        for row, order in enumerate(rows):
-            groups = as_groups(order)
-            given = [name for group in groups for name in group]
-            if twice := repeated(given):
-                raise KemenyError(f"Row {row + 1}: {listing(twice)} is ranked twice.")
-            if not all(name in place for name in given):
-                require_known(given, names, f"Row {row + 1}")
-            levels[row, [place[name] for name in given]] = [
-                level for level, group in enumerate(groups, 1) for _ in group
-            ]
-        return cls._from_levels(levels, names, counts, weights, labels, columns)
+        if items is None:
+            rows, items = read_orders(orders, ())
+            names = tuple(map(str, items))
+        else:
+            names = item_names(items := as_list(items))
+            rows, occurring = read_orders(orders, names)
+            if not (known := set(names)).issuperset(map(str, occurring)):
+                row = next(row for row, order in enumerate(rows) if not known.issuperset(order))
+                require_known(rows[row], names, f"Row {row + 1}")
+        about = counts, weights, labels, columns
+        if len(rows) * len(names) <= _SMALL_TABLE and len(names) <= MAX_ITEMS:
+            cells = chain.from_iterable([map(order.get, names, repeat(0)) for order in rows])
+            levels = np.fromiter(cells, np.int16).reshape(len(rows), len(names))
+            return cls._from_levels(levels, items, *about)
+        index = {name: at for at, name in enumerate(names)}
+        return cls._from_entries(
+            np.arange(len(rows)).repeat(list(map(len, rows))),
+            np.fromiter(map(index.get, chain.from_iterable(rows)), np.int32),
+            np.fromiter(chain.from_iterable(map(dict.values, rows)), np.int32),
+            items,
+            len(rows),
+            *about,
+        )
 
     @classmethod
     def from_pairwise(cls, wins: Any, items: Iterable[object] | None = None) -> Self:
@@ -240,7 +319,7 @@ class Profile:
         Parameters
         ----------
         wins
-            Counts or weights, of zero or more.
+            Counts or weights, of zero or more: lists, NumPy, a data frame or a SciPy sparse matrix.
         items
             The items' names; by default a frame's columns, or else A, B, C and so on.
 
@@ -254,68 +333,212 @@ class Profile:
         KemenyError
             If the matrix is not square, or holds a negative number.
         """
-        values, names, index = as_table(wins, items)
-        if values.shape[0] != values.shape[1]:
-            raise KemenyError(
-                f"A pairwise matrix must be square, not {values.shape[0]} × {values.shape[1]}."
-            )
-        if index is not None and items is None:
-            row_of = {name: row for row, name in enumerate(item_names(index))}
-            require_known(row_of, names, "A row of the pairwise matrix")
-            values = values[[row_of[name] for name in names]]
-        return cls._from_wins(np.array(values, dtype=float), names)
+        if not hasattr(wins, "tocoo"):
+            return cls._from_wins(*as_square(wins, items, "a pairwise matrix"))
+        require_square(wins.shape, "a pairwise matrix")
+        require_sparse_size(wins.shape[0], wins.nnz)
+        cells = wins.tocoo()
+        arcs = Arcs(cells.row, cells.col, cells.data).where(cells.row != cells.col)
+        return cls._from_arcs(*arcs, column_items(items, wins.shape[0]))
 
     @classmethod
-    def _from_wins(cls, wins: Array, items: tuple[str, ...]) -> Self:
-        """From a matrix of floats that becomes the profile's own, since it may be gigabytes."""
+    def from_arcs(
+        cls, tails: Any, heads: Any, weights: Any = None, items: Iterable[object] | None = None
+    ) -> Self:
+        """From a directed graph in which each arc is a win for its tail.
+
+        Repeated arcs add up. Loops are dropped, and counted in ``loops``. Time and memory grow with
+        the number of arcs.
+
+        Parameters
+        ----------
+        tails, heads
+            The winner and the loser of each arc: names, integers or other nodes.
+        weights
+            A number of zero or more for each arc; by default 1.
+        items
+            All the items, in the order wanted; by default those that occur, sorted.
+
+        Returns
+        -------
+        Profile
+            With ``arcs``, and no rows.
+
+        Raises
+        ------
+        KemenyError
+            If the lengths differ, a weight is negative, or no arc joins two items; and past
+            2,000,000 items or 50,000,000 arcs.
+
+        Examples
+        --------
+        >>> Profile.from_arcs(["A", "B", "A"], ["B", "C", "B"]).wins.tolist()
+        [[0.0, 2.0, 0.0], [0.0, 0.0, 1.0], [0.0, 0.0, 0.0]]
+        """
+        tails, heads, nodes = as_nodes(tails, heads, items)
+        if (tails == heads).all():
+            raise KemenyError("There is no arc between two items, so nothing is compared.")
+        return cls._from_arcs(tails, heads, weights, nodes)
+
+    @classmethod
+    def _from_arcs(cls, tails: Array, heads: Array, weights: Any, items: Sequence[Any]) -> Self:
+        """From arcs whose ends are indices into ``items``."""
+        require_sparse_size(len(items), len(tails))
+        if weights is None:
+            weights = np.broadcast_to(np.int64(1), len(tails))
+        else:
+            weights = as_weights(weights, "The arcs' weights", len(tails))
+        proper = Arcs(tails, heads, weights).where(tails != heads)
+        arcs = proper.summed()
+        return cls(
+            item_names(items),
+            wins=arcs._replace(weights=arcs.weights.astype(float, copy=False)),
+            kind="pairwise",
+            loops=len(tails) - len(proper.tails),
+            originals=originals_of(items),
+        )
+
+    @classmethod
+    def _from_wins(cls, wins: Array, items: Sequence[Any]) -> Self:
+        """From a matrix of floats, which is not copied, since it may take gigabytes."""
         np.fill_diagonal(wins, 0)
         least, most = WEIGHT_RANGE
         for rows in blocks(*wins.shape):
             given = wins[rows][wins[rows] != 0]
             if not ((given >= least) & (given <= most)).all():
                 as_weights(wins[: rows.stop], "Pairwise weights")
-        no_rows = np.zeros((0, len(items)), np.int16)
-        return cls(items, no_rows, np.zeros(0, np.int64), np.zeros(0), wins=wins, kind="pairwise")
+        return cls(item_names(items), wins=wins, kind="pairwise", originals=originals_of(items))
+
+    @classmethod
+    def _from_entries(
+        cls,
+        rows: Array,
+        cells: Array,
+        values: Array,
+        items: Sequence[Any],
+        row_count: int,
+        counts: Any = None,
+        weights: Any = None,
+        labels: Any = None,
+        columns: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """From the row, the item's index and the value of each ranked cell. Least is best."""
+        fits, table_cells = table_fits(row_count, len(items)), row_count * len(items)
+        if not fits:
+            require_sparse_size(len(items), _pairs_within(np.bincount(rows)))
+        entries = Entries.from_values(rows, cells, values)
+        dense = fits and table_cells <= max(_SMALL_TABLE, 16 * len(rows))
+        levels = entries.table(row_count, len(items)) if dense else entries
+        return cls._from_levels(levels, items, counts, weights, labels, columns, row_count)
 
     @classmethod
     def _from_levels(
         cls,
-        levels: Array,
-        items: tuple[str, ...],
+        levels: Array | Entries,
+        items: Sequence[Any],
         counts: Any,
         weights: Any,
         labels: Any,
         columns: Mapping[str, Any] | None,
+        row_count: int | None = None,
     ) -> Self:
-        rows = len(levels)
-        counts = np.ones(rows) if counts is None else as_weights(counts, "Counts", rows)
-        if (counts % 1).any() or counts.sum() >= EXACT_FLOAT:
-            raise KemenyError(
-                "Counts must be whole numbers with a total below 2^53. "
-                "For other values, use judge weights."
-            )
+        """From dense ranks. Entries need their ``row_count``, since a row may be empty."""
+        rows = len(levels) if row_count is None else row_count
         profile = cls(
-            items,
+            item_names(items),
             levels,
-            counts.astype(np.int64),
+            np.ones(rows, np.int64) if counts is None else _as_counts(counts, rows),
             np.ones(rows) if weights is None else as_weights(weights, "Judge weights", rows),
             None if labels is None else as_column(labels, "labels", rows),
             {str(name): as_column(cells, name, rows) for name, cells in (columns or {}).items()},
             origins=np.arange(1, rows + 1),
+            originals=originals_of(items),
         )
-        ranked = levels.any(axis=1)
-        if not ranked.any():
-            raise KemenyError("No judge ranked anything.")
-        if not ranked.all():
-            profile = replace(profile.take(ranked), dropped=int(counts[~ranked].sum()))
-        if not profile.votes.any():
+        if not (rows and items and profile.complete):
+            ranked = profile.lengths > 0
+            if not ranked.any():
+                raise KemenyError("No judge ranked anything.")
+            if not ranked.all():
+                profile = replace(profile.take(ranked), dropped=int(profile.counts[~ranked].sum()))
+        if (counts is not None or weights is not None) and not profile.votes.any():
             raise KemenyError("Every judge has weight or count zero, so nothing is ranked.")
         return profile
 
     @property
+    def pairwise(self) -> bool:
+        """Whether the input is a matrix or a graph of wins, which has no rows and no judges."""
+        return self.stored_wins is not None
+
+    @property
+    def sparse(self) -> bool:
+        """Whether the data is held as `entries` or `arcs`, and tables are built only on request."""
+        return isinstance(self.stored_levels, Entries) or isinstance(self.stored_wins, Arcs)
+
+    @cached_property
+    def levels(self) -> Array:
+        """Rows × items: dense ranks from 1, with 0 for unranked. Refused if that is too large."""
+        if not isinstance(self.stored_levels, Entries):
+            return self.stored_levels
+        rows, items = len(self.counts), len(self.items)
+        if not table_fits(rows, items):
+            raise KemenyError(
+                f"This needs a table of every judge and item, and {rows:,} rows × {items:,} items "
+                f"are more than its limit of {MAX_ITEMS:,} items or {MAX_CELLS:,} cells."
+            )
+        return self.stored_levels.table(rows, items)
+
+    @cached_property
+    def wins(self) -> Array | None:
+        """For pairwise input, the weight for i ahead of j. Refused past 30,000 items."""
+        if not isinstance(self.stored_wins, Arcs):
+            return self.stored_wins
+        require_all_pairs(len(self.items), "A matrix of wins")
+        return self.stored_wins.matrix(len(self.items), float)
+
+    @cached_property
+    def entries(self) -> Entries:
+        """The ranked cells of `levels`, as the arrays ``rows``, ``items`` and ``levels``."""
+        stored = self.stored_levels
+        return stored if isinstance(stored, Entries) else Entries.from_table(stored)
+
+    @cached_property
+    def arcs(self) -> Arcs:
+        """Who beat whom, and by what weight: the arrays ``tails``, ``heads`` and ``weights``."""
+        stored = self.stored_wins
+        if stored is None:
+            require_sparse_size(len(self.items), self.comparisons)
+            return self.entries.comparisons(self.votes)[0]
+        return stored if isinstance(stored, Arcs) else Arcs.from_matrix(stored)
+
+    @cached_property
+    def lengths(self) -> Array:
+        """How many items each row ranks."""
+        if isinstance(self.stored_levels, Entries):
+            return np.bincount(self.entries.rows, minlength=len(self.counts))
+        return np.asarray(np.count_nonzero(self.levels, axis=1))
+
+    @cached_property
+    def ranked_by(self) -> Array:
+        """How many judges ranked each item."""
+        return sum_by_item(self, self.counts)
+
+    @property
+    def comparisons(self) -> int:
+        """The number of arcs, or of pairs of ranked items within a row."""
+        stored = self.stored_wins
+        if stored is None:
+            return _pairs_within(self.lengths)
+        return len(stored.tails) if isinstance(stored, Arcs) else int(np.count_nonzero(stored))
+
+    @property
+    def original_items(self) -> list[Any]:
+        """The items as they were given: names, integers or a graph's nodes."""
+        return list(map(self.originals.get, self.items, self.items))
+
+    @property
     def judges(self) -> int | None:
         """The number of judges who ranked something; None for pairwise input."""
-        return None if self.wins is not None else int(self.counts.sum())
+        return None if self.pairwise else int(self.counts.sum())
 
     @property
     def ranks(self) -> Array:
@@ -328,10 +551,12 @@ class Profile:
         votes: Array = self.counts * self.weights
         return votes
 
-    @property
+    @cached_property
     def complete(self) -> bool:
         """Whether every judge ranked every item."""
-        return bool(self.levels.all())
+        stored = self.stored_levels
+        ranked = len(stored.rows) if isinstance(stored, Entries) else np.count_nonzero(stored)
+        return bool(ranked == len(self.counts) * len(self.items))
 
     def judge_names(self) -> list[str]:
         """Each row's label, or else its place in the source.
@@ -358,9 +583,11 @@ class Profile:
         Profile
             Of the same items, with those rows' counts, weights, labels and columns.
         """
+        stored, rows = self.stored_levels, np.arange(len(self.counts))[rows]
+        levels = stored.take(rows, self.lengths) if isinstance(stored, Entries) else stored[rows]
         return replace(
             self,
-            levels=self.levels[rows],
+            stored_levels=levels,
             counts=self.counts[rows],
             weights=self.weights[rows],
             labels=None if self.labels is None else self.labels[rows],
@@ -369,6 +596,43 @@ class Profile:
             origins=self.origins[rows],
             reading="",
         )
+
+    def among(self, items: Any) -> Self:
+        """The profile of some items, or of all of them in another order.
+
+        Parameters
+        ----------
+        items
+            Distinct indices from 0, in the order wanted.
+
+        Returns
+        -------
+        Profile
+            With the same rows, even those that now rank nothing.
+        """
+        items, size = np.asarray(items, np.int64), len(self.items)
+        levels, wins = self.stored_levels, self.stored_wins
+        if isinstance(levels, Entries):
+            levels = levels.among(items, size)
+        else:
+            levels = levels.take(items, axis=1)
+            if len(items) < size:
+                levels = as_levels(np.where(levels > 0, levels, np.float32(np.nan)), 1)
+        if isinstance(wins, Arcs):
+            wins = wins.among(items, size).summed()
+        elif wins is not None:
+            wins = submatrix(wins, items)
+        names = tuple(self.items[item] for item in items.tolist())
+        return replace(self, items=names, stored_levels=levels, stored_wins=wins)
+
+    def to_frame(self) -> Any:
+        """The `ranks` as a pandas frame with a column for each item; or else the `wins`."""
+        import pandas as pd
+
+        items = pd.Index(self.original_items, tupleize_cols=False)
+        if self.pairwise:
+            return pd.DataFrame(self.wins, index=items, columns=items, copy=True)
+        return pd.DataFrame(self.ranks, index=self.labels, columns=items)
 
     def __str__(self) -> str:
         items = counted(len(self.items), "item")
@@ -380,16 +644,26 @@ class Profile:
         return f"<Profile: {self}>"
 
 
-def as_order(order: Any, row: int, items: Sequence[str]) -> list[Any]:
-    if isinstance(order, str):
-        return split_order(order, items)
-    if isinstance(order, set | frozenset | Mapping) or not isinstance(order, Iterable):
-        raise KemenyError(f"Row {row} is not a list of names, best first.")
-    return list(order)
+def sum_by_item(profile: Profile, values: Array) -> Array:
+    """For each item, the sum of ``values`` over the rows that rank it."""
+    sums, stored = np.zeros(len(profile.items), values.dtype), profile.stored_levels
+    if isinstance(stored, Entries):
+        np.add.at(sums, stored.items, values[stored.rows])
+    else:
+        for rows in blocks(*stored.shape):
+            sums += values[rows] @ (stored[rows] > 0)
+    return sums
 
 
-def occurring_names(orders: list[list[Any]]) -> tuple[str, ...]:
-    entries = [e if isinstance(e, TIE_TYPES) else [e] for order in orders for e in order]
-    names = {name for group in as_groups(entries) for name in group}
-    numbered = all(isinstance(name, Integral) for entry in entries for name in entry)
-    return tuple(sorted(names, key=int) if numbered else sorted(names))
+def _pairs_within(lengths: Array) -> int:
+    return int(lengths @ (lengths - 1)) // 2
+
+
+def _as_counts(given: Any, rows: int) -> Array:
+    counts = as_weights(given, "Counts", rows)
+    if (counts % 1).any() or counts.sum() >= EXACT_FLOAT:
+        raise KemenyError(
+            "Counts must be whole numbers with a total below 2^53. "
+            "For other values, use judge weights."
+        )
+    return counts.astype(np.int64)

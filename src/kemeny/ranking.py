@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from numbers import Real
 from typing import Any, Self
 
@@ -10,7 +11,15 @@ import numpy as np
 
 from kemeny.utils.arrays import Array, dense_ranks
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.names import item_names, match_names, repeated, require_known
+from kemeny.utils.frames import as_list
+from kemeny.utils.names import (
+    is_missing,
+    item_names,
+    match_names,
+    repeated,
+    require_known,
+    sorted_items,
+)
 from kemeny.utils.text import listing, printable
 
 TIE_TYPES = (list, tuple, set, frozenset)
@@ -122,6 +131,13 @@ class Ranking:
                 groups[rank - 1].append(item)
         return iter(groups)
 
+    def __contains__(self, item: object) -> bool:
+        """Whether an item has a place here. A list is looked for among the groups of tied names."""
+        if isinstance(item, list):
+            return item in list(self)
+        name = str(item)
+        return name in self.items and self.ranks[self.items.index(name)] is not None
+
     def __getitem__(self, index: int | slice) -> Any:
         return list(self)[index]
 
@@ -135,8 +151,13 @@ class Ranking:
 def as_ranking(given: Any, items: tuple[str, ...]) -> Ranking:
     """A ranking of these items from any form that users may pass.
 
-    That is a Ranking, text, names in order, a mapping from name to rank, or a rank vector.
+    That is a Ranking, a result, text, names in order, a mapping from name to rank, or a rank
+    vector.
     """
+    if isinstance(getattr(given, "ranking", None), Ranking):
+        given = given.ranking
+    if isinstance(given, Ranking) and given.items == items:
+        return Ranking.from_ranks(given.ranks, items)
     if isinstance(given, Ranking | str):
         return Ranking.from_order(given, items)
     if isinstance(given, Mapping) or hasattr(given, "keys"):
@@ -198,10 +219,46 @@ def spread(ranks: Array, places: Array, size: int) -> tuple[int | None, ...]:
 
 
 def as_groups(order: Iterable[Any]) -> list[list[str]]:
-    """Names best first, with nested collections for ties, as groups. None and NaN are gaps."""
+    """Names best first, with nested collections for ties, as groups. None and NaN are skipped."""
     groups = (entry if isinstance(entry, TIE_TYPES) else [entry] for entry in order)
-    named = ([str(name) for name in group if name is not None and name == name] for group in groups)
+    named = ([str(name) for name in group if not is_missing(name)] for group in groups)
     return [group for group in named if group]
+
+
+def read_orders(
+    orders: Iterable[Any], known: Sequence[str]
+) -> tuple[list[dict[str, int]], Sequence[Any]]:
+    """For each order a mapping from name to level, and all the items that occur, sorted.
+
+    An order that is text is split with the help of the ``known`` names.
+    """
+    rows = [
+        order if type(order) is list else _as_list(order, row, known)
+        for row, order in enumerate(orders, 1)
+    ]
+    if set(map(type, chain.from_iterable(rows))) <= {str}:
+        # Plain lists of names are what a loop over many small problems passes.
+        levels = [dict(zip(order, count(1))) for order in rows]
+        items = sorted(set().union(*levels))
+    else:
+        groups = [as_groups(order) for order in rows]
+        levels = [{n: at for at, tie in enumerate(one, 1) for n in tie} for one in groups]
+        ties = (e if isinstance(e, TIE_TYPES) else [e] for e in chain.from_iterable(rows))
+        by_name = {str(item): item for tie in ties for item in tie if not is_missing(item)}
+        items = sorted_items(by_name.values())
+        rows = [list(chain.from_iterable(one)) for one in groups]
+    if sum(map(len, levels)) < sum(map(len, rows)):
+        row = next(row for row, names in enumerate(rows) if repeated(names))
+        raise KemenyError(f"Row {row + 1}: {listing(repeated(rows[row]))} is ranked twice.")
+    return levels, items
+
+
+def _as_list(order: Any, row: int, known: Sequence[str]) -> list[Any]:
+    if isinstance(order, str):
+        return split_order(order, known)
+    if isinstance(order, set | frozenset | Mapping) or not isinstance(order, Iterable):
+        raise KemenyError(f"Row {row} is not a list of names, best first.")
+    return as_list(order)
 
 
 def split_order(text: str, items: Sequence[str] = ()) -> list[list[str]]:

@@ -20,7 +20,10 @@ from kemeny.utils.arrays import (
     submatrix,
     transposed,
 )
+from kemeny.utils.graphs import Arcs
 from kemeny.utils.jit import interpreting, kernel
+from kemeny.utils.limits import MAX_ARCS, require_all_pairs, require_sparse_size
+from kemeny.utils.spelling import spell
 
 LAST = np.iinfo(np.int16).max
 # Below this many comparisons NumPy is done before a kernel would have loaded.
@@ -47,8 +50,64 @@ class Tally:
         return mean_with_transpose(self.before) if self.stored_tie is None else self.stored_tie
 
 
+@dataclass(frozen=True)
+class SparseTally:
+    """The wins and the draws among ``size`` items, in multiples of ``unit``.
+
+    The weights are integers where the judges' weights allow it, and floats otherwise.
+    """
+
+    size: int
+    wins: Arcs
+    draws: Arcs
+    unit: Fraction
+
+    def dense(self) -> Tally:
+        """The same counts as matrices."""
+        size, (tails, heads, weights), draws = self.size, self.wins, self.draws
+        # Following a win costs 0, tying it 1, and reversing it 2. Ordering a draw costs 1.
+        orders = Arcs(heads, tails, 2 * weights).joined(draws, draws.reversed()).summed()
+        whole = weights.dtype.kind == "i"
+        kind = narrowest(float(orders.weights.max(initial=0)), size) if whole else float
+        if whole and not len(draws.tails):
+            return Tally(orders.matrix(size, kind), None, self.unit)
+        ties = self.wins.joined(self.wins.reversed())
+        return Tally(orders.matrix(size, kind), ties.matrix(size, kind), self.unit)
+
+
+def sparse_tally(profile: Profile, kept: Array) -> SparseTally:
+    """Tally the kept items, ignoring the unranked ones, in time that grows with the comparisons."""
+    size = len(profile.items)
+    if profile.pairwise:
+        wins = profile.arcs
+        exact = as_integers(wins.weights)
+        if exact is None or exact[0].sum(dtype=float) >= EXACT_FLOAT:
+            exact = wins.weights.astype(float), Fraction(1)
+        wins, unit = wins._replace(weights=exact[0]), exact[1]
+        draws = Arcs(*(part[:0] for part in wins))
+    else:
+        require_sparse_size(size, profile.comparisons)
+        votes, unit = _whole_votes(profile) or (profile.votes, Fraction(1))
+        wins, draws = profile.entries.comparisons(votes)
+    if not np.array_equal(kept, np.arange(size)):
+        wins, draws = wins.among(kept, size), draws.among(kept, size)
+    return SparseTally(len(kept), wins, draws, unit)
+
+
+def _whole_votes(profile: Profile) -> tuple[Array, Fraction] | None:
+    """Each row's votes as integers and a unit, if that is exact and their sum is not too large."""
+    exact = as_integers(profile.weights)
+    if exact is None or exact[0] @ profile.counts.astype(float) >= EXACT_FLOAT / 2:
+        return None
+    return exact[0] * profile.counts, exact[1]
+
+
 def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
     """Tally the kept items. The order of the judges has no effect, even on rounding."""
+    ignoring = unranked == "ignore" or profile.pairwise
+    require_all_pairs(len(kept), "This" if ignoring else spell(unranked=unranked))
+    if profile.sparse and ignoring and profile.comparisons <= MAX_ARCS:
+        return sparse_tally(profile, kept).dense()
     if profile.wins is not None:
         whole = len(kept) == len(profile.items)
         return _from_wins(profile.wins if whole else submatrix(profile.wins, kept))
@@ -57,10 +116,8 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
     if unranked != "ignore":
         levels = np.where(levels == 0, np.int16(LAST), levels)
     levels = np.ascontiguousarray(levels)
-    exact = as_integers(profile.weights)
-    if exact is not None and (total := exact[0] @ profile.counts.astype(float)) < EXACT_FLOAT / 2:
-        votes = (exact[0] * profile.counts).astype(narrowest(2 * total, len(kept)))
-        unit = exact[1]
+    if (exact := _whole_votes(profile)) is not None:
+        votes, unit = exact[0].astype(narrowest(2 * exact[0].sum(), len(kept))), exact[1]
     else:
         rows = np.hstack([profile.votes[:, None].view(np.int16), levels])
         order = rows.view(f"V{rows.strides[0]}").ravel().argsort()

@@ -2,53 +2,103 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, get_args
+from functools import cached_property
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from kemeny.options import WEIGHTING, Combine, with_defaults
-from kemeny.profile import Profile, Unranked
-from kemeny.utils.arrays import Array, as_integers, blocks
+from kemeny.profile import Profile, Unranked, sum_by_item
+from kemeny.utils.arrays import Array, as_integers
 from kemeny.utils.errors import KemenyError, KemenyWarning, require_choice
-from kemeny.utils.limits import as_weights
+from kemeny.utils.graphs import Arcs
+from kemeny.utils.limits import as_weights, require_all_pairs
 from kemeny.utils.names import match_names, repeated, require_known
 from kemeny.utils.text import listing
 
 SOURCES = ("weights", "penalties", "item_groups")
+_RULES = get_args(Unranked)
 
 
 @dataclass(frozen=True)
 class Penalties:
-    """What a disagreement on each pair costs: ``matrix * unit``.
+    """What a disagreement on each pair of items costs, in multiples of ``unit``.
 
     Attributes
     ----------
     kept
         The indices of the items whose weight is not zero.
-    matrix
-        Over the kept items, with a zero diagonal: integers where those are exact, and floats
-        otherwise. None stands for 1 on every pair.
+    values
+        For each kept item its weight or its group; or the matrix of penalties itself. They are
+        integers where that is exact. None stands for a penalty of 1 on every pair.
+    rule
+        How the values of two items make their penalty.
+    group_penalties
+        The penalty within a group, and that between groups.
     """
 
     kept: Array
-    matrix: Array | None = None
+    values: Array | None = None
     unit: Fraction = Fraction(1)
+    rule: Combine | Literal["groups", "matrix"] = "matrix"
+    group_penalties: Array | None = None
+
+    def of_pairs(self, first: Array, second: Array) -> Array:
+        """The penalties of pairs of kept items, given as arrays of indices that broadcast."""
+        if self.values is None:
+            return np.ones(np.broadcast(first, second).shape, np.int64)
+        if self.rule == "matrix":
+            return np.asarray(self.values[first, second])
+        one, other = self.values[first], self.values[second]
+        if self.group_penalties is not None:
+            return np.where(one == other, *self.group_penalties)
+        combined: Array = one + other if self.rule == "mean" else one * other
+        if self.rule != "geometric":
+            return combined
+        roots: Array = np.sqrt(combined)
+        whole = combined.dtype.kind == "i" and np.array_equal(roots.astype(np.int64) ** 2, combined)
+        return roots.astype(np.int64) if whole else roots
+
+    @cached_property
+    def matrix(self) -> Array | None:
+        """The penalties of all pairs, with a zero diagonal; None if they are all 1."""
+        if self.values is None or self.rule == "matrix":
+            return self.values
+        require_all_pairs(len(self.kept), "A matrix of penalties")
+        items = np.arange(len(self.kept))
+        matrix = self.of_pairs(items[:, None], items)
+        np.fill_diagonal(matrix, 0)
+        return matrix
 
     def among(self, chosen: Array) -> "Penalties":
         """The penalties of the kept items that this mask chooses."""
-        matrix = None if self.matrix is None else self.matrix[np.ix_(chosen, chosen)]
-        return Penalties(self.kept[chosen], matrix, self.unit)
+        values = self.values
+        if values is not None:
+            values = values[np.ix_(chosen, chosen)] if self.rule == "matrix" else values[chosen]
+        return replace(self, kept=self.kept[chosen], values=values)
 
     def total(self) -> float:
-        """The sum over ordered pairs: the greatest distance between two rankings."""
-        if self.matrix is None:
-            return len(self.kept) * (len(self.kept) - 1)
-        return float(self.matrix.sum(dtype=float)) * float(self.unit)
+        """The sum over ordered pairs, which is the greatest distance between two rankings."""
+        size, values = len(self.kept), self.values
+        if values is None:
+            return size * (size - 1)
+        if self.rule == "matrix":
+            total = values.sum(dtype=float)
+        elif self.group_penalties is not None:
+            within = int((np.bincount(values) ** 2).sum())
+            total = self.group_penalties.astype(float) @ [within - size, size * size - within]
+        elif self.rule == "mean":
+            total = 2 * (size - 1) * values.sum(dtype=float)
+        else:
+            factors = np.sqrt(values) if self.rule == "geometric" else values.astype(float)
+            total = 2 * factors[1:] @ factors.cumsum()[:-1]
+        return float(total) * float(self.unit)
 
     def dense(self) -> Array:
         """The penalties among the kept items, as floats."""
+        require_all_pairs(len(self.kept), "A matrix of penalties")
         matrix = 1 - np.eye(len(self.kept)) if self.matrix is None else self.matrix
         result: Array = matrix * float(self.unit.numerator) / float(self.unit.denominator)
         return result
@@ -56,13 +106,15 @@ class Penalties:
 
 def pair_penalties(profile: Profile, **weighting: Any) -> Penalties:
     """The penalties that these keywords define for the profile's items."""
+    everything = np.arange(len(profile.items))
+    if not weighting:
+        return Penalties(everything)
     if unknown := weighting.keys() - WEIGHTING.keys():
         raise TypeError(f"Unexpected keyword argument {listing(sorted(unknown))}.")
     chosen = with_defaults(WEIGHTING, weighting)
     combine = chosen["combine"]
-    require_choice("combine", combine, ["product", "mean", "geometric"])
+    require_choice("combine", combine, get_args(Combine))
     given = [name for name in SOURCES if weighting.get(name) is not None]
-    everything = np.arange(len(profile.items))
     if not given:
         return Penalties(everything)
     if len(given) > 1:
@@ -71,10 +123,11 @@ def pair_penalties(profile: Profile, **weighting: Any) -> Penalties:
         return _combined(_item_weights(profile, weighting["weights"]), combine)
     if given == ["penalties"]:
         matrix = penalty_matrix(weighting["penalties"], profile.items)
-    else:
-        within, between = chosen["within"], chosen["between"]
-        matrix = group_matrix(weighting["item_groups"], profile.items, within, between)
-    return Penalties(everything, *(as_integers(matrix) or (matrix, Fraction(1))))
+        return Penalties(everything, *(as_integers(matrix) or (matrix, Fraction(1))))
+    groups = _group_numbers(weighting["item_groups"], profile.items)
+    both = as_weights([chosen["within"], chosen["between"]], "The within and between penalties", 2)
+    both, unit = as_integers(both) or (both, Fraction(1))
+    return Penalties(everything, groups, unit, "groups", both)
 
 
 def placed_penalties(
@@ -84,25 +137,33 @@ def placed_penalties(
 
     That leaves out the indices in ``without``, and the items compared with none of the rest.
     """
-    require_choice("rule for unranked items", unranked, get_args(Unranked))
+    require_choice("rule for unranked items", unranked, _RULES)
     penalties = pair_penalties(profile, **weighting)
     if len(without):
         penalties = penalties.among(~np.isin(penalties.kept, without))
-    kept = penalties.kept
-    if len(kept) <= 1:
+    if len(penalties.kept) <= 1:
         return penalties
-    if profile.wins is not None:
-        wins = profile.wins if len(kept) == len(profile.items) else profile.wins[np.ix_(kept, kept)]
-        known = (wins.max(axis=0) > 0) | (wins.max(axis=1) > 0)
-    elif unranked == "last" or profile.complete:
+    if not profile.pairwise and (unranked == "last" or profile.complete):
         return penalties
-    elif unranked == "below":
+    compared = _compared_items(profile, unranked, penalties.kept)
+    return penalties if compared.all() else penalties.among(compared)
+
+
+def _compared_items(profile: Profile, unranked: Unranked, kept: Array) -> Array:
+    """Which of the kept items some judge of positive weight compared with another of them."""
+    if len(kept) < len(profile.items):
+        profile = profile.among(kept)
+    wins = profile.stored_wins
+    if isinstance(wins, Arcs):
+        compared = np.zeros(len(kept), bool)
+        compared[wins.tails] = compared[wins.heads] = True
+        return compared
+    if wins is not None:
+        return np.asarray((wins.max(axis=0) > 0) | (wins.max(axis=1) > 0))
+    if unranked == "below":
         # One ranked item is compared with every other.
-        known = np.full(len(kept), (profile.levels[profile.votes > 0] > 0)[:, kept].any())
-    else:
-        ranked = (profile.levels > 0)[:, kept]
-        known = ranked[(profile.votes > 0) & (ranked.sum(axis=1) > 1)].any(axis=0)
-    return penalties if known.all() else penalties.among(known)
+        return np.full(len(kept), profile.lengths[profile.votes > 0].any())
+    return sum_by_item(profile, (profile.votes > 0) & (profile.lengths > 1))
 
 
 def permuted_weighting(
@@ -136,7 +197,7 @@ def frequency_weights(profile: Profile) -> Array:
     KemenyError
         For pairwise input.
     """
-    if profile.wins is not None:
+    if profile.pairwise:
         raise KemenyError("Frequency weights count judges, and pairwise input has none.")
     # Python's integers: in floating point, 100 × 0.29 / 1 would floor to 28.
     exact = as_integers(profile.weights)
@@ -145,8 +206,7 @@ def frequency_weights(profile: Profile) -> Array:
     total = votes.sum()
     if exact is not None and total < 2**56:
         votes = votes.astype(np.int64)
-    ranked = sum(votes[rows] @ (profile.levels[rows] > 0) for rows in blocks(*profile.levels.shape))
-    weights = np.asarray(100 * ranked // total, dtype=float)
+    weights = np.asarray(100 * sum_by_item(profile, votes) // total, dtype=float)
     if rare := [profile.items[item] for item in np.flatnonzero(weights == 0)]:
         warnings.warn(
             f"Under 1% of the judges ranked {listing(rare)}: the frequency weight is 0, "
@@ -174,21 +234,13 @@ def _combined(weights: Array, combine: Combine) -> Penalties:
     values, unit = weights[kept], Fraction(1)
     if (exact := as_integers(values)) is not None and exact[0].max() < 2**26:
         values, unit = exact
-    if combine == "product":
-        matrix, unit = np.multiply.outer(values, values), unit * unit
-    elif combine == "mean":
-        matrix, unit = np.add.outer(values, values), unit / 2
-    else:
-        squares = np.multiply.outer(values, values)
-        matrix = np.sqrt(squares)
-        if squares.dtype.kind == "i" and np.array_equal(matrix.astype(np.int64) ** 2, squares):
-            matrix = matrix.astype(np.int64)
-    np.fill_diagonal(matrix, 0)
-    return Penalties(kept, matrix, unit)
+    pair_unit = {"product": unit * unit, "mean": unit / 2, "geometric": unit}[combine]
+    return Penalties(kept, values, pair_unit, combine)
 
 
 def penalty_matrix(given: Any, items: tuple[str, ...]) -> Array:
     """A symmetric matrix with a zero diagonal, from rows, a frame, or mappings by name."""
+    require_all_pairs(len(items), "A matrix of penalties")
     if hasattr(given, "columns"):
         # A frame without row labels has its rows in the order of its columns.
         labelled = hasattr(given, "index") and type(given.index).__name__ != "RangeIndex"
@@ -231,16 +283,11 @@ def _with_diagonal(row: Any, item: str, items: tuple[str, ...]) -> Any:
     return row
 
 
-def group_matrix(given: Any, items: tuple[str, ...], within: float, between: float) -> Array:
-    """The penalties that each item's group defines."""
+def _group_numbers(given: Any, items: tuple[str, ...]) -> Array:
     groups = np.array(in_item_order(given, items, "item groups"), dtype=object)
     if groups.shape != (len(items),):
         raise KemenyError(f"Item groups: expected one for each of the {len(items)} items.")
-    codes = np.unique(groups.astype(str), return_inverse=True)[1]
-    near, far = as_weights([within, between], "The within and between penalties", 2)
-    matrix: Array = np.where(codes[:, None] == codes, near, far)
-    np.fill_diagonal(matrix, 0)
-    return matrix
+    return np.unique(groups.astype(str), return_inverse=True)[1]
 
 
 def in_item_order(given: Any, items: tuple[str, ...], what: str) -> Any:

@@ -1,6 +1,6 @@
-"""From a profile and its weights to a Problem, and from a distance back to tau."""
+"""From a profile and its weights to a Problem, and from a ranking back to the user's terms."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -8,16 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.problem.problem import Problem, narrowed
+from kemeny.problem.problem import Ballots, Problem, narrowed
 from kemeny.problem.rounding import rounded_problem
+from kemeny.problem.sparse import NO_ARCS, SparseProblem
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking, as_ranking, ranks_of, spread
-from kemeny.tally import Tally, position_shares, tally
+from kemeny.tally import SparseTally, Tally, position_shares, sparse_tally, tally
 from kemeny.utils.arrays import EXACT_FLOAT, Array, blocks, common_divisor, narrowest, transposed
-from kemeny.utils.graphs import bit_rows, strong_components
+from kemeny.utils.graphs import Arcs, bit_rows, strong_components
+from kemeny.utils.limits import MAX_ARCS, MAX_ITEMS
 from kemeny.weights import Penalties, placed_penalties
 
-_FEW_ITEMS = 8
+# A problem is held as arcs from this many items on, if at most this share of its pairs is compared.
+_FEWEST_SPARSE_ITEMS = 100
+_SPARSE_SHARE = 0.1
+# Up to this many items, the dense search does better on long lists: many arcs for each item.
+_MOST_DENSE_ITEMS = 4_000
+_MOST_ARCS_PER_ITEM = 40
+# How many rows of costs are looked at before the search for components is run.
+_FEW_ROWS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +38,8 @@ class Costs:
     placed
         The profile's index of each item of the problem.
     compared, most
-        C and V·D of the definition of tau.
+        The distance of a ranking plus that of its reverse, and what that sum would be if every
+        judge compared every pair. They are C and V·D in the definition of tau.
     """
 
     profile: Profile
@@ -42,7 +52,7 @@ class Costs:
     @property
     def names(self) -> list[str]:
         """The names of the problem's items."""
-        return [self.profile.items[item] for item in self.placed]
+        return [self.profile.items[item] for item in self.placed.tolist()]
 
     def tau(self, distance: float) -> float | None:
         """The mean correlation of the judges with a ranking at this distance."""
@@ -56,33 +66,54 @@ class Costs:
         """A user's ranking as ranks of the problem's items."""
         return ranks_of(as_ranking(ranking, self.profile.items), self.placed)
 
-    def unconnected(self) -> list[list[str]]:
-        """The groups of items that nothing compares with each other, if there are several."""
+    def groups(self) -> list[Array]:
+        """The problem's items in groups that no comparison connects, by their first items."""
         problem = self.problem
-        before, tie = problem.unrounded or (problem.before, problem.stored_tie)
+        if not isinstance(problem, SparseProblem):
+            return _dense_groups(problem)
+        wins, draws = problem.real or (problem.wins, problem.draws)
+        labels = wins.joined(draws).weak_components(problem.size)
+        groups = np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum()[:-1])
+        return sorted(groups, key=lambda group: group[0]) if problem.size else []
 
-        def compared(rows: slice) -> Array:
-            either: Array = before[rows] + (
-                transposed(before[:, rows]) if tie is None else tie[rows]
-            )
-            return either > 0
+    def unconnected(self) -> list[list[str]]:
+        """The names in each of the `groups`, if there are several."""
+        if len(groups := self.groups()) < 2:
+            return []
+        names = self.names
+        return [[names[item] for item in group.tolist()] for group in groups]
 
-        # Nearly always a few items, each compared with an earlier one, between them reach all.
-        reached = np.arange(problem.size) == 0
-        if problem.size > 1:
-            reached |= compared(slice(1))[0]
-        for _ in range(_FEW_ITEMS):
-            if reached.all():
-                return []
-            item = int(reached.argmin())
-            others = compared(slice(item, item + 1))[0]
-            if not (others & reached).any():
-                break
-            reached |= others
-            reached[item] = True
-        arcs = [row for rows in blocks(*before.shape) for row in bit_rows(compared(rows))]
-        groups, names = sorted(strong_components(arcs, arcs)), self.names
-        return [[names[item] for item in group] for group in groups] if len(groups) > 1 else []
+    def followed(self, ranks: Array) -> float | None:
+        """The weighted share of the strict comparisons that a ranking follows; None without any."""
+        if not self.compared:
+            return None
+        followed, ordered = weight_followed(self.problem, ranks)
+        return followed / ordered if ordered else None
+
+    def gaps(self, ranks: Array) -> Array:
+        """δ: for each two neighbours in a strict order, their share of what swapping would cost."""
+        problem = self.problem
+        if isinstance(problem, SparseProblem):
+            tails, heads, weights = problem.real[0] if problem.real else problem.wins
+            steps = ranks[heads] - ranks[tails]
+            near = np.abs(steps) == 1
+            gap = np.minimum(ranks[tails[near]], ranks[heads[near]]) - 1
+            changes = np.bincount(gap, steps[near] * weights[near], max(0, len(ranks) - 1))
+        else:
+            before, order = (problem.unrounded or [problem.before])[0], ranks.argsort()
+            changes = before[order[1:], order[:-1]] - before[order[:-1], order[1:]]
+        shares: Array = np.abs(changes) / (np.abs(changes).sum() or 1)
+        return shares
+
+    def feedback_arcs(self, ranks: Array) -> Arcs:
+        """The profile's arcs that do not point forwards, with the profile's indices and weights.
+
+        Unplaced items count as tied for last, so that removing these arcs leaves no cycle.
+        """
+        everyone = np.full(len(self.profile.items), np.inf)
+        everyone[self.placed] = ranks
+        arcs = self.profile.arcs
+        return arcs.where(everyone[arcs.tails] >= everyone[arcs.heads])
 
 
 def build_costs(
@@ -93,24 +124,116 @@ def build_costs(
     without: Any = (),
     **weighting: Any,
 ) -> Costs:
-    """Weigh the judges' disagreements, and take out the items that can have no place."""
+    """Weigh the judges' disagreements, leaving out the items that can have no place.
+
+    Those include the indices in ``without``. The problem is a `SparseProblem` where that pays.
+    """
     penalties = placed_penalties(profile, unranked, without, **weighting)
-    if profile.wins is not None:
-        unranked = "ignore"
-    counts = tally(profile, unranked, penalties.kept)
     placed = penalties.kept
-    positions = None if profile.wins is not None else partial(position_shares, profile, placed)
-    problem = _weighted(counts, penalties, bool(ties), positions)
-    before = problem.before if problem.unrounded is None else problem.unrounded[0]
-    # Whether a judge ties a pair or orders it, its two entries of `before` add up to 2.
-    compared = float(before.sum()) * (1 if problem.rounded else float(problem.unit))
+    fields: dict[str, Any] = {"ties": bool(ties)}
+    if profile.pairwise:
+        unranked = "ignore"
+    else:
+        fields["positions"] = partial(position_shares, profile, placed)
+        fields["ballots"] = partial(_ballots, profile, placed, unranked)
+    problem: Problem
+    if unranked == "ignore" and _sparse_pays(profile, len(placed)):
+        problem = _sparse_problem(sparse_tally(profile, placed), penalties, fields)
+        total = 2 * sum(
+            arcs.weights.sum() for arcs in problem.real or (problem.wins, problem.draws)
+        )
+    else:
+        problem = _dense_problem(tally(profile, unranked, placed), penalties, fields)
+        total = (problem.unrounded or [problem.before])[0].sum()
+    compared = float(total) * (1 if problem.rounded else float(problem.unit))
     most = float(profile.votes.sum()) * penalties.total()
     return Costs(profile, unranked, problem, placed, compared, most)
 
 
-def _weighted(
-    counts: Tally, penalties: Penalties, ties: bool, positions: Callable[[], Array] | None
-) -> Problem:
+def weight_followed(problem: Problem, ranks: Array) -> tuple[float, float]:
+    """The weight of the strict comparisons that a ranking follows, and the weight of them all.
+
+    A pair counts a half if the ranking ties it, or has NaN for one of its items.
+    """
+    unit = 1 if problem.rounded else float(problem.unit)
+    if isinstance(problem, SparseProblem):
+        tails, heads, weights = problem.real[0] if problem.real else problem.wins
+        ahead, behind = ranks[tails] < ranks[heads], ranks[tails] > ranks[heads]
+        total, lead = weights.sum().item(), (weights[ahead].sum() - weights[behind].sum()).item()
+    else:
+        # With weight W for i and L for j, a tie costs W + L and the two orders differ by 2(W − L).
+        total = lead = 0
+        for rows, ahead, behind, tied in _true_strips(problem):
+            total += tied.sum().item() / 2
+            lead += ((behind - ahead) * (ranks[rows, None] < ranks)).sum().item() / 2
+    return min(max((total + lead) / 2, 0), total) * unit, total * unit
+
+
+def _true_strips(problem: Problem) -> Iterator[tuple[slice, Array, Array, Array]]:
+    if problem.unrounded is None:
+        return problem.strips()
+    before, tie = problem.unrounded
+    return ((r, before[r], before[:, r].T, tie[r]) for r in blocks(problem.size, problem.size))
+
+
+def _dense_groups(problem: Problem) -> list[Array]:
+    before, tie = problem.unrounded or (problem.before, problem.stored_tie)
+
+    def compared(rows: slice) -> Array:
+        either: Array = before[rows] + (transposed(before[:, rows]) if tie is None else tie[rows])
+        return either > 0
+
+    # Nearly always a few items, each compared with an earlier one, between them reach all.
+    reached = np.zeros(problem.size, bool)
+    for _ in range(min(_FEW_ROWS, problem.size)):
+        item = int(reached.argmin())
+        others = compared(slice(item, item + 1))[0]
+        if item and not (others & reached).any():
+            break
+        reached |= others
+        reached[item] = True
+        if reached.all():
+            return [np.arange(problem.size)]
+    arcs = [row for rows in blocks(*before.shape) for row in bit_rows(compared(rows))]
+    return [np.array(group) for group in sorted(strong_components(arcs, arcs))]
+
+
+def _ballots(profile: Profile, placed: Array, unranked: Unranked) -> Ballots:
+    return Ballots(*profile.entries.among(placed, len(profile.items)), profile.votes, unranked)
+
+
+def _sparse_pays(profile: Profile, size: int) -> bool:
+    if size < _FEWEST_SPARSE_ITEMS or size > MAX_ITEMS:
+        return size > MAX_ITEMS
+    most = min(MAX_ARCS, _SPARSE_SHARE * size * (size - 1) / 2)
+    if size <= _MOST_DENSE_ITEMS:
+        most = min(most, _MOST_ARCS_PER_ITEM * size)
+    return profile.comparisons <= most
+
+
+def _sparse_problem(
+    counts: SparseTally, penalties: Penalties, fields: dict[str, Any]
+) -> SparseProblem:
+    both, unit = counts.wins.joined(counts.draws), counts.unit * penalties.unit
+    is_win = np.arange(len(both.tails)) < len(counts.wins.tails)
+    factors = np.int64(1) if penalties.values is None else penalties.of_pairs(*both[:2])
+    real = both.weights * factors.astype(float)
+    whole = both.weights.dtype.kind == factors.dtype.kind == "i" and 2 * real.sum() < EXACT_FLOAT
+    if whole:
+        weights = both.weights * factors
+        divisor = common_divisor(weights) or 1
+        weights, unit = weights // divisor, unit * divisor
+    else:
+        weights = real * float(unit)
+    both = both._replace(weights=weights)
+    wins, draws = both.where(is_win & (weights > 0)), both.where(~is_win & (weights > 0))
+    if whole:
+        return SparseProblem(nodes=counts.size, wins=wins, draws=draws, unit=unit, **fields)
+    unrounded = SparseProblem(nodes=counts.size, wins=NO_ARCS, real=(wins, draws), **fields)
+    return unrounded.rounded_for([])
+
+
+def _dense_problem(counts: Tally, penalties: Penalties, fields: dict[str, Any]) -> Problem:
     before, tie, matrix = counts.before, counts.stored_tie, penalties.matrix
     unit = counts.unit * penalties.unit
     if before.dtype.kind == "i" and (matrix is None or matrix.dtype.kind == "i"):
@@ -131,10 +254,10 @@ def _weighted(
                 costs //= divisor
             before, *stored = narrowed(*matrices)
             tie, unit = next(iter(stored), None), unit * Fraction(divisor or 1)
-            return Problem(before, tie, ties, unit, positions=positions)  # type: ignore[arg-type]
+            return Problem(before, tie, unit=unit, **fields)  # type: ignore[arg-type]
     factor = float(unit) if matrix is None else float(unit) * matrix
-    problem = rounded_problem(counts.before * factor, counts.tie * factor, ties)
-    return replace(problem, positions=positions)
+    problem = rounded_problem(counts.before * factor, counts.tie * factor, fields["ties"])
+    return replace(problem, **fields)
 
 
 def _total(before: Array, penalties: Array | None) -> float:

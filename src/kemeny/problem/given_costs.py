@@ -13,8 +13,8 @@ from kemeny.problem.problem import Problem, narrowed
 from kemeny.problem.rounding import rounded_problem
 from kemeny.utils.arrays import EXACT_FLOAT, Array, as_integers
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.frames import as_table
-from kemeny.utils.names import item_names, require_known
+from kemeny.utils.frames import as_square
+from kemeny.utils.names import item_names
 from kemeny.utils.text import listing
 
 # Sums of a few times this still fit in floating point.
@@ -59,16 +59,8 @@ def _free(size: int, ties: bool) -> Problem:
 
 def _square(given: Any, items: Any, what: str) -> tuple[Array, tuple[str, ...]]:
     """A matrix of finite floats with a zero diagonal. A frame's rows are matched by name."""
-    values, names, index = as_table(given, items)
-    if values.shape[0] != values.shape[1]:
-        raise KemenyError(
-            f"The costs `{what}` must be square, not {values.shape[0]} × {values.shape[1]}."
-        )
-    if index is not None and items is None:
-        row_of = {name: row for row, name in enumerate(item_names(index))}
-        require_known(row_of, names, f"A row of `{what}`")
-        values = values[[row_of[name] for name in names]]
-    matrix = np.array(values, dtype=float)
+    matrix, own = as_square(given, items, f"`{what}`")
+    names = item_names(own)
     np.fill_diagonal(matrix, 0)
     if not np.isfinite(matrix).all():
         i, j = np.argwhere(~np.isfinite(matrix))[0]

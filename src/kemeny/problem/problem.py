@@ -1,10 +1,10 @@
 """All that a solver sees: what each way of placing each pair costs."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from kemeny.utils.arrays import (
     dense_ranks,
     mean_with_transpose,
     narrowest,
+    read_only,
     row_sums,
     strict_ranks,
     submatrix,
@@ -25,6 +26,20 @@ from kemeny.utils.arrays import (
 FLOAT_ERROR = 1e-11
 
 
+class Ballots(NamedTuple):
+    """The judges' rankings of a problem's items, for the voting rules that need more than pairs.
+
+    ``rows``, ``items`` and ``levels`` have an entry for each ranked item of each row, and ``votes``
+    one for each row. ``unranked`` is the rule for the items that a row leaves out.
+    """
+
+    rows: Array
+    items: Array
+    levels: Array
+    votes: Array
+    unranked: str
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Find the ranking of m items whose pairs cost least in total.
@@ -32,8 +47,8 @@ class Problem:
     Attributes
     ----------
     before, tie
-        m × m integers with zero diagonals: the cost of i ahead of j, and of tying them.
-        Where ``tie`` is the mean of the two orders, a large problem builds it only when it is read.
+        Read-only m × m integers with zero diagonals: the cost of i ahead of j, and of tying them.
+        A large problem may build them only when they are read.
     ties
         Whether the ranking may have ties.
     unit
@@ -50,6 +65,8 @@ class Problem:
         number, so `from_costs` moves the negative part of each pair here.
     items
         The items' names, for a problem from `from_costs`.
+    ballots
+        Builds the judges' rankings, for methods that ask. None if there are no judges.
     """
 
     before: Array
@@ -61,18 +78,23 @@ class Problem:
     positions: Callable[[], Array] | None = field(default=None, repr=False)
     offset: Fraction = Fraction(0)
     items: tuple[str, ...] | None = field(default=None, repr=False)
+    ballots: Callable[[], Ballots] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
+        fields = vars(self)
+        fields["before"] = read_only(self.before)
         # A `tie` given as None is left unset, so that reading it reaches `__getattr__`.
-        if self.stored_tie is None:
-            del vars(self)["tie"]
+        if (tie := fields.pop("tie")) is not None:
+            fields["tie"] = read_only(tie)
+        if self.unrounded is not None:
+            fields["unrounded"] = tuple(map(read_only, self.unrounded))
 
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
             if name != "tie":
                 raise AttributeError(f"'Problem' object has no attribute {name!r}")
-            return vars(self).setdefault("tie", mean_with_transpose(self.before))
+            return vars(self).setdefault("tie", read_only(mean_with_transpose(self.before)))
 
     @classmethod
     def from_costs(
@@ -229,7 +251,7 @@ class Problem:
             needs_ties = may_pay and (needs_ties or bool((2 * tied < ahead + behind).any()))
             margins[rows] = row_sums(behind - ahead)
             free += int(np.count_nonzero(behind == ahead))
-        return total // 2, needs_ties, margins, (free - self.size) // 2
+        return total // 2, needs_ties, read_only(margins), (free - self.size) // 2
 
     @property
     def pair_bound(self) -> int:
@@ -270,6 +292,78 @@ class Problem:
         """
         tie = None if self.stored_tie is None else submatrix(self.stored_tie, items)
         return Problem(submatrix(self.before, items), tie, self.ties, self.unit)  # type: ignore[arg-type]
+
+    def permuted(self, order: Array) -> "Problem":
+        """The same problem with its items renumbered.
+
+        Parameters
+        ----------
+        order
+            The index of every item, in the order that they are to have.
+
+        Returns
+        -------
+        Problem
+            With copies of the costs, and the same rounding, offset and tiers.
+        """
+        before, tie = submatrix(self.before, order), self.stored_tie
+        real = self.unrounded
+        return Problem(
+            before,
+            None if tie is None else submatrix(tie, order),  # type: ignore[arg-type]
+            unrounded=real and (submatrix(real[0], order), submatrix(real[1], order)),
+            **self._settings(order),
+        )
+
+    def rounded_for(self, known: Iterable[Array]) -> "Problem":
+        """The same problem, with its real costs rounded as finely as some good rankings allow.
+
+        Parameters
+        ----------
+        known
+            Rank vectors. Under constraints, all of them must be feasible.
+
+        Returns
+        -------
+        Problem
+            This one, if its integers are exact.
+        """
+        from kemeny.problem.rounding import rounded_problem
+
+        if self.unrounded is None:
+            return self
+        again = rounded_problem(*self.unrounded, self.ties, known)
+        return replace(self, before=again.before, tie=again.tie, unit=again.unit)
+
+    def dense(self) -> "Problem":
+        """The problem with its costs held as matrices, which is this one unless it is sparse."""
+        return self
+
+    def _settings(self, order: Array | None = None) -> dict[str, Any]:
+        """Every field but the costs; with ``order``, for the items renumbered by it."""
+        items, positions, ballots = self.items, self.positions, self.ballots
+        if order is not None:
+            items = items and tuple(items[item] for item in order.tolist())
+            positions = positions and partial(_permuted_positions, positions, order)
+            ballots = ballots and partial(_permuted_ballots, ballots, order)
+        return {
+            "ties": self.ties,
+            "unit": self.unit,
+            "tiers": self.tiers,
+            "offset": self.offset,
+            "items": items,
+            "positions": positions,
+            "ballots": ballots,
+        }
+
+
+def _permuted_positions(positions: Callable[[], Array], order: Array) -> Array:
+    return positions()[:, order]
+
+
+def _permuted_ballots(ballots: Callable[[], Ballots], order: Array) -> Ballots:
+    built = ballots()
+    return built._replace(items=order.argsort()[built.items])
 
 
 def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:

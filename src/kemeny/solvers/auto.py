@@ -32,6 +32,7 @@ def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Soluti
 
     With a ``recorder``, every bound comes from duals, and the recorder hears them all.
     """
+    problem = problem.dense()
     if problem.tiers is not None:
         from kemeny.mip.backends.levels import solve_in_levels
 

@@ -16,6 +16,13 @@ EXACT_FLOAT = 2**53
 ROWS_ADDED_PLAINLY = 32
 
 
+def read_only(array: Array) -> Array:
+    """A view through which the array cannot be changed."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
 def blocks(rows: int, cells_per_row: int) -> Iterator[slice]:
     """Cut rows into slices that keep a temporary array small."""
     step = max(1, BLOCK_CELLS // max(1, cells_per_row))

@@ -1,14 +1,90 @@
-"""Components of dense graphs.
+"""Directed graphs: sparse ones as lists of arcs, and dense ones as rows of bits.
 
-Rows are held as Python integers, one bit an arc. That takes O(m) big-integer steps, where a graph
-library would take a hundred million Python objects at 10,000 items.
+A row of bits is a Python integer. Finding components then takes O(m) big-integer steps, where a
+graph library would build a hundred million objects at 10,000 nodes.
 """
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from kemeny.utils.arrays import Array
+from kemeny.utils.arrays import EXACT_FLOAT, Array, as_integers
+
+
+class Arcs(NamedTuple):
+    """Weighted arcs between nodes that are numbered from 0."""
+
+    tails: Array
+    heads: Array
+    weights: Array
+
+    @classmethod
+    def from_matrix(cls, matrix: Array) -> "Arcs":
+        """An arc from row to column for each cell that is not zero."""
+        tails, heads = np.nonzero(matrix)
+        return cls(tails.astype(np.int32), heads.astype(np.int32), matrix[tails, heads])
+
+    def matrix(self, size: int, dtype: Any) -> Array:
+        """The inverse of `from_matrix`. Parallel arcs add up."""
+        matrix = np.zeros((size, size), dtype)
+        np.add.at(matrix, (self.tails, self.heads), self.weights.astype(dtype))
+        return matrix
+
+    def where(self, mask: Array) -> "Arcs":
+        """The arcs that a mask chooses."""
+        return self if mask.all() else Arcs(*(part[mask] for part in self))
+
+    def reversed(self) -> "Arcs":
+        """Every arc turned round."""
+        return Arcs(self.heads, self.tails, self.weights)
+
+    def undirected(self) -> "Arcs":
+        """Every arc turned so that it runs from its lower node to its higher."""
+        tails, heads, weights = self
+        return Arcs(np.minimum(tails, heads), np.maximum(tails, heads), weights)
+
+    def joined(self, *others: "Arcs") -> "Arcs":
+        """These arcs, followed by the others."""
+        return Arcs(*map(np.concatenate, zip(self, *others, strict=True)))
+
+    def among(self, nodes: Array, size: int) -> "Arcs":
+        """The subgraph on some of the ``size`` nodes, which are renumbered in the order given."""
+        numbers = renumbering(nodes, size)
+        arcs = Arcs(numbers[self.tails], numbers[self.heads], self.weights)
+        return arcs.where((arcs.tails >= 0) & (arcs.heads >= 0))
+
+    def summed(self) -> "Arcs":
+        """Parallel arcs merged, sorted by tail and head, without those of weight zero.
+
+        The sums do not depend on the order of the arcs, and sums of decimals are exact.
+        """
+        weights = self.weights
+        exact = as_integers(weights) if weights.dtype.kind == "f" else None
+        if exact is not None and exact[0].sum(dtype=float) < EXACT_FLOAT:
+            whole, unit = self._replace(weights=exact[0]).summed(), exact[1]
+            return whole._replace(weights=whole.weights * float(unit.numerator) / unit.denominator)
+        keys = self.tails.astype(np.int64) << 32 | self.heads
+        order = np.lexsort((weights, keys)) if weights.dtype.kind == "f" else keys.argsort()
+        keys = keys[order]
+        starts = np.flatnonzero(np.diff(keys, prepend=-1))
+        keys, sums = keys[starts], np.add.reduceat(weights[order], starts)
+        return Arcs((keys >> 32).astype(np.int32), keys.astype(np.int32), sums).where(sums != 0)
+
+    def weak_components(self, size: int) -> Array:
+        """A label for each node, the same for two nodes if arcs of any direction connect them."""
+        from scipy.sparse import coo_array, csgraph
+
+        graph = coo_array((np.ones(len(self.tails), bool), (self.tails, self.heads)), (size, size))
+        labels: Array = csgraph.connected_components(graph, connection="weak")[1]
+        return labels
+
+
+def renumbering(chosen: Array, size: int) -> Array:
+    """For each index below ``size``, its place in ``chosen``, or -1."""
+    numbers = np.full(size, -1, np.int32)
+    numbers[chosen] = np.arange(len(chosen))
+    return numbers
 
 
 def bit_rows(arcs: Array) -> list[int]:

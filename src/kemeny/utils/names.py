@@ -2,7 +2,11 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, count, islice, product
+from numbers import Integral
+from string import ascii_uppercase
+from typing import Any
 
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.text import listing
@@ -11,11 +15,31 @@ from kemeny.utils.text import listing
 def item_names(items: Iterable[object] | None, size: int = 0) -> tuple[str, ...]:
     """Distinct names as strings; by default A, B, …, Z, AA, as in a spreadsheet."""
     if items is None:
-        return tuple(_letters(index) for index in range(size))
+        words = (product(ascii_uppercase, repeat=length) for length in count(1))
+        return tuple(map("".join, islice(chain.from_iterable(words), size)))
     names = tuple(map(str, items))
     if twice := repeated(names):
         raise KemenyError(f"Duplicate item name {listing(twice)}. Give each item its own name.")
     return names
+
+
+def originals_of(items: Iterable[object]) -> dict[str, object]:
+    """By name, the items that were not given as text."""
+    return {str(item): item for item in items if not isinstance(item, str)}
+
+
+def sorted_items(items: Collection[Any]) -> list[Any]:
+    """Integers by value, and anything else by name."""
+    numbered = all(issubclass(kind, Integral) for kind in set(map(type, items)))
+    return sorted(items) if numbered else sorted(items, key=str)
+
+
+def is_missing(item: Any) -> bool:
+    """Whether a value is None, NaN or pandas' NA, which no item may be."""
+    try:
+        return item is None or bool(item != item)
+    except TypeError:
+        return True
 
 
 def repeated(names: Sequence[str]) -> list[str]:
@@ -59,7 +83,3 @@ def require_known(names: Iterable[str], items: Sequence[str], owner: str) -> Non
         raise KemenyError(
             f"{owner} names an unknown item: {listing(unknown)}. The items are {listing(items)}."
         )
-
-
-def _letters(index: int) -> str:
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
