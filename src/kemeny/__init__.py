@@ -3,18 +3,18 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from kemeny.io import read, write
-from kemeny.problem.problem import Problem
-from kemeny.profile import Profile
-from kemeny.ranking import Ranking
-from kemeny.result import Result, Score
-from kemeny.scoring import score
-from kemeny.solving import export, solve
-from kemeny.utils.errors import Interrupted, KemenyError, KemenyWarning, SolverError
-
 if TYPE_CHECKING:
+    from kemeny.batch import solve_many
     from kemeny.certificate.verifying import verify
+    from kemeny.io import read, write
     from kemeny.model.modelling import Model
+    from kemeny.problem.problem import Problem
+    from kemeny.profile import Profile
+    from kemeny.ranking import Ranking
+    from kemeny.result import Result
+    from kemeny.scoring import Score, score
+    from kemeny.solving import export, solve
+    from kemeny.utils.errors import Interrupted, KemenyError, KemenyWarning, SolverError
 
 __all__ = [
     "Interrupted",
@@ -31,19 +31,40 @@ __all__ = [
     "read",
     "score",
     "solve",
+    "solve_many",
     "verify",
     "write",
 ]
 
-_LATE = {"Model": "kemeny.model.modelling", "verify": "kemeny.certificate.verifying"}
+# Each name loads when it is first used. So a program pays only for what it calls, and the command
+# line can handle Ctrl-C before the slow imports begin.
+_HOMES = {
+    "batch": ["solve_many"],
+    "certificate.verifying": ["verify"],
+    "io": ["read", "write"],
+    "model.modelling": ["Model"],
+    "problem.problem": ["Problem"],
+    "profile": ["Profile"],
+    "ranking": ["Ranking"],
+    "result": ["Result"],
+    "scoring": ["Score", "score"],
+    "solving": ["export", "solve"],
+    "utils.errors": ["Interrupted", "KemenyError", "KemenyWarning", "SolverError"],
+}
+_MODULES = ("analysis", "bench", "generate", "instances", "measures", "plot", "report", "solvers")
 
 
 def __getattr__(name: str) -> Any:
-    # These load when first used, so that a plain solve starts quickly.
-    if name in ("analysis", "bench", "generate", "instances", "plot", "report"):
+    if name in _MODULES:
         return importlib.import_module(f"kemeny.{name}")
-    if name in _LATE:
-        return getattr(importlib.import_module(_LATE[name]), name)
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("kemeny")
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(importlib.import_module(f"kemeny.{home}"), name)
+            return globals()[name]
     raise AttributeError(f"module 'kemeny' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_MODULES, "__version__"]

@@ -96,7 +96,11 @@ READING = _group(
         metavar="COLUMN",
     ),
     aside=Option(None, "Columns that are certainly not ranked, such as a group."),
-    sheet=Option(str, "A workbook's sheet by name or number, or the number of a page's table."),
+    sheet=Option(
+        str,
+        "A workbook's sheet by name or number, or all for one judge on each; "
+        "or the number of a page's table.",
+    ),
     encoding=Option(
         str, "The text's encoding, such as cp1250, if it is not Unicode.", metavar="NAME"
     ),

@@ -219,11 +219,9 @@ class Printable(ABC):
         consensus, (header, *body) = self._consensus(), rows
         if consensus is None or "item" not in header:
             return Table(rows, align)
-        if top is not None:
-            require_whole(spell("top").rstrip("="), top, 1)
         column, names = header.index("item"), consensus.items
         row_of = {row[column]: row for row in body}
-        shown = [item for item in consensus._shown(top) if names[item] in row_of]
+        shown = [item for item in consensus._shown(checked_top(top)) if names[item] in row_of]
         added = {
             title: cells
             for title, cells in consensus._qualifiers().items()
@@ -272,6 +270,11 @@ def write_table(path: str | os.PathLike[str], rows: Rows, below: str | None = No
     style, escape = ("pipe", escape_markdown) if suffix == ".md" else ("latex_raw", escape_latex)
     parts = [_tabulated(Table(rows), style, escape), *([escape(below)] if below else [])]
     write_bytes(path, ("\n\n".join(parts) + "\n").encode(errors="backslashreplace"))
+
+
+def checked_top(top: int | None) -> int | None:
+    """The number of items to show, if it is a valid one."""
+    return None if top is None else require_whole(spell("top").rstrip("="), top, 1)
 
 
 def escape_markdown(text: str) -> str:

@@ -1,228 +1,93 @@
-"""What `score` gives back: a ranking with its measures."""
+"""What `solve` returns: a consensus, and what is proved about it."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from itertools import islice
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from kemeny.api import figures, notes, result_display
-from kemeny.measures import objective_h
-from kemeny.measures.evidence import high_on_little, times_ranked
-from kemeny.printing import Written
-from kemeny.profile import Profile, Unranked
+from kemeny.problem.checked import TOLERANCE
+from kemeny.problem.constraints import moved_most
+from kemeny.problem.neighbours import equal_neighbours
+from kemeny.problem.run import Statistics
 from kemeny.ranking import Ranking
+from kemeny.scoring import Score as Score
 from kemeny.utils.arrays import Array
-from kemeny.utils.text import number, printable
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import listing, number, percent_up
+
+# Looking one move away for an equal ranking takes O(m²), which is cheap up to this many items.
+_MOST_ITEMS_SEARCHED = 3_000
+_MOST_NEIGHBOURS = 1_000
+_MOST_RECOUNTED = 50
+_LEAST_ITEMS_FOR_LARGE_TIE = 10
 
 
-@dataclass(frozen=True, repr=False)
-class Score(Written):
-    """How far a ranking is from the judges.
+@dataclass(frozen=True)
+class SearchRecord:
+    """What a search leaves behind besides its ranking and bound. Ranks are of the problem's items.
 
     Attributes
     ----------
-    profile
-        The judges' rankings.
-    ranking
-        The ranking that is rated.
-    distance
-        The weighted Kemeny distance, summed over the judges.
-    tau
-        The judges' mean correlation with the ranking; None where that is undefined.
-    unranked
-        The rule for the items that a judge left out.
-    delta
-        For a ranking without ties, the gap δ between each item and the next.
-    followed
-        Of the pairs that a judge put in strict order, the weighted share that the ranking has the
-        same way round. A pair that it ties counts a half. None if there is no such pair.
+    objective
+        The printed name of what was minimised; "" for the distance.
+    others
+        Further rankings of the same cost.
+    allows
+        Whether a ranking meets the constraints; None if there are none.
+    unconstrained
+        Under constraints, the best ranking found without them.
+    unique
+        Whether the optimum is unique, if all the optima were listed.
     """
 
-    profile: Profile = field(compare=False)
-    ranking: Ranking
-    distance: float
-    tau: float | None
-    unranked: Unranked
-    delta: list[float] | None
-    followed: float | None = field(default=None, kw_only=True, compare=False)
-
-    @property
-    def items(self) -> list[str]:
-        """The items' names, in the order of the input."""
-        return list(self.ranking.items)
-
-    @property
-    def ranks(self) -> list[int | None]:
-        """Each item's dense rank, or None if it is unplaced."""
-        return list(self.ranking.ranks)
-
-    @property
-    def unplaced(self) -> list[str]:
-        """The items of weight zero, and those that nobody compared with anything."""
-        return self.ranking.unplaced
-
-    @property
-    def judges(self) -> int | None:
-        """The number of judges; None for pairwise input."""
-        return self.profile.judges
-
-    @cached_property
-    def ranked_by(self) -> list[int] | None:
-        """For each item, the number of judges who ranked it; None for pairwise input."""
-        return None if self.judges is None else times_ranked(self.profile).tolist()
-
-    @property
-    def little_evidence(self) -> list[str]:
-        """The items that stand high though few judges ranked them, best first.
-
-        There are none under ``below`` and ``last``, where leaving an item out is evidence too.
-        """
-        ranks = np.array([rank or 0 for rank in self.ranks])
-        placed = ranks.argsort(kind="stable")[len(self.unplaced) :]
-        if self.unranked != "ignore" or self.ranked_by is None or not len(placed):
-            return []
-        flagged = high_on_little(ranks[placed], np.array(self.ranked_by)[placed])
-        return [self.ranking.items[item] for item in placed[flagged]]
-
-    @cached_property
-    def h(self) -> float | None:
-        """Nápoles et al.'s objective H, for a ranking without ties."""
-        if self.delta is None or self.judges is None:
-            return None
-        return objective_h(self.profile, self.ranking)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The object that ``--json`` prints."""
-        return {
-            "items": self.items,
-            "judges": self.judges,
-            "unranked": self.unranked,
-            "ranking": list(self.ranking),
-            "ranks": self.ranks,
-            "unplaced": self.unplaced,
-            "distance": self.distance,
-            "tau": self.tau,
-            "followed": self.followed,
-            "ranked_by": self.ranked_by,
-            "little_evidence": self.little_evidence,
-            "h": self.h,
-            "delta": self.delta,
-            "dropped_judges": self.profile.dropped,
-            "reading": self._reading(),
-            "notes": self._notes(),
-        }
-
-    def table(self) -> list[Sequence[object]]:
-        """Rank and item, best first."""
-        rows = [(rank, item) for rank, group in enumerate(self.ranking, 1) for item in group]
-        return [("rank", "item"), *rows, *((None, item) for item in self.unplaced)]
-
-    def summary(self) -> str:
-        """The lines under the table: the figures, how the input was read, and any notes."""
-        return "\n".join([*self._figures(), f"Read {printable(self._reading())}.", *self._notes()])
-
-    def to_text(self, top: int | None = None) -> str:
-        """The table, and the `summary` under it.
-
-        Parameters
-        ----------
-        top
-            Show only the first so many items, and any tied with the last of them.
-
-        Returns
-        -------
-        str
-            What the command line prints.
-        """
-        return result_display.as_text(self, top)
-
-    def _table_for(self, use: str) -> list[Sequence[object]]:
-        header, *rows = self.table()
-        if self.ranked_by is None or not (use == "frame" or result_display.uneven(self.ranked_by)):
-            return [header, *rows]
-        times: dict[object, int] = dict(zip(self.items, self.ranked_by, strict=True))
-        title = "ranked_by" if use == "frame" else "ranked by"
-        return [(*header, title), *((*row, times[row[1]]) for row in rows)]
-
-    def _figures(self) -> list[str]:
-        return figures.score_figures(self)
-
-    def _reading(self) -> str:
-        return self.profile.reading or str(self.profile)
-
-    def _notes(self) -> list[str]:
-        return notes.score_notes(self)
-
-    def __str__(self) -> str:
-        return self.to_text()
-
-    def __repr__(self) -> str:
-        return result_display.as_text(self, most=result_display.PREVIEW)
-
-    def _repr_html_(self) -> str:
-        return result_display.as_html(self)
+    statistics: Statistics = field(default_factory=Statistics)
+    objective: str = ""
+    others: Sequence[Array] = ()
+    history: Sequence[float] = ()
+    allows: Callable[[Array], bool] | None = None
+    unconstrained: Array | None = None
+    unique: bool | None = None
+    notes: Sequence[str] = ()
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Result(Score):
     """A consensus, and what is proved about it. It has everything that a `Score` has.
 
     Attributes
     ----------
-    lower_bound
-        No ranking has a smaller objective value.
     status
-        ``optimal`` if the bound equals that value, up to ``tolerance``; else ``feasible``.
-    tolerance
-        0, or 1e-9 if the proof had to use rounded costs: then it holds to that relative gap.
-    ties
-        Whether the ranking was allowed to have ties.
-    method
-        The name of the method that found it.
-    seconds
-        The time of the solve, without reading, imports and compiling.
-    unique
-        False if another ranking is known to be as good, True if none is, and None if unknown.
-    best_rankings
-        The distinct best rankings that the method found, ``ranking`` first.
-    history
-        For a colony, the best distance of each generation.
-    unconnected
-        Groups of items that nobody compared with each other, so that their order means nothing.
-    unconstrained_distance
-        Under constraints, the best distance found without them.
+        ``optimal`` if the bound equals the objective value, up to ``tolerance``; else ``feasible``.
+    lower_bound
+        No ranking has a smaller objective value. None if a model of your own has no bound yet.
     objective_value
         What was minimised: by default the distance. Bound, gap, excess and status speak of it.
-    statistics
-        ``solver_calls``, ``rows``, ``columns``, ``nodes`` and ``root_bound``; None where the method
-        has none.
+    tolerance
+        0, or 1e-9 if the proof had to use rounded costs: then it holds to that relative gap.
+    method
+        The name of the method that was run.
+    seconds
+        The time of the solve, without reading, imports and compiling.
+    fallback
+        Whether the method found nothing in time, so that the ranking is a simple heuristic's.
     """
 
-    lower_bound: float
     status: Literal["optimal", "feasible"]
+    lower_bound: float | None
+    objective_value: float
     tolerance: float
-    ties: bool
     method: str
-    seconds: float = field(compare=False)
-    unique: bool | None
-    best_rankings: list[Ranking]
-    history: list[float]
-    unconnected: list[list[str]]
-    unconstrained_distance: float | None
-    _remarks: list[str]
-    objective_value: float = math.nan
-    statistics: dict[str, float | None] = field(default_factory=dict, compare=False)
-    # The printed name of what was minimised, if that is not the distance.
-    _objective: str = field(default="", kw_only=True)
-    # The ranks without the constraints, which tell whether they are the cause of a large tie.
-    _free_ranks: Array | None = field(default=None, kw_only=True, compare=False)
+    seconds: float
+    fallback: bool
+    _search: SearchRecord
 
-    def __post_init__(self) -> None:
-        if math.isnan(self.objective_value):
-            object.__setattr__(self, "objective_value", self.distance)
+    @property
+    def ties(self) -> bool:
+        """Whether the search allowed ties."""
+        return self._costs.problem.ties
 
     @property
     def gap(self) -> float | None:
@@ -238,40 +103,154 @@ class Result(Score):
 
         It is 0 when proved, and otherwise None if the bound is not positive.
         """
-        return 0.0 if self.status == "optimal" else self._unproved_share_of(self.lower_bound)
+        return 0.0 if self.status == "optimal" else self._unproved_share_of(self.lower_bound or 0)
+
+    @cached_property
+    def unique(self) -> bool | None:
+        """False if another ranking is known to be as good, True if none is, and None if unknown."""
+        if self._search.unique is not None or self._search.objective:
+            return self._search.unique
+        return False if self._search.others or self._has_equal_neighbour() else None
+
+    @property
+    def best_rankings(self) -> list[Ranking]:
+        """The distinct best rankings that the method found, ``ranking`` first."""
+        return list(dict.fromkeys([self.ranking, *map(self._costs.ranking, self._search.others)]))
+
+    @property
+    def history(self) -> list[float]:
+        """For a colony, the best distance of each generation."""
+        return list(self._search.history)
+
+    @property
+    def statistics(self) -> dict[str, float | None]:
+        """``solver_calls``, ``rows``, ``columns``, ``nodes`` and ``root_bound``, or None each."""
+        return asdict(self._search.statistics)
+
+    @cached_property
+    def unconstrained_distance(self) -> float | None:
+        """Under constraints, the best distance found without them."""
+        free = self._search.unconstrained
+        return None if free is None else min(self._costs.problem.distance(free), self.distance)
 
     @property
     def constraint_cost(self) -> float | None:
         """How much the constraints added to the distance; None if there were none."""
-        free = self.unconstrained_distance
-        if free is None:
+        if self.unconstrained_distance is None:
             return None
-        added = self.distance - free
+        added = self.distance - self.unconstrained_distance
         return added if isinstance(added, int) else float(number(added))
+
+    @property
+    def moved(self) -> list[tuple[str, int, int]]:
+        """The items that the constraints moved most, each with its rank without and with them."""
+        if not self.constraint_cost or self._search.unconstrained is None:
+            return []
+        names, moves = self._costs.names, moved_most(self._search.unconstrained, self._ranks)
+        return [(names[item], before, after) for item, before, after in moves]
 
     def to_dict(self) -> dict[str, Any]:
         """The object that ``--json`` prints."""
-        names = "ties lower_bound gap excess status tolerance method seconds unique history"
+        names = (
+            "ties status objective_value lower_bound gap excess tolerance method seconds fallback "
+            "unique history unconstrained_distance constraint_cost statistics"
+        )
         return super().to_dict() | {
             **{name: getattr(self, name) for name in names.split()},
-            "unconnected": self.unconnected,
             "best_rankings": [list(ranking.ranks) for ranking in self.best_rankings],
-            "unconstrained_distance": self.unconstrained_distance,
-            "constraint_cost": self.constraint_cost,
-            "objective_value": self.objective_value,
-            "statistics": self.statistics,
-            # JSON has no infinity.
-            **({} if math.isfinite(self.lower_bound) else {"lower_bound": None}),
+            "moved": [list(move) for move in self.moved],
         }
 
+    def _with_uniqueness(self, unique: bool) -> Self:
+        return replace(self, _search=replace(self._search, unique=unique))
+
+    def _key(self) -> tuple[object, ...]:
+        proof = self.status, self.objective_value, self.lower_bound, self.tolerance
+        return *super()._key(), *proof, self.ties, self.method
+
     def _unproved_share_of(self, base: float) -> float | None:
-        if base > 0 and math.isfinite(self.lower_bound):
+        if base > 0 and self.lower_bound is not None:
             return (self.objective_value - self.lower_bound) / base
         return 0.0 if self.status == "optimal" else None
 
+    def _has_equal_neighbour(self) -> bool:
+        problem, allows = self._costs.problem, self._search.allows
+        if not 1 < problem.size <= _MOST_ITEMS_SEARCHED:
+            return False
+        equals = islice(equal_neighbours(problem, self._ranks), _MOST_NEIGHBOURS)
+        if problem.rounded:
+            return any(
+                abs(problem.distance(equal) - self.distance) <= TOLERANCE * abs(self.distance)
+                and (allows is None or allows(equal))
+                for equal in islice(equals, _MOST_RECOUNTED)
+            )
+        return any(allows is None or allows(equal) for equal in equals)
+
+    def _numbers_groups_apart(self) -> bool:
+        # Constraints speak of places in the whole ranking.
+        return self._search.allows is None and super()._numbers_groups_apart()
+
+    def _caveat(self) -> str | None:
+        return None if self.status == "optimal" else f"This ranking is {self._verdict()}."
+
     def _figures(self) -> list[str]:
-        return figures.result_figures(self, self._objective)
+        details = [] if self.lower_bound is None else [f"lower bound {number(self.lower_bound)}"]
+        if self._search.objective:
+            details.append(f"total distance {number(self.distance)}")
+        if self.tau is not None:
+            details.append(f"tau {self.tau:.6f}")
+        name = self._search.objective or "distance"
+        return [
+            *self._followed_lines(),
+            f"{name} {number(self.objective_value)}, {self._verdict()}",
+            ", ".join([*details, f"{self.method} in {self.seconds:.3f} s"]),
+        ]
+
+    def _verdict(self) -> str:
+        if not len(self._ranks):
+            return "not proved: nothing is ranked"
+        if self.status == "optimal":
+            within = f" (to within {self.tolerance:g})".replace("e-0", "e-")
+            return f"proved optimal{within}" if self.tolerance else "proved optimal"
+        if self.lower_bound is None:
+            return "not proved"
+        above = self.objective_value - self.lower_bound
+        if not above:
+            return "the least possible, but the total distance is not proved"
+        amount = number(above) if self.excess is None else percent_up(self.excess)
+        return f"not proved: at most {amount} above the optimum"
 
     def _notes(self) -> list[str]:
-        more = notes.result_notes(self, self._objective, self._free_ranks)
-        return [*super()._notes(), *self._remarks, *more]
+        notes = [*self._search.notes, *super()._notes()]
+        if self._agrees_by_chance():
+            notes.insert(0, "The judges agree no more than chance.")
+        if len(self._ranks) >= _LEAST_ITEMS_FOR_LARGE_TIE:
+            tied = int(np.bincount(self._ranks).max())
+            if 2 * tied > len(self._ranks):
+                notes.append(f"One tie holds {tied:,} of the items. {self._how_to_break_ties()}")
+        if self.constraint_cost is not None:
+            notes.append(self._price())
+        if self.unique is False and len(self._groups) <= 1:
+            notes.append("Not unique: another ranking has the same distance.")
+        return notes
+
+    def _agrees_by_chance(self) -> bool:
+        if self._definition.problem is not None or self.profile.kind == "pairwise":
+            return False
+        return False  # PENDING
+
+    def _how_to_break_ties(self) -> str:
+        free = self._search.unconstrained
+        if free is not None and 2 * np.bincount(free).max() <= len(free):
+            return "The constraints cause it."
+        if self.unranked == "last" and not self.profile.complete:
+            return f"Each judge ties all that it left out; {spell(unranked='below')} does not."
+        return f"To order them, pass {spell(ties=False)}."
+
+    def _price(self) -> str:
+        cause = "objective and any constraints" if self._search.objective else "constraints"
+        price = f"The {cause} add {number(self.constraint_cost or 0)} to the distance."
+        moves = [
+            f"{listing([name])} from {before} to {after}" for name, before, after in self.moved
+        ]
+        return f"{price} Moved most: {', '.join(moves)}." if moves else price

@@ -103,8 +103,8 @@ def run(arguments: list[str] | None = None) -> int:
     return 0
 
 
-def main() -> None:
-    """The entry point."""
+def run_and_exit() -> None:
+    """Run this process's command line, and exit with its code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Ending by an exception lets a solver's process and files be cleaned up.

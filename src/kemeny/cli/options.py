@@ -1,5 +1,6 @@
 """The parameters that several commands share, and loading the profile that they describe."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,9 @@ from kemeny import options
 from kemeny.cli.display import say
 from kemeny.cli.reading import read_profile
 from kemeny.options import Keywords
+from kemeny.problem.defaults import MEANINGS, UnclearOmissions, question, unranked_rule
 from kemeny.profile import Profile
+from kemeny.utils.errors import KemenyError
 from kemeny.utils.limits import as_weights
 from kemeny.utils.text import listing
 
@@ -34,11 +37,33 @@ def inputs(file: str, *groups: Keywords) -> list[str | Path]:
 def load(
     file: str, reading: Keywords, settings: Keywords, aside: list[str] | None = None
 ) -> Profile:
-    """The profile to solve under these settings, with the columns ``aside`` left unranked."""
+    """The profile in a file, with the columns ``aside`` left unranked. See `confirm`."""
     profile = read_profile(file, reading, aside)
+    confirm(profile, settings)
+    return profile
+
+
+def confirm(profile: Profile, settings: Keywords) -> None:
+    """Say which item gets which unnamed weight, and settle what an omission means."""
     weights = settings.get("weights")
     if isinstance(weights, list) and len(weights) == len(profile.items):
         weights = as_weights(weights, "Item weights")
         pairs = (f"{item}={w:g}" for item, w in zip(profile.items, weights, strict=True))
         say(f"Item weights: {listing(pairs)}.")
-    return profile
+    if at_terminal() and "unranked" not in settings and unranked_rule(profile) is None:
+        ask(question(profile), settings)
+
+
+def at_terminal() -> bool:
+    """Whether someone is there to answer a question."""
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(unclear: UnclearOmissions, settings: Keywords) -> None:
+    """Put the question of what an omission means, and enter the answer in the settings."""
+    say(unclear)
+    while settings.get("unranked") not in MEANINGS:
+        print("ignore, below or last? ", end="", file=sys.stderr, flush=True)
+        if not (answer := sys.stdin.readline()):
+            raise KemenyError("\nNo rule was chosen. Pass one with --unranked.")
+        settings["unranked"] = answer.lower().replace("--unranked", "").strip()

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from kemeny.cli import display
-from kemeny.printing import SUFFIXES, Written
+from kemeny.printing import SUFFIXES
 from kemeny.utils.errors import Interrupted
 
 Output = Annotated[
@@ -27,14 +27,16 @@ def require_output(output: Path | None, sources: Iterable[str | Path]) -> None:
     display.require_writable(output, sources, *SUFFIXES)
 
 
-def deliver(answer: Written, as_json: bool, output: Path | None, top: int | None = None) -> None:
+def deliver(
+    answer: Any, as_json: bool, output: Path | None, top: int | None = None, **shown: Any
+) -> None:
     """Print the answer, and write it if a file was named. JSON is never cut to the top."""
     # The file comes first, since a reader such as `head` ends the command by closing its pipe.
     try:
         if output is not None:
             answer.write(output, top)
     finally:
-        display.show(answer if as_json else answer.to_text(top), as_json)
+        display.show(answer if as_json else answer.to_text(top, **shown), as_json)
 
 
 def progress_unless(logging: bool | None) -> AbstractContextManager[Any]:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-from functools import partial
 from os.path import realpath
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,9 +10,20 @@ import typer
 
 import kemeny
 from kemeny import options
+from kemeny.batch import Results, define_each, solve_many
 from kemeny.cli import display, questions
 from kemeny.cli.analysing import GroupBy, compare_groups, read_grouped
-from kemeny.cli.options import Definition, File, Json, Reading, inputs, load
+from kemeny.cli.options import (
+    Definition,
+    File,
+    Json,
+    Reading,
+    ask,
+    at_terminal,
+    confirm,
+    inputs,
+    load,
+)
 from kemeny.cli.output import (
     Output,
     Top,
@@ -22,17 +32,33 @@ from kemeny.cli.output import (
     progress_unless,
     require_output,
 )
+from kemeny.cli.reading import read_profile
 from kemeny.options import Keywords
+from kemeny.printing import SUFFIXES, Table, render, write_table
+from kemeny.problem.defaults import UnclearOmissions
+from kemeny.profile import Profile
+from kemeny.result import Result
+from kemeny.scoring import require_arcs
 from kemeny.solvers.table import METHODS
-from kemeny.utils.errors import KemenyError
-from kemeny.utils.text import columns_text
+from kemeny.utils.errors import Interrupted, KemenyError
+
+Delta = Annotated[
+    bool, typer.Option("--delta", help="Show how firm each step is: the gap δ to the next item.")
+]
 
 
 def solve(
-    file: File,
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE",
+            help="A file, an instance's name, or - for standard input. Or several TREC runs.",
+        ),
+    ],
     reading: Reading,
     settings: Annotated[Keywords, options.SOLVING],
     permuting: Annotated[Keywords, options.PERMUTATIONS],
+    workers: Annotated[Keywords, options.WORKERS],
     every: Annotated[
         bool, typer.Option("--all", help="List all the optima, and what they share.")
     ] = False,
@@ -41,47 +67,128 @@ def solve(
         Path | None, typer.Option(metavar="FILE", help="With --all, draw their common order.")
     ] = None,
     group_by: GroupBy = None,
+    per: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="A consensus for each value of this column."),
+    ] = None,
+    feedback_arcs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the arcs that do not point forwards, as CSV."),
+    ] = None,
+    delta: Delta = False,
     as_json: Json = False,
     output: Output = None,
     top: Top = None,
 ) -> None:
     """Find the consensus, and prove it the best."""
-    sources = inputs(file, reading, settings)
-    require_output(output, sources)
-    display.require_writable(diagram, sources, ".png", ".svg", ".pdf")
     proof = settings.get("certificate")
+    sources = [path for file in files for path in inputs(file, reading, settings)]
+    display.require_writable(output, sources, *SUFFIXES, ".run")
+    display.require_writable(diagram, sources, ".png", ".svg", ".pdf")
+    display.require_writable(feedback_arcs, sources, ".csv")
     display.require_writable(proof, sources)
-    if proof is not None and output is not None and realpath(proof) == realpath(output):
-        raise KemenyError("--certificate and --output need two different files.")
-    if proof is not None and (every or group_by):
-        raise KemenyError(
-            "A certificate proves one consensus, so --certificate goes with neither --all nor "
-            "--group-by."
-        )
-    if every and group_by:
-        raise KemenyError("Give either --all or --group-by; `kemeny report` shows both.")
+    written = [realpath(path) for path in (output, diagram, feedback_arcs, proof) if path]
+    if len(set(written)) < len(written):
+        raise KemenyError("Two outputs have one name. Each needs a different file.")
     if diagram is not None and not every:
         raise KemenyError("--diagram draws what the optima share, so it needs --all.")
-    profile, by = read_grouped(file, reading, settings, group_by)
-    answer: Any
-    with delivering_on_interrupt(as_json, output, top):
-        if by is not None:
-            answer = compare_groups(profile, by, settings | permuting)
-        else:
-            find = (
-                partial(kemeny.analysis.all_optima, max_optima=max_optima)
-                if every
-                else kemeny.solve
-            )
-            with progress_unless(logging=settings.get("log")) as progress:
-                answer = find(profile, progress=progress, **settings)
-    try:
-        if diagram is not None:
-            kemeny.plot.save(kemeny.plot.common_order(answer, top=top), diagram)
-    finally:
-        deliver(answer, as_json, output, top)
+    single = {"--certificate": proof, "--feedback-arcs": feedback_arcs, "--delta": delta}
+    if output is not None and output.suffix.lower() == ".run" and (every or group_by):
+        raise KemenyError("A TREC run holds neither --all nor --group-by.")
+    _require_compatible({"--all": every, "--group-by": group_by, "--per": per}, single)
+
+    if group_by:
+        if len(files) > 1:
+            raise KemenyError("--group-by takes one file.")
+        profile, by = read_grouped(files[0], reading, settings, group_by)
+        deliver(compare_groups(profile, by, settings | permuting), as_json, output, top)
+        return
+    profiles = {"": read_profile(files[0], reading)}  # PENDING
+    if per is not None or len(profiles) > 1:
+        _require_compatible({"--all": every, "several queries": True}, single)
+        _solve_per(profiles, per or "query", settings | workers, as_json, output, top)
+        return
+    [(query, profile)] = profiles.items()
+    confirm(profile, settings)
+    if every:
+        _solve_all(profile, settings | {"max_optima": max_optima}, diagram, as_json, output, top)
+        return
+    if feedback_arcs is not None:
+        require_arcs(profile)
+
+    result, interrupted = _solve_one(profile, settings)
+    if feedback_arcs is not None:
+        write_table(feedback_arcs, [("tail", "head", "weight"), *result.feedback_arcs])
+    if output is not None and output.suffix.lower() == ".run":
+        Results({query or "1": result}, "query").write(output, top)
+        output = None
+    deliver(result, as_json, output, top, delta=delta)
     if proof is not None:
         display.say(f"Wrote the certificate {proof}.")
+    if interrupted:
+        raise typer.Exit(130)
+
+
+def _require_compatible(modes: dict[str, Any], single: dict[str, Any]) -> None:
+    """Refuse two modes that each give several rankings, or one with a flag for a single ranking."""
+    chosen = [name for name, value in modes.items() if value]
+    clashing = chosen[1:] + [name for name, value in single.items() if value]
+    if chosen and clashing:
+        raise KemenyError(f"{clashing[0]} does not go with {chosen[0]}.")
+
+
+def _solve_one(profile: Profile, settings: Keywords) -> tuple[Result, bool]:
+    """The consensus, and whether Ctrl-C cut its search short."""
+    try:
+        with progress_unless(logging=settings["log"]) as progress:
+            return kemeny.solve(profile, progress=progress, **settings), False
+    except Interrupted as interrupt:
+        return interrupt.result, True
+
+
+def _solve_all(
+    profile: Profile,
+    settings: Keywords,
+    diagram: Path | None,
+    as_json: bool,
+    output: Path | None,
+    top: int | None,
+) -> None:
+    with (
+        delivering_on_interrupt(as_json, output, top),
+        progress_unless(settings["log"]) as progress,
+    ):
+        optima = kemeny.analysis.all_optima(profile, progress=progress, **settings)
+    try:
+        if diagram is not None:
+            kemeny.plot.save(kemeny.plot.common_order(optima, top=top), diagram)
+    finally:
+        deliver(optima, as_json, output, top)
+
+
+def _solve_per(
+    profiles: dict[str, Profile],
+    per: str,
+    settings: Keywords,
+    as_json: bool,
+    output: Path | None,
+    top: int | None,
+) -> None:
+    try:
+        definitions = define_each(profiles, settings)
+    except UnclearOmissions as unclear:
+        if not at_terminal():
+            raise
+        ask(unclear, settings)
+        definitions = define_each(profiles, settings)
+    try:
+        with display.counter("Problems", len(profiles)) as advance:
+            results = solve_many(definitions, advance=advance, **settings)
+    except Interrupted as interrupt:
+        display.say(f"Stopped by Ctrl-C after {len(interrupt.result):,} of {len(profiles):,}.")
+        deliver(Results(interrupt.result, per), as_json, output, top)
+        raise typer.Exit(130) from None
+    deliver(Results(results, per), as_json, output, top)
 
 
 def score(
@@ -89,6 +196,7 @@ def score(
     ranking: Annotated[str, typer.Option(help='The ranking to rate, like "B > A = D > C".')],
     reading: Reading,
     settings: Definition,
+    delta: Delta = False,
     as_json: Json = False,
     output: Output = None,
     top: Top = None,
@@ -96,11 +204,8 @@ def score(
     """Rate a ranking that you already have."""
     require_output(output, inputs(file, reading, settings))
     profile = load(file, reading, settings)
-    ties = settings.pop("ties", None)
     scored = kemeny.score(profile, ranking, **settings)
-    if ties is False and scored.ranking.has_ties:
-        raise KemenyError("The ranking has ties, and --no-ties allows none.")
-    deliver(scored, as_json, output, top)
+    deliver(scored, as_json, output, top, delta=delta)
 
 
 def export(
@@ -138,7 +243,7 @@ def methods(
         rows.append(
             (one["name"], "exact" if one["exact"] else "heuristic", one["summary"], options)
         )
-    print(json.dumps(listed) if as_json else columns_text(rows, "<<<<"))
+    print(json.dumps(listed) if as_json else render([Table(rows)]))
 
 
 COMMANDS = (solve, score, *questions.COMMANDS, export, methods)

@@ -7,20 +7,19 @@ from typing import Any
 
 import pulp
 
-from kemeny.api.conditions import Conditions, takes_rows
-from kemeny.defaults import costs_from
+from kemeny.definition import define
+from kemeny.dispatch import Plan
 from kemeny.mip.backends.pulp_solver import backend_of
 from kemeny.mip.export import require_model_file, write_model
 from kemeny.mip.program import require_textbook_size
-from kemeny.model.by_rows import Task
 from kemeny.model.statement import Statement
 from kemeny.model.variables import Expression, OrderVariables
-from kemeny.options import SEARCH, SETTINGS, takes, with_defaults
-from kemeny.problem.constraints import constrain, require_model_size
+from kemeny.options import SEARCH, SETTINGS, takes
+from kemeny.problem.constraints import require_model_size
 from kemeny.problem.requirements import item_numbers
 from kemeny.result import Result
 from kemeny.solvers.constrained.worst import JudgeRows
-from kemeny.solving import answer_of, is_worst
+from kemeny.task import prepare
 from kemeny.utils.errors import Interrupted, KemenyError
 from kemeny.utils.interrupt import catching_interrupt
 from kemeny.utils.names import match_names
@@ -57,17 +56,13 @@ class Model:
 
     @takes(SETTINGS)
     def __init__(self, profile: Any, **settings: Any) -> None:
-        self._asked = asked = with_defaults(SETTINGS, settings)
-        self._worst = is_worst(asked["objective"])
-        costs = costs_from(profile, settings)
-        if not costs.problem.size:
+        self._asked = settings
+        definition = define(profile, settings)
+        require_model_size(len(definition.profile.items))
+        self._task = prepare(definition, settings)
+        if not self._task.costs.problem.size:
             raise KemenyError("No two items were compared, so there is nothing to model.")
-        require_model_size(costs.problem.size)
-        costs, constraints = constrain(
-            costs, asked["require"], asked["levels"], asked["max_levels"], asked["proportional"]
-        )
-        self._task = Task(costs, constraints, settings)
-        self._names = costs.names
+        self._names = self._task.costs.names
         self._numbers = {name: number for number, name in enumerate(self._names)}
         self._variables = OrderVariables()
         self._rows: list[tuple[str | None, Any]] = []
@@ -231,7 +226,7 @@ class Model:
         KemenyError
             If it is none of those, or the model was made with ``objective="worst"``.
         """
-        if self._worst:
+        if self._task.worst:
             raise KemenyError(f"This model has its objective: {spell(objective='worst')}.")
         if not isinstance(objective, pulp.LpAffineExpression | pulp.LpVariable | Real):
             raise KemenyError(f"minimize takes a PuLP expression, not {listing([objective])}.")
@@ -262,27 +257,25 @@ class Model:
         Interrupted
             On Ctrl-C, with the best so far as its ``result``.
         """
+        asked = self._asked | search
         if solver is None:
-            conditions = Conditions.of(self._asked | search)
+            plan = Plan.of(asked)
         elif "method" in search:
             raise KemenyError(f"Give either {spell('method')} or {spell('solver')}, not both.")
         else:
             # A solver object has the options of any back end.
-            conditions = Conditions.of(self._asked | search | {"method": "cbc", "options": None})
-            backend = backend_of(solver, (self._asked | search)["options"])
-            conditions = replace(conditions, name=backend.name, backend=backend)
+            plan = Plan.of(asked | {"method": "cbc", "options": None})
+            backend = backend_of(solver, asked.get("options"))
+            plan = replace(plan, name=backend.name, backend=backend)
+        statement = self._statement()
+        self._variables.assign(None)
+        statement.columns.assign(None)
         with catching_interrupt() as stop:
-            conditions = conditions.on(self._task.costs, stop)
-            task, statement = self._task, self._statement()
-            self._variables.assign(None)
-            statement.columns.assign(None)
             if self._rows or self._objective is not None or solver is not None:
-                conditions.require_able("a model's own rows and objective", takes_rows)
-                answer = task.solve(conditions, worst=self._worst, user=statement)
+                result = plan.solve_task(self._task, stop, statement)
             else:
-                answer = answer_of(task.costs, task.constraints, task.keywords, conditions)
-                self._variables.assign(answer.ranks)
-            result = answer.result(conditions, interrupted=stop.is_set())
+                result = plan.solve_task(self._task, stop)
+                self._variables.assign(result._ranks)
         if stop.is_set():
             raise Interrupted(result)
         return result
@@ -306,7 +299,7 @@ class Model:
         require_textbook_size(len(self._names), self._task.costs.problem.ties)
         statement = self._statement()
         model, names = statement.ordering_model(), [one.name for one in statement.columns.user]
-        if self._worst:
+        if self._task.worst:
             model = JudgeRows.of(self._task.judges, ties=model.ties).minimax(model)
             names.append("worst")
         write_model(model, self._names, path, names)

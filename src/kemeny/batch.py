@@ -1,0 +1,218 @@
+"""Many problems in one call: `solve_many`, and the path that the analyses' resamples take."""
+
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from kemeny.definition import Definition, define
+from kemeny.dispatch import Plan
+from kemeny.io.objects import as_profile
+from kemeny.options import BATCH, takes, with_defaults
+from kemeny.printing import Printable, Section, Table
+from kemeny.problem.defaults import UnclearOmissions, rule_of_whole
+from kemeny.problem.problem import Problem
+from kemeny.profile import Profile
+from kemeny.ranking import Ranking
+from kemeny.result import Result
+from kemeny.utils.errors import Interrupted, KemenyError, SolverError
+from kemeny.utils.files import write_bytes
+from kemeny.utils.interrupt import catching_interrupt
+from kemeny.utils.parallel import run_tasks
+from kemeny.utils.text import counted, listing, number
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+
+# A worker gets problems in bundles of about this many pairs of items, so that sending them pays.
+_PAIRS_IN_A_BUNDLE = 20_000
+
+
+@overload
+def solve_many(inputs: Mapping[K, Any], **settings: Any) -> dict[K, Result]: ...
+@overload
+def solve_many(inputs: Iterable[Any], **settings: Any) -> list[Result]: ...
+
+
+@takes(BATCH)
+def solve_many(inputs: Any, **settings: Any) -> Any:
+    """Solve many problems, such as one for each query, faster than by a loop over `solve`.
+
+    Parameters
+    ----------
+    inputs
+        A list or a mapping of anything that `solve` takes.
+
+    Returns
+    -------
+    list or dict of Result
+        Each equal to what `solve` gives. A mapping gives a mapping with the same keys.
+
+    Raises
+    ------
+    KemenyError, SolverError
+        As `solve` does. The message starts with the problem's key, or its index in the list.
+    Interrupted
+        On Ctrl-C. Its ``result`` maps the key or index of each problem solved to its result.
+
+    Examples
+    --------
+    >>> results = solve_many({"q1": ["A > B", "A > B", "B > A"], "q2": ["D > C"]})
+    >>> [result.order for result in results.values()]
+    [['A', 'B'], ['D', 'C']]
+    """
+    if (
+        isinstance(inputs, str | os.PathLike)
+        or hasattr(inputs, "columns")
+        or (not isinstance(inputs, Iterable))
+    ):
+        raise KemenyError(
+            "solve_many takes a list or a mapping of problems. For those of one file or frame, "
+            "pass kemeny.read_each(source, per=COLUMN)."
+        )
+    keyed = dict(inputs if isinstance(inputs, Mapping) else enumerate(inputs))
+    results: dict[Any, Result] = {}
+    try:
+        results.update(solve_each(define_each(keyed, settings).items(), settings))
+    except KeyboardInterrupt:
+        raise Interrupted({key: results[key] for key in keyed if key in results}) from None
+    ordered = {key: results[key] for key in keyed}
+    return ordered if isinstance(inputs, Mapping) else list(ordered.values())
+
+
+def define_each(inputs: Mapping[K, Any], settings: Mapping[str, Any]) -> dict[K, Definition]:
+    """Each problem's definition. One whose omissions are unclear takes the rule of the whole."""
+    read, definitions, rule = {}, {}, None
+    for key, data in inputs.items():
+        with _named(key):
+            read[key] = data if isinstance(data, Problem | Definition) else as_profile(data)
+    for key, data in read.items():
+        with _named(key):
+            try:
+                definitions[key] = define(data, settings, rule)
+            except UnclearOmissions:
+                rule = rule_of_whole(one for one in read.values() if isinstance(one, Profile))
+                if rule is None:
+                    raise
+                definitions[key] = define(data, settings, rule)
+    return definitions
+
+
+def solve_each(
+    problems: Iterable[tuple[K, Definition]],
+    settings: Mapping[str, Any],
+    keep: Callable[[Result], T] | None = None,
+) -> Iterator[tuple[K, Any]]:
+    """Solve keyed problems under the keywords of `solve_many`, in any order.
+
+    It yields each key with its result, or with what ``keep`` takes of that in the worker.
+    ``problems`` is read only as far as the workers need it. Ctrl-C raises KeyboardInterrupt.
+    """
+    asked = with_defaults(BATCH, settings)
+    here = asked["jobs"] == 1 and asked["scheduler"] is None
+    advance = asked.pop("advance") or (lambda _: None)
+    plan = Plan.of(asked)
+    if here:
+        with catching_interrupt() as stop:
+            for key, definition in problems:
+                solved = _solved(key, definition, plan, stop, keep)
+                if stop.is_set():
+                    raise KeyboardInterrupt
+                yield key, solved
+                advance(1)
+        return
+    asked |= {"threads": asked["threads"] or 1, "progress": None}
+    bundles = ((bundle, asked, keep) for bundle in _bundles(iter(problems)))
+    for done in run_tasks(_solve_bundle, bundles, asked["jobs"], asked["scheduler"]):
+        yield from done
+        advance(len(done))
+
+
+def _bundles(problems: Iterator[tuple[K, Definition]]) -> Iterator[list[tuple[K, Definition]]]:
+    # The first bundles are small, so that a few slow problems still go to different workers.
+    for sent, first in enumerate(problems):
+        most = _PAIRS_IN_A_BUNDLE // len(first[1].profile.items) ** 2
+        yield [first, *islice(problems, min(sent // 2, most))]
+
+
+def _solve_bundle(
+    bundle: list[tuple[K, Definition]], settings: Mapping[str, Any], keep: Any
+) -> list[tuple[K, Any]]:
+    plan, stop = Plan.of(settings), threading.Event()
+    return [(key, _solved(key, definition, plan, stop, keep)) for key, definition in bundle]
+
+
+def _solved(
+    key: Hashable, definition: Definition, plan: Plan, stop: threading.Event, keep: Any
+) -> Any:
+    with _named(key):
+        result = plan.solve(definition, stop)
+    return result if keep is None else keep(result)
+
+
+@contextmanager
+def _named(key: Hashable) -> Iterator[None]:
+    """Start any error's message with the problem's key."""
+    try:
+        yield
+    except (KemenyError, SolverError) as error:
+        error.args = (f"Problem {listing([key]) if isinstance(key, str) else key}: {error}",)
+        raise
+
+
+@dataclass(frozen=True, repr=False)
+class Results(Printable):
+    """A consensus for each value of the column ``per``, as ``solve --per`` prints them."""
+
+    results: Mapping[str, Result]
+    per: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"results": {key: result.to_dict() for key, result in self.results.items()}}
+
+    def table(self, top: int | None = None) -> list[Sequence[object]]:
+        """One long table, with every column that qualifies some problem's ranks."""
+        records = []
+        for key, result in self.results.items():
+            header, *rows = result._data(result.table(), top)
+            records += [(key, dict(zip(header, row, strict=True))) for row in rows]
+        titles = list(dict.fromkeys(["rank", "item", *(t for _, cells in records for t in cells)]))
+        per = f"per {self.per}" if self.per in titles else self.per
+        return [(per, *titles), *((key, *map(cells.get, titles)) for key, cells in records)]
+
+    def sections(self, top: int | None = None) -> list[Section]:
+        figures = [
+            (key, len(result.order), number(result.distance), result._verdict())
+            for key, result in self.results.items()
+        ]
+        proved = sum(result.status == "optimal" for result in self.results.values())
+        lines = [f"{counted(len(self.results), 'consensus ranking')}, {proved:,} proved optimal"]
+        for key, result in islice(self.results.items(), 1):
+            lines.append(f"For {listing([key])}: {result._read_line()}")
+        header = (self.per, "items", "distance", "proof")
+        return [Table(self.table(top)), Table([header, *figures], "<>><"), "\n".join(lines)]
+
+    def write(self, path: str | os.PathLike[str], top: int | None = None) -> None:
+        """As for a result, or as a TREC run if the name ends in ``.run``."""
+        if Path(path).suffix.lower() != ".run":
+            super().write(path, top)
+            return
+        from kemeny.io.writer import trec_run  # type: ignore[attr-defined]
+
+        write_bytes(
+            path, trec_run({key: _head(result, top) for key, result in self.results.items()})
+        )
+
+    def _items_table(self, rows: Any, top: int | None, align: str = "") -> Table:
+        return Table(self.table(top))
+
+
+def _head(result: Result, top: int | None) -> Ranking:
+    """The ranking of the items within the ``top`` places."""
+    kept = zip(result.ranks, result.places, strict=True)
+    ranks = (rank if place and place <= (top or place) else None for rank, place in kept)
+    return Ranking.from_ranks(list(ranks), result.items)

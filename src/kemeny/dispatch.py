@@ -1,0 +1,346 @@
+"""The one dispatch: run a method of the table on a task, check its solution, and make a Result."""
+
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from kemeny.definition import Definition
+from kemeny.options import SOLVING, Keywords, with_defaults
+from kemeny.problem.checked import Proof, judged, run_checked
+from kemeny.problem.defaults import alike_classes
+from kemeny.problem.parameters import resolve_options
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run, Solution, Solver
+from kemeny.problem.strength import stronger_first, with_alike_tied
+from kemeny.result import Result, SearchRecord
+from kemeny.solvers.auto import auto
+from kemeny.solvers.table import METHODS, Method, find_method
+from kemeny.task import Task, prepare
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError, require_seconds, require_whole
+from kemeny.utils.parallel import cores
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import printable
+
+if TYPE_CHECKING:
+    from kemeny.mip.backends.backend import Backend
+    from kemeny.solvers.constrained.search import UserModel
+
+_ONLY_THE_BOUND = (
+    "The search ended before its proof did, so the certificate proves the lower bound and no more. "
+    "A solve without a certificate has more means, and may prove more in the same time."
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A method and its settings, checked before any time is spent. It serves any number of solves.
+
+    Attributes
+    ----------
+    keywords
+        All the keywords of `solve`, with their defaults.
+    run
+        The settings as a solver takes them, without a deadline yet.
+    backend
+        A solver library that stands in for the method, such as a PuLP solver.
+    """
+
+    name: str
+    method: Method
+    keywords: Keywords
+    run: Run
+    seconds: float
+    backend: "Backend | None" = None
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """From keywords of `solve`."""
+        asked = with_defaults(SOLVING, given)
+        name, method = find_method(asked["method"])
+        options, threads = asked["options"], cores()
+        if not callable(asked["method"]):
+            options = resolve_options(name, method.options, options)
+        if method.backend and asked["start"] is not None and not options.warm_start:
+            raise KemenyError(f"{spell('start')} is a warm start, and warm_start is false.")
+        if asked["threads"] is not None:
+            threads = min(require_whole("threads", asked["threads"], 1), threads)
+        seed = require_whole("The seed", asked["seed"], 0)
+        run = Run(seed, threads, options=options, log=_log(asked["log"], name, method))
+        return cls(name, method, asked, run, require_seconds(asked["time_limit"]))
+
+    def solve(self, definition: Definition, stop: threading.Event) -> Result:
+        """The consensus, or the best ranking so far once ``stop`` is set."""
+        began = clock.now()
+        self._require_fit(definition)
+        task = prepare(
+            definition, self.keywords, self.run.seed if self.method.by_strength else None
+        )
+        return self.solve_task(task, stop, began=began)
+
+    def solve_task(
+        self,
+        task: Task,
+        stop: threading.Event,
+        user: "UserModel | None" = None,
+        began: float | None = None,
+    ) -> Result:
+        """The same for a prepared task, with the rows and the objective of a `Model`, if any."""
+        began = clock.now() if began is None else began
+        self._require_able(task, user)
+        solver, backend = self._solver()
+        run = self._run(task, began + self.seconds, stop)
+        if task.constraints is not None or task.worst or user is not None:
+            outcome = self._constrained(task, run, solver, backend, user)
+        elif self.keywords["certificate"] is not None:
+            outcome = self._certified(task, run, solver)
+        else:
+            outcome = self._unconstrained(task, run, solver)
+        if user is None and not task.worst and self.keywords["certificate"] is None:
+            outcome = _with_alike_tied(task, outcome)
+
+        notes = ["Stopped by Ctrl-C: this is the best ranking so far."] if stop.is_set() else []
+        if outcome.fallback:
+            notes.append(
+                f"{self.name} found nothing in time, so this is a simple heuristic's order."
+            )
+        if not task.costs.problem.size:
+            notes.append(
+                "No judge compares two items that have weight. If each names only a favourite, "
+                f"pass {spell(unranked='below')}."
+            )
+        notes += [*outcome.record.notes, *(backend.notes if backend else ())]
+        distance, bound, tolerance = outcome.proof
+        value = distance if outcome.value is None else outcome.value
+        bound = value if tolerance == 0 else min(bound, value)
+        return Result(
+            distance,
+            task.definition,
+            task.costs,
+            outcome.ranks,
+            status="optimal" if tolerance is not None and task.costs.problem.size else "feasible",
+            lower_bound=None if bound == -np.inf else bound,
+            objective_value=value,
+            tolerance=tolerance or 0.0,
+            method=self.name,
+            seconds=clock.now() - began,
+            fallback=outcome.fallback,
+            _search=replace(outcome.record, notes=notes) if notes else outcome.record,
+        )
+
+    def _require_fit(self, definition: Definition) -> None:
+        """Refuse data that the method cannot take, before any costs are built."""
+        size, most = len(definition.profile.items), self.method.most_items
+        if size > most:
+            raise KemenyError(f"{self.name} takes at most {most:,} items, not {size:,}.")
+        if self.method.needs_rankings and definition.profile.pairwise:
+            raise KemenyError(
+                f"{self.name} needs the judges' rankings, and pairwise input has none."
+            )
+        if self.method.backend and not self.run.options.lazy:
+            from kemeny.mip.program import require_textbook_size
+
+            require_textbook_size(size, definition.ties)
+
+    def _require_able(self, task: Task, user: "UserModel | None") -> None:
+        """Refuse a method that cannot honour the task, and list those that can."""
+        constraints, ability = task.constraints, "rows"
+        if user is not None:
+            what = "a model's own rows and objective"
+        elif task.worst:
+            what = spell(objective="worst")
+        elif constraints is None:
+            return
+        elif constraints.positional:
+            what = "places and quotas"
+        elif constraints.tiers is not None:
+            what = "a number of levels"
+        else:
+            what, ability = "required pairs", "exact"
+        if not getattr(self.method, ability):
+            names = ", ".join(name for name, one in METHODS.items() if getattr(one, ability))
+            raise KemenyError(f"{self.name} cannot honour {what}. Use one of: {names}.")
+
+    def _solver(self) -> tuple[Solver, "Backend | None"]:
+        """The method's function, and its solver library, which counts the calls of one solve."""
+        if self.method.solver is not None:
+            return self.method.solver, None
+        with clock.paused():
+            from kemeny.mip.backends.backend import Backend
+            from kemeny.mip.backends.named import solve_on
+        backend = self.backend or Backend(self.name, self.run.options)
+        return partial(solve_on, backend), backend
+
+    def _run(self, task: Task, deadline: float, stop: threading.Event) -> Run:
+        problem, start = task.costs.problem, self.keywords["start"]
+        if start is not None:
+            start = problem.ranking_by(task.costs.ranks(start))
+        seed, threads, options, log = (
+            self.run.seed,
+            self.run.threads,
+            self.run.options,
+            self.run.log,
+        )
+        run = Run(seed, threads, start, options, deadline=deadline, stops=(stop,), log=log)
+        return self._reporting(run, problem)
+
+    def _reporting(self, run: Run, problem: Problem) -> Run:
+        """The run with its progress passed on to the user, in the user's units."""
+        progress = self.keywords["progress"]
+        if progress is None:
+            return run
+
+        def report(cost: int, bound: int = 0) -> None:
+            progress(problem.as_distance(cost), problem.as_distance(bound))
+
+        return replace(run, report=report)
+
+    def _unconstrained(self, task: Task, run: Run, solver: Solver) -> "_Outcome":
+        problem = task.costs.problem
+        outcome = _outcome(problem, *self._checked(task, problem, run, solver))
+        # Real costs were rounded at a scale set by a guess, which may be too coarse for a proof.
+        while problem.rounded and self.method.exact and outcome.proof.tolerance is None:
+            finer = problem.rounded_for([outcome.ranks])
+            if run.expired() or finer.unit >= problem.unit:
+                break
+            again = self._reporting(replace(run, start=outcome.ranks), finer)
+            better = _outcome(finer, *self._checked(task, finer, again, solver))
+            if better.proof.tolerance is None and better.proof.bound < outcome.proof.bound:
+                break
+            problem, outcome = finer, better
+        return outcome
+
+    def _checked(
+        self, task: Task, problem: Problem, run: Run, solver: Solver
+    ) -> tuple[Solution, int]:
+        """A checked solution in which stronger items come first, and its recounted cost."""
+        solution, cost = run_checked(
+            solver, problem, run, own_bound=self.method.backend, referee=auto
+        )
+        if not self.method.by_strength or run.too_short_for(problem.size // 2):
+            return solution, cost
+        ranks = stronger_first(problem, solution.ranks, task.strength)
+        if np.array_equal(ranks, solution.ranks):
+            return solution, cost
+        others = [solution.ranks, *solution.others] if solution.others else []
+        return replace(solution, ranks=ranks, others=others), problem.cost(ranks)
+
+    def _certified(self, task: Task, run: Run, solver: Solver) -> "_Outcome":
+        with clock.paused():
+            from kemeny.certificate.certifying import certified
+
+        costs = task.costs
+
+        def solve(recorder: Any) -> tuple[Solution, int]:
+            recording = partial(solver, recorder=recorder)  # type: ignore[call-arg]
+            return self._checked(task, costs.problem, run, recording)
+
+        outcome = _outcome(costs.problem, *certified(self.keywords["certificate"], costs, solve))
+        if outcome.proof.tolerance is None:
+            return replace(outcome, record=replace(outcome.record, notes=[_ONLY_THE_BOUND]))
+        return outcome
+
+    def _constrained(
+        self,
+        task: Task,
+        run: Run,
+        solver: Solver,
+        backend: "Backend | None",
+        user: "UserModel | None",
+    ) -> "_Outcome":
+        with clock.paused():
+            from kemeny.solvers.constrained.search import solve_constrained
+        problem, constraints = task.costs.problem, task.constraints
+        found = solve_constrained(
+            problem,
+            constraints,
+            run,
+            solver=solver,
+            backend=backend,
+            takes_tiers=self.method.tiers,
+            judges=task.judges if task.worst else None,
+            user=user,
+            progress=self.keywords["progress"],
+        )
+        ranks, allows = found.ranks, None if constraints is None else constraints.met_by
+        if user is not None and user.rows:
+            allows = _not_known_to_be_feasible
+        elif user is None and not task.worst and allows is not None:
+            moved = stronger_first(problem, ranks, task.strength)
+            ranks = moved if allows(moved) else ranks
+        unnamed = "" if found.value is None else "objective"
+        unproved = ["The distance without constraints is not proved."]
+        record = SearchRecord(
+            found.statistics,
+            objective="worst judge's distance" if task.worst else unnamed,
+            others=found.others,
+            allows=allows,
+            unconstrained=found.unconstrained,
+            notes=[] if found.unconstrained_proved else unproved,
+        )
+        proof = Proof(problem.distance(ranks), found.bound, found.tolerance)
+        return _Outcome(ranks, proof, record, found.fallback, found.value)
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """A checked ranking in the user's units. ``value`` is None if the distance was minimised."""
+
+    ranks: Array
+    proof: Proof
+    record: SearchRecord
+    fallback: bool
+    value: float | None = None
+
+
+def _outcome(problem: Problem, solution: Solution, cost: int) -> _Outcome:
+    statistics = solution.statistics
+    if statistics.root_bound is not None:
+        statistics = replace(statistics, root_bound=problem.as_distance(int(statistics.root_bound)))
+    history = [problem.as_distance(best) for best in solution.history]
+    record = SearchRecord(statistics, others=solution.others, history=history)
+    return _Outcome(solution.ranks, judged(problem, solution, cost), record, solution.fallback)
+
+
+def _with_alike_tied(task: Task, outcome: _Outcome) -> _Outcome:
+    """The outcome with the items tied that every judge scores alike.
+
+    Ordering such a pair costs the same either way round, and tying it costs nothing. So the
+    distance of every ranking, and with it the bound, falls by one constant.
+    """
+    definition, problem = task.definition, task.costs.problem
+    if problem.ties or not definition.ties_by_default or task.constraints is not None:
+        return outcome
+    if problem.size < 2 or (classes := alike_classes(definition.profile)) is None:
+        return outcome
+    ranks = with_alike_tied(problem, outcome.ranks, classes[task.costs.placed])
+    distance = problem.distance(ranks)
+    saved = problem.distance(ranks.argsort(kind="stable").argsort()) - distance
+    proof = Proof(distance, max(outcome.proof.bound - saved, 0), outcome.proof.tolerance)
+    return replace(outcome, ranks=ranks, proof=proof, record=replace(outcome.record, others=()))
+
+
+def _not_known_to_be_feasible(ranks: Array) -> bool:
+    """Whether a ranking meets a user's rows would take another solve to tell."""
+    return False
+
+
+def _log(log: Any, name: str, method: Method) -> Callable[[str], None] | None:
+    if not callable(log) and log not in (None, False, True):
+        raise KemenyError(f"{spell('log')} takes True, or a function of a line; not {log!r}.")
+    if not log:
+        return None
+    if not method.logs:
+        names = ", ".join(name for name, method in METHODS.items() if method.logs)
+        raise KemenyError(f"{name} keeps no log. Leave out {spell('log')}, or use one of: {names}.")
+    return log if callable(log) else _print_line
+
+
+def _print_line(line: str) -> None:
+    print(printable(line.expandtabs()), file=sys.stderr, flush=True)

@@ -1,0 +1,242 @@
+"""Choose among equally good rankings by the items' strengths, never by their names.
+
+The items are put in order of strength before a solve, so the solver sees the same problem whatever
+their order in the input. Afterwards, moves that cost nothing bring stronger items forward.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from kemeny.problem.problem import Problem
+from kemeny.problem.sparse import SparseProblem
+from kemeny.utils.arrays import Array, dense_ranks, strict_ranks
+from kemeny.utils.jit import kernel
+
+# The prior: each item has also drawn with an average opponent, with the weight of an average pair.
+_PRIOR = 1.0
+# Strengths are rounded to this many steps, so that the error of the fit cannot tell items apart.
+_STEPS = 10_000_019
+_MOST_ITERATIONS = 60
+# The fit of a large problem stops after reading about this many costs.
+_MOST_WORK = 1e8
+# Past this many items, a copy of the cost matrix takes too much time and memory.
+_MOST_COPIED_ITEMS = 3_000
+# Past this many nodes, a graph is put in order along its arcs and not by single moves.
+_MOST_MOVED_NODES = 1_000
+# A move gives up after passing this many levels at a cost, so a sweep is nearly linear.
+_REACH = 64
+_MOST_SWEEPS = 30
+
+
+def strengths(problem: Problem) -> Array:
+    """Each item's least-squares rating under a prior (Colley's rating), as an integer.
+
+    It solves (L + prior·I) s = net wins, where L is the Laplacian of the comparisons. That is the
+    first Newton step of a Bradley–Terry fit, and for complete rankings it is Borda's count.
+    """
+    if isinstance(problem, SparseProblem):
+        tails, heads, weights = problem.tails, problem.heads, problem.weights.astype(float)
+
+        def by_item(ends: Array, amounts: Array) -> Array:
+            return np.bincount(ends, amounts, problem.size)
+
+        def times_games(x: Array) -> Array:
+            total: Array = by_item(tails, weights * x[heads]) + by_item(heads, weights * x[tails])
+            return total
+
+        ratings = _fitted(
+            times_games, by_item(tails, weights) - by_item(heads, weights), len(tails)
+        )
+    elif problem.size > _MOST_COPIED_ITEMS:
+        ratings = problem.margins.astype(float)
+    else:
+        before = (problem.unrounded or (problem.before,))[0].astype(float)
+        before /= before.max(initial=0) or 1
+        games, net_wins = before + before.T, (before.T - before).sum(axis=1)
+        net_wins[np.abs(net_wins) < 1e-12 * games.sum(axis=1)] = 0
+        ratings = _fitted(games.dot, net_wins, int(np.count_nonzero(games)) // 2)
+    largest = np.abs(ratings).max(initial=0) or 1
+    steps: Array = np.rint(ratings / largest * _STEPS).astype(np.int64)
+    return steps
+
+
+def _fitted(times_games: Callable[[Array], Array], net_wins: Array, pairs: int) -> Array:
+    """Solve for the ratings by conjugate gradients, given the product with the matrix of games."""
+    ratings = np.zeros(len(net_wins))
+    if not net_wins.any():
+        return ratings
+    played = times_games(np.ones(len(net_wins)))
+    diagonal = played + _PRIOR * played.sum() / (2 * pairs)
+    residual, direction = net_wins, net_wins / diagonal
+    error = first_error = residual @ direction
+    for _ in range(min(_MOST_ITERATIONS, 1 + int(_MOST_WORK / pairs))):
+        image = diagonal * direction - times_games(direction)
+        step = error / (direction @ image)
+        ratings += step * direction
+        residual = residual - step * image
+        error, previous = residual @ (residual / diagonal), error
+        if error <= 1e-24 * first_error:
+            break
+        direction = residual / diagonal + error / previous * direction
+    return ratings
+
+
+def by_strength(problem: Problem, seed: int) -> tuple[Problem, Array, Array]:
+    """The problem with its strongest item first, each item's former index, and its strength."""
+    strength = strengths(problem)
+    if problem.size > _MOST_COPIED_ITEMS and not isinstance(problem, SparseProblem):
+        return problem, np.arange(problem.size), strength
+    order = _strength_order(problem, strength, seed)
+    return problem.permuted(order), order, strength[order]
+
+
+def _strength_order(problem: Problem, strength: Array, seed: int) -> Array:
+    """The items, strongest first.
+
+    Equal strengths go by a seeded hash of whom an item beats and loses to, which no name or
+    position enters. Items that are alike even in that are shuffled by the seed and the data.
+    """
+    if len(np.unique(strength)) == problem.size:
+        return np.argsort(-strength)
+    codes = _hashed(strength.view(np.uint64) + _hashed(np.array([seed % 2**64], np.uint64)))
+    records = np.zeros(problem.size, np.uint64)
+    if isinstance(problem, SparseProblem):
+        np.add.at(records, problem.tails, codes[problem.heads])
+        np.subtract.at(records, problem.heads, codes[problem.tails])
+    else:
+        records += np.sign(problem.before.T - problem.before).astype(np.uint64) @ codes
+    lots = _hashed(np.arange(problem.size, dtype=np.uint64) + (codes + _hashed(records)).sum())
+    return np.lexsort((lots, records, -strength))
+
+
+def _hashed(values: Array) -> Array:
+    """The mixing function of SplitMix64."""
+    values = (values + np.uint64(0x9E3779B97F4A7C15)) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    mixed: Array = values ^ (values >> np.uint64(31))
+    return mixed
+
+
+def stronger_first(problem: Problem, ranks: Array, strength: Array) -> Array:
+    """A ranking that costs no more, with stronger items ahead wherever that is free.
+
+    If the problem allows ties, items of equal strength are tied wherever that is free.
+    """
+    if isinstance(problem, SparseProblem) and problem.size > _MOST_MOVED_NODES:
+        return _along_arcs(problem, ranks, strength)
+    order = ranks.argsort(kind="stable")
+    tied = np.diff(ranks[order], prepend=0) == 0
+    tie = problem.stored_tie if problem.ties else None
+    costs = problem.before, problem.before[:0] if tie is None else tie
+    # A sweep is far less work than a search, so it stays interpreted for five times the items.
+    _make_free_moves.sized(problem.size // 5)(*costs, problem.ties, strength, order, tied)
+    moved = np.empty_like(ranks)
+    moved[order] = np.cumsum(~tied)
+    return moved
+
+
+@kernel
+def _make_free_moves(
+    before: Array, tie: Array, ties: bool, strength: Array, order: Array, tied: Array
+) -> None:
+    """Move single items at no cost, while that raises the ranking's agreement with the strengths.
+
+    The ranking is ``order``, where ``tied[p]`` says that place p shares a level with place p − 1.
+    A pair agrees by twice the lead in strength of its first item; a tied pair by 1 if their
+    strengths are equal. Each move raises the total, so the moves end. An empty ``tie`` stands for
+    the mean of the two orders.
+    """
+    size = len(order)
+    place = np.empty(size, np.int64)
+    for at in range(size):
+        place[order[at]] = at
+    for _ in range(_MOST_SWEEPS):
+        moved = False
+        for item in range(size):
+            home = first = last = place[item]
+            while tied[first]:
+                first -= 1
+            while last + 1 < size and tied[last + 1]:
+                last += 1
+            best, target, joins = np.int64(0), home, False
+            for step in (-1, 1):
+                # Twice the cost, and the gain, of standing just past the levels passed so far.
+                cost, gain, dear_levels = np.int64(0), np.int64(0), 0
+                at = last if step < 0 else first
+                while 0 <= at < size and dear_levels < _REACH:
+                    near = at
+                    entering = leaving = gain_entering = gain_leaving = np.int64(0)
+                    while True:
+                        other = order[at]
+                        if other != item:
+                            ahead = np.int64(before[item, other])
+                            behind = np.int64(before[other, item])
+                            level = 2 * np.int64(tie[item, other]) if len(tie) else ahead + behind
+                            lead = 2 * step * (strength[other] - strength[item])
+                            entering += level - 2 * (behind if step < 0 else ahead)
+                            leaving += 2 * (ahead if step < 0 else behind) - level
+                            gain_entering += lead + (lead == 0)
+                            gain_leaving += lead - (lead == 0)
+                        at += step
+                        if not (0 <= at < size and tied[max(at, at - step)]):
+                            break
+                    far = at - step
+                    if not first <= near <= last:
+                        cost, gain = cost + entering, gain + gain_entering
+                        if ties and cost == 0 and gain > best:
+                            best, target, joins = gain, near + 1 if step < 0 else far, True
+                    cost, gain = cost + leaving, gain + gain_leaving
+                    if cost == 0 and gain > best:
+                        best, target, joins = gain, far, False
+                    dear_levels += cost != 0
+            if best > 0:
+                if home == first and last > first:
+                    tied[home + 1] = False
+                step = 1 if target > home else -1
+                for at in range(home, target, step):
+                    order[at], tied[at] = order[at + step], tied[at + step]
+                    place[order[at]] = at
+                order[target], tied[target], place[item] = item, joins, target
+                moved = True
+        if not moved:
+            return
+
+
+def _along_arcs(problem: SparseProblem, ranks: Array, strength: Array) -> Array:
+    """An order near that of strength in which every forward arc still points forwards.
+
+    An item's key is the mean of the weakest item that leads to it and the strongest that it leads
+    to. That is the isotonic regression of the strengths in the maximum norm.
+    """
+    forward = np.flatnonzero(ranks[problem.tails] < ranks[problem.heads])
+    forward = forward[ranks[problem.tails[forward]].argsort()]
+    tails, heads = (ends[forward].astype(np.int64) for ends in (problem.tails, problem.heads))
+    weakest, strongest = strength.copy(), strength.copy()
+    _propagate.compiled(tails, heads, weakest, strongest)
+    return strict_ranks(np.lexsort((ranks, -(weakest + strongest))).argsort())
+
+
+@kernel
+def _propagate(tails: Array, heads: Array, weakest: Array, strongest: Array) -> None:
+    """Pass minima down, and maxima up, along arcs whose tails are in topological order."""
+    for arc in range(len(tails)):
+        weakest[heads[arc]] = min(weakest[heads[arc]], weakest[tails[arc]])
+    for arc in range(len(tails) - 1, -1, -1):
+        strongest[tails[arc]] = max(strongest[tails[arc]], strongest[heads[arc]])
+
+
+def with_alike_tied(problem: Problem, ranks: Array, classes: Array) -> Array:
+    """A strict ranking in which the items of each class are tied, as far as that costs nothing.
+
+    The judges treat the items of a class alike, so in an optimum each may join the first of them.
+    """
+    first = np.full(classes.max() + 1, problem.size)
+    np.minimum.at(first, classes, ranks)
+    gathered = np.lexsort((ranks, first[classes])).argsort()
+    if problem.cost(gathered) > problem.cost(ranks):
+        gathered = ranks
+    order = gathered.argsort()
+    levels = np.empty_like(ranks)
+    levels[order] = np.cumsum(np.diff(classes[order], prepend=-1) != 0)
+    return dense_ranks(levels)
