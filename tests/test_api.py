@@ -86,7 +86,7 @@ def test_degenerate_profiles_give_a_result(ranks, expected, tau):
 def test_groups_that_nobody_compared_are_named():
     result = kemeny.solve([["A", "B"], ["C", "D"]])
     assert result.unconnected == [["A", "B"], ["C", "D"]]
-    assert "nobody compared" in str(result)
+    assert "Nobody compared" in str(result)
 
 
 def test_decimal_weights_are_exact():

@@ -1,9 +1,9 @@
 import json
-import math
 import sys
 from dataclasses import replace
 from itertools import combinations
 
+import networkx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -58,12 +58,13 @@ def test_excess_is_measured_from_the_bound():
         (0, -5, "feasible", None, None, "total distance 10"),
         (-2, -2, "optimal", 0, 0, "objective -2, proved optimal"),
         (4, 4, "feasible", 0, 0, "the total distance is not proved"),
-        (4, -math.inf, "feasible", None, None, "objective 4, not proved\ntotal distance"),
+        (4, None, "feasible", None, None, "objective 4, not proved\ntotal distance"),
     ],
 )
 def test_the_figures_speak_of_the_objective(value, bound, status, gap, excess, printed):
     found = kemeny.solve(GAP, method="borda")
-    result = replace(found, objective_value=value, lower_bound=bound, status=status)
+    search = replace(found._search, objective="" if value == found.distance else "objective")
+    result = replace(found, objective_value=value, lower_bound=bound, status=status, _search=search)
     answer = json.loads(json.dumps(result.to_dict(), allow_nan=False))
     assert (answer["gap"], answer["excess"]) == (gap, excess)
     assert printed in result.summary()
@@ -76,11 +77,11 @@ def test_ranked_by_counts_judges_whatever_their_weight_and_the_rule(unranked):
 
 
 def test_an_item_that_is_high_on_little_evidence_is_flagged():
-    result = kemeny.solve(UNEVEN)
+    result = kemeny.solve(UNEVEN, unranked="ignore")
     assert result.little_evidence == ["new"]
-    for part in ("ranked by", "only 1", 'little evidence: "new" (1 judge)'):
+    for part in ("ranked by", "only 1", 'little evidence: "new"'):
         assert part in str(result)
-    assert kemeny.score(UNEVEN, "A > B > C > new").little_evidence == []
+    assert kemeny.score(UNEVEN, "A > B > C > new", unranked="ignore").little_evidence == []
     assert "ranked by" not in str(kemeny.solve(GAP))
 
 
@@ -101,7 +102,7 @@ def test_the_top_is_a_positive_whole_number():
 
 
 def test_a_frame_keeps_unplaced_items_and_whole_ranks():
-    frame = kemeny.solve(UNEVEN, weights=[1, 0, 1, 1]).to_frame()
+    frame = kemeny.solve(UNEVEN, unranked="ignore", weights=[1, 0, 1, 1]).to_frame()
     assert frame.to_csv(index=False).split() == [
         *("rank,item,ranked_by", "1,new,1", "2,A,10", "3,C,10", ",B,10")
     ]
@@ -131,6 +132,76 @@ def test_bare_costs_are_scored_without_the_figures_of_judges():
         kemeny.score(problem, "A = B")
 
 
-def test_no_gap_is_rounded_to_zero():
+def test_gaps_are_shown_on_request_and_never_rounded_to_zero():
     profile = kemeny.Profile.from_pairwise([[0, 9999, 1], [0, 0, 1], [0, 0, 0]])
-    assert "B     0.0001\n" in str(kemeny.solve(profile))
+    assert "B     0.0001\n" in kemeny.solve(profile).to_text(delta=True)
+    assert "δ" not in str(kemeny.solve(profile))
+
+
+@pytest.mark.parametrize("unranked", ["ignore", "below", "last"])
+def test_the_rule_is_in_the_line_on_the_reading(unranked):
+    result = kemeny.solve(["A > B", "C > B"], unranked=unranked)
+    [line] = [line for line in str(result).splitlines() if "unranked=" in line]
+    assert line.startswith("Read ")
+    assert line.endswith(f'(unranked="{unranked}").')
+    assert "unranked" not in str(kemeny.solve(GAP, unranked=unranked))
+
+
+NAMES = list("ABCDEFGHIJKL")
+
+
+@pytest.mark.parametrize(
+    ("orders", "keywords", "advice", "remedy"),
+    [
+        (
+            [NAMES[:2], NAMES[2:4], NAMES[4:]] * 2 + [NAMES[:1]] * 9,
+            {"unranked": "last"},
+            'unranked="below"',
+            {"unranked": "below"},
+        ),
+        ([[NAMES], [NAMES], NAMES], {}, "ties=False", {"ties": False}),
+        ([NAMES, NAMES[::-1]], {"method": "borda"}, "ties=False", {"ties": False}),
+        ([NAMES], {"levels": 1}, "The constraints", {"levels": None}),
+        ([[NAMES]], {"require": "A > B"}, "ties=False", {"ties": False}),
+    ],
+)
+def test_a_large_tie_comes_with_a_remedy_that_works(orders, keywords, advice, remedy):
+    [note] = [
+        line for line in str(kemeny.solve(orders, **keywords)).splitlines() if "One tie" in line
+    ]
+    assert advice in note
+    assert "One tie" not in str(kemeny.solve(orders, **keywords | remedy))
+
+
+def test_a_tie_of_few_items_or_of_half_needs_no_note():
+    for order in ([NAMES[:9]], [NAMES[:6], *NAMES[6:]]):
+        assert "One tie" not in str(kemeny.solve([order]))
+
+
+def test_the_order_gives_items_back_as_they_were_given():
+    assert kemeny.solve(Profile.from_orders([[30, 4, 100]])).order == [30, 4, 100]
+    graph = networkx.DiGraph([((0, 1), "b"), ("b", 7)])
+    assert kemeny.solve(graph).order == [(0, 1), "b", 7]
+
+
+def test_a_result_serves_as_a_ranking():
+    result = kemeny.solve(GAP)
+    assert "A" in result.ranking
+    assert kemeny.solve(GAP, start=result) == result
+    assert kemeny.score(GAP, result).distance == result.distance
+
+
+@pytest.mark.parametrize("nodes", [8, 150])
+def test_without_the_feedback_arcs_no_cycle_is_left(nodes):
+    graph = networkx.gnm_random_graph(nodes, 2 * nodes, seed=1, directed=True)
+    result = kemeny.solve(graph)
+    assert 0 < 2 * sum(weight for *_, weight in result.feedback_arcs) == result.distance
+    graph.remove_edges_from(result.feedback_arcs)
+    assert networkx.is_directed_acyclic_graph(graph)
+
+
+def test_feedback_arcs_go_to_a_file(cli, file, tmp_path):
+    games, path = file("winner,loser\na,b\na,b\nb,c\nb,c\nc,a\n"), tmp_path / "arcs.csv"
+    cli("solve", games, "--feedback-arcs", path)
+    assert path.read_text().split() == ["tail,head,weight", "c,a,1"]
+    assert "not for rankings" in cli("solve", "example", "--feedback-arcs", path, code=2).err

@@ -3,16 +3,17 @@ import pytest
 
 import kemeny
 from kemeny import Profile, analysis, report
+from kemeny.definition import Definition
 
 FAVOURITES = [["A"], ["B"], ["A"]]
 
 
 def test_an_empty_ranking_is_never_optimal():
-    result = kemeny.solve(FAVOURITES)
+    result = kemeny.solve(FAVOURITES, unranked="ignore")
     assert (result.ranks, result.status, result.tau) == ([None, None], "feasible", None)
     assert result.to_dict()["ranks"] == [None, None]
     assert 'unranked="below"' in str(result)
-    for text in (str(result), report.build(FAVOURITES, samples=5).html()):
+    for text in (str(result), report.build(FAVOURITES, unranked="ignore", samples=5).html()):
         assert "nothing is ranked" in text.lower()
         assert "proved optimal" not in text.lower()
 
@@ -22,7 +23,9 @@ def test_the_remedy_for_an_empty_ranking_works():
 
 
 def test_a_sample_may_compare_nothing():
-    assert analysis.bootstrap([["A", "B"], *FAVOURITES], samples=40).unproved == 0
+    assert (
+        analysis.bootstrap([["A", "B"], *FAVOURITES], unranked="ignore", samples=40).unproved == 0
+    )
 
 
 @pytest.mark.parametrize("method", ["auto", "bb"])
@@ -36,3 +39,19 @@ def test_weights_far_apart_end_in_a_proof(method):
         assert result.status == "optimal"
         ranks = np.array(result.ranks)
         assert result.distance == pytest.approx(2 * light[ranks[:, None] > ranks].sum())
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda wide: kemeny.solve(wide, method="cbc"),
+        lambda wide: kemeny.solve(wide, objective="worst"),
+        lambda wide: kemeny.solve(wide, require="at least 1 of A,B in top 3"),
+        lambda wide: kemeny.export(wide, "never.lp"),
+        kemeny.Model,
+    ],
+)
+def test_too_many_items_are_refused_before_any_costs_are_built(call, monkeypatch):
+    monkeypatch.setattr(Definition, "costs", None)
+    with pytest.raises(kemeny.KemenyError, match=r"30,000|rows"):
+        call(Profile.from_ranks([np.arange(1, 30_001)]))

@@ -44,7 +44,7 @@ def test_the_table_says_how_unranked_items_were_taken(cli, file):
         "2  [red]A",
         "distance 2, proved optimal",
         "tau 0.72",
-        "--unranked last",
+        "(--unranked ignore)",
         "columns 1–4",
     ):
         assert part in out

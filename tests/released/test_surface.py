@@ -12,6 +12,11 @@ from tests.released import surface
 RELEASES = [json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("*.json"))]
 each_release = pytest.mark.parametrize("release", RELEASES)
 
+# Users receive these objects and never build them, so their constructors are free to change.
+RECEIVED = {
+    *("Result", "Score", "Report", "Agreement", "Bootstrap", "Clusters", "Difference"),
+    *("Explanation", "Groups", "Optima", "Rule", "Rules"),
+}
 ORDERS = kemeny.Profile.from_orders(["A > B > C", "B > A > C", "A > C > B", "A > B"])
 # A signature does not show what a function takes through **keywords, so these are called.
 WEIGHTINGS = [
@@ -35,12 +40,19 @@ def test_names(release):
 def test_parameters(release):
     now = surface.callables()
     for name, old in release["callables"].items():
+        if name.rpartition(".")[2] in RECEIVED:
+            continue
         new = now[name]
         assert new["positional"][: len(old["positional"])] == old["positional"], name
         for parameter, default in new["defaults"].items():
             assert default != "required" or old["defaults"].get(parameter) == "required", name
         for parameter, default in old["defaults"].items():
-            assert default in ("required", new["defaults"][parameter]), (name, parameter)
+            # CHANGELOG.md announces that this default became "as the input calls for".
+            announced = (parameter, new["defaults"][parameter]) == ("unranked", "None")
+            assert announced or default in ("required", new["defaults"][parameter]), (
+                name,
+                parameter,
+            )
 
 
 @each_release
