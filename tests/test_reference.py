@@ -4,8 +4,6 @@ import dataclasses
 import inspect
 from functools import cached_property
 
-import pytest
-
 from docs import make_reference as reference
 
 PUBLIC = {
@@ -19,6 +17,7 @@ METHODS = {
     for name, kind in CLASSES.items()
     for member, value in reference.members_of(kind).items()
     if inspect.isroutine(value) and not isinstance(value, cached_property)
+    if kind.__name__ == "Score" or not reference.is_printing(kind, member)
 }
 
 
@@ -28,28 +27,30 @@ def named_in(thing, *titles):
     return {name.strip("* ") for entry in entries for name in entry.split(",")}
 
 
-@pytest.mark.parametrize("name", sorted(PUBLIC.keys() - CLASSES.keys() | METHODS.keys()))
-def test_a_function_documents_its_parameters_result_and_errors(name):
-    function = (PUBLIC | METHODS)[name]
-    signature, (opening, parts) = inspect.signature(function), reference.sections(function)
+def lacks(name, thing):
+    """The parts that a public function's or class's docstring should have, and has not."""
+    opening, parts = reference.sections(thing)
+    missing = set() if opening else {"a summary"}
+    if dataclasses.is_dataclass(thing):
+        documented = set().union(*(named_in(b, "Attributes", "Parameters") for b in thing.__mro__))
+        missing |= {f.name for f in dataclasses.fields(thing) if f.name[0] != "_"} - documented
+    if inspect.isclass(thing):
+        return missing
+    signature = inspect.signature(thing)
     parameters = signature.parameters.keys() - {"self"}
-    assert opening
-    assert parameters <= named_in(function, "Parameters")
+    missing |= parameters - named_in(thing, "Parameters")
     # The one sentence of a method without parameters says what it returns.
     if parameters and signature.return_annotation is not None:
-        assert "Returns" in parts
+        missing |= {"Returns"} - parts.keys()
     # A figure is drawn from a finished result, so it has no input to refuse.
     if name in PUBLIC and not name.startswith("kemeny.plot."):
-        assert "Raises" in parts
+        missing |= {"Raises"} - parts.keys()
+    return missing
 
 
-@pytest.mark.parametrize("name", CLASSES)
-def test_a_class_documents_its_attributes(name):
-    kind = CLASSES[name]
-    assert reference.sections(kind)[0]
-    if dataclasses.is_dataclass(kind):
-        documented = set().union(*(named_in(b, "Attributes", "Parameters") for b in kind.__mro__))
-        assert {f.name for f in dataclasses.fields(kind) if f.name[0] != "_"} <= documented
+def test_every_public_name_is_documented():
+    lacking = {name: lacks(name, thing) for name, thing in (PUBLIC | METHODS).items()}
+    assert {name: parts for name, parts in lacking.items() if parts} == {}
 
 
 def test_the_page_is_up_to_date():

@@ -246,7 +246,7 @@ DISTANCE = UNRANKED | WEIGHTING
 # The distance, and the rankings among which the closest is sought.
 DEFINITION = UNRANKED | TIES | WEIGHTING
 # All that `solve` takes but the certificate. The analyses and `Model` take them too.
-SETTINGS = UNRANKED | TIES | WEIGHTING | CONSTRAINTS | SEARCH
+SETTINGS = UNRANKED | TIES | SEARCH | WEIGHTING | CONSTRAINTS
 SOLVING = SETTINGS | CERTIFICATE
 BATCH = SETTINGS | WORKERS | ADVANCE
 
