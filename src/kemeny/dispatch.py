@@ -29,7 +29,7 @@ from kemeny.utils.spelling import spell
 from kemeny.utils.text import printable
 
 if TYPE_CHECKING:
-    from kemeny.mip.backends.backend import Backend
+    from kemeny.mip.backends import Backend
     from kemeny.solvers.constrained.search import UserModel
 
 _ONLY_THE_BOUND = (
@@ -144,7 +144,7 @@ class Plan:
                 f"{self.name} needs the judges' rankings, and pairwise input has none."
             )
         if self.method.backend and not self.run.options.lazy:
-            from kemeny.mip.program import require_textbook_size
+            from kemeny.mip.formulation import require_textbook_size
 
             require_textbook_size(size, definition.ties)
 
@@ -172,8 +172,8 @@ class Plan:
         if self.method.solver is not None:
             return self.method.solver, None
         with clock.paused():
-            from kemeny.mip.backends.backend import Backend
-            from kemeny.mip.backends.named import solve_on
+            from kemeny.mip.backends import Backend
+            from kemeny.solvers.backend_method import solve_on
         backend = self.backend or Backend(self.name, self.run.options)
         return partial(solve_on, backend), backend
 

@@ -79,7 +79,7 @@ def export(profile: Any, path: str | os.PathLike[str], **definition: Any) -> Non
         For bad input, for a model of over 5,000,000 rows, and if the file cannot be written.
     """
     from kemeny.mip.export import require_model_file, write_model
-    from kemeny.mip.program import require_textbook_size
+    from kemeny.mip.formulation import require_textbook_size
     from kemeny.mip.requirement_rows import ordering_model
 
     require_model_file(path)

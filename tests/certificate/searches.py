@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 from kemeny.certificate import writer
 from kemeny.mip.formulation import Formulation
 from kemeny.mip.recording import Duals
-from kemeny.mip.rows import Rows
+from kemeny.mip.rows import ConstraintMatrix
 
 SCALE = 2**30
 
@@ -23,11 +23,13 @@ def viprchk_accepts(path):
     return done.returncode == 0 and "Successfully verified" in done.stdout
 
 
-def padded(dense, rng):
-    """Rows whose last column is the right side, with their entries and padding in any order."""
+def shuffled(dense, rng):
+    """Rows whose last column is the right side, with their entries in any order."""
     columns = rng.random(dense[:, :-1].shape).argsort(axis=1)
     coefficients = np.take_along_axis(dense, columns, axis=1).astype(np.int8)
-    return Rows(np.where(coefficients, columns, 1).astype(np.int32), coefficients, dense[:, -1])
+    return ConstraintMatrix.of_table(
+        columns, coefficients, columns.shape[1], dense[:, -1]
+    ).without_zeros()
 
 
 def given_rows(model):
@@ -57,7 +59,7 @@ def search(tree, model, rng, share, depth=3):
         total = summed.sum(axis=0)
         down = (total[:-1] % 2 == 1) & (rng.random(len(total) - 1) < 0.3)
         cut = np.append((total[:-1] + 1 - 2 * down) // 2, (total[-1] - down.sum() + 1) // 2)
-        tree.cuts(padded(cut[None], rng), padded(summed, rng), [len(summed)])
+        tree.cuts(shuffled(cut[None], rng), shuffled(summed, rng), [len(summed)])
         rows = np.vstack([rows, cut])
     columns = model.columns()
     costs = model.coefficients(columns)
@@ -78,8 +80,8 @@ def search(tree, model, rng, share, depth=3):
         )
         halves = np.rint(-solved.ineqlin.marginals * SCALE / 2).astype(np.int64)
         used = halves > 0
-        blocks = [padded(some[used], rng) for _ in range(2)]
-        tree.leaf(path, Duals(blocks, [halves[used]] * 2, SCALE))
+        blocks = [shuffled(some[used], rng) for _ in range(2)]
+        tree.leaf(path, Duals(ConstraintMatrix.stacked(blocks), np.tile(halves[used], 2), SCALE))
 
     visit(())
 

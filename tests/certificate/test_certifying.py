@@ -11,7 +11,7 @@ from hypothesis import given
 
 import kemeny
 from kemeny import generate, instances
-from kemeny.mip import branching, root_node
+from kemeny.mip import root_node, tree_search
 from kemeny.problem.costs import build_costs
 from kemeny.problem.problem import Problem
 from tests.certificate.searches import viprchk_accepts
@@ -95,7 +95,7 @@ def test_cuts_that_were_found_below_the_root(monkeypatch, path):
     monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
     profile = kemeny.Profile.from_pairwise(np.random.default_rng(1).integers(100, size=(32, 32)))
     with_cuts = certified(profile, path)
-    monkeypatch.setattr(branching, "_CUT_ROUNDS", 0)
+    monkeypatch.setattr(tree_search, "_CUT_ROUNDS", 0)
     without = certified(profile, path)
     assert with_cuts.lower_bound == with_cuts.distance == without.distance
     assert 1 < with_cuts.statistics["nodes"] < without.statistics["nodes"]

@@ -1,5 +1,7 @@
 """The writer, on recordings that do not come from `auto`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,15 +9,15 @@ import kemeny
 from kemeny.certificate import writer
 from kemeny.mip.formulation import Formulation
 from kemeny.mip.recording import Duals
-from kemeny.mip.rows import Rows
+from kemeny.mip.rows import NO_ROWS, ConstraintMatrix
 from kemeny.problem.problem import Problem
 from tests.certificate.searches import certify, viprchk_accepts
 from tests.oracle import all_rankings
 
 # A > B > C > A, where going against an arc costs 6. Columns 1, 2 and 5 are AB, AC and BC.
 CYCLE = Problem.from_costs([[0, 0, 6], [6, 0, 0], [0, 6, 0]])
-CYCLE_ROW = Rows(np.array([[1, 5, 2]]), np.array([[-1, -1, 1]], np.int8), np.array([-1]))
-NO_DUALS = Duals([], [], 1)
+CYCLE_ROW = ConstraintMatrix.of_table(np.array([[1, 5, 2]]), [-1, -1, 1], 9, -1)
+NO_DUALS = Duals(NO_ROWS, np.zeros(0, int), 1)
 
 
 def written(path, tell, problem=CYCLE):
@@ -30,7 +32,7 @@ def written(path, tell, problem=CYCLE):
 
 
 def duals(multiplier, scale=1, rows=CYCLE_ROW):
-    return Duals([rows], [np.array([multiplier])], scale)
+    return Duals(rows, np.array([multiplier]), scale)
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -80,7 +82,7 @@ def test_the_best_tree_of_a_group_counts(tmp_path):
 def test_unused_cuts_and_needless_branches_are_left_out(tmp_path):
     def tell(tree):
         tree = tree()
-        tree.cuts(CYCLE_ROW._replace(lower=np.array([-2])), CYCLE_ROW.plus(CYCLE_ROW), [2])
+        tree.cuts(replace(CYCLE_ROW, lower=np.array([-2])), CYCLE_ROW.take([0, 0]), [2])
         tree.leaf(((1, 0),), NO_DUALS)
         tree.leaf(((1, 1),), duals(1))
 
@@ -90,8 +92,8 @@ def test_unused_cuts_and_needless_branches_are_left_out(tmp_path):
 
 
 def test_a_cut_of_a_cut_and_a_cut_that_is_its_own_row(tmp_path):
-    doubled = CYCLE_ROW._replace(coefficients=2 * CYCLE_ROW.coefficients, lower=np.array([-2]))
-    tripled = CYCLE_ROW._replace(coefficients=3 * CYCLE_ROW.coefficients, lower=np.array([-3]))
+    doubled = replace(CYCLE_ROW, coefficients=2 * CYCLE_ROW.coefficients, lower=np.array([-2]))
+    tripled = replace(CYCLE_ROW, coefficients=3 * CYCLE_ROW.coefficients, lower=np.array([-3]))
 
     def tell(tree):
         tree = tree()
@@ -113,7 +115,7 @@ def test_sums_past_64_bits_stay_exact(tmp_path):
 
 
 def test_a_recording_that_is_no_proof_leaves_the_old_file(tmp_path):
-    false_cut = CYCLE_ROW._replace(lower=np.array([0]))
+    false_cut = replace(CYCLE_ROW, lower=np.array([0]))
 
     def with_false_cut(tree):
         tree = tree()

@@ -1,13 +1,10 @@
-import os
-import subprocess
 import sys
-import time
 
 import pytest
 
 import kemeny
 from kemeny import KemenyError, SolverError, generate
-from kemeny.mip.backends import cpsat, scratch
+from kemeny.mip.backends import cpsat
 from tests.oracle import ROOT
 
 BACKENDS = ["cbc", "cpsat", "highs", "scip"]
@@ -36,7 +33,7 @@ def test_without_a_call_there_is_no_bound(method):
 def test_the_textbook_model_is_solved_whole_and_unaided(monkeypatch, method, ties, rows, columns):
     profile, lines = generate.uniform(5, 7, seed=3), []
     optimum = kemeny.solve(profile, ties=ties).distance
-    monkeypatch.delattr("kemeny.mip.backends.named.LocalSearch")
+    monkeypatch.delattr("kemeny.solvers.backend_method.LocalSearch")
     result = kemeny.solve(profile, method=method, ties=ties, options=TEXTBOOK, log=lines.append)
     assert (result.status, result.distance) == ("optimal", optimum)
     counted = result.statistics
@@ -133,22 +130,3 @@ def test_a_clash_with_highspy_is_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "ortools.sat.python", None)
     with pytest.raises(SolverError, match="Uninstall highspy"):
         cpsat.library()
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="ends a process by a signal")
-def test_a_killed_run_leaves_no_solver_and_no_folder(tmp_path):
-    script = (
-        "import os, runpy, sys\n"
-        "with runpy.run_path(sys.argv[1])['scratch_folder']() as (folder, guard):\n"
-        "    guard(int(sys.argv[2]))\n"
-        "    (folder / 'model.mps').touch()\n"
-        "    os.kill(os.getpid(), 9)"
-    )
-    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as solver:
-        command = [sys.executable, "-c", script, scratch.__file__, str(solver.pid)]
-        assert subprocess.run(command, env=os.environ | {"TMPDIR": str(tmp_path)}).returncode == -9
-        assert solver.wait(60) < 0
-    for _ in range(6000):
-        if list(tmp_path.iterdir()):
-            time.sleep(0.01)
-    assert not list(tmp_path.iterdir())

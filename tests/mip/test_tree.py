@@ -3,20 +3,23 @@ import pytest
 
 import kemeny
 from kemeny import generate
+from kemeny.mip import model_search
 from kemeny.mip.counting_cuts import counting_cuts, limits_of
-from kemeny.mip.general import search
-from kemeny.mip.general.incumbent import Best
-from kemeny.mip.linear import ConstraintMatrix
-from kemeny.mip.linear_layout import VariableIndex
+from kemeny.mip.formulation import VariableIndex
+from kemeny.mip.rows import ConstraintMatrix
 from tests.oracle import all_rankings
 from tests.problem.test_requirements import check_places_and_quotas
+
+
+def evaluate_only(heuristic, keys, rng, run):
+    return heuristic.perturb(heuristic._completion.model.ranking(keys), rng, run)
 
 
 @pytest.fixture
 def unaided_tree(monkeypatch):
     """At any size, and without local search, so that a good ranking cannot hide a false bound."""
-    monkeypatch.setattr(search, "_MANY_ITEMS", 0)
-    monkeypatch.setattr(Best, "offer_near", lambda *arguments: None)
+    monkeypatch.setattr(model_search, "_MANY_ITEMS", 0)
+    monkeypatch.setattr(model_search._ModelHeuristic, "descend", evaluate_only)
 
 
 @pytest.mark.parametrize("seed", range(100, 140))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kemeny.mip.linear_layout import VariableIndex
+from kemeny.mip.formulation import VariableIndex
 from kemeny.mip.window_cuts import Windows, window_cuts
 from kemeny.problem.constraints import Constraints
 from kemeny.problem.requirements import Quota, Requirement

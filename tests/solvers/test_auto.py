@@ -11,18 +11,18 @@ from hypothesis import strategies as st
 import kemeny
 from kemeny import Profile, generate
 from kemeny.mip import root_node, tree_search
-from kemeny.mip.backends import row_generation
-from kemeny.mip.backends.outcome import Outcome
+from kemeny.mip.backends import Backend, Outcome
 from kemeny.mip.cycle_packing import packing_bound
 from kemeny.mip.cycle_separation import CycleSeparator
 from kemeny.mip.fixing import fix_by_reduced_cost
 from kemeny.mip.formulation import Formulation
-from kemeny.mip.incumbent import Incumbent
 from kemeny.mip.relaxation import Relaxation
+from kemeny.mip.row_generation import RestrictedProgram, generate_rows
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.mip.separation import Point
 from kemeny.problem.costs import build_costs
 from kemeny.problem.reductions import split
-from kemeny.solvers import Problem, Run, auto, components, subsets
+from kemeny.solvers import Problem, Run, auto, backend_method, components, subsets
 from kemeny.solvers.local_search.search import LocalSearch
 from models import costs, strict, weak
 from tests.oracle import all_rankings, answers, cases, random_case, seeds
@@ -48,6 +48,10 @@ def sparse_problem(seed, size, density):
     forward = rng.random((size, size)) < 0.5
     before = 2 * (costs * forward + (costs * ~forward).T)
     return Problem(before.astype(np.int32), None, ties=False)
+
+
+def started(problem):
+    return components.Component.started(np.arange(problem.size), problem, Run(), rounded=False)
 
 
 def optimum_of(problem):
@@ -91,13 +95,14 @@ def test_the_relaxation_proves_what_enumeration_finds(no_search, case):
 @pytest.fixture(params=["triangles", "cycles"])
 def separation(request, monkeypatch):
     """Each way to find rows in turn. With ties it is always by triangles."""
-    monkeypatch.setattr(root_node, "_FREE_SHARE", 2 if request.param == "triangles" else 0)
+    monkeypatch.setattr(components, "_FREE_SHARE", 2 if request.param == "triangles" else 0)
     return request.param
 
 
 @pytest.mark.parametrize("path", ["cuts", "branching", "integers"])
 def test_every_way_to_close_a_gap_finds_the_optimum(no_search, separation, monkeypatch, path):
-    reached = []
+    reached, added, add_cuts = [], [], Relaxation.add_cuts
+    monkeypatch.setattr(Relaxation, "add_cuts", lambda *given: added.append(add_cuts(*given)))
     if path != "cuts":
         monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
 
@@ -112,7 +117,8 @@ def test_every_way_to_close_a_gap_finds_the_optimum(no_search, separation, monke
         problem = arbitrary_problem(seed, 9 if seed % 3 else 13)
         solution = auto.auto(problem, Run().within(60))
         assert problem.cost(solution.ranks) == solution.lower_bound == optimum_of(problem)
-    assert path == "cuts" or len(reached) >= (10 if separation == "triangles" else 3)
+    uses = np.count_nonzero(added) if path == "cuts" else len(reached)
+    assert uses >= (10 if separation == "triangles" else 3)
 
 
 def test_cuts_below_the_root_lose_no_optimum(no_search, separation, monkeypatch):
@@ -137,8 +143,7 @@ def test_every_separated_cycle_is_violated_and_has_no_item_twice(seed, rounds):
     separator = CycleSeparator(model)
     arcs = np.arange(separator.variable_count)
     x = np.abs(separator.cheapest(arcs) - rng.random(len(arcs)) ** 3)
-    triples, longer = separator.violated(Point(arcs, x), rounds, rng, Run())
-    rows = triples.plus(longer)
+    rows = ConstraintMatrix.stacked(separator.violated(Point(arcs, x), rounds, rng, Run()))
     assert rows.size
     for first, after, lower in zip(rows.starts, rows.starts[1:], rows.lower, strict=False):
         own = rows.columns[first:after]
@@ -147,7 +152,7 @@ def test_every_separated_cycle_is_violated_and_has_no_item_twice(seed, rounds):
 
 
 def test_a_bound_that_lags_catches_up_with_the_relaxation():
-    root = root_node.RootNode(Incumbent(sparse_problem(0, 120, 0.5), Run()))
+    root, _ = started(sparse_problem(0, 120, 0.5)).root_node()
     root.cutting_planes(Run(), rounds=3)
     early = root.incumbent.bound
     root.settle(Run(), lambda: None)
@@ -163,16 +168,16 @@ def test_rows_and_cuts_hold_for_every_ranking(separation):
             problem = arbitrary_problem(seed, 6)
         else:
             problem = sparse_problem(seed, 7, 0.9)
-        root, rng = root_node.RootNode(Incumbent(problem, Run())), np.random.default_rng(seed)
+        (root, _), rng = started(problem).root_node(), np.random.default_rng(seed)
         relaxation, rankings = root.relaxation, all_rankings(problem.size, root.model.weak)
         for _ in range(4):
             relaxation.add_rows(rng, Run())
             relaxation.iterate(60, Run())
             relaxation.add_cuts(50, rng, Run())
             for kind in ("triples", "cycles", "cuts"):
-                rows = getattr(relaxation, kind).rows.padded()
-                i, j = np.divmod(relaxation.columns[rows.columns], problem.size)
-                activity = ((rankings[:, i] < rankings[:, j]) * rows.coefficients).sum(axis=2)
+                rows = getattr(relaxation, kind).rows
+                i, j = np.divmod(relaxation.columns[: rows.width], problem.size)
+                activity = (rankings[:, i] < rankings[:, j]) @ rows.matrix.T
                 assert (activity >= rows.lower).all()
                 found[kind] += rows.size
     assert found["cuts"] > 100 if separation == "triangles" else found["cuts"] and found["cycles"]
@@ -228,7 +233,7 @@ def test_the_log_ends_with_the_result():
 @given(case=cases(6, complete=True), seed=seeds)
 def test_any_duals_give_a_true_bound(separation, case, seed):
     problem, rng = problem_of(case), np.random.default_rng(seed)
-    relaxation = root_node.RootNode(Incumbent(problem, Run())).relaxation
+    relaxation = started(problem).root_node()[0].relaxation
     relaxation.add_rows(rng, Run())
     relaxation.iterate(100, Run())
     for noise in (0, 1e-9, 0.1, 1e30):
@@ -240,12 +245,12 @@ def test_any_duals_give_a_true_bound(separation, case, seed):
 @given(seed=seeds)
 def test_fixing_loses_no_ranking_within_the_cost(separation, seed):
     problem = arbitrary_problem(seed, 5) if seed % 2 else problem_of(random_case(seed, 5, True))
-    proof = root_node.RootNode(Incumbent(problem, Run()), weak=problem.ties)
+    proof, formulation = started(problem).root_node(weak=problem.ties)
     proof.cutting_planes(Run())
     rankings = all_rankings(5, problem.ties)
-    totals = np.array([proof.model.problem.cost(ranks) for ranks in rankings])
+    totals = np.array([formulation.problem.cost(ranks) for ranks in rankings])
     most = int(np.sort(totals)[seed % 7])
-    fixed = fix_by_reduced_cost(proof.relaxation, most)
+    fixed = fix_by_reduced_cost(formulation, proof.relaxation, most)
     for ranks in rankings[totals <= most]:
         assert (ranks[:, None] < ranks)[fixed.ahead].all()
         assert (ranks[:, None] <= ranks)[fixed.not_behind].all()
@@ -272,24 +277,25 @@ def test_the_rows_admit_exactly_the_rankings(weak):
     rows, columns = model.all_rows(), model.columns()
     points = np.zeros((2 ** len(columns), 16), int)
     points[:, columns] = np.arange(len(points))[:, None] >> np.arange(len(columns)) & 1
-    holds = ((points[:, rows.columns] * rows.coefficients).sum(axis=2) >= rows.lower).all(axis=1)
+    holds = (points @ rows.matrix.T >= rows.lower).all(axis=1)
     holds &= (points + points[:, model.mirrored(np.arange(16))] <= 1).all(axis=1)
     expected = {tuple(model.values(columns, ranks)) for ranks in all_rankings(4, weak)}
     assert set(map(tuple, points[holds][:, columns])) == expected
     assert rows.size == model.row_count
 
 
-def test_a_back_ends_impossible_bound_proves_nothing():
+def test_a_back_ends_impossible_bound_proves_nothing(monkeypatch):
     problem = build_costs(generate.uniform(9, 14)).problem
-    incumbent, impossible = Incumbent(problem, Run()), Outcome(bound=10**9)
-    model, order = Formulation(problem), np.arange(problem.size)
-    row_generation.close_gap(lambda *_: impossible, model, incumbent, Run(), order)
+    monkeypatch.setattr(Backend, "solve", lambda *_: Outcome(bound=10**9))
+    incumbent = started(problem).incumbent
+    restricted = RestrictedProgram(Formulation(problem), incumbent.ranks)
+    generate_rows(restricted, Backend("highs"), incumbent, Run())
     assert incumbent.bound == problem.pair_bound < incumbent.cost
 
 
 @pytest.mark.parametrize("method", ["cbc", "cpsat", "scip"])
 def test_lazy_rows_reach_the_optimum(no_search, monkeypatch, method):
-    monkeypatch.setattr(row_generation, "_FULL_MODEL_ROWS", 0)
+    monkeypatch.setattr(backend_method, "_FULL_MODEL_ROWS", 0)
     for seed in range(25):
         case = random_case(seed, 6)
         result = case.solve(method=method)

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from kemeny import tally
-from kemeny.mip import root_node
-from kemeny.solvers import subsets
+from kemeny.solvers import components, subsets
 from kemeny.utils import jit
 from tests.oracle import random_case
 
@@ -21,7 +20,7 @@ from tests.oracle import random_case
 def test_interpreted_and_compiled_kernels_agree(monkeypatch, method, options):
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
     monkeypatch.setattr(subsets, "MOST_STRICT", 0)
-    monkeypatch.setattr(root_node, "_FREE_SHARE", 0.15)
+    monkeypatch.setattr(components, "_FREE_SHARE", 0.15)
     cases = [random_case(seed, 7) for seed in range(12)]
     compiled = [case.solve(method=method, options=options) for case in cases]
     monkeypatch.setattr(jit, "interpreting", lambda: True)

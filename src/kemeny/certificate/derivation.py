@@ -8,10 +8,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from kemeny.certificate.leaves import Leaf, Path, path_columns
+from kemeny.certificate.leaves import Leaf, Path, path_columns, weighted_sum
 from kemeny.certificate.output import Output, terms
 from kemeny.certificate.selection import Selection
-from kemeny.certificate.sparse import SparseRows
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import SolverError
 
@@ -64,7 +64,7 @@ class Derivation:
         positions = map(self._row_of.__getitem__, keys.tolist())
         return self._first_row + np.fromiter(positions, np.int64, len(keys))
 
-    def _write_cut(self, output: Output, cut: SparseRows, summed: SparseRows) -> int:
+    def _write_cut(self, output: Output, cut: ConstraintMatrix, summed: ConstraintMatrix) -> int:
         # Bounds make up the difference between the sum and twice the cut.
         variables, gaps = _merged(
             self.variables(np.append(cut.columns, summed.columns)),
@@ -72,7 +72,7 @@ class Derivation:
         )
         if int(summed.lower.sum() + np.minimum(gaps, 0).sum()) + 1 < 2 * int(cut.lower[0]):
             raise SolverError("A cut of the search does not follow from its rows.")
-        rows, times = np.unique(self._numbers(summed.keys()), return_counts=True)
+        rows, times = np.unique(self._numbers(summed.hashes()), return_counts=True)
         numbers, doubled = np.append(rows, 2 * variables + (gaps < 0)), np.append(times, gaps)
         halves = np.array([f"{d}/2" if d % 2 else d // 2 for d in doubled.tolist()], object)
         claim = f"G {cut.lower[0]} {terms(self.variables(cut.columns), cut.coefficients)}"
@@ -105,9 +105,9 @@ class Derivation:
         exact = leaf.exact_type(selection.costs)
         slots = selection.columns.searchsorted(leaf.rows.columns)
         branched = selection.columns.searchsorted(path_columns(leaf.path))
-        keys, multipliers = leaf.rows.keys(), leaf.multipliers.astype(exact)
+        keys, multipliers = leaf.rows.hashes(), leaf.multipliers.astype(exact)
         reduced = selection.costs.astype(exact) * leaf.scale
-        reduced -= leaf.rows.summed(multipliers, slots, len(reduced))
+        reduced -= weighted_sum(leaf.rows, multipliers, slots, len(reduced))
         if len(selection.eager):
             idle = ~np.isin(selection.eager, np.append(slots, branched)).any(axis=1)
             shares = -reduced[selection.eager[idle]].max(axis=1)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kemeny.certificate.sparse import SparseRows
 from kemeny.mip.formulation import Formulation
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array, distinct
 
 # The branches from the root to a node: a column, and its value there.
@@ -20,7 +20,7 @@ class Leaf(NamedTuple):
     """A node of the search, and rows whose multipliers over ``scale`` bound it."""
 
     path: Path
-    rows: SparseRows
+    rows: ConstraintMatrix
     multipliers: Array
     scale: int
 
@@ -79,7 +79,7 @@ class LeafBound:
         leaf = shortened(self._leaf, shift)
         multipliers = leaf.multipliers.astype(self._costs.dtype)
         reduced = self._costs * leaf.scale
-        reduced -= leaf.rows.summed(multipliers, self._slots, len(reduced))
+        reduced -= weighted_sum(leaf.rows, multipliers, self._slots, len(reduced))
         root = int((multipliers * leaf.rows.lower).sum()) + int(np.minimum(reduced, 0).sum())
         gains = []
         for slot, (_, value) in zip(self._branched, leaf.path, strict=True):
@@ -92,6 +92,13 @@ class LeafBound:
         """How many binary places the multipliers can lose, and still prove this excess."""
         shifts = (self._leaf.scale.bit_length() - 1 - places for places in _PLACES)
         return next((s for s in shifts if s > 0 and self.along_path(s)[-1] >= excess), 0)
+
+
+def weighted_sum(rows: ConstraintMatrix, multipliers: Array, slots: Array, size: int) -> Array:
+    """The left side of the rows' weighted sum, where entry k belongs in ``slots[k]``."""
+    total = np.zeros(size, multipliers.dtype)
+    np.add.at(total, slots, multipliers.repeat(rows.lengths) * rows.coefficients)
+    return total
 
 
 def shortened(leaf: Leaf, shift: int) -> Leaf:

@@ -4,7 +4,7 @@ from io import BufferedIOBase
 
 import numpy as np
 
-from kemeny.certificate.sparse import SparseRows
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
 
 _AT_ONCE = 20_000
@@ -53,12 +53,12 @@ class Output:
             self.text(lines("c%d G 0 1 %d 1\nc%d L 1 1 %d 1\n", names, some, names + 1, some))
         self.count += 2 * count
 
-    def rows(self, rows: SparseRows) -> None:
+    def rows(self, rows: ConstraintMatrix) -> None:
         """Write rows whose columns are the file's variables."""
-        starts = np.append(0, rows.lengths.cumsum())
         for first in range(0, len(rows.lower), _AT_ONCE):
             some = slice(first, first + _AT_ONCE)
-            lengths, begins = rows.lengths[some], starts[:-1][some]
+            begins = rows.starts[:-1][some]
+            lengths = rows.starts[1:][some] - begins
             entries = slice(begins[0], begins[-1] + lengths[-1])
             terms = np.column_stack([rows.columns[entries], rows.coefficients[entries]]).ravel()
             names = self.count + np.arange(len(lengths))

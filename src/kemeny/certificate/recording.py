@@ -6,26 +6,15 @@ import threading
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import IO, Any, Protocol
+from typing import IO, Any
 
 import numpy as np
 
 from kemeny.certificate.leaves import Leaf, LeafBound, Path
-from kemeny.certificate.sparse import SparseRows
 from kemeny.mip.formulation import Formulation
-from kemeny.mip.rows import Rows
+from kemeny.mip.recording import Duals
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
-
-
-class Duals(Protocol):
-    """Blocks of rows, and for each row a positive multiplier times ``scale``."""
-
-    @property
-    def rows(self) -> Sequence[Rows]: ...
-    @property
-    def multipliers(self) -> Sequence[Array]: ...
-    @property
-    def scale(self) -> int: ...
 
 
 class Spool:
@@ -69,26 +58,26 @@ class Tree:
         self._cut_records = array("q")
         self.excess = 0
 
-    def cuts(self, cuts: Rows, summed: Rows, counts: Sequence[int] | Array) -> None:
+    def cuts(
+        self, cuts: ConstraintMatrix, summed: ConstraintMatrix, counts: Sequence[int] | Array
+    ) -> None:
         """Hear cuts. Each is half the sum of so many of the rows and some bounds, rounded up."""
-        rows = SparseRows.of([cuts])
-        place = self.spool.add((rows, SparseRows.of([summed]), np.cumsum([0, *counts])))
+        place = self.spool.add((cuts, summed, np.cumsum([0, *counts])))
         # The record has more bytes than cuts, so each cut gets a place of its own within it.
         self._cut_records.append(place)
         self.cut_places.extend(range(place, place + len(counts)))
-        self.cut_keys.extend(rows.keys().tolist())
+        self.cut_keys.extend(cuts.hashes().tolist())
 
-    def cut_at(self, place: int) -> tuple[SparseRows, SparseRows]:
+    def cut_at(self, place: int) -> tuple[ConstraintMatrix, ConstraintMatrix]:
         """A cut, and the rows that it sums."""
         record = self._cut_records[bisect_right(self._cut_records, place) - 1]
         (cuts, summed, starts), at = self.spool.get(record), place - record
-        return cuts.between(at, at + 1), summed.between(starts[at], starts[at + 1])
+        return cuts.take(slice(at, at + 1)), summed.take(slice(*starts[at : at + 2]))
 
     def leaf(self, path: Path, duals: Duals) -> None:
         """Hear a node that is not branched on. Leaves come depth first."""
-        multipliers = np.concatenate([np.zeros(0, np.int64), *duals.multipliers])
         path = tuple((int(column), int(value)) for column, value in path)
-        leaf = Leaf(path, SparseRows.of(duals.rows), multipliers, int(duals.scale))
+        leaf = Leaf(path, duals.rows, duals.multipliers, int(duals.scale))
         along = LeafBound(self.model, leaf).along_path()
         self.excess = min(self.excess, along[-1]) if self.leaves else along[-1]
         self.leaves.append(self.spool.add((path, along, self.spool.add(leaf))))

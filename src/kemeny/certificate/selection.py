@@ -15,8 +15,7 @@ from kemeny.certificate.leaves import (
     whole_pairs,
 )
 from kemeny.certificate.recording import Tree
-from kemeny.certificate.sparse import SparseRows
-from kemeny.mip.rows import Rows
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
 
 
@@ -41,7 +40,7 @@ class Selection:
 
     def __init__(self, tree: Tree) -> None:
         self.tree, model = tree, tree.model
-        self.rows: list[SparseRows] = []
+        self.rows: list[ConstraintMatrix] = []
         self.row_of: dict[int, int] = {}
         self._cut_keys, first = np.unique(np.array(tree.cut_keys, np.int64), return_index=True)
         self._cut_places = np.array(tree.cut_places, np.int64)[first]
@@ -66,9 +65,9 @@ class Selection:
         self.costs, self.floor = model.coefficients(self.columns), cheapest(model, self.columns)
         self.eager, self.eager_keys = self._eager_pairs()
 
-    def _need(self, rows: SparseRows, place: int) -> None:
+    def _need(self, rows: ConstraintMatrix, place: int) -> None:
         """Note rows that the record at this place uses. Those that are no earlier cut are given."""
-        keys, given = rows.keys(), np.ones(len(rows.lower), bool)
+        keys, given = rows.hashes(), np.ones(len(rows.lower), bool)
         if len(self._cut_keys):
             at = self._cut_keys.searchsorted(keys).clip(max=len(self._cut_keys) - 1)
             given = (self._cut_keys[at] != keys) | (self._cut_places[at] >= place)
@@ -81,7 +80,7 @@ class Selection:
             if key not in self.row_of:
                 self.row_of[key], fresh[row] = len(self.row_of), True
         if fresh.any():
-            self.rows.append(rows.where(fresh))
+            self.rows.append(rows.take(fresh))
 
     def _eager_pairs(self) -> tuple[Array, Array]:
         pairs = np.zeros((0, 2), np.int64)
@@ -89,10 +88,9 @@ class Selection:
             mirrors = self.columns.searchsorted(self.tree.model.mirrored(self.columns))
             pairs = np.column_stack([np.arange(len(mirrors)), mirrors])
             pairs = pairs[(pairs[:, 0] < mirrors) & (self.costs[pairs] < 0).all(axis=1)]
-        minus = np.full(pairs.shape, -1)
-        rows = SparseRows.of([Rows(self.columns[pairs], minus, minus[:, 0])])
+        rows = ConstraintMatrix.of_table(self.columns[pairs], -1, self.tree.model.size**2, -1)
         self._need(rows, 0)
-        return pairs, rows.keys()
+        return pairs, rows.hashes()
 
     @property
     def leaf_count(self) -> int:
@@ -112,7 +110,7 @@ class Selection:
 def _final(leaf: Leaf, shift: int) -> Leaf:
     leaf = shortened(leaf, shift)
     used = leaf.multipliers > 0
-    return leaf._replace(rows=leaf.rows.where(used), multipliers=leaf.multipliers[used])
+    return leaf._replace(rows=leaf.rows.take(used), multipliers=leaf.multipliers[used])
 
 
 def _pruned(tree: Tree) -> list[tuple[Path, int]]:

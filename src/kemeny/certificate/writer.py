@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from io import BufferedIOBase
 from pathlib import Path
@@ -114,7 +115,7 @@ def write(
     summed = [(output.row(f"G {distance(floor)} 1 {rest} 1"), Fraction(1))]
     for part in parts:
         for block in part.selection.rows:
-            output.rows(block._replace(columns=part.variables(block.columns)))
+            output.rows(replace(block, columns=part.variables(block.columns)))
 
     cost, values = problem.cost(ranks), _solution(selections, costs, ranks)
     left_over = distance(cost - int(costs[values].sum()))

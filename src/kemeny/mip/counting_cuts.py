@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.mip.linear import ConstraintMatrix
-from kemeny.mip.linear_layout import VariableIndex
+from kemeny.mip.formulation import VariableIndex
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
 
 _VIOLATION = 1e-3
@@ -25,13 +25,13 @@ class Limit(NamedTuple):
     most: int
 
 
-def limits_of(layout: VariableIndex, rows: ConstraintMatrix) -> list[Limit]:
+def limits_of(index: VariableIndex, rows: ConstraintMatrix) -> list[Limit]:
     """Those of the lines themselves, and of each row that counts some items in one top."""
-    size, limits = layout.size, []
-    for line in layout.lines:
+    size, limits = index.size, []
+    for line in index.cutoffs:
         everyone = np.ones(size, bool)
         limits += [Limit(line, True, everyone, line), Limit(line, False, everyone, size - line)]
-        for members, least, most in _quotas(rows, layout.top(line))[:_MOST_QUOTAS]:
+        for members, least, most in _quotas(rows, index.top(line))[:_MOST_QUOTAS]:
             count = int(members.sum())
             if least > max(0, count - (size - line)):
                 limits.append(Limit(line, True, ~members, line - least))
@@ -58,14 +58,14 @@ def _quotas(rows: ConstraintMatrix, columns: Array) -> list[tuple[Array, int, in
     return quotas
 
 
-def counting_cuts(layout: VariableIndex, limit: Limit, x: Array, point: Array) -> ConstraintMatrix:
+def counting_cuts(index: VariableIndex, limit: Limit, x: Array, point: Array) -> ConstraintMatrix:
     """The cuts of a limit that a point, whose order variables are the matrix x, breaks.
 
     Both a and j are in the top if a is and is not ahead of j, or if j is and is not ahead of a. So
     the sum over the other members j of max(0, y_a − x_aj, y_j − x_ja) is at most y_a times the
     number of them that the limit leaves room for. Below the line, the same holds upside down.
     """
-    items, y, top = np.arange(layout.size), point[layout.top(limit.line)], limit.top
+    items, y, top = np.arange(index.size), point[index.top(limit.line)], limit.top
     x, y = (x, y) if top else (x.T, 1 - y)
     room = limit.most - limit.members.astype(np.int64)
     mine = y[:, None] - x
@@ -76,8 +76,8 @@ def counting_cuts(layout: VariableIndex, limit: Limit, x: Array, point: Array) -
     by_theirs = (mine.T[a] > 0) & ~by_mine & limit.members
     of_y = -1.0 * by_theirs
     of_y[np.arange(len(a)), a] = room[a] - by_mine.sum(axis=1)
-    forward, backward = layout.ahead(a[:, None], items), layout.ahead(items, a[:, None])
+    forward, backward = index.ahead(a[:, None], items), index.ahead(items, a[:, None])
     of_x = np.where(by_mine == top, forward, backward)
-    columns = np.hstack([of_x, np.broadcast_to(layout.top(limit.line), of_x.shape)])
+    columns = np.hstack([of_x, np.broadcast_to(index.top(limit.line), of_x.shape)])
     coefficients = np.hstack([by_mine | by_theirs, of_y if top else -of_y])
-    return ConstraintMatrix.of(columns, coefficients, layout.width, 0 if top else -of_y.sum(axis=1))
+    return ConstraintMatrix.of(columns, coefficients, index.width, 0 if top else -of_y.sum(axis=1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.mip.row_pool import SparseRows, starts_of
+from kemeny.mip.rows import ConstraintMatrix, starts_of
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array
 from kemeny.utils.jit import kernel
@@ -18,16 +18,16 @@ from kemeny.utils.jit import kernel
 _LONGEST = 0.96
 # Added to each edge, so that of two equally violated cuts the sparser is found.
 _HOP = 0.01
-# A variable nearer than this to 0 or 1 is no node: it is rounded off, which loses little.
+# A variable nearer than this to 0 or 1 is not a node: using its bound instead loses little.
 _FRACTIONAL = 0.15
 _MOST_SUMMED = 24
 LARGEST_COEFFICIENT = _MOST_SUMMED // 2
 _MOST_VISITS = 300
 _CYCLES_PER_SOURCE = 20
 _SOURCES_PER_CALL = 100
-# Of so many cycles, the one with the deepest cut is kept.
+# So many cycles are found for each cut that is wanted, and the deepest cuts are kept.
 _CYCLES_PER_CUT = 2
-# The search counts lengths in whole numbers, so many to 1.
+# The search holds lengths as integers, in units of 1 / _UNITS.
 _UNITS = 2**16
 # The bits of an entry of its queue that hold the node.
 _NODE = 2**32 - 1
@@ -154,7 +154,7 @@ def _halved_sums(
     cuts: tuple[Array, ...],
     efficacies: Array,
 ) -> None:
-    """For each list of rows, ended by -1, write their cut and how far it is from the point x."""
+    """For each list of rows, ended by -1, write their cut and its squared distance from x."""
     starts, columns, coefficients, lower = rows
     cut_starts, cut_columns, cut_coefficients, cut_lower = cuts
     total, end = np.zeros(len(x), np.int64), 0
@@ -183,12 +183,12 @@ def _halved_sums(
 
 
 def zero_half_cuts(
-    rows: SparseRows, x: Array, most: int, items: int, rng: np.random.Generator, run: Run
-) -> tuple[SparseRows, Array]:
-    """Up to ``most`` cuts that x violates, in a problem of so many items.
+    rows: ConstraintMatrix, x: Array, most: int, items: int, rng: np.random.Generator, run: Run
+) -> tuple[ConstraintMatrix, Array]:
+    """Up to ``most`` cuts that x violates. ``items`` decides whether the kernels are compiled.
 
     The rows must have coefficients of at most 1 in size. Also returns, for each cut, the rows that
-    it is a sum of, filled up with -1.
+    it is a sum of, padded with -1.
     """
     graph = _graph(rows, x, items)
     sources = rng.permutation(np.flatnonzero(np.diff(graph.starts) > 1))
@@ -205,23 +205,24 @@ def zero_half_cuts(
             break
     summed = np.where(cycles[:count] >= 0, graph.rows[cycles[:count]], -1)
     room = rows.lengths[summed[summed >= 0]].sum()
-    cuts = SparseRows(
+    cuts = ConstraintMatrix.at_least(
         np.zeros(count + 1, np.int64),
         np.empty(room, np.int32),
         np.empty(room, np.int8),
         np.empty(count, np.int64),
+        len(x),
     )
     efficacies = np.empty(count)
-    _halved_sums.sized(items)(tuple(rows), summed, x, tuple(cuts), efficacies)
+    _halved_sums.sized(items)(rows.arrays, summed, x, cuts.arrays, efficacies)
     best = (-efficacies).argsort(kind="stable")[: min(most, np.count_nonzero(efficacies))]
     return cuts.take(best), summed[best]
 
 
-def _graph(rows: SparseRows, x: Array, items: int) -> Graph:
+def _graph(rows: ConstraintMatrix, x: Array, items: int) -> Graph:
     """The graph of the fractional variables that some edge joins, numbered from 0."""
     ends = np.empty((3 * rows.size, 2), np.int32)
     costs, row_of = np.empty((2, 3 * rows.size), np.int32)
-    count = _edges.sized(items)(*rows, x, ends, costs, row_of)
+    count = _edges.sized(items)(*rows.arrays, x, ends, costs, row_of)
     degrees = np.bincount(ends[:count].ravel())
     numbers = (degrees > 0).cumsum(dtype=np.int32) - 1
     nodes, degrees = numbers[ends[:count].ravel()], degrees[degrees > 0]

@@ -47,7 +47,7 @@ def packing_bound(problem: Problem, order: Array, run: Run) -> int:
         not_ahead = np.minimum(behind, tied) if problem.needs_ties else behind
         not_behind = np.minimum(ahead, tied) if problem.needs_ties else ahead
         margin[place[rows]] = (not_ahead - not_behind).take(order, axis=1)
-    state, bound = random_state(run.rng()), problem.pair_bound
+    state, bound = random_state(run.new_rng()), problem.pair_bound
     step = max(1, _PAIRS_PER_CALL // size)
     for span in range(2, size, step):
         if run.expired():

@@ -9,10 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from kemeny.mip.formulation import Formulation
-from kemeny.mip.row_pool import NO_ROWS, SparseRows, starts_of
-from kemeny.mip.separation import Point
-from kemeny.mip.transitivity import ONE
+from kemeny.mip.formulation import ONE, Formulation
+from kemeny.mip.rows import NO_ROWS, ConstraintMatrix, starts_of
+from kemeny.mip.separation import Point, ViolatedRows
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array, distinct
 from kemeny.utils.jit import draw, helper, kernel, random_state
@@ -188,7 +187,7 @@ class CycleSeparator:
 
     def violated(
         self, point: Point, rounds: int, rng: np.random.Generator, run: Run
-    ) -> tuple[SparseRows, SparseRows]:
+    ) -> ViolatedRows:
         hop = np.int16(max(_LAST_HOP, _FIRST_HOP * _HOP_SHRINKS**rounds))
         # In a large graph most violated cycles have one backward arc, and one sweep finds those.
         sweeps = 8 if self.variable_count <= _FEW_ARCS else 3 if rounds % 4 == 3 else 1
@@ -197,15 +196,15 @@ class CycleSeparator:
             # Only a search with no short cuts can say that there are none.
             rows = self._cycles(self._lengths(point) + np.int16(1), self._size, _PATHS, rng, run)
         short = rows.lengths == 3
-        return rows.take(np.flatnonzero(short)), rows.take(np.flatnonzero(~short))
+        return ViolatedRows(rows.take(np.flatnonzero(short)), rows.take(np.flatnonzero(~short)))
 
-    def nearly_tight(self, point: Point, rng: np.random.Generator) -> SparseRows:
+    def nearly_tight(self, point: Point, rng: np.random.Generator) -> ConstraintMatrix:
         """None: the idle rows that the relaxation keeps serve as well as any that were tried."""
         return NO_ROWS
 
     def _cycles(
         self, lengths: Array, sweeps: int, paths: int, rng: np.random.Generator, run: Run
-    ) -> SparseRows:
+    ) -> ConstraintMatrix:
         graph = (self._starts, self._tails, np.minimum(lengths, ONE))
 
         def through(first: int, state: Array) -> tuple[Array, Array]:
@@ -238,8 +237,9 @@ class CycleSeparator:
         lengths[point.variables] = np.rint(reversed_by * ONE)
         return lengths
 
-    def _rows(self, arcs: Array, lengths: Array) -> SparseRows:
+    def _rows(self, arcs: Array, lengths: Array) -> ConstraintMatrix:
         """A cycle's row: 1 - x over its forward arcs and x over the others add up to 1 or more."""
         starts, forward = starts_of(lengths), self._forward[arcs]
         lower = 1 - np.add.reduceat(forward, starts[:-1], dtype=np.int64)
-        return SparseRows(starts, arcs, 1 - 2 * forward.astype(np.int8), lower)
+        signs = 1 - 2 * forward.astype(np.int8)
+        return ConstraintMatrix.at_least(starts, arcs, signs, lower, self.variable_count)

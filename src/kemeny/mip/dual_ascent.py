@@ -1,4 +1,4 @@
-"""The compiled inner loops of the linear relaxation.
+"""The compiled inner loops of the relaxation: coordinate ascent on the duals of its rows.
 
 Indices are cast to unsigned, which spares the compiled code a test for negative ones.
 """
@@ -8,13 +8,16 @@ import numpy as np
 from kemeny.utils.arrays import Array
 from kemeny.utils.jit import helper, kernel
 
-# The fields of SparseRows, and the duals.
+# `ConstraintMatrix.arrays`, and the rows' duals.
 Sparse = tuple[Array, Array, Array, Array, Array]
 
 
 @helper
 def _ascend(rows: Sparse, u: Array, idle_too: bool) -> None:
-    """Raise or lower each row's dual y in turn. The point is u clipped to [0, 1]."""
+    """Move each row's dual y in turn by the row's violation over its squared norm.
+
+    The point is u clipped to [0, 1]. Rows whose dual is 0 are skipped, unless ``idle_too``.
+    """
     starts, columns, coefficients, lower, y = rows
     for row in range(len(y)):
         if y[row] == 0 and not idle_too:
@@ -51,11 +54,17 @@ def _ascend_triples(rows: Sparse, u: Array) -> None:
 
 @kernel
 def iterate(
-    triples: Sparse, longer: tuple[Sparse, Sparse] | None, x: Array, u: Array, passes: int
+    triples: Sparse,
+    longer: tuple[Sparse, Sparse] | None,
+    general: Sparse | None,
+    x: Array,
+    u: Array,
+    passes: int,
 ) -> None:
-    """Proximal steps. u is x less the reduced costs, which like y are scaled by the step size.
+    """Take proximal steps in place, each of one pass over the rows.
 
-    ``longer`` has the cycles and the cuts. While it is None, the code for them is not compiled.
+    u is x less the reduced costs, which like the duals are scaled by the step size. ``longer`` has
+    the cycles and the cuts. The code for an argument that is None is not compiled.
     """
     for done in range(passes):
         _ascend_triples(triples, u)
@@ -63,6 +72,8 @@ def iterate(
             # A long row whose dual is 0 mostly stays so, and is looked at only now and then.
             _ascend(longer[0], u, done % 4 == 0)
             _ascend(longer[1], u, done % 4 == 0)
+        if general is not None:
+            _ascend(general, u, done % 4 == 0)
         for variable in range(len(x)):
             value = min(1.0, max(0.0, u[variable]))
             u[variable] += value - x[variable]
@@ -71,7 +82,7 @@ def iterate(
 
 @kernel
 def subtract(starts: Array, columns: Array, coefficients: Array, y: Array, reduced: Array) -> None:
-    """Take each row, times its dual, from the costs."""
+    """Subtract each row, times its dual, from the reduced costs."""
     for row in range(len(y)):
         if y[row]:
             for entry in range(starts[row], starts[row + 1]):

@@ -1,4 +1,4 @@
-"""A whole ordering model as an LP or MPS file."""
+"""Write a whole ordering model as an LP or MPS file."""
 
 import math
 import os
@@ -10,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from kemeny.mip.linear import Mip
-from kemeny.mip.linear_files import lp_text, mps_text
-from kemeny.mip.linear_ordering import OrderingModel
-from kemeny.mip.linear_relaxation import Relaxation
-from kemeny.mip.linear_rows import all_defining_rows
+from kemeny.mip.file_formats import lp_text, mps_text
+from kemeny.mip.formulation import require_textbook_size
+from kemeny.mip.ordering_model import OrderingModel
+from kemeny.mip.program import Program
+from kemeny.mip.row_generation import RestrictedProgram
+from kemeny.mip.side_constraints import ModelFormulation
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.files import replacing
@@ -39,23 +40,28 @@ def write_model(
     model: OrderingModel,
     items: Sequence[str],
     path: str | os.PathLike[str],
-    own_names: Sequence[str] = (),
+    user_names: Sequence[str] = (),
 ) -> None:
     """Write the model with all its rows. The objective is the model's, unless a warning says so."""
     require_model_file(path)
-    defining, model = all_defining_rows(model), model.above_cheapest()
-    relaxation = Relaxation(model, np.arange(model.layout.size))
-    relaxation.add_all_pairs()
-    relaxation.add(defining)
-    mip = relaxation.mip()[0].with_offset_column()
+    require_textbook_size(model.index.size, model.ties)
+    model = model.above_cheapest()
+    restricted = RestrictedProgram(ModelFormulation(model), np.arange(model.index.size))
+    restricted.add_all_pairs()
+    restricted.add_all_rows()
+    program = restricted.program()[0].with_offset_column()
     unit = model.objective.unit
-    mip = replace(mip, costs=mip.costs * float(unit.numerator) / float(unit.denominator))
+    program = replace(
+        program, costs=program.costs * float(unit.numerator) / float(unit.denominator)
+    )
 
     legend = ["x_i_j: item i is ahead of item j. t_i_j: they are tied."]
-    legend += ["top_k_i: item i is among the first k."] * bool(model.layout.lines)
-    legend += ["first_i: no earlier item is tied with item i."] * model.layout.leaders
-    if exponent := _exponent(mip):
-        mip = replace(mip, costs=mip.costs * 10.0**exponent)
+    if model.index.cutoffs:
+        legend.append("top_k_i: item i is among the first k.")
+    if model.index.leaders:
+        legend.append("first_i: no earlier item is tied with item i.")
+    if exponent := _exponent(program):
+        program = replace(program, costs=program.costs * 10.0**exponent)
         legend.append(f"The costs are scaled: divide the objective by 1e{exponent}.")
         warnings.warn(
             f"A solver would misread costs this {'small' if exponent > 0 else 'large'}, so those "
@@ -68,15 +74,15 @@ def write_model(
         *(f"{at}: {item[:40]!a}"[:200] for at, item in enumerate(items, 1)),
     ]
     text = lp_text if Path(path).suffix.lower() == ".lp" else mps_text
-    names = [*_names(model, relaxation.columns, own_names), "one"]
+    names = [*_names(model, restricted.columns, user_names), "one"]
     with replacing(path) as scratch, scratch.open("w", encoding="ascii") as file:
-        file.writelines(text(mip, names, legend))
+        file.writelines(text(program, names, legend))
 
 
-def _exponent(mip: Mip) -> int:
+def _exponent(program: Program) -> int:
     """The power of ten by which the costs must be scaled; 0 if they can stay."""
-    sizes = np.abs(mip.costs[:-1][mip.costs[:-1] != 0])
-    sizes = sizes if len(sizes) else np.abs(mip.costs[mip.costs != 0])
+    sizes = np.abs(program.costs[:-1][program.costs[:-1] != 0])
+    sizes = sizes if len(sizes) else np.abs(program.costs[program.costs != 0])
     if not len(sizes) or _USUAL_COSTS[0] <= sizes.min() <= sizes.max() <= _USUAL_COSTS[1]:
         return 0
     to_one = -math.floor(math.log10(sizes.min()))
@@ -85,15 +91,15 @@ def _exponent(mip: Mip) -> int:
     return exponent if sizes.max() > _USUAL_COSTS[1] else max(exponent, 0)
 
 
-def _names(model: OrderingModel, columns: Array, own_names: Sequence[str]) -> list[str]:
-    layout = model.layout
-    items = range(1, layout.size + 1)
-    names = [f"top_{line}_{item}" for line in layout.lines for item in items]
-    names += [f"first_{item}" for item in items if layout.leaders]
-    kind, i, j = np.unravel_index(columns[columns < layout.first_extra], (2, *(layout.size,) * 2))
+def _names(model: OrderingModel, columns: Array, user_names: Sequence[str]) -> list[str]:
+    index = model.index
+    items = range(1, index.size + 1)
+    names = [f"top_{k}_{item}" for k in index.cutoffs for item in items]
+    names += [f"first_{item}" for item in items if index.leaders]
+    kind, i, j = np.unravel_index(columns[columns < index.first_auxiliary], (2, *(index.size,) * 2))
     pairs = [f"{'xt'[k]}_{a + 1}_{b + 1}" for k, a, b in np.column_stack([kind, i, j]).tolist()]
     taken = {*names, *pairs, "one"}
-    for given in own_names:
+    for given in user_names:
         name = re.sub(r"\W", "_", given[:40], flags=re.ASCII)
         # A reader would take these for a number, or for one of its keywords.
         name = f"_{name}" if _MISREAD.fullmatch(name) else name

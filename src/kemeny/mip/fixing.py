@@ -1,10 +1,58 @@
-"""What a bound decides: the relations that no ranking within a given cost can have."""
+"""Reduced-cost fixing: what a dual bound decides of every ranking below a given cost."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from kemeny.mip.fixed_order import FixedOrder
+from kemeny.mip.formulation import Formulation
 from kemeny.mip.relaxation import DualBound, Relaxation
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
+
+
+@dataclass(frozen=True)
+class FixedOrder:
+    """A partial order as m × m masks: i must be ahead of j; i must be ahead or tied."""
+
+    ahead: Array
+    not_behind: Array
+
+    @property
+    def contradictory(self) -> bool:
+        """Whether no ranking has this order."""
+        return bool(self.ahead.diagonal().any())
+
+    def known(self) -> Array:
+        """For each x_ij, its value where that is fixed, and -1 where it is free."""
+        return np.where(self.ahead, 1, np.where(self.not_behind.T, 0, -1)).ravel()
+
+    def among(self, items: Array) -> "FixedOrder":
+        return FixedOrder(self.ahead[np.ix_(items, items)], self.not_behind[np.ix_(items, items)])
+
+    def fixing_rows(self, columns: Array) -> ConstraintMatrix:
+        """A row that holds the variable at its value, for each of these x_ij that is fixed."""
+        known = self.known()
+        columns = columns[known[columns] >= 0]
+        signs = 2 * known[columns, None] - 1
+        return ConstraintMatrix.of_table(columns[:, None], signs, len(known), known[columns])
+
+    def open_rows(self, formulation: Formulation, most: int) -> ConstraintMatrix | None:
+        """The transitivity rows that the free variables can violate; None if they are too many."""
+        triples, count = [np.zeros((0, 3), np.int64)], 0
+        for j in range(formulation.size):
+            tails, heads = np.flatnonzero(~self.ahead[:, j]), np.flatnonzero(~self.ahead[j])
+            # In the strict model the three rotations of a triple are one row.
+            tails, heads = (v[v != j] if formulation.weak else v[v > j] for v in (tails, heads))
+            i, k = np.nonzero(~self.not_behind[np.ix_(heads, tails)].T)
+            triples.append(np.column_stack([tails[i], np.full(len(i), j), heads[k]]))
+            if (count := count + len(i)) > most:
+                return None
+        rows = formulation.transitivity(np.concatenate(triples))
+        values = self.known()[rows.columns]
+        lower = rows.lower - rows.per_row(np.add, rows.coefficients * values.clip(min=0), 0)
+        free = np.where(values < 0, rows.coefficients, 0).astype(np.int64)
+        least = rows.per_row(np.add, free.clip(max=0), 0)
+        return rows.with_data(free, lower, rows.upper).take(least < lower)
 
 
 def fixed_variables(bound: DualBound, cutoff: int) -> tuple[Array, Array]:
@@ -18,10 +66,9 @@ def fixed_variables(bound: DualBound, cutoff: int) -> tuple[Array, Array]:
     return variables, bound.reduced[variables] < 0
 
 
-def fix_by_reduced_cost(relaxation: Relaxation, most: int) -> FixedOrder:
+def fix_by_reduced_cost(model: Formulation, relaxation: Relaxation, most: int) -> FixedOrder:
     """What every ranking that costs at most ``most`` has in common, closed transitively."""
-    model, dual_bound = relaxation.model, relaxation.dual_bound()
-    problem, size = model.problem, model.size
+    problem, size, dual_bound = model.problem, model.size, relaxation.dual_bound()
     room = most * dual_bound.scale - dual_bound.value
 
     # What each relation adds to the bound: its own excess, or reduced costs if the pair is active.

@@ -1,63 +1,103 @@
-"""The best ranking and the best bound of a search in progress."""
+"""The best ranking and the best lower bound of a search in progress."""
 
-from functools import cached_property
+import math
+from typing import Protocol
 
-from kemeny.problem.problem import Problem
+import numpy as np
+
+from kemeny.problem.checked import TOLERANCE, allowed_gap
 from kemeny.problem.run import Run
-from kemeny.solvers.local_search.search import LocalSearch
 from kemeny.utils.arrays import Array
 
-# Where costs are rounded, a search may stop at this relative gap: a fifth of the stated tolerance.
-ROUNDED_GAP = 2e-10
-_MANY_ITEMS = 4_000
+# Where costs are rounded, a search stops at this relative gap. Rounding may use up the rest.
+ROUNDED_GAP = TOLERANCE / 5
+
+
+class Heuristic(Protocol):
+    """A primal heuristic. Each method returns ranks and their cost, infinite if infeasible."""
+
+    def descend(self, keys: Array, rng: np.random.Generator, run: Run, /) -> tuple[Array, float]:
+        """A good ranking near the one that sorts the items by these keys."""
+
+    def perturb(self, ranks: Array, rng: np.random.Generator, run: Run, /) -> tuple[Array, float]:
+        """A ranking that is no worse than this one, by a round of iterated local search."""
 
 
 class Incumbent:
-    """Starts at a local optimum, with every pair at its cheapest as the bound."""
+    """The best ranking so far, its cost, and a lower bound. ``run.report`` hears of each change.
 
-    def __init__(self, problem: Problem, run: Run, *, rounded: bool = False) -> None:
-        self.problem, self.rng = problem, run.rng()
-        self._report = run.report
-        self._gap = ROUNDED_GAP if rounded or problem.rounded else 0
-        self.bound = problem.pair_bound
-        # On tens of thousands of items one descent could use up the time that the bound needs.
-        first = run.share(0.4) if problem.size > _MANY_ITEMS else run
-        self.ranks, self.cost = self.local_search.start(self.rng, first)
-        self._report(self.cost, self.bound)
+    Attributes
+    ----------
+    cost
+        Infinite while no ranking is known to be feasible.
+    rounded
+        Whether costs or bounds are inexact, so that the search ends at the relative ``gap``.
+    constant, resolution
+        What `allowed_gap` needs to know of the objective.
+    """
 
-    @cached_property
-    def local_search(self) -> LocalSearch:
-        return LocalSearch(self.problem)
+    gap = ROUNDED_GAP
+    constant = resolution = 0.0
 
-    @property
-    def cutoff(self) -> int:
-        """A bound that reaches this ends the search."""
-        return self.cutoff_at(self.cost)
+    def __init__(
+        self,
+        heuristic: Heuristic | None,
+        ranks: Array,
+        cost: float,
+        bound: float,
+        run: Run,
+        *,
+        rounded: bool = False,
+        rng: np.random.Generator | None = None,
+    ) -> None:
+        self.heuristic, self.rng, self._run = heuristic, rng or run.new_rng(), run
+        self.ranks, self.cost, self.bound, self.rounded = ranks, cost, bound, rounded
+        self._report()
 
-    def cutoff_at(self, cost: int) -> int:
-        """The cutoff, if the best ranking had this cost."""
-        return cost - int(cost * self._gap)
+    def slack(self, tolerance: float) -> float:
+        """How far from the cost a bound may be at this tolerance: 0 if nothing was rounded."""
+        return self._slack_at(self.cost, tolerance)
 
     @property
     def proved(self) -> bool:
-        return self.bound >= self.cutoff
+        return self.bound >= self.cost - self.slack(self.gap)
 
-    def offer(self, ranks: Array, cost: int) -> None:
-        """Keep this ranking if it is no worse."""
-        if cost <= self.cost:
+    @property
+    def cutoff(self) -> int:
+        """The least integer bound that ends the search."""
+        return self.cutoff_at(self.cost)
+
+    def cutoff_at(self, cost: float) -> int:
+        """The cutoff, if the best ranking had this finite cost."""
+        return math.ceil(cost - self._slack_at(cost, self.gap))
+
+    def offer(self, ranks: Array, cost: float) -> None:
+        """Keep this ranking if it is feasible and no worse."""
+        if cost <= self.cost and cost < math.inf:
             self.ranks, self.cost = ranks, cost
-            self._report(self.cost, self.bound)
+            self._report()
 
     def round_and_descend(self, keys: Array, run: Run) -> None:
-        """Offer the local optimum near the ranking by these keys."""
-        self.offer(*self.local_search.descend(keys, self.rng, run))
+        """Offer what the heuristic makes of the ranking by these keys."""
+        if self.heuristic is not None:
+            self.offer(*self.heuristic.descend(keys, self.rng, run))
 
     def perturb(self, run: Run) -> None:
-        """Try a round of iterated local search."""
-        self.offer(*self.local_search.perturb(self.ranks, self.rng, run))
+        """Offer what the heuristic makes of the best ranking."""
+        if self.heuristic is not None:
+            self.offer(*self.heuristic.perturb(self.ranks, self.rng, run))
 
-    def raise_bound(self, bound: int) -> None:
+    def raise_bound(self, bound: float) -> None:
         """Take a proved lower bound."""
         if bound > self.bound:
             self.bound = bound
-            self._report(self.cost, self.bound)
+            self._report()
+
+    def _slack_at(self, cost: float, tolerance: float) -> float:
+        if not self.rounded or cost == math.inf:
+            return 0
+        return allowed_gap(cost, tolerance, self.constant, self.resolution)
+
+    def _report(self) -> None:
+        if self.cost < math.inf:
+            self._run.report(self.cost, self.bound)  # type: ignore[arg-type]

@@ -13,26 +13,26 @@ from typing import Self
 import numpy as np
 
 from kemeny.mip import cuts, dual_ascent
-from kemeny.mip.formulation import Formulation
+from kemeny.mip.formulation import BinaryObjective
 from kemeny.mip.recording import Duals, TreeRecorder
-from kemeny.mip.row_pool import RowPool, SparseRows
-from kemeny.mip.rows import Rows
+from kemeny.mip.row_pool import RowPool
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.mip.separation import Point, Separator
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array
 from kemeny.utils.parallel import out_of_turn
 
 _ENTRIES_PER_CALL = 30_000_000
-_FIXING_PULL = 1e6
-# Cuts are dear to find again, so they may lie idle for some rounds.
+_BIG_M = 1e6
+# Cuts are expensive to find again, so they may have a dual of 0 for some rounds.
 _CUT_PATIENCE = 3
 
 
 @dataclass(frozen=True)
 class DualBound:
-    """A lower bound in exact integers, all multiplied by ``scale``.
+    """A lower bound and its reduced costs in exact integers, all multiplied by ``scale``.
 
-    Every ranking costs at least ``value``, plus ``abs(reduced)`` for each active variable that is
+    Every solution costs at least ``value``, plus ``abs(reduced)`` for each active variable that is
     not at the bound which the sign of its reduced cost favours.
     """
 
@@ -47,39 +47,40 @@ class DualBound:
 
 
 class Relaxation:
-    """The relaxation of a formulation whose items are numbered in the order of a good ranking.
+    """The rows found so far, and the variables in them, which are called active.
 
     Attributes
     ----------
     variables, columns, costs, x
         For each active variable: the separator's number for it, its column, cost and value. The
         rows' entries are indices into these.
+    triples, cycles, cuts, general
+        The rows, by kind: see `ViolatedRows`.
     fixed, fixed_at
-        Active variables that a node of the search holds at 0 or 1, and those values.
+        Active variables that a node of the tree holds at 0 or 1, and those values.
     work
         The entries visited so far: a measure of time that is the same on every run.
     """
 
-    def __init__(self, model: Formulation, separator: Separator) -> None:
+    def __init__(self, model: BinaryObjective, separator: Separator) -> None:
         self.model, self.separator = model, separator
-        self.tree: TreeRecorder | None = None
+        self.recorder: TreeRecorder | None = None
         self._index_of = np.full(separator.variable_count, -1, np.int32)
         self.variables = self.columns = self.costs = self._keys = np.zeros(0, np.int64)
         self.x = np.zeros(0)
-        # The bound from the columns that are not active: each of those takes its cheapest value.
-        self._inactive = model.problem.pair_bound
-        self.triples = self.cycles = self.cuts = RowPool()
+        # The objective with the active variables at 0, and the others at their cheapest.
+        self._constant = model.pair_bound
+        self.triples = self.cycles = self.cuts = self.general = RowPool()
         self._step = 0.0
         self.fixed = self.fixed_at = np.zeros(0, np.int64)
         self.work = self._rounds = 0
 
     def copy(self) -> Self:
-        """A relaxation that goes on from here by itself. Only x and the duals change in place."""
+        """An independent relaxation. It shares all but x and the duals, which change in place."""
         other = copy.copy(self)
         other.x = self.x.copy()
-        other.triples, other.cycles, other.cuts = (
-            RowPool(rows, y.copy(), idle)
-            for rows, y, idle in (self.triples, self.cycles, self.cuts)
+        other.triples, other.cycles, other.cuts, other.general = (
+            RowPool(rows, y.copy(), idle) for rows, y, idle in self._all_pools()
         )
         return other
 
@@ -89,36 +90,39 @@ class Relaxation:
 
     @property
     def row_count(self) -> int:
-        return self.triples.rows.size + self.cycles.rows.size + self.cuts.rows.size
+        return sum(len(pool.y) for pool in self._all_pools())
 
     @property
     def entries(self) -> int:
         """The work of one pass."""
         return sum(rows.columns.size for rows, _ in self._pools()) + len(self.x)
 
-    def _pools(self) -> list[tuple[SparseRows, Array]]:
-        return [(rows, y) for rows, y, _ in (self.triples, self.cycles, self.cuts) if len(y)]
+    def _all_pools(self) -> tuple[RowPool, ...]:
+        return self.triples, self.cycles, self.cuts, self.general
+
+    def _pools(self) -> list[tuple[ConstraintMatrix, Array]]:
+        return [(rows, y) for rows, y, _ in self._all_pools() if len(y)]
 
     def add_rows(self, rng: np.random.Generator, run: Run) -> int:
-        """Add the transitivity rows that the point violates, and drop slack ones. How many."""
+        """Add the rows that the point violates, and drop slack ones. Returns how many."""
         found = self.separator.violated(self.point, self._rounds, rng, run)
         self._rounds += 1
-        triples, cycles = (self._activated(rows, rng) for rows in found)
-        terms = (self.separator.patience, self._keys, self.model.size)
-        self.triples = self.triples.renewed(triples, *terms)
-        self.cycles = self.cycles.renewed(cycles, *terms)
-        return triples.size + cycles.size
+        triples, cycles, general = (self._activated(rows, rng) for rows in found)
+        self.triples = self._renewed(self.triples, triples, self.separator.patience)
+        self.cycles = self._renewed(self.cycles, cycles, self.separator.patience)
+        self.general = self._renewed(self.general, general, _CUT_PATIENCE)
+        return triples.size + cycles.size + general.size
 
     def add_cuts(self, most: int, rng: np.random.Generator, run: Run) -> int:
-        """Add {0, ½} cuts that the point violates, and drop slack ones. How many."""
+        """Add {0, ½} cuts that the point violates, and drop slack ones. Returns how many."""
         tight = self._activated(self.separator.nearly_tight(self.point, rng), rng)
-        rows = self.triples.rows.plus(self.cycles.rows).plus(tight)
+        rows = ConstraintMatrix.stacked([self.triples.rows, self.cycles.rows, tight])
         with out_of_turn():
             new, summed = cuts.zero_half_cuts(rows, self.x, most, self.model.size, rng, run)
-        if self.tree is not None and new.size:
+        if self.recorder is not None and new.size:
             parents, counts = rows.take(summed[summed >= 0]), (summed >= 0).sum(axis=1)
-            self.tree.cuts(self._by_column(new), self._by_column(parents), counts)
-        self.cuts = self.cuts.renewed(new, _CUT_PATIENCE, self._keys, self.model.size)
+            self.recorder.cuts(self._by_column(new), self._by_column(parents), counts)
+        self.cuts = self._renewed(self.cuts, new, _CUT_PATIENCE)
         return new.size
 
     def fix(self, variables: Array, values: Array) -> None:
@@ -126,20 +130,26 @@ class Relaxation:
         self.fixed = np.concatenate([self.fixed, variables])
         self.fixed_at = np.concatenate([self.fixed_at, values])
 
-    def _by_column(self, rows: SparseRows) -> Rows:
-        return rows.renumbered(self.columns).padded()
+    def _renewed(self, pool: RowPool, new: ConstraintMatrix, patience: int) -> RowPool:
+        return pool.renewed(new, patience, self._keys, self.model.size)
 
-    def _activated(self, rows: SparseRows, rng: np.random.Generator) -> SparseRows:
-        """A separator's rows over the active variables, which then include theirs."""
+    def _by_column(self, rows: ConstraintMatrix) -> ConstraintMatrix:
+        width = int(self.columns.max(initial=0)) + 1
+        return rows.renumbered(self.columns, width).without_zeros()
+
+    def _activated(self, rows: ConstraintMatrix, rng: np.random.Generator) -> ConstraintMatrix:
+        """Activate the variables of a separator's rows, and return the rows over active ones."""
+        if not rows.size:
+            return rows
         if len(missing := rows.columns[self._index_of[rows.columns] < 0]):
             self._activate(missing, rng)
-        return rows.renumbered(self._index_of)
+        return rows.renumbered(self._index_of, len(self.x))
 
     def _activate(self, variables: Array, rng: np.random.Generator) -> None:
         variables = self.separator.needed_with(variables)
         columns, x = self.separator.columns(variables), self.separator.cheapest(variables)
         costs = self.model.coefficients(columns)
-        self._inactive -= int(costs[x].sum())
+        self._constant -= int(costs[x].sum())
         self._index_of = self._index_of.copy()
         self._index_of[variables] = np.arange(len(self.x), len(self.x) + len(variables))
         self.variables = np.concatenate([self.variables, variables])
@@ -159,29 +169,27 @@ class Relaxation:
             self._step = 1 / np.abs(self.costs[self.costs != 0]).mean()
         x, y = self.x.copy(), np.concatenate([self.triples.y, self.cycles.y])
         u = self.x - self._reduced(self._step * self.costs, [y for _, y in self._pools()])
-        # A pull that no duals outweigh holds a variable, with no bounds in the hot loop.
-        u[self.fixed], self.x[self.fixed] = _FIXING_PULL * (2 * self.fixed_at - 1), self.fixed_at
-        entries = self.entries
+        # Fix a variable by a big-M cost, so the inner loop needs no variable bounds.
+        u[self.fixed], self.x[self.fixed] = _BIG_M * (2 * self.fixed_at - 1), self.fixed_at
+        any_longer = len(self.cycles.y) or len(self.cuts.y)
+        longer = (self.cycles.arrays, self.cuts.arrays) if any_longer else None
+        general = self.general.arrays if len(self.general.y) else None
+        ascend, entries = dual_ascent.iterate.sized(self.model.size), self.entries
         at_once = max(1, _ENTRIES_PER_CALL // entries)
-        triples, cycles, more = (
-            (*rows, y) for rows, y, _ in (self.triples, self.cycles, self.cuts)
-        )
-        longer = (cycles, more) if self.row_count > self.triples.rows.size else None
         for done in range(0, passes, at_once):
-            now = min(at_once, passes - done)
             with out_of_turn():
-                dual_ascent.iterate.sized(self.model.size)(triples, longer, self.x, u, now)
+                ascend(self.triples.arrays, longer, general, self.x, u, min(at_once, passes - done))
             if run.expired():
                 break
         self.work += passes * entries
         if tune and self._step:
-            pulled = np.square(np.concatenate([self.triples.y, self.cycles.y]) - y).sum()
-            self._balance_step(np.square(self.x - x).sum(), pulled)
+            dual_move = np.square(np.concatenate([self.triples.y, self.cycles.y]) - y).sum()
+            self._balance_step(np.square(self.x - x).sum(), dual_move)
 
-    def _balance_step(self, moved: float, pulled: float) -> None:
-        if min(moved, pulled) <= 1e-18:
+    def _balance_step(self, primal_move: float, dual_move: float) -> None:
+        if min(primal_move, dual_move) <= 1e-18:
             return
-        wanted = self._step * min(2.0, max(0.5, (moved / pulled) ** 0.15))
+        wanted = self._step * min(2.0, max(0.5, (primal_move / dual_move) ** 0.15))
         # Once the duals are still, the point drifts along an optimal face, and would ask for
         # ever longer steps. Steps that cross the whole range at the least cost are enough.
         costs = np.abs(self.costs[self.costs != 0])
@@ -191,44 +199,53 @@ class Relaxation:
         self._step = step
 
     def _reduced(self, costs: Array, duals: list[Array]) -> Array:
-        """Take each row, times its dual, from the costs, in place."""
+        """Subtract each row, times its dual, from the costs, in place."""
         for (rows, _), y in zip(self._pools(), duals, strict=True):
-            dual_ascent.subtract.sized(self.model.size)(*rows[:3], y, costs)
+            dual_ascent.subtract.sized(self.model.size)(*rows.arrays[:3], y, costs)
         return costs
 
     def objective(self) -> float:
         """The cost of the point. It estimates the relaxation's optimum, and proves nothing."""
-        return self._inactive + float((self.costs * self.x).sum())
+        return self._constant + float((self.costs * self.x).sum())
 
     def dual_bound(self) -> DualBound:
-        """The bound that the duals prove. They are rounded first, so no later step rounds."""
+        """The bound that the duals prove. They are rounded first, and the rest is exact."""
         pools = self._pools()
         duals = [np.maximum(y, 0) / (self._step or 1) for _, y in pools]
         # No sum below can exceed this times the scale, so none overflows.
         largest = 1 + np.abs(self.costs).sum(dtype=float)
         for (rows, _), y in zip(pools, duals, strict=True):
-            largest += 2 * cuts.LARGEST_COEFFICIENT * float(((1 + rows.lengths) * y).sum())
+            most: Array | int = cuts.LARGEST_COEFFICIENT
+            if rows is self.general.rows:
+                most = np.maximum.reduceat(np.abs(rows.coefficients), rows.starts[:-1])
+            largest += 2 * float((most * (1 + rows.lengths) * y).sum())
         if not largest < 2**61:
             duals, largest = [np.zeros_like(y) for y in duals], 2**61
         scale = 1 << min(30, 61 - int(np.ceil(np.log2(largest))))
         multipliers = [(y * scale).astype(np.int64) for y in duals]
         reduced = self._reduced(self.costs * scale, multipliers)
-        value = self._inactive * scale + int(reduced[self.fixed] @ self.fixed_at)
+        value = self._constant * scale + int(reduced[self.fixed] @ self.fixed_at)
         value += sum(int(rows.lower @ y) for (rows, _), y in zip(pools, multipliers, strict=True))
         reduced[self.fixed] = 0
         value += int(np.minimum(reduced, 0).sum())
-        if self.tree is None:
+        if self.recorder is None:
             return DualBound(value, reduced, scale)
-        used = [
-            rows.take(np.flatnonzero(y)) for (rows, _), y in zip(pools, multipliers, strict=True)
-        ]
-        recorded = Duals(list(map(self._by_column, used)), [y[y > 0] for y in multipliers], scale)
-        return DualBound(value, reduced, scale, recorded)
+        positive = np.concatenate([np.zeros(0, np.int64), *(y[y > 0] for y in multipliers)])
+        duals_used = Duals(self._rows_where_positive(multipliers), positive, scale)
+        return DualBound(value, reduced, scale, duals_used)
 
-    def transitivity_duals(self) -> tuple[SparseRows, Array]:
-        """The rows that are not cuts, and their duals in the units of the costs."""
+    def binding_rows(self) -> ConstraintMatrix:
+        """The rows that have a positive dual, over the objective's columns."""
+        return self._rows_where_positive([y for _, y in self._pools()])
+
+    def _rows_where_positive(self, duals: list[Array]) -> ConstraintMatrix:
+        parts = (rows.take(y > 0) for (rows, _), y in zip(self._pools(), duals, strict=True))
+        return self._by_column(ConstraintMatrix.stacked(parts))
+
+    def transitivity_duals(self) -> tuple[ConstraintMatrix, Array]:
+        """The triples and the cycles, and their duals in the units of the costs."""
         duals = np.concatenate([self.triples.y, self.cycles.y]).clip(min=0) / (self._step or 1)
-        return self.triples.rows.plus(self.cycles.rows), duals
+        return ConstraintMatrix.stacked([self.triples.rows, self.cycles.rows]), duals
 
     def involvement(self) -> Array:
         """For each active variable, the sum of its rows' positive duals times their number."""

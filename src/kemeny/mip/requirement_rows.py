@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.mip.linear import ConstraintMatrix
-from kemeny.mip.linear_layout import VariableIndex
-from kemeny.mip.linear_ordering import OrderingModel, distance_objective
+from kemeny.mip.formulation import VariableIndex
+from kemeny.mip.ordering_model import OrderingModel, distance_objective
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.mip.window_cuts import Slope, Windows
 from kemeny.problem.constraints import Constraints, require_model_size
 from kemeny.problem.problem import Problem

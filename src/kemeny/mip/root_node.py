@@ -1,28 +1,24 @@
-"""Close the gap with the relaxation alone: add rows, iterate, round, and add cuts."""
+"""The root node: rounds of separation, dual ascent and rounding, and then of cuts."""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from kemeny.mip.cycle_separation import CycleSeparator
-from kemeny.mip.formulation import Formulation
+from kemeny.mip.formulation import BinaryObjective
 from kemeny.mip.incumbent import Incumbent
 from kemeny.mip.relaxation import DualBound, Relaxation
 from kemeny.mip.separation import Separator
-from kemeny.mip.triangle_separation import TriangleSeparator
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array
 from kemeny.utils.parallel import together
 
-# Cycles are quicker than triangles once this share of the pairs is free.
-_FREE_SHARE = 0.35
 _FIRST_PASSES = 20
 _MOST_PASSES = 300
 _MOST_ROUNDS = 400
 # Past this many entries in all the passes of a round, new rows are worth more than more passes.
 _ENTRIES_PER_ROUND = 20_000_000
-# From this size on, a round is long enough to give the search a thread of its own.
+# From this size on, a round is long enough to give the heuristic a thread of its own.
 _FEWEST_FOR_THREADS = 200
 # Rounds of rows, and then of cuts, go on while each closes at least this share of the gap.
 _ROWS_PAY = 0.02
@@ -31,49 +27,49 @@ _MOST_CUT_ROUNDS = 30
 _CUTS_PER_ITEM = 8
 # For each item, a round of perturbations takes about as long as so many entries of a pass.
 _ENTRIES_PER_PERTURBATION = 4_000
-# No tree closes a gap that is worth so many pairs.
+# No tree closes a gap that is worth so many fractional variables.
 _HOPELESS_GAP = 60
-# Then the bound gets at most this share of the time, until it lags by only this share of the gap.
+# In that case the dual ascent gets at most this share of the time, and stops once the bound lags
+# behind the relaxation's value by only this share of the gap.
 _MOST_TO_SETTLE = 0.35
 _SETTLED = 0.01
 
 
 class RootNode:
-    """An incumbent and the relaxation that bounds it, whose items are in the incumbent's order.
+    """An incumbent, and the relaxation that bounds it.
 
     Attributes
     ----------
-    order, place
-        The incumbent's item at each place of the formulation, and the inverse.
+    place
+        The relaxation's number for each of the incumbent's items; by default the same.
     best
         The best bound that the relaxation has given.
     """
 
-    def __init__(self, incumbent: Incumbent, weak: bool | None = None) -> None:
-        self.incumbent = incumbent
-        self.order = incumbent.ranks.argsort(kind="stable")
-        self.place = self.order.argsort()
-        self.model = Formulation(incumbent.problem.among(self.order), weak)
-        separator: Separator
-        if self.model.weak or self.model.problem.free_share < _FREE_SHARE:
-            separator = TriangleSeparator(self.model, incumbent.ranks[self.order])
-        else:
-            separator = CycleSeparator(self.model)
-        self.relaxation = Relaxation(self.model, separator)
+    def __init__(
+        self,
+        model: BinaryObjective,
+        separator: Separator,
+        incumbent: Incumbent,
+        place: Array | None = None,
+    ) -> None:
+        self.model, self.incumbent = model, incumbent
+        self.place = np.arange(model.size) if place is None else place
+        self.relaxation = Relaxation(model, separator)
         self.best: DualBound | None = None
         self.rng = np.random.default_rng(incumbent.rng.integers(2**63))
 
     def cutting_planes(
         self, run: Run, after_round: Callable[[], None] = lambda: None, rounds: int = _MOST_ROUNDS
     ) -> None:
-        """Work until there is a proof, or neither more rows nor more cuts promise one."""
+        """Add rows, and then cuts, until the incumbent is proved or the bound stops rising."""
         incumbent, relaxation = self.incumbent, self.relaxation
         cut_rounds, gap_before_cuts, settled, last_gap = 0, np.inf, 0, np.inf
         close, last_work = False, 0
         for done in range(rounds):
             if incumbent.proved or run.expired():
                 return
-            # While the bound is on its way, rounding nearly always finds the optimum by itself.
+            # Until the bound converges, rounding nearly always finds the optimum unaided.
             last_work = self._round(done, last_work if close and done > 4 else 0, run)
             if self.best is None:
                 return
@@ -91,8 +87,8 @@ class RootNode:
                 cut_rounds, gap_before_cuts, settled = cut_rounds + 1, gap, 0
                 relaxation.add_cuts(_CUTS_PER_ITEM * self.model.size, self.rng, run)
 
-    def settle(self, run: Run, after_round: Callable[[], None]) -> None:
-        """With no proof in sight, let the bound catch up with the relaxation's optimum.
+    def settle(self, run: Run, after_round: Callable[[], None] = lambda: None) -> None:
+        """Go on with the dual ascent, so that the bound nears the relaxation's optimum.
 
         The larger the share of the gap that this promises, the more of the time it gets.
         """
@@ -103,7 +99,7 @@ class RootNode:
             after_round()
 
     def rounded(self, relaxation: Relaxation) -> Array:
-        """Keys for the incumbent's items, of a ranking near a relaxation's point."""
+        """Sort keys for the incumbent's items, of a ranking near a relaxation's point."""
         return relaxation.separator.rounded(relaxation.point)[self.place]
 
     def gap_in_pairs(self) -> float:
@@ -117,11 +113,11 @@ class RootNode:
         return float(min(gap / at_stake, 1) * fractional.sum())
 
     def hopeless(self) -> bool:
-        """Whether the gap is, by all appearances, too wide for cuts and branching to close."""
+        """Whether the gap looks too wide for cuts and branching to close."""
         return self.gap_in_pairs() > _HOPELESS_GAP
 
     def perturb(self, work: int, run: Run) -> None:
-        """Look for a better ranking, for about as long as so much work of the relaxation takes."""
+        """Run the heuristic for about as long as the relaxation needs for so much work."""
         for _ in range(0, work, _ENTRIES_PER_PERTURBATION * self.model.size):
             if self.incumbent.proved or run.expired():
                 return
@@ -135,7 +131,7 @@ class RootNode:
         return (self.relaxation.objective() - bound) / (self.incumbent.cost - bound)
 
     def _round(self, done: int, search_work: int, run: Run) -> int:
-        """Raise the bound, and beside that look for a better ranking. The relaxation's work."""
+        """Raise the bound and run the heuristic, side by side. Returns the relaxation's work."""
         # Both work from the last round's point, so neither depends on the other's timing.
         tasks = [partial(self._bound, done, run)]
         if done:
@@ -164,7 +160,7 @@ class RootNode:
         self.perturb(work, run)
 
 
-def remaining_gap(model: Formulation, bound: DualBound, cutoff: int) -> float:
+def remaining_gap(model: BinaryObjective, bound: DualBound, cutoff: int) -> float:
     """How far a bound must still rise; negative once, rounded up, it reaches the cutoff."""
     if model.round_up(bound.bound) >= cutoff:
         return -1.0
@@ -172,7 +168,10 @@ def remaining_gap(model: Formulation, bound: DualBound, cutoff: int) -> float:
 
 
 def converged(relaxation: Relaxation, bound: DualBound, cutoff: int, share: float = 0.25) -> bool:
-    """Whether the relaxation's optimum is, by all appearances, too low to reach the cutoff."""
+    """Whether the bound is within this share of the remaining gap from the point's cost.
+
+    More passes are then unlikely to raise it to the cutoff.
+    """
     model = relaxation.model
     unsettled = abs(relaxation.objective() - bound.value / bound.scale)
     return unsettled <= share * max(remaining_gap(model, bound, cutoff), 0.1 * model.step)

@@ -1,54 +1,157 @@
-"""Linear inequalities over 0/1 variables."""
+"""Linear constraints in compressed sparse rows. SciPy is imported only for matrix algebra."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 
 
-class Rows(NamedTuple):
-    """Rows ``sum(coefficients * x[columns]) >= lower``, padded with zero coefficients."""
+@dataclass(frozen=True, eq=False)
+class ConstraintMatrix:
+    """The rows ``lower <= A @ x <= upper``, over ``width`` variables.
 
+    Row r has the entries ``starts[r]:starts[r + 1]`` of ``columns`` and ``coefficients``.
+    """
+
+    starts: Array
     columns: Array
     coefficients: Array
     lower: Array
+    upper: Array
+    width: int
 
     @classmethod
-    def empty(cls, width: int = 3) -> "Rows":
-        return cls(np.zeros((0, width), np.int32), np.zeros((0, width), np.int8), np.zeros(0, int))
+    def at_least(
+        cls, starts: Array, columns: Array, coefficients: Array, lower: Array, width: int
+    ) -> "ConstraintMatrix":
+        """The rows ``A @ x >= lower``."""
+        return cls(starts, columns, coefficients, lower, np.full(len(lower), np.inf), width)
+
+    @classmethod
+    def of_table(
+        cls, columns: Array, coefficients: Any, width: int, lower: Any, upper: Any = np.inf
+    ) -> "ConstraintMatrix":
+        """A row for each row of ``columns``, entry for entry. The other arguments are broadcast."""
+        count, length = columns.shape
+        entries = columns.ravel(), np.broadcast_to(coefficients, columns.shape).flatten()
+        sides = np.full(count, lower), np.full(count, upper)
+        return cls(np.arange(count + 1) * length, *entries, *sides, width)
+
+    @classmethod
+    def of(
+        cls, columns: Array, coefficients: Any, width: int, lower: Any, upper: Any = np.inf
+    ) -> "ConstraintMatrix":
+        """Like `of_table`, but in floating point, with no zeros and no column twice in a row."""
+        rows = cls.of_table(columns, coefficients, width, lower, upper).without_zeros()
+        return cls.from_matrix(rows.matrix, rows.lower, rows.upper)
+
+    @classmethod
+    def from_matrix(cls, matrix: Any, lower: Any, upper: Any) -> "ConstraintMatrix":
+        """The rows of a SciPy CSR array, which is tidied in place. The sides are broadcast."""
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        count, width = matrix.shape
+        sides = np.full(count, lower, float), np.full(count, upper, float)
+        data = np.asarray(matrix.data, float)
+        return cls(matrix.indptr.astype(np.int64), matrix.indices, data, *sides, width)
+
+    @classmethod
+    def stacked(cls, parts: Iterable["ConstraintMatrix"], width: int = 0) -> "ConstraintMatrix":
+        """All these rows in order, over as many variables as the widest has, or over ``width``."""
+        parts = list(parts) or [NO_ROWS]
+        return cls(
+            starts_of(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.columns for part in parts]),
+            np.concatenate([part.coefficients for part in parts]),
+            np.concatenate([part.lower for part in parts]),
+            np.concatenate([part.upper for part in parts]),
+            max(width, *(part.width for part in parts)),
+        )
 
     @property
     def size(self) -> int:
         """The number of rows."""
         return len(self.lower)
 
-    def take(self, rows: Array | slice) -> "Rows":
-        """Some of the rows."""
-        return Rows(self.columns[rows], self.coefficients[rows], self.lower[rows])
+    @property
+    def lengths(self) -> Array:
+        """The number of entries in each row."""
+        return self.starts[1:] - self.starts[:-1]
 
-    def plus(self, other: "Rows") -> "Rows":
-        """These rows, then others of the same width."""
-        return Rows(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+    @property
+    def row_of_entry(self) -> Array:
+        return np.arange(self.size).repeat(self.lengths)
 
-    def distinct(self) -> Array:
-        """The index of the first of each set of equal rows, in an order as good as random.
+    @property
+    def sides(self) -> tuple[Array, Array]:
+        return self.lower, self.upper
 
-        Rows are told apart by a hash. A collision loses a row, which can only weaken a bound.
-        """
-        mixed = (self.columns.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        mixed ^= mixed >> np.uint64(29)
-        mixed *= np.uint64(0xBF58476D1CE4E5B9)
-        mixed ^= mixed >> np.uint64(32)
-        hashes = np.einsum("ij,ij->i", mixed.view(np.int64), self.coefficients)
-        order = hashes.argsort()
-        changes = np.append(True, np.diff(hashes[order]) != 0)[: len(order)]
-        return np.minimum.reduceat(order, np.flatnonzero(changes))
+    @property
+    def arrays(self) -> tuple[Array, Array, Array, Array]:
+        """What a compiled kernel takes of rows that have no upper side."""
+        return self.starts, self.columns, self.coefficients, self.lower
 
-    def given(self, known: Array) -> "Rows":
-        """The rows that can still be broken once ``known`` (0, 1, or -1 for free) is put in."""
-        values = known[self.columns]
-        lower = self.lower - (self.coefficients * (values == 1)).sum(axis=1)
-        coefficients = self.coefficients * (values < 0)
-        breakable = np.minimum(coefficients, 0).sum(axis=1) < lower
-        return Rows(self.columns, coefficients, lower).take(breakable)
+    @cached_property
+    def matrix(self) -> Any:
+        """A as a SciPy CSR array of floats. It is a copy, since SciPy sorts entries in place."""
+        with clock.paused():
+            from scipy import sparse
+        entries = self.coefficients, self.columns, self.starts
+        return sparse.csr_array(entries, (self.size, self.width), float, copy=True)
+
+    def take(self, rows: Array | slice) -> "ConstraintMatrix":
+        """Some of the rows, by index, mask or slice."""
+        firsts = self.starts[:-1][rows]
+        lengths = self.starts[1:][rows] - firsts
+        starts = starts_of(lengths)
+        entries = (firsts - starts[:-1]).repeat(lengths) + np.arange(starts[-1])
+        terms = self.columns[entries], self.coefficients[entries]
+        return ConstraintMatrix(starts, *terms, self.lower[rows], self.upper[rows], self.width)
+
+    def renumbered(self, numbers: Array, width: int) -> "ConstraintMatrix":
+        """The rows over other variables, with ``numbers[c]`` in place of each column c."""
+        return ConstraintMatrix(
+            self.starts, numbers[self.columns], self.coefficients, *self.sides, width
+        )
+
+    def with_data(self, data: Array, lower: Array, upper: Array) -> "ConstraintMatrix":
+        """Rows of the same pattern with other coefficients and sides. Zeros are dropped."""
+        return replace(self, coefficients=data, lower=lower, upper=upper).without_zeros()
+
+    def without_zeros(self) -> "ConstraintMatrix":
+        kept = self.coefficients != 0
+        if kept.all():
+            return self
+        terms = self.columns[kept], self.coefficients[kept]
+        return ConstraintMatrix(starts_of(kept)[self.starts], *terms, *self.sides, self.width)
+
+    def per_row(self, reduction: np.ufunc, entries: Array, initial: float) -> Array:
+        """Reduce a number for each entry to one for each row, as by ``np.add``."""
+        result = np.full(self.size, initial, entries.dtype)
+        reduction.at(result, self.row_of_entry, entries)
+        return result
+
+    def hashes(self) -> Array:
+        """A 64-bit hash of each row of integers, whatever the order of its entries."""
+        mixed = self.columns.astype(np.uint64) + np.uint64(1)
+        for factor in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            mixed *= np.uint64(factor)
+            mixed ^= mixed >> np.uint64(31)
+        running = starts_of(mixed.view(np.int64) * self.coefficients)
+        hashes: Array = np.diff(running[self.starts]) + self.lower
+        return hashes
+
+
+def starts_of(lengths: Array) -> Array:
+    """Where runs of these lengths begin, and where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=starts[1:])
+    return starts
+
+
+NO_ROWS = ConstraintMatrix.of_table(np.zeros((0, 3), np.int32), np.int8(0), 0, 0)

@@ -12,8 +12,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from kemeny.mip.linear import ConstraintMatrix
-from kemeny.mip.linear_layout import VariableIndex
+from kemeny.mip.formulation import VariableIndex
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.problem.constraints import PrefixLimits
 from kemeny.utils.arrays import Array
 

@@ -11,7 +11,7 @@ from kemeny.definition import define
 from kemeny.dispatch import Plan
 from kemeny.mip.backends.pulp_solver import backend_of
 from kemeny.mip.export import require_model_file, write_model
-from kemeny.mip.program import require_textbook_size
+from kemeny.mip.formulation import require_textbook_size
 from kemeny.model.statement import Statement
 from kemeny.model.variables import Expression, OrderVariables
 from kemeny.options import SEARCH, SETTINGS, takes

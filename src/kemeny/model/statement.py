@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from kemeny.mip.linear import ConstraintMatrix
-from kemeny.mip.linear_ordering import OrderingModel
+from kemeny.mip.ordering_model import OrderingModel
 from kemeny.mip.requirement_rows import ordering_model
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.model.variables import Columns, OrderVariables, is_met, meaning_of, recounted
 from kemeny.problem.constraints import Constraints
 from kemeny.problem.costs import Costs
@@ -44,10 +44,10 @@ class Statement:
         model = ordering_model(
             problem, self.constraints, cutoffs=columns.cutoffs, user_count=len(columns.user)
         )
-        index = model.layout
+        index = model.index
         added = columns.rows([row for _, row in self.rows], index)
         rows = ConstraintMatrix.stacked([model.rows, added], index.width)
-        model = replace(model, rows=rows, own=columns.user_variables())
+        model = replace(model, rows=rows, user_variables=columns.user_variables())
         if self.objective is None:
             return model
         return replace(model, objective=columns.objective(self.objective, index))

@@ -9,10 +9,11 @@ import numpy as np
 import pulp
 from scipy import sparse
 
-from kemeny.mip.backends.floating_point import FEASIBILITY
-from kemeny.mip.linear import ConstraintMatrix, Variables
-from kemeny.mip.linear_layout import VariableIndex
-from kemeny.mip.linear_ordering import Objective
+from kemeny.mip.backends.numerics import FEASIBILITY
+from kemeny.mip.formulation import VariableIndex
+from kemeny.mip.ordering_model import Objective
+from kemeny.mip.program import Variables
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.text import listing
@@ -61,7 +62,7 @@ class Meaning(NamedTuple):
     def column(self, index: VariableIndex) -> int:
         """The variable's column in an ordering model."""
         if self.kind == "top":
-            return index.first_extra + index.size * index.lines.index(self.i) + self.j
+            return index.first_auxiliary + index.size * index.cutoffs.index(self.i) + self.j
         return int(index.ahead(self.i, self.j) if self.kind == "x" else index.tied(self.i, self.j))
 
     def value(self, ranks: Array) -> int:
@@ -158,7 +159,7 @@ class Columns:
         lower = [-np.inf if row.getLb() is None else row.getLb() for row in constraints]
         upper = [np.inf if row.getUb() is None else row.getUb() for row in constraints]
         matrix = self._matrix(constraints, index)
-        return ConstraintMatrix(matrix, np.array(lower, float), np.array(upper, float))
+        return ConstraintMatrix.from_matrix(matrix, lower, upper)
 
     def objective(self, expression: Any, index: VariableIndex) -> Objective:
         """A PuLP expression as an objective."""
@@ -177,7 +178,7 @@ class Columns:
     def _column(self, variable: Any, index: VariableIndex) -> int:
         if (meaning := meaning_of(variable)) is not None:
             return meaning.column(index)
-        return index.first_own + self._user_numbers[id(variable)]
+        return index.first_user + self._user_numbers[id(variable)]
 
 
 def recounted(expression: Any) -> float:

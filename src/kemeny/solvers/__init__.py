@@ -1,6 +1,6 @@
 """The protocol that every method follows, and the built-in methods' options."""
 
-from kemeny.mip.backends.options import BackendOptions
+from kemeny.mip.backends import BackendOptions
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution
 from kemeny.solvers.ants import AntOptions

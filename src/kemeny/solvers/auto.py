@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kemeny.mip.incumbent import Incumbent
-from kemeny.mip.recording import Recorder
 from kemeny.problem.problem import Problem
 from kemeny.problem.reductions import Twins, joined, split
 from kemeny.problem.run import Run, Solution
@@ -19,6 +17,9 @@ from kemeny.utils import clock
 from kemeny.utils.arrays import dense_ranks
 from kemeny.utils.parallel import together
 
+if TYPE_CHECKING:
+    from kemeny.mip.recording import Recorder
+
 _FEWEST_FOR_THREADS = 1_000
 # Twins are looked for in components of this size, and contracted if that leaves so many items at
 # most: the sums of costs need wider integers, and so more memory.
@@ -27,14 +28,14 @@ _MOST_CHAINS = 6_000
 _ALONE = np.ones(1, np.int64)
 
 
-def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Solution:
+def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solution:
     """Solve each strongly connected component by the lightest means that proves it.
 
     With a ``recorder``, every bound comes from duals, and the recorder hears them all.
     """
     problem = problem.dense()
     if problem.tiers is not None:
-        from kemeny.mip.backends.levels import solve_in_levels
+        from kemeny.mip.levels import solve_in_levels
 
         return solve_in_levels(problem, run)
     # Splitting takes a quarter of the time of setting up a search, and may leave nothing to search.
@@ -47,7 +48,7 @@ def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Soluti
         recorder.components(groups)
     progress = Progress(problem, run, sum(len(group) > 1 for group in groups))
     ranks = [_ALONE] * len(groups)
-    incumbents: dict[int, Incumbent] = {}
+    components = {}
     contractions: dict[int, Twins] = {}
     for index, group in enumerate(groups):
         if len(group) == 1:
@@ -69,20 +70,15 @@ def auto(problem: Problem, run: Run, recorder: Recorder | None = None) -> Soluti
             ranks[index] = dense_ranks(first_guess(part, own))
             report(part.cost(ranks[index]), part.pair_bound)
         else:
-            incumbents[index] = Incumbent(part, own, rounded=problem.rounded)
+            with clock.paused():
+                from kemeny.solvers.components import Component, solve_components
 
-    if incumbents:
-        with clock.paused():
-            from kemeny.solvers.components import Component, solve_components
+            components[index] = Component.started(group, part, own, rounded=problem.rounded)
 
-        solve_components(
-            [Component(groups[at], one, progress[at]) for at, one in incumbents.items()],
-            run,
-            progress.log,
-            recorder,
-        )
-    for index, incumbent in incumbents.items():
-        ranks[index] = incumbent.ranks
+    if components:
+        solve_components(components, run, progress, recorder)
+    for index, component in components.items():
+        ranks[index] = component.incumbent.ranks
     for index, twins in contractions.items():
         ranks[index] = twins.expanded(ranks[index])
     progress.log(last=True)

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from kemeny.mip.cycle_packing import packing_bound
+from kemeny.mip.cycle_separation import CycleSeparator
 from kemeny.mip.fixing import fix_by_reduced_cost
 from kemeny.mip.formulation import Formulation
 from kemeny.mip.incumbent import Incumbent
 from kemeny.mip.recording import Recorder
 from kemeny.mip.root_node import RootNode
+from kemeny.mip.separation import Separator, TriangleSeparator
 from kemeny.mip.tree_search import End, record_root, search_tree
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
 from kemeny.solvers import subsets
 from kemeny.solvers.local_search.improvement import improve
-from kemeny.solvers.progress import Figures
+from kemeny.solvers.local_search.search import LocalSearch
+from kemeny.solvers.progress import Figures, Progress
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 
@@ -23,43 +27,79 @@ _MOST_RELAXED_ITEMS = 4_000
 _MOST_RELAXED_ARCS = 4_000_000
 # Most small problems are proved within so many rounds. For the others the subsets are quicker.
 _ROUNDS_BEFORE_SUBSETS = 6
+# Cycles are quicker than triangles once this share of the pairs is free.
+_FREE_SHARE = 0.35
+# CP-SAT gets the rows that fixing leaves open at once, if they are no more than this.
+_MOST_OPEN_ROWS = 50_000
 
 
 @dataclass(frozen=True)
 class Component:
-    """Some of the problem's items, and the search for their best ranking."""
+    """Some of a problem's items, their own problem, and the search for their best ranking."""
 
     items: Array
+    problem: Problem
+    local_search: LocalSearch
     incumbent: Incumbent
-    figures: Figures
+
+    @classmethod
+    def started(cls, items: Array, problem: Problem, run: Run, *, rounded: bool) -> "Component":
+        """The component with a local optimum as its incumbent, and the pair bound."""
+        local_search, rng = LocalSearch(problem), run.new_rng()
+        # On tens of thousands of items one descent could use up the time that the bound needs.
+        first = local_search.start(
+            rng, run.share(0.4) if problem.size > _MOST_RELAXED_ITEMS else run
+        )
+        incumbent = Incumbent(
+            local_search, *first, problem.pair_bound, run, rounded=rounded, rng=rng
+        )
+        return cls(items, problem, local_search, incumbent)
+
+    def root_node(self, weak: bool | None = None) -> tuple[RootNode, Formulation]:
+        """A root node, and its formulation, which numbers the items in the incumbent's order."""
+        order = self.incumbent.ranks.argsort(kind="stable")
+        formulation = Formulation(self.problem.among(order), weak)
+        separator: Separator
+        if formulation.weak or formulation.problem.free_share < _FREE_SHARE:
+            separator = TriangleSeparator(formulation, self.incumbent.ranks[order])
+        else:
+            separator = CycleSeparator(formulation)
+        return RootNode(formulation, separator, self.incumbent, order.argsort()), formulation
 
 
 def solve_components(
-    components: list[Component], run: Run, log: Callable[[], None], recorder: Recorder | None
+    components: dict[int, Component], run: Run, progress: Progress, recorder: Recorder | None
 ) -> None:
-    """Small components first, each within its share, so that a hard one starves none."""
-    components = sorted(components, key=lambda one: len(one.items))
-    while waiting := [one for one in components if not one.incumbent.proved]:
-        items_left = sum(len(one.items) for one in waiting)
-        for component in waiting:
+    """Solve the small components first, each in its share of the time, so that none is starved.
+
+    They are keyed by their numbers in ``progress``.
+    """
+    by_size = sorted(components.items(), key=lambda entry: len(entry[1].items))
+    while waiting := [(number, one) for number, one in by_size if not one.incumbent.proved]:
+        items_left = sum(len(one.items) for _, one in waiting)
+        for number, component in waiting:
             if run.expired():
                 return
-            _solve(component, run.share(len(component.items) / items_left), log, recorder)
+            share = run.share(len(component.items) / items_left)
+            _solve(component, share, progress[number], progress.log, recorder)
             items_left -= len(component.items)
 
 
 def _solve(
-    component: Component, run: Run, log: Callable[[], None], recorder: Recorder | None
+    component: Component,
+    run: Run,
+    figures: Figures,
+    log: Callable[[], None],
+    recorder: Recorder | None,
 ) -> None:
-    incumbent = component.incumbent
-    problem = incumbent.problem
+    problem, incumbent = component.problem, component.incumbent
     if _relaxation_fits(problem):
-        _branch_and_cut(component, run, log, recorder)
+        _branch_and_cut(component, run, figures, log, recorder)
     elif recorder is None:
         bound = packing_bound(problem, incumbent.ranks.argsort(kind="stable"), run.share(0.6))
         incumbent.raise_bound(Formulation(problem).round_up(bound))
     if not incumbent.proved:
-        for ranks, cost in improve(incumbent.local_search, incumbent.ranks, incumbent.rng, run):
+        for ranks, cost in improve(component.local_search, incumbent.ranks, incumbent.rng, run):
             incumbent.offer(ranks, cost)
             if incumbent.proved:
                 return
@@ -73,12 +113,16 @@ def _relaxation_fits(problem: Problem) -> bool:
 
 
 def _branch_and_cut(
-    component: Component, run: Run, log: Callable[[], None], recorder: Recorder | None
+    component: Component,
+    run: Run,
+    figures: Figures,
+    log: Callable[[], None],
+    recorder: Recorder | None,
 ) -> None:
-    incumbent, figures = component.incumbent, component.figures
-    problem, root = incumbent.problem, RootNode(incumbent)
+    problem, incumbent = component.problem, component.incumbent
+    root, formulation = component.root_node()
     if recorder is not None:
-        root.relaxation.tree = recorder.tree(component.items[root.order], root.model)
+        root.relaxation.recorder = recorder.tree(component.items[root.place.argsort()], formulation)
 
     def count(nodes: int = 0) -> None:
         figures.rows = max(figures.rows, root.relaxation.row_count)
@@ -101,21 +145,27 @@ def _branch_and_cut(
         return
     if figures.root_bound is None:
         figures.root_bound = figures.bound
-    if search_tree(root, run, count) is End.STALLED and recorder is None:
-        _finish_in_integers(root, run)
+    end = search_tree(root, run, count, partial(improve, component.local_search))
+    if end is End.STALLED and recorder is None:
+        _finish_in_integers(root, formulation, run)
 
 
-def _finish_in_integers(root: RootNode, run: Run) -> None:
+def _finish_in_integers(root: RootNode, formulation: Formulation, run: Run) -> None:
     """Hand the free pairs to CP-SAT, where floating-point duals cannot resolve the last units."""
     with clock.paused():
-        from kemeny.mip.backends import cpsat
-        from kemeny.mip.backends.row_generation import close_gap
+        from kemeny.mip.backends import Backend
+        from kemeny.mip.row_generation import RestrictedProgram, generate_rows
 
-    incumbent = root.incumbent
-    fixed = fix_by_reduced_cost(root.relaxation, incumbent.cutoff - 1)
+    incumbent, cutoff = root.incumbent, root.incumbent.cutoff
+    fixed = fix_by_reduced_cost(formulation, root.relaxation, cutoff - 1)
     if fixed.contradictory:
-        incumbent.raise_bound(incumbent.cutoff)
-    else:
-        close_gap(
-            cpsat.solve_program, root.model, incumbent, replace(run, log=None), root.order, fixed
-        )
+        incumbent.raise_bound(cutoff)
+        return
+    restricted = RestrictedProgram(formulation, incumbent.ranks[root.place.argsort()])
+    if (rows := fixed.open_rows(formulation, _MOST_OPEN_ROWS)) is not None:
+        restricted.add(rows)
+    # A pair that is in no row takes its cheapest option, so only the others need fixing.
+    columns, cheapest = formulation.columns(), restricted.point().ahead.ravel() > 0
+    restricted.add(fixed.fixing_rows(columns[fixed.known()[columns] != cheapest[columns]]))
+    quiet = replace(run, log=None)
+    generate_rows(restricted, Backend("cpsat"), incumbent, quiet, place=root.place, excluded=cutoff)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kemeny.mip.backends import options
+from kemeny.mip import backends
 from kemeny.problem.run import Solver
 from kemeny.solvers import (
     ants,
@@ -72,9 +72,9 @@ def _backend(library: str, tiers: bool = False) -> Method:
         None,
         f"The integer program on {library}",
         exact=True,
-        options=options.BackendOptions,
+        options=backends.BackendOptions,
         tiers=tiers,
-        most_items=options.MOST_ITEMS,
+        most_items=backends.MOST_ITEMS,
         rows=True,
         by_strength=True,
         logs=True,

@@ -3,7 +3,7 @@ import pytest
 
 import kemeny
 from kemeny import generate
-from kemeny.mip.general.incumbent import Best
+from kemeny.mip.incumbent import Incumbent
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
 from kemeny.solvers.constrained import diagram, enumeration
@@ -32,7 +32,7 @@ def searches(monkeypatch):
     """Each enumeration, at any size and with no local search to hand it the optimum."""
     made, search = [], enumeration.WorstEnumeration.search
     monkeypatch.setattr(enumeration, "_FEWEST_ITEMS", 0)
-    monkeypatch.setattr(Best, "offer_near", lambda *arguments: None)
+    monkeypatch.setattr(Incumbent, "round_and_descend", lambda *arguments: None)
     monkeypatch.setattr(
         enumeration.WorstEnumeration,
         "search",

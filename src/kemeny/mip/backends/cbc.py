@@ -6,23 +6,28 @@ must be ended from outside.
 
 import functools
 import math
+import platform
 import re
 import subprocess
+import sys
+import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pulp
 
-from kemeny.mip.backends.floating_point import in_floating_point
-from kemeny.mip.backends.outcome import Outcome
-from kemeny.mip.backends.scratch import scratch_folder
-from kemeny.mip.backends.watchdog import with_watchdog
-from kemeny.mip.linear import Mip
-from kemeny.mip.linear_files import mps_text
+from kemeny.mip.backends import Outcome, with_watchdog
+from kemeny.mip.backends.numerics import in_floating_point
+from kemeny.mip.file_formats import mps_text
+from kemeny.mip.program import Program
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, SolverError
+from kemeny.utils.parallel import cores
+from kemeny.utils.processes import Child, scratch_folder
+from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing, printable
 
 # Parameters of the search, its limits and its log. Tolerances and cutoffs are not among them.
@@ -58,23 +63,26 @@ def is_sound(name: str) -> bool:
     return _SOUND.fullmatch(name) is not None
 
 
-def solve(mip: Mip, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
+def solve(program: Program, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
     """One call of CBC."""
+    if float(params.get("logLevel", 1)) < 1:
+        # Only the log says that a search ended within an allowed gap, so it is kept but not shown.
+        run, params = replace(run, log=None), params | {"logLevel": 1}
     try:
-        return in_floating_point(functools.partial(_solve, run=run, params=params), mip, hint)
+        return in_floating_point(functools.partial(_solve, run=run, params=params), program, hint)
     except OSError as error:
-        raise SolverError(f"CBC could not be run: {error}.") from None
+        raise SolverError(f"CBC's files could not be written or read: {error}.") from None
 
 
-def _solve(mip: Mip, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
-    names = [f"v{index}" for index in range(len(mip.costs))]
-    with scratch_folder() as (folder, guard):
+def _solve(program: Program, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
+    names = [f"v{index}" for index in range(len(program.costs))]
+    with scratch_folder() as folder:
         with (folder / "model.mps").open("w") as file:
-            for text in mps_text(mip, names):
+            for text in mps_text(program, names):
                 if run.expired():
                     return Outcome()
                 file.write(text)
-        settings = {
+        settings: dict[str, Any] = {
             # CBC's own limit comes a little early, so that it has time to write what it has.
             "seconds": f"{min(0.9 * run.remaining(), 1e9):.3f}",
             "timeMode": "elapsed",
@@ -87,29 +95,39 @@ def _solve(mip: Mip, hint: Array | None, run: Run, params: dict[str, Any]) -> Ou
             (folder / "start").write_text("Stopped on time - objective value 0\n" + "".join(lines))
             settings["mipstart"] = "start"
         flags = [w for name, value in (settings | params).items() for w in (f"-{name}", str(value))]
+        began = time.monotonic()
         with _started(["model.mps", *flags, "-solve", "-solution", "answer"], folder) as process:
-            guard(process.pid)
-            log = with_watchdog(lambda: _read_log(process, run), process.kill, run)
+            log = with_watchdog(lambda: _read_log(process, run), process.end, run)
+            process.wait()
+        # The user may have CBC count the processor time of several threads.
+        threads = cores() if "timeMode" in params else 1
+        in_time = threads * (time.monotonic() - began) < float((settings | params)["seconds"])
         if process.returncode == 0 and (folder / "answer").exists():
-            return _outcome((folder / "answer").read_text(), log, len(names))
+            return _outcome((folder / "answer").read_text(), log, len(names), in_time=in_time)
     if run.expired():
         return Outcome()
     raise SolverError(f"CBC failed with exit code {process.returncode}: {log[-300:]}")
 
 
-def _started(arguments: list[str], folder: Path | None = None) -> subprocess.Popen[str]:
-    return subprocess.Popen(
-        [pulp.PULP_CBC_CMD.pulp_cbc_path, *arguments],
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    )
+def _started(arguments: list[str], folder: Path | None = None) -> Child:
+    try:
+        return Child(
+            [pulp.PULP_CBC_CMD.pulp_cbc_path, *arguments],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+    except OSError as error:
+        cause = f"CBC cannot start on this machine: {error.strerror or error}."
+        if (sys.platform, platform.machine()) == ("darwin", "arm64"):
+            cause += " PuLP's CBC for macOS is built for Intel processors, and needs Rosetta 2."
+        raise SolverError(f"{cause} {spell(method='highs')} needs nothing installed.") from None
 
 
-def _read_log(process: subprocess.Popen[str], run: Run) -> str:
+def _read_log(process: Child, run: Run) -> str:
     lines = []
     for line in process.stdout or ():
         lines.append(line)
@@ -118,7 +136,8 @@ def _read_log(process: subprocess.Popen[str], run: Run) -> str:
     return "".join(lines)
 
 
-def _outcome(answer: str, log: str, count: int) -> Outcome:
+def _outcome(answer: str, log: str, count: int, *, in_time: bool) -> Outcome:
+    """The outcome that CBC's solution file and its log state."""
     verdict = answer.partition("\n")[0]
     values = np.zeros(count)
     for index, value in re.findall(r"\bv(\d+)\s+(\S+)", answer):
@@ -127,8 +146,7 @@ def _outcome(answer: str, log: str, count: int) -> Outcome:
     counted = None if nodes is None else int(nodes)
     if verdict.startswith(("Infeasible", "Integer infeasible")):
         # CBC says this too when its time ends during preprocessing.
-        cut_short = "Pre-processing says infeasible" in log and _ran_out_of_time(log)
-        return Outcome(bound=-math.inf if cut_short else math.inf, nodes=counted)
+        return Outcome(bound=math.inf if in_time else -math.inf, nodes=counted)
     if verdict.startswith("Optimal - ") and "integer gap" not in log:
         value = float(verdict.split()[-1])
         root = _last(r"At root node, .* to (\S+) in", log) if nodes else value
@@ -140,12 +158,6 @@ def _outcome(answer: str, log: str, count: int) -> Outcome:
     return Outcome(values if solved else None, bound, nodes=counted)
 
 
-def _ran_out_of_time(log: str) -> bool:
-    limit = _last(r"^seconds was changed from \S+ to (\S+)", log)
-    spent = _last(r"^Total time.*Wallclock seconds\):\s+(\S+)", log)
-    return limit is None or spent is None or spent + 0.01 >= limit
-
-
 def _last(pattern: str, log: str) -> float | None:
     found = re.findall(pattern, log, re.MULTILINE)
     return float(found[-1]) if found else None
@@ -153,7 +165,7 @@ def _last(pattern: str, log: str) -> float | None:
 
 def _reply(*arguments: str) -> str:
     with _started([*arguments, "-quit"]) as process:
-        return process.communicate()[0]
+        return str(process.communicate()[0])
 
 
 @functools.cache

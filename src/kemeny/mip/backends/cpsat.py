@@ -5,12 +5,12 @@ import math
 import re
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from kemeny.mip.backends.outcome import Outcome
-from kemeny.mip.backends.watchdog import with_watchdog
+from kemeny.mip.backends import Outcome, with_watchdog
+from kemeny.mip.backends.numerics import on_grid
 from kemeny.mip.program import Program
 from kemeny.problem.run import Run
 from kemeny.utils import clock
@@ -18,11 +18,9 @@ from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, SolverError
 from kemeny.utils.text import listing
 
-if TYPE_CHECKING:
-    from kemeny.mip.linear import Mip
-
 # These fix variables, give up exact reasons, or hold further parameters.
 _UNSOUND = re.compile(r"fix_variables|use_exact_lp_reason|subsolver_params|debug_|mip_")
+_INFINITY = 2**61
 
 
 def library() -> Any:
@@ -41,30 +39,32 @@ def library() -> Any:
     return cp_model
 
 
-def build(program: Program, run: Run) -> tuple[Any, list[Any]]:
-    """A model with the program's rows, unless time runs out, and its variables."""
-    model = library().CpModel()
-    v = [model.new_bool_var("") for _ in program.costs]
-    for pair in program.pairs.tolist():
-        model.add_exactly_one(v[index] for index in pair)
-    for row, (variables, coefficients, lower) in enumerate(program.inequalities()):
-        _add_row(model, variables, coefficients, lower, len(variables))
-        if row % 1000 == 0 and run.expired():
+def build(program: Program, run: Run) -> Any:
+    """The variables and rows of a program in integers. Rows are missing if time ran out."""
+    model, rows, (lower, upper, _) = library().CpModel(), program.rows, program.variables
+    for domain in zip(_whole(lower), _whole(upper), strict=True):
+        model.proto.variables.add().domain.extend(domain)
+    for first in range(0, rows.size, 1_000):
+        if run.expired():
             break
-    return model, v
+        part = rows.take(slice(first, first + 1_000))
+        starts, columns, coefficients = map(_whole, part.arrays[:3])
+        sides = (_whole(side.clip(-_INFINITY, _INFINITY)) for side in part.sides)
+        for row, domain in enumerate(zip(*sides, strict=True)):
+            linear = model.proto.constraints.add().linear
+            linear.vars.extend(columns[starts[row] : starts[row + 1]])
+            linear.coeffs.extend(coefficients[starts[row] : starts[row + 1]])
+            linear.domain.extend(domain)
+    return model
 
 
-def weighted_sum(variables: list[Any], coefficients: Array) -> Any:
-    """The linear expression with these coefficients."""
-    return library().LinearExpr.weighted_sum(variables, coefficients.tolist())
-
-
-def solve_program(program: Program, hint: Array, run: Run) -> Outcome:
-    """Solve a program of transitivity rows, for the default method."""
-    model, v = build(program, run)
-    model.minimize(weighted_sum(v, program.costs))
-    _add_hint(model, hint)
-    return search(model, run)
+def set_objective(model: Any, costs: Array, hint: Array | None) -> None:
+    """Give the model's first variables these integer costs, and these values as a warm start."""
+    model.proto.objective.vars.extend(range(len(costs)))
+    model.proto.objective.coeffs.extend(_whole(costs))
+    if hint is not None:
+        model.proto.solution_hint.vars.extend(range(len(hint)))
+        model.proto.solution_hint.values.extend(_whole(hint))
 
 
 def checked(name: str, value: str) -> tuple[str, Any]:
@@ -93,35 +93,22 @@ def is_sound(name: str) -> bool:
     return _UNSOUND.match(name) is None
 
 
-def solve(mip: "Mip", hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
+def solve(program: Program, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
     """One call of CP-SAT."""
-    from kemeny.mip.backends.integer_grid import on_grid
-
-    grid, model = on_grid(mip), library().CpModel()
-    rows, (lower, upper, _) = grid.mip.rows, grid.mip.variables
-    if (rows.lower > rows.upper).any() or (lower > upper).any():
+    grid = on_grid(program)
+    whole = grid.program
+    if any((part.lower > part.upper).any() for part in (whole.rows, whole.variables)):
         return Outcome(bound=math.inf)
-    for domain in zip(_whole(lower), _whole(upper), strict=True):
-        model.proto.variables.add().domain.extend(domain)
-    starts, columns, data = map(_whole, (rows.matrix.indptr, rows.matrix.indices, rows.matrix.data))
-    for row, sides in enumerate(zip(_whole(rows.lower), _whole(rows.upper), strict=True)):
-        entries = slice(starts[row], starts[row + 1])
-        _add_row(model, columns[entries], data[entries], *sides)
-        if row % 1000 == 0 and run.expired():
-            return Outcome()
-    objective = model.proto.objective
-    objective.vars.extend(range(len(lower)))
-    objective.coeffs.extend(_whole(grid.mip.costs))
-    objective.offset, objective.scaling_factor = float(grid.mip.offset), 1 / grid.scale
-    if hint is not None:
-        _add_hint(model, np.rint(hint / grid.units))
+    model = build(whole, run)
+    set_objective(model, whole.costs, None if hint is None else np.rint(hint / grid.units))
+    model.proto.objective.offset = float(whole.offset)
+    model.proto.objective.scaling_factor = 1 / grid.scale
     outcome = search(model, run, params=params)
-    return replace(
-        outcome,
-        values=None if outcome.values is None else outcome.values * grid.units,
-        bound=(outcome.bound - grid.error) / grid.scale,
-        rounded=not mip.whole,
-    )
+    if not grid.exact:
+        outcome = replace(outcome, bound=(outcome.bound - grid.error) / grid.scale, rounded=True)
+    if outcome.values is None:
+        return outcome
+    return replace(outcome, values=outcome.values * grid.units)
 
 
 def search(
@@ -158,7 +145,8 @@ def search(
     response = solver.response_proto
     if status == cp_model.MODEL_INVALID:
         if reason := model.validate():
-            raise SolverError(f"CP-SAT refused the model: {reason}")
+            # After its first colon, the reason quotes the model.
+            raise SolverError(f"CP-SAT refused the model: {reason.partition(':')[0]}.")
         raise KemenyError(f"CP-SAT refused its parameters: {response.solution_info}")
     nodes = response.num_branches
     if status == cp_model.INFEASIBLE:
@@ -166,19 +154,11 @@ def search(
     if status == cp_model.UNKNOWN:
         return Outcome(nodes=nodes)
     values, bound = np.array(list(response.solution)), response.inner_objective_lower_bound
-    return Outcome(values, bound, finished=status == cp_model.OPTIMAL, nodes=nodes)
-
-
-def _add_row(model: Any, variables: list[int], coefficients: list[int], *sides: int) -> None:
-    linear = model.proto.constraints.add().linear
-    linear.vars.extend(variables)
-    linear.coeffs.extend(coefficients)
-    linear.domain.extend(sides)
-
-
-def _add_hint(model: Any, hint: Array) -> None:
-    model.proto.solution_hint.vars.extend(range(len(hint)))
-    model.proto.solution_hint.values.extend(_whole(hint))
+    # With an allowed gap, the status is "optimal" before the bound has met the solution.
+    finished = (
+        status == cp_model.OPTIMAL and response.best_objective_bound >= response.objective_value
+    )
+    return Outcome(values, bound, finished=finished, nodes=nodes)
 
 
 def _whole(values: Array) -> list[int]:

@@ -1,210 +1,173 @@
-"""GLOP, HiGHS and SCIP, through OR-Tools' MathOpt in a process of their own.
+"""HiGHS, SCIP and GLOP, through OR-Tools' MathOpt in a worker process.
 
-MathOpt cannot interrupt HiGHS, and SCIP is deaf during an LP, so only a process that can be ended
-keeps the time limit and Ctrl-C. It also keeps OR-Tools apart from ``highspy``, with which it
-cannot share a process. An idle server is kept for the next call.
+MathOpt cannot interrupt HiGHS, nor SCIP during an LP, so only a process that can be killed keeps
+the time limit and Ctrl-C. It also keeps OR-Tools apart from ``highspy``, with which it cannot
+share a process.
 """
 
-import atexit
 import math
-import os
-import pickle
-import subprocess
-import sys
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from kemeny.mip.backends.floating_point import in_floating_point
-from kemeny.mip.backends.outcome import Outcome
-from kemeny.mip.backends.watchdog import POLL_SECONDS, with_watchdog
-from kemeny.mip.linear import ConstraintMatrix, Mip, Variables
+from kemeny.mip.backends import Outcome, mathopt_worker
+from kemeny.mip.backends.mathopt_worker import Message
+from kemeny.mip.backends.numerics import in_floating_point
+from kemeny.mip.program import Program, Variables
+from kemeny.mip.rows import NO_ROWS
 from kemeny.problem.run import Run
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
-from kemeny.utils.errors import SolverError
+from kemeny.utils.errors import KemenyError, SolverError
+from kemeny.utils.processes import Worker, WorkerEnded, worker
+from kemeny.utils.text import listing
 
-Message = dict[str, Any]
-
-# How long a solver that was asked to stop has, to hand over its best.
-_GRACE_SECONDS = 0.3
 _NAMES = {"GLOP": "GLOP", "GSCIP": "SCIP", "HIGHS": "HiGHS"}
-# By the id of the process that started them, since a forked one must not use its parent's.
-_idle: dict[int, list["Server"]] = {}
-
-
-class Server:
-    """A running mathopt_server.py."""
-
-    def __init__(self) -> None:
-        self.reusable = True
-        self._process: Any = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("mathopt_server.py"))],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            start_new_session=True,
-        )
-        if self._receive() is None:
-            self.close()
-            raise SolverError("OR-Tools could not be started.")
-
-    @property
-    def alive(self) -> bool:
-        """Whether it can take a request."""
-        return self._process.poll() is None
-
-    def solve(
-        self,
-        solver: str,
-        mip: Mip,
-        parameters: Message,
-        run: Run,
-        hint: Array | None = None,
-        known: tuple[int, int] = (0, 0),
-    ) -> Message:
-        """The server's answer; empty if it had to be ended.
-
-        ``known`` is how many of the rows and columns it already has, from the last call.
-        """
-        matrix = mip.rows.matrix.sorted_indices()
-        # The solver's own limit comes a little early, so that it has time to answer.
-        seconds = min(0.97 * run.remaining(), 1e9)
-        request = {
-            "solver": solver,
-            "costs": mip.costs,
-            "variables": tuple(mip.variables),
-            "sides": (mip.rows.lower, mip.rows.upper),
-            "entries": (mip.rows.row_of_entry, matrix.indices, matrix.data),
-            "parameters": {"time_limit": f"{seconds:.3f}s"} | parameters,
-            "hint": hint,
-            "known": known,
-            "log": run.log is not None,
-        }
-        self._send(request)
-        stops = 0
-
-        def stop() -> None:
-            nonlocal stops
-            stops += 1
-            if stops == 1:
-                self._send({"stop": True})
-            elif stops * POLL_SECONDS > _GRACE_SECONDS:
-                self.reusable = False
-                self._process.kill()
-
-        answer = with_watchdog(lambda: self._answer(run), stop, run)
-        if answer is None and not stops:
-            raise SolverError(f"{_NAMES[solver]} ended without an answer; it may lack memory.")
-        return answer or {}
-
-    def close(self) -> None:
-        """End the process."""
-        with suppress(OSError), self._process:
-            self._process.kill()
-
-    def _answer(self, run: Run) -> Message | None:
-        while (message := self._receive()) is not None and "log" in message:
-            for line in message["log"]:
-                assert run.log is not None
-                run.log(line)
-        return message
-
-    def _send(self, message: Message) -> None:
-        with suppress(OSError):  # a server that has died is noticed when it does not answer
-            pickle.dump(message, self._process.stdin)
-            self._process.stdin.flush()
-
-    def _receive(self) -> Message | None:
-        try:
-            message: Message = pickle.load(self._process.stdout)
-        except (EOFError, pickle.UnpicklingError):
-            return None
-        return message
 
 
 @contextmanager
-def server(*, fresh: bool = False) -> Iterator[Server]:
-    """A server for this thread alone. A ``fresh`` one is used for nothing else."""
-    idle, chosen = _idle.setdefault(os.getpid(), []), None
-    with suppress(IndexError):
-        chosen = None if fresh else idle.pop()
-    if chosen is None or not chosen.alive:
-        with clock.paused():
-            chosen = Server()
+def started_worker(*, reuse: bool = True) -> Iterator[Worker]:
+    """A worker that has loaded OR-Tools. The clock is paused for that."""
+    with worker("mathopt", reuse=reuse, quiet=True) as started:
+        try:
+            with clock.paused():
+                started.call(mathopt_worker.load)
+        except (ImportError, WorkerEnded) as error:
+            raise SolverError(f"OR-Tools could not be started: {error}") from None
+        yield started
+
+
+def call(
+    started: Worker,
+    solver: str,
+    program: Program,
+    parameters: Message,
+    run: Run,
+    hint: Array | None = None,
+    known: tuple[int, int] = (0, 0),
+) -> Message:
+    """The solver's answer; empty if the worker had to be killed.
+
+    ``known`` is how many of the rows and columns the worker already has, from its last call.
+    """
+    # The solver's own limit comes a little early, so that it has time to answer.
+    parameters = {"time_limit": f"{min(0.97 * run.remaining(), 1e9):.3f}s"} | parameters
+    first_row, first_column = known
+    variables = Variables(*(part[first_column:] for part in program.variables))
+    new = Program(
+        program.costs[first_column:], variables, program.rows.take(slice(first_row, None))
+    )
+    request = solver, new, known, parameters, hint, run.log is not None
     try:
-        yield chosen
-    except BaseException:
-        chosen.close()
-        raise
-    if chosen.reusable and not fresh:
-        idle.append(chosen)
-    else:
-        chosen.close()
+        return started.call(mathopt_worker.solve, *request, expired=run.expired, hear=run.log)
+    except WorkerEnded as ended:
+        if ended.overdue:
+            return {}
+        raise SolverError(
+            f"{_NAMES[solver]} ended without an answer; it may lack memory."
+        ) from None
 
 
-@atexit.register
-def _close_idle() -> None:
-    for one in _idle.pop(os.getpid(), ()):
-        one.close()
+@dataclass(frozen=True)
+class _MathOptSolver:
+    """A `Library` for one of MathOpt's MIP solvers.
 
+    Attributes
+    ----------
+    tables
+        MathOpt keeps the solver's parameters in a table for each type.
+    unsound
+        Matches the parameters that can make a bound false.
+    defaults
+        Parameters that are always set, each with its table.
+    """
 
-def solve_mip(
-    solver: str, mip: Mip, hint: Array | None, run: Run, own: Message, *, fresh: bool = False
-) -> Outcome:
-    """One call of HiGHS or SCIP, with ``own`` among MathOpt's parameters."""
+    solver: str
+    tables: dict[str, type]
+    unsound: str
+    example: str
+    defaults: dict[str, tuple[str, Any]] = field(default_factory=dict)
 
-    def solve(mip: Mip, hint: Array | None) -> Outcome:
+    def checked(self, name: str, value: str) -> tuple[str, Any]:
+        """The name, and the value with its table, which is found by trying each."""
+        trial = Program(np.ones(1), Variables.binary(1), NO_ROWS)
+        with self._worker({name: value}) as started:
+            for table, kind in self.tables.items():
+                try:
+                    truth = {"true": True, "false": False}
+                    entry = table, truth[value.lower()] if kind is bool else kind(value)
+                except (KeyError, ValueError):
+                    continue
+                if "error" not in call(
+                    started, self.solver, trial, self._tabled({name: entry}), Run()
+                ):
+                    return name, entry
+        raise KemenyError(
+            f"{_NAMES[self.solver]} has no parameter {listing([name])} that can be "
+            f"{listing([value])}. Its names look like {self.example}."
+        )
+
+    def is_sound(self, name: str) -> bool:
+        return re.match(self.unsound, name) is None
+
+    def solve(self, program: Program, hint: Array | None, run: Run, params: Message) -> Outcome:
         # The default gaps would call a near miss optimal.
         gaps = {"relative_gap_tolerance": 0, "absolute_gap_tolerance": 0}
-        parameters = gaps | {"random_seed": run.seed % 2**31} | own
-        with server(fresh=fresh) as running:
-            answer = running.solve(solver, mip, parameters, run, hint)
-        if "error" in answer and not run.expired():
-            raise SolverError(f"{_NAMES[solver]} failed: {answer['error']}")
-        reason, nodes = answer.get("reason"), answer.get("nodes")
-        # No program that gets here is unbounded.
-        if reason in ("INFEASIBLE", "INFEASIBLE_OR_UNBOUNDED"):
-            return Outcome(bound=math.inf, nodes=nodes)
-        if reason not in ("OPTIMAL", "FEASIBLE", "NO_SOLUTION_FOUND"):
-            return Outcome(answer.get("values"), nodes=nodes)
-        bound = answer["bound"] if answer["bound"] < math.inf else -math.inf
-        root = bound if answer["nodes"] <= 1 else answer["root_bound"]
-        root = None if root is None else min(root, bound)
-        finished = reason == "OPTIMAL"
-        return Outcome(answer.get("values"), bound, finished=finished, nodes=nodes, root_bound=root)
+        parameters = gaps | {"random_seed": run.seed % 2**31} | self._tabled(params)
 
-    return in_floating_point(solve, mip, hint)
+        def solve(program: Program, hint: Array | None) -> Outcome:
+            with self._worker(params) as started:
+                answer = call(started, self.solver, program, parameters, run, hint)
+            if "error" in answer and not run.expired():
+                raise SolverError(f"{_NAMES[self.solver]} failed: {answer['error']}")
+            return _outcome(answer)
 
+        return in_floating_point(solve, program, hint)
 
-def typed(
-    solver: str, name: str, value: str, tables: dict[str, type], defaults: dict[str, Any]
-) -> tuple[str, Any] | None:
-    """Which of a solver's tables of parameters takes this one, and as what; None if none does.
+    def _worker(self, params: Message) -> Any:
+        # HiGHS fixes its number of threads for the life of a process.
+        return started_worker(reuse="threads" not in params)
 
-    MathOpt keeps a table for each type, and cannot be asked for a parameter's type.
-    """
-    trial = Mip(np.ones(1), Variables.binary(1), ConstraintMatrix.stacked([], 1))
-    with server(fresh=name == "threads") as running:
-        for table, kind in tables.items():
-            try:
-                entry = (
-                    {"true": True, "false": False}[value.lower()] if kind is bool else kind(value)
-                )
-            except (KeyError, ValueError):
-                continue
-            parameters = {solver.lower(): tabled(defaults | {name: (table, entry)})}
-            if "error" not in running.solve(solver, trial, parameters, Run()):
-                return table, entry
-    return None
+    def _tabled(self, params: dict[str, tuple[str, Any]]) -> Message:
+        tables: Message = {}
+        for name, (table, value) in (self.defaults | params).items():
+            tables.setdefault(table, {})[name] = value
+        return {self.solver.lower(): tables}
 
 
-def tabled(params: dict[str, tuple[str, Any]]) -> Message:
-    """Parameters that `typed` has placed, as MathOpt's tables."""
-    tables: Message = {}
-    for name, (table, value) in params.items():
-        tables.setdefault(table, {})[name] = value
-    return tables
+def _outcome(answer: Message) -> Outcome:
+    reason, nodes = answer.get("reason"), answer.get("nodes")
+    # No program that gets here is unbounded.
+    if reason in ("INFEASIBLE", "INFEASIBLE_OR_UNBOUNDED"):
+        return Outcome(bound=math.inf, nodes=nodes)
+    if reason not in ("OPTIMAL", "FEASIBLE", "NO_SOLUTION_FOUND"):
+        return Outcome(answer.get("values"), nodes=nodes)
+    bound = answer["bound"] if answer["bound"] < math.inf else -math.inf
+    root = bound if answer["nodes"] <= 1 else answer["root_bound"]
+    root = None if root is None else min(root, bound)
+    finished = reason == "OPTIMAL"
+    return Outcome(answer.get("values"), bound, finished=finished, nodes=nodes, root_bound=root)
+
+
+HIGHS = _MathOptSolver(
+    "HIGHS",
+    {"bool_options": bool, "int_options": int, "double_options": float, "string_options": str},
+    # Tolerances, cutoffs, and options that change the program or solve only a part of it.
+    r".*tolerance|objective_bound|infinite_|(small|large)_matrix|user_.*scale|solve_relaxation"
+    r"|solver$|.*iteration_limit|icrash",
+    "mip_rel_gap",
+    {"threads": ("int_options", 1)},
+)
+SCIP = _MathOptSolver(
+    "GSCIP",
+    {"bool_params": bool, "int_params": int, "long_params": int, "real_params": float}
+    | {"char_params": str, "string_params": str},
+    # Tolerances, the checks on LP solutions, and modes that solve another problem than this one.
+    r"numerics/|lp/(check|iterlim|rootiterlim)|reoptimization/|benders/|decomposition/"
+    r"|constraints/(countsols|benders)|misc/(exact|reference)|.*(feastol|epsilon|gapfactor)",
+    "limits/gap",
+)

@@ -10,18 +10,17 @@ from typing import Any
 import numpy as np
 import pulp
 
-from kemeny.mip.backends.backend import Backend
-from kemeny.mip.backends.floating_point import in_floating_point
-from kemeny.mip.backends.options import BackendOptions
-from kemeny.mip.backends.outcome import Outcome
-from kemeny.mip.backends.watchdog import POLL_SECONDS
-from kemeny.mip.linear import Mip
+from kemeny.mip.backends import POLL_SECONDS, Backend, BackendOptions, Outcome
+from kemeny.mip.backends.numerics import in_floating_point
+from kemeny.mip.program import Program
 from kemeny.problem.parameters import resolve_options
 from kemeny.problem.run import Run
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, SolverError
 from kemeny.utils.spelling import spell
+
+_MOST_SECONDS = 2_000_000
 
 
 def backend_of(solver: Any, options: Any) -> Backend:
@@ -35,12 +34,12 @@ def backend_of(solver: Any, options: Any) -> Backend:
     if not solver.mip:
         raise KemenyError(f"{name} was made with mip=False, so it would give no ranking.")
     if not solver.available():
-        clash = isinstance(solver, pulp.HiGHS) and "ortools" in sys.modules
-        raise SolverError(
-            f"PuLP cannot find the solver {name}."
-            + clash * " It needs highspy, which cannot share a process with OR-Tools."
-            + ("HiGHS" in name) * f" {spell(method='highs')} needs nothing installed."
-        )
+        message = f"PuLP cannot find the solver {name}."
+        if isinstance(solver, pulp.HiGHS) and "ortools" in sys.modules:
+            message += " It needs highspy, which cannot share a process with OR-Tools."
+        if "HiGHS" in name:
+            message += f" {spell(method='highs')} needs nothing installed."
+        raise SolverError(message)
     backend = Backend(name, resolve_options(name, BackendOptions, options), _PulpSolver(solver))
     backend.notes.append(f"The bound is that of {name}, which is taken at its word.")
     return backend
@@ -56,11 +55,15 @@ class _PulpSolver:
     def is_sound(self, name: str) -> bool:
         return False
 
-    def solve(self, mip: Mip, hint: Array | None, run: Run, params: dict[str, Any]) -> Outcome:
-        return in_floating_point(lambda mip, hint: self._solve(mip, hint, run), mip, hint)
+    def solve(
+        self, program: Program, hint: Array | None, run: Run, params: dict[str, Any]
+    ) -> Outcome:
+        return in_floating_point(
+            lambda program, hint: self._solve(program, hint, run), program, hint
+        )
 
-    def _solve(self, mip: Mip, hint: Array | None, run: Run) -> Outcome:
-        problem, variables = _as_pulp(mip, hint, run)
+    def _solve(self, program: Program, hint: Array | None, run: Run) -> Outcome:
+        problem, variables = _as_pulp(program, hint, run)
         if run.expired():
             return Outcome()
         # A copy for each call, since some solver objects keep the model that they were given.
@@ -68,13 +71,14 @@ class _PulpSolver:
         solver.optionsDict = {"gapRel": 0} | solver.optionsDict
         if getattr(solver, "gapRel", 0) is None:
             solver.gapRel = 0
-        limit = min(solver.timeLimit or math.inf, max(1.0, np.floor(0.9 * run.remaining())))
-        solver.timeLimit = None if limit == math.inf else limit
+        limit = min(solver.timeLimit or math.inf, 0.9 * run.remaining())
+        # GLPK, for one, takes only a whole number of seconds that fits in 32 bits of milliseconds.
+        solver.timeLimit = None if limit > _MOST_SECONDS else max(1, int(limit))
         began = clock.now()
         if not _solved(problem, solver, run):
             return Outcome()
         # Several of PuLP's interfaces say "optimal" or "infeasible" after a time-out.
-        in_time = clock.now() - began < 0.9 * limit
+        in_time = clock.now() - began < 0.9 * (solver.timeLimit or math.inf)
         if problem.status == pulp.LpStatusInfeasible:
             return Outcome(bound=math.inf if in_time else -math.inf)
         if problem.sol_status not in (pulp.LpSolutionOptimal, pulp.LpSolutionIntegerFeasible):
@@ -82,7 +86,7 @@ class _PulpSolver:
         values = np.array([variable.varValue or 0 for variable in variables], float)
         if problem.sol_status != pulp.LpSolutionOptimal or not in_time:
             return Outcome(values)
-        value = float(mip.costs @ np.where(mip.variables.integer, values.round(), values))
+        value = float(program.costs @ np.where(program.variables.integer, values.round(), values))
         relative, absolute = (
             getattr(solver, gap, None) or solver.optionsDict.get(gap) or 0
             for gap in ("gapRel", "gapAbs")
@@ -92,7 +96,7 @@ class _PulpSolver:
 
 
 def _solved(problem: Any, solver: Any, run: Run) -> bool:
-    """Whether the solver ended in time. PuLP has no way to stop one, so it is left behind."""
+    """Whether the solver ended in time. PuLP cannot stop one, so a late one is abandoned."""
     done: Future[object] = Future()
 
     def solve() -> None:
@@ -109,7 +113,7 @@ def _solved(problem: Any, solver: Any, run: Run) -> bool:
     return True
 
 
-def _as_pulp(mip: Mip, hint: Array | None, run: Run) -> tuple[Any, list[Any]]:
+def _as_pulp(program: Program, hint: Array | None, run: Run) -> tuple[Any, list[Any]]:
     problem = pulp.LpProblem("kemeny", pulp.LpMinimize)
     variables = [
         problem.add_variable(
@@ -118,16 +122,15 @@ def _as_pulp(mip: Mip, hint: Array | None, run: Run) -> tuple[Any, list[Any]]:
             pulp.LpInteger if integer else pulp.LpContinuous,
         )
         for index, (lower, upper, integer) in enumerate(
-            zip(*(part.tolist() for part in mip.variables), strict=True)
+            zip(*(part.tolist() for part in program.variables), strict=True)
         )
     ]
     if hint is not None:
         for variable, value in zip(variables, hint.tolist(), strict=True):
             variable.setInitialValue(value, check=False)
-    problem += pulp.LpAffineExpression(zip(variables, mip.costs.tolist(), strict=True))
-    matrix = mip.rows.matrix
-    starts, columns, data = (part.tolist() for part in (matrix.indptr, matrix.indices, matrix.data))
-    sides = zip(mip.rows.lower.tolist(), mip.rows.upper.tolist(), strict=True)
+    problem += pulp.LpAffineExpression(zip(variables, program.costs.tolist(), strict=True))
+    starts, columns, data = (part.tolist() for part in program.rows.arrays[:3])
+    sides = zip(program.rows.lower.tolist(), program.rows.upper.tolist(), strict=True)
     for row, (lower, upper) in enumerate(sides):
         terms = [(variables[columns[at]], data[at]) for at in range(starts[row], starts[row + 1])]
         senses = {pulp.LpConstraintGE: lower, pulp.LpConstraintLE: upper}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kemeny.mip.linear import ConstraintMatrix
+from kemeny.mip.completion import Completion
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.problem.run import Run
-from kemeny.solvers.constrained.completion import Completion
 from kemeny.utils.arrays import Array, dense_ranks
 
 # Rows × items² is the work of one pass. Past this the search is skipped.
@@ -18,12 +18,12 @@ class Descent:
 
     def __init__(self, completion: Completion) -> None:
         self._completion, self._model = completion, completion.model
-        layout, costs = self._model.layout, self._model.objective.costs
-        self._worthwhile = layout.size > 1 and completion.rows.size * layout.size**2 <= _MOST_WORK
+        index, costs = self._model.index, self._model.objective.costs
+        self._worthwhile = index.size > 1 and completion.rows.size * index.size**2 <= _MOST_WORK
         if self._worthwhile:
-            objective = ConstraintMatrix.of(np.arange(layout.width)[None], costs, layout.width, 0)
+            objective = ConstraintMatrix.of(np.arange(index.width)[None], costs, index.width, 0)
             self._matrix = ConstraintMatrix.stacked(
-                [objective, completion.rows], layout.width
+                [objective, completion.rows], index.width
             ).matrix.tocsc()
             self._first_penalty = float(np.abs(objective.matrix.data).mean()) if costs.any() else 1
 
@@ -33,9 +33,9 @@ class Descent:
         if not self._worthwhile:
             return ranks
         rng, penalty = run.rng(), self._first_penalty
-        tolerances = self._completion.tolerances(self._model.layout.point(ranks))
+        tolerances = self._completion.tolerances(self._model.index.point(ranks))
         for _ in range(_MOST_PASSES):
-            totals = self._matrix @ self._model.layout.point(ranks)
+            totals = self._matrix @ self._model.index.point(ranks)
             # The least penalty at which a rejected move would pay by reducing the violation.
             moved, cheapest_repair = False, np.inf
             for item in rng.permutation(len(ranks)):
@@ -67,23 +67,23 @@ class Descent:
         Odd slots are the other items' levels, and even slots are the gaps between them. Returns
         the others' slots, the item's present slot, and a slots × (objective, rows) table.
         """
-        layout, others = self._model.layout, np.delete(np.arange(len(ranks)), item)
+        index, others = self._model.index, np.delete(np.arange(len(ranks)), item)
         levels = dense_ranks(ranks[others]) - 1
         keys = np.insert(2 * levels + 1, item, 0)
         sizes = np.bincount(levels)
         now = 2 * (ranks[item] - 1) + int((ranks[others] == ranks[item]).any())
         columns = [
-            layout.ahead(item, others),
-            layout.ahead(others, item),
-            layout.tied(item, others),
+            index.ahead(item, others),
+            index.ahead(others, item),
+            index.tied(item, others),
         ]
-        columns += [layout.top(line) for line in layout.lines]
-        columns += [np.array([layout.first_leader])] * layout.leaders
+        columns += [index.top(line) for line in index.cutoffs]
+        columns += [np.array([index.first_leader])] * index.leaders
         table = self._matrix[:, np.concatenate(columns)].toarray().T
         ahead, behind, tied, *extras = np.split(table, np.cumsum([len(c) for c in columns])[:-1])
 
         last_places = sizes.cumsum()
-        for line, top in zip(layout.lines, extras, strict=False):
+        for line, top in zip(index.cutoffs, extras, strict=False):
             # The level that ends at the cutoff stays in the top only if the item comes after it.
             behind += top[others] * (last_places[levels] == line)[:, None]
         order, starts = levels.argsort(kind="stable"), last_places - sizes
@@ -92,9 +92,9 @@ class Descent:
         changes[2::2] = np.add.reduceat((behind - tied)[order], starts)
         changes = changes.cumsum(axis=0)
         own_last_place = np.append(0, last_places.repeat(2)) + 1
-        for line, top in zip(layout.lines, extras, strict=False):
+        for line, top in zip(index.cutoffs, extras, strict=False):
             changes += top[item] * (own_last_place <= line)[:, None]
-        if layout.leaders:
+        if index.leaders:
             # Rows only count the leaders, and in a gap the item makes one more level.
             changes[::2] += extras[-1][0]
         return keys, now, changes

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kemeny.mip.linear_ordering import OrderingModel
+from kemeny.mip.ordering_model import OrderingModel
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
 from kemeny.solvers.constrained.diagram import MOST_ITEMS, DiagramBuilder, TooLargeError
@@ -30,8 +30,8 @@ _STEPS_TO_THE_BEST = 16
 def can_enumerate(base: OrderingModel, judges: Array) -> bool:
     """Whether the model has no constraints, whole costs, and a size that suits a diagram."""
     largest = max(judges.sum(axis=1).max(), base.objective.costs.sum())
-    plain = not base.rows.size and base.layout.width == base.layout.first_extra
-    sized = _FEWEST_ITEMS <= base.layout.size <= MOST_ITEMS and largest <= _LARGEST_DISTANCE
+    plain = not base.rows.size and base.index.width == base.index.first_auxiliary
+    sized = _FEWEST_ITEMS <= base.index.size <= MOST_ITEMS and largest <= _LARGEST_DISTANCE
     return plain and sized and base.whole
 
 
@@ -50,9 +50,9 @@ class WorstEnumeration:
 
     def __init__(self, base: OrderingModel, judges: Array, ranks: Array, run: Run) -> None:
         rows = np.vstack([judges, base.objective.costs]).astype(float)
-        size, self._ties, self._run = base.layout.size, base.ties, run
+        size, self._ties, self._run = base.index.size, base.ties, run
         self._before, self._tie = rows.reshape(-1, 2, size, size).swapaxes(0, 1)
-        self.ranks, self.distances = ranks, rows @ base.layout.point(ranks)
+        self.ranks, self.distances = ranks, rows @ base.index.point(ranks)
         self.bound, self.proved = 0, False
 
     @property

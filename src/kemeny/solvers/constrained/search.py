@@ -11,17 +11,19 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from kemeny.mip.backends.backend import Backend
-from kemeny.mip.backends.levels import cut_into_levels
-from kemeny.mip.general.search import Search, SolverSettings
-from kemeny.mip.linear_ordering import Objective, OrderingModel
+from kemeny.mip.backends import Backend
+from kemeny.mip.levels import cut_into_levels
+from kemeny.mip.model_search import ModelSearch, SolverSettings
+from kemeny.mip.ordering_model import Objective, OrderingModel
 from kemeny.mip.requirement_rows import ordering_model
 from kemeny.problem.checked import judged, run_checked
 from kemeny.problem.constraints import Constraints
 from kemeny.problem.judge_costs import JudgeCosts
 from kemeny.problem.problem import FLOAT_ERROR, Problem
 from kemeny.problem.run import Run, Solver, Statistics
+from kemeny.solvers.auto import auto
 from kemeny.solvers.constrained.annealing import Annealing
+from kemeny.solvers.constrained.descent import Descent
 from kemeny.solvers.constrained.feasible import feasible_ranking, nearest_ranking
 from kemeny.solvers.constrained.worst import minimise_worst
 from kemeny.utils.arrays import Array, strict_ranks
@@ -117,12 +119,12 @@ def solve_constrained(
         model = ordering_model(problem, constraints, strict=strict)
     if not (starts := _starts(problem, constraints, run)):
         raise _nothing_found(run, seconds, backend)
-    settings, unconstrained = SolverSettings(backend, Backend("highs"), progress), None
+    settings, unconstrained = _settings(backend, progress), None
     if judges is not None:
         found = minimise_worst(model, judges, starts, settings, run)
     else:
         by_distance = user is None or user.objective is None
-        search = Search(model, settings, run)
+        search = ModelSearch(model, settings, run)
         search.start_from(starts, relax=settings.aided or by_distance)
         found = search.solve()
         if by_distance and (constraints.requirements or (user and user.rows)):
@@ -134,7 +136,7 @@ def solve_constrained(
         raise _nothing_found(run, seconds, backend)
     if not constraints.met_by(found.ranks):
         raise SolverError("The ranking that was found violates a constraint.")
-    value = None if user is None else user.accept(found.ranks, found.own)
+    value = None if user is None else user.accept(found.ranks, found.user_values)
     return ConstrainedSolution(
         found.ranks,
         found.bound,
@@ -147,10 +149,16 @@ def solve_constrained(
 
 def is_infeasible(model: OrderingModel, run: Run) -> bool:
     """Whether the model can be shown, in this time, to have no solution."""
-    anything = replace(model, objective=Objective(np.zeros(model.layout.width)))
-    search = Search(anything, SolverSettings(None, Backend("highs")), run)
-    search.start_from([np.arange(1, model.layout.size + 1)], relax=False)
+    anything = replace(model, objective=Objective(np.zeros(model.index.width)))
+    search = ModelSearch(anything, _settings(None, None), run)
+    search.start_from([np.arange(1, model.index.size + 1)], relax=False)
     return search.solve().bound == math.inf
+
+
+def _settings(
+    backend: Backend | None, progress: Callable[[float, float], None] | None
+) -> SolverSettings:
+    return SolverSettings(backend, lambda completion: Descent(completion).descend, auto, progress)
 
 
 def _solve_by_penalties(

@@ -7,11 +7,11 @@ from fractions import Fraction
 import numpy as np
 from scipy import sparse
 
-from kemeny.mip.general.incumbent import ModelSolution
-from kemeny.mip.general.search import Search, SolverSettings
-from kemeny.mip.linear import ConstraintMatrix, Variables
-from kemeny.mip.linear_ordering import Objective, OrderingModel
-from kemeny.mip.linear_scaling import ROW_TOLERANCE, whole_multiples
+from kemeny.mip.model_search import ModelSearch, ModelSolution, SolverSettings
+from kemeny.mip.ordering_model import Objective, OrderingModel
+from kemeny.mip.presolve import ROW_TOLERANCE, whole_multiples
+from kemeny.mip.program import Variables
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.problem.judge_costs import JudgeCosts
 from kemeny.problem.run import Run, Statistics
 from kemeny.solvers.constrained.enumeration import WorstEnumeration, can_enumerate
@@ -52,22 +52,23 @@ class JudgeRows:
         ``most`` is a worst distance that some solution of ``base`` is known to reach.
         """
         most = float(self.matrix.sum(axis=1).max()) if most is None else most
-        layout = replace(base.layout, own=base.layout.own + 1)
-        z = ConstraintMatrix.of(
-            np.full((len(self.matrix), 1), base.layout.width), 1, layout.width, 0
-        )
-        limits = self._rows(layout.width, most, 0)
+        index = replace(base.index, user_count=base.index.user_count + 1)
+        z = ConstraintMatrix.of(np.full((len(self.matrix), 1), base.index.width), 1, index.width, 0)
+        limits = self._rows(index.width, most, 0)
         rows = ConstraintMatrix.stacked(
-            [base.rows, limits._replace(matrix=limits.matrix - z.matrix)], layout.width
+            [base.rows, ConstraintMatrix.from_matrix(limits.matrix - z.matrix, *limits.sides)],
+            index.width,
         )
         upper = most if self.whole else most * (1 + ROW_TOLERANCE)
-        own = base.own.plus(Variables(np.zeros(1), np.array([upper]), np.array([self.whole])))
-        objective = Objective(np.append(np.zeros(base.layout.width), 1), unit=self.unit)
-        return OrderingModel(layout, base.ties, objective, rows, own)
+        own = base.user_variables.plus(
+            Variables(np.zeros(1), np.array([upper]), np.array([self.whole]))
+        )
+        objective = Objective(np.append(np.zeros(base.index.width), 1), unit=self.unit)
+        return OrderingModel(index, base.ties, objective, rows, own)
 
     def limited(self, base: OrderingModel, most: float) -> OrderingModel:
         """``base`` with no judge's distance above ``most``."""
-        width = base.layout.width
+        width = base.index.width
         limits = self._rows(width, most, most if self.whole else most * (1 + ROW_TOLERANCE / 10))
         return replace(base, rows=ConstraintMatrix.stacked([base.rows, limits], width))
 
@@ -78,10 +79,9 @@ class JudgeRows:
             if self.whole
             else 2 * most or self.matrix.min(initial=1, where=self.matrix > 0)
         )
-        count = len(self.matrix)
         matrix = sparse.csr_array(self.matrix.clip(max=cap))
         return ConstraintMatrix.stacked(
-            [ConstraintMatrix(matrix, np.full(count, -np.inf), np.full(count, side))], width
+            [ConstraintMatrix.from_matrix(matrix, -np.inf, side)], width
         )
 
 
@@ -89,55 +89,59 @@ def minimise_worst(
     base: OrderingModel, costs: JudgeCosts, starts: list[Array], means: SolverSettings, run: Run
 ) -> ModelSolution:
     """Minimise the worst distance under the rows of ``base``, and then its objective."""
-    layout, most, judges = base.layout, None, JudgeRows.of(costs, ties=base.ties)
+    index, most, judges = base.index, None, JudgeRows.of(costs, ties=base.ties)
     if means.aided:
-        total = Search(base, replace(means, progress=None), replace(run, log=None).share(0.3))
+        total = ModelSearch(base, replace(means, progress=None), replace(run, log=None).share(0.3))
         total.start_from(starts)
-        if total.best.ranks is not None:
-            starts = [*starts, total.best.ranks]
-            most = judges.worst(layout.point(total.best.ranks))
-    search = Search(judges.minimax(base, most), means, run.share(0.9))
+        if total.ranks is not None:
+            starts = [*starts, total.ranks]
+            most = judges.worst(index.point(total.ranks))
+    search = ModelSearch(judges.minimax(base, most), means, run.share(0.9))
     search.start_from(starts, relax=False)
     enumerable = means.backend is None and judges.whole and can_enumerate(base, judges.matrix)
     if enumerable and (ranks := _enumerated(search, base, judges, run)) is not None:
         found = search.found()
-        value = judges.in_users_terms(judges.worst(layout.point(ranks)))
+        value = judges.in_users_terms(judges.worst(index.point(ranks)))
         return replace(found, ranks=ranks, value=value)
     first = search.solve()
     if first.ranks is None:
         return first
 
-    limited = judges.limited(base, judges.worst(layout.point(first.ranks)))
-    search = Search(limited, replace(means, progress=None), run)
+    limited = judges.limited(base, judges.worst(index.point(first.ranks)))
+    search = ModelSearch(limited, replace(means, progress=None), run)
     search.start_from([first.ranks], relax=means.backend is None)
     second = search.solve()
     if second.ranks is None:
-        second = replace(first, own=first.own[:-1], tolerance=None, statistics=second.statistics)
+        second = replace(
+            first, user_values=first.user_values[:-1], tolerance=None, statistics=second.statistics
+        )
     assert second.ranks is not None
 
     proved = first.tolerance is not None and second.tolerance is not None
     return replace(
         first,
         ranks=second.ranks,
-        own=second.own,
-        value=judges.in_users_terms(judges.worst(layout.point(second.ranks))),
+        user_values=second.user_values,
+        value=judges.in_users_terms(judges.worst(index.point(second.ranks))),
         tolerance=max(first.tolerance or 0.0, second.tolerance or 0.0) if proved else None,
         statistics=_both(first.statistics, second.statistics, shared=means.backend is not None),
     )
 
 
-def _enumerated(search: Search, base: OrderingModel, judges: JudgeRows, run: Run) -> Array | None:
+def _enumerated(
+    search: ModelSearch, base: OrderingModel, judges: JudgeRows, run: Run
+) -> Array | None:
     """The optimum, if enumeration proves both aims. Any progress is passed on to ``search``."""
-    best, model = search.best, search.model
+    model = search.model
     # Rows may have been rescaled, and z's coefficient says by how much.
     duals = np.abs(search.duals() * model.rows.matrix[:, [-1]].toarray()[:, 0])
-    if best.proved or best.ranks is None:
+    if search.incumbent.proved or search.ranks is None:
         return None
-    enumeration = WorstEnumeration(base, judges.matrix, best.ranks, run.share(0.8))
+    enumeration = WorstEnumeration(base, judges.matrix, search.ranks, run.share(0.8))
     enumeration.search(duals)
-    best.offer(enumeration.ranks, run)
-    best.raise_bound(model.objective.in_own_terms(enumeration.bound * judges.unit))
-    return enumeration.ranks if enumeration.proved and best.proved else None
+    search.offer(enumeration.ranks, run)
+    search.raise_bound(model.objective.in_own_terms(enumeration.bound * judges.unit))
+    return enumeration.ranks if enumeration.proved and search.incumbent.proved else None
 
 
 def _both(first: Statistics, second: Statistics, *, shared: bool) -> Statistics:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from kemeny.mip.backends import cpsat
-from kemeny.mip.backends.levels import MOST_CLAUSES, level_model
-from kemeny.mip.fixed_order import FixedOrder
+from kemeny.mip.fixing import FixedOrder
 from kemeny.mip.formulation import Formulation
-from kemeny.mip.program import Program, build_program
+from kemeny.mip.levels import MOST_CLAUSES, level_model, order_literals
+from kemeny.mip.row_generation import RestrictedProgram
 from kemeny.problem.neighbours import equal_neighbours
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
@@ -28,14 +28,14 @@ class Alternatives:
         self._problem, self._decided = problem, fixed
         self._most = problem.cost(optimum) + slack
 
-    def _build(self, run: Run) -> tuple[Formulation, Program, Any, list[Any]] | None:
+    def _build(self, run: Run) -> tuple[RestrictedProgram, Any] | None:
         problem, size = self._problem, self._problem.size
         if run.expired():
             return None
         if problem.tiers is not None:
             if size**2 * problem.tiers[1] > MOST_CLAUSES:
                 return None
-            model, program, sat, v = level_model(problem, run)
+            restricted, sat = level_model(problem, run)
         else:
             model = Formulation(problem, weak=problem.ties)
             fixed = self._decided or FixedOrder(
@@ -43,24 +43,27 @@ class Alternatives:
             )
             if (rows := fixed.open_rows(model, _MOST_ROWS)) is None:
                 return None
-            program = build_program(model, rows, model.columns())
-            sat, v = cpsat.build(program, run)
-            for variable, value in zip(v, fixed.known()[program.columns].tolist(), strict=False):
-                if value >= 0:
-                    sat.add(variable == value)
-        sat.add(cpsat.weighted_sum(v, program.costs) <= self._most - program.offset)
-        return model, program, sat, v
+            restricted = RestrictedProgram(model, np.arange(size))
+            restricted.add_all_pairs()
+            restricted.add(rows)
+            restricted.add(fixed.fixing_rows(model.columns()))
+            sat = cpsat.build(restricted.program()[0], run)
+        program, constant = restricted.program()
+        variables = [sat.get_bool_var_from_proto_index(at) for at in range(len(program.costs))]
+        cost = cpsat.library().LinearExpr.weighted_sum(variables, program.costs.tolist())
+        sat.add(cost <= self._most - constant)
+        return restricted, sat
 
     def all(self, most: int, run: Run) -> tuple[list[Array], bool]:
         """Up to ``most`` optima, and whether the search came to its end."""
         if (built := self._build(run)) is None:
             return [], False
-        model, program, sat, _ = built
+        restricted, sat = built
         found: list[Array] = []
 
         class Collector(cpsat.library().CpSolverSolutionCallback):  # type: ignore[misc]
             def on_solution_callback(self) -> None:
-                found.append(program.ranks(model, np.array(list(self.response_proto.solution))))
+                found.append(restricted.ranks(np.array(list(self.response_proto.solution))))
                 if len(found) >= most:
                     self.stop_search()
 
@@ -71,18 +74,12 @@ class Alternatives:
         """Widen ``shared`` until it is what all optima share. Whether that was reached."""
         if (built := self._build(run)) is None:
             return False
-        model, program, sat, v = built
-        index = {column: at for at, column in enumerate(program.columns.tolist())}
-
-        def ahead(i: int, j: int) -> Any:
-            own = index.get(i * model.size + j)
-            return ~v[index[j * model.size + i]] if own is None else v[own]
-
-        items = range(model.size)
-        beaten = [sum(ahead(i, j) for i in items if i != j) for j in items]
+        restricted, sat = built
+        ahead, items = order_literals(restricted, sat), range(self._problem.size)
+        beaten = [sum(ahead[i, j] for i in items if i != j) for j in items]
         while not run.expired():
             trial = sat.clone()
-            news = [~ahead(i, j) for i, j in np.argwhere(shared.ahead).tolist()]
+            news = [~ahead[i, j] for i, j in np.argwhere(shared.ahead).tolist()]
             for count, best, worst in zip(beaten, shared.best, shared.worst, strict=True):
                 for outside in (count <= int(best) - 2, count >= int(worst)):
                     news.append(trial.new_bool_var(""))
@@ -91,7 +88,7 @@ class Alternatives:
             outcome = cpsat.search(trial, run)
             if outcome.values is None:
                 return outcome.bound == math.inf
-            ranks = program.ranks(model, outcome.values)
+            ranks = restricted.ranks(outcome.values)
             for near in (ranks, *islice(equal_neighbours(self._problem, ranks), _MOST_NEIGHBOURS)):
                 shared.add(near)
         return False

@@ -10,15 +10,13 @@ from itertools import islice, product
 
 import numpy as np
 
-from kemeny.mip.fixed_order import FixedOrder
-from kemeny.mip.fixing import fix_by_reduced_cost
-from kemeny.mip.incumbent import Incumbent
-from kemeny.mip.root_node import RootNode
+from kemeny.mip.fixing import FixedOrder, fix_by_reduced_cost
 from kemeny.problem.neighbours import equal_neighbours
 from kemeny.problem.problem import Problem
 from kemeny.problem.reductions import joined, split
 from kemeny.problem.run import Run
 from kemeny.solvers import subsets
+from kemeny.solvers.components import Component
 from kemeny.solvers.enumeration.alternatives import Alternatives
 from kemeny.solvers.enumeration.common_order import CommonOrder
 from kemeny.utils.arrays import Array, dense_ranks
@@ -86,17 +84,18 @@ def _pieces(problem: Problem, optimum: Array, run: Run) -> Iterator[_Piece]:
 
 def _fixed_order(problem: Problem, optimum: Array, slack: int, run: Run) -> FixedOrder:
     """What the relaxation fixes in every optimum. The closer it is solved, the more that is."""
-    incumbent = Incumbent(problem, replace(run, start=optimum))
-    proof = RootNode(incumbent, weak=problem.ties)
-    proof.cutting_planes(run)
-    cost, relaxation = problem.cost(optimum), proof.relaxation
+    items, started = np.arange(problem.size), replace(run, start=optimum)
+    component = Component.started(items, problem, started, rounded=False)
+    root, formulation = component.root_node(weak=problem.ties)
+    root.cutting_planes(run)
+    cost, relaxation = problem.cost(optimum), root.relaxation
     for _ in range(10):
         dual_bound = relaxation.dual_bound()
-        if run.expired() or cost - dual_bound.value / dual_bound.scale < 1e-3 * proof.model.step:
+        if run.expired() or cost - dual_bound.value / dual_bound.scale < 1e-3 * formulation.step:
             break
-        relaxation.add_rows(proof.rng, run)
+        relaxation.add_rows(root.rng, run)
         relaxation.iterate(200, run)
-    return fix_by_reduced_cost(relaxation, cost + slack).among(proof.place)
+    return fix_by_reduced_cost(formulation, relaxation, cost + slack).among(root.place)
 
 
 def _list(piece: _Piece, most: int, slack: int, run: Run) -> tuple[list[Array], bool]:

@@ -5,29 +5,24 @@ components, and ties may be forced where none would pay.
 """
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from kemeny.mip.backends import cpsat
-from kemeny.mip.backends.options import BackendOptions
+from kemeny.mip.backends import Backend, BackendOptions, cpsat
 from kemeny.mip.formulation import Formulation
-from kemeny.mip.program import Program, build_program, textbook_rows
-from kemeny.mip.rows import Rows
+from kemeny.mip.row_generation import RestrictedProgram
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution, Statistics
 from kemeny.utils.arrays import Array, dense_ranks
-
-if TYPE_CHECKING:
-    from kemeny.mip.backends.backend import Backend
 
 # Transitivity follows from the levels. Its rows only strengthen the LP, so they may be left out.
 _MOST_TRANSITIVITY_ROWS = 30_000
 MOST_CLAUSES = 600_000
 
 
-def solve_in_levels(problem: Problem, run: Run, backend: "Backend | None" = None) -> Solution:
-    """The best ranking with as many levels as ``problem.tiers`` allows. ``run.start`` has that.
+def solve_in_levels(problem: Problem, run: Run, backend: Backend | None = None) -> Solution:
+    """The best ranking with as many levels as ``problem.tiers`` allows. ``run.start`` is feasible.
 
     With a ``backend``, CP-SAT was asked for by name: it is always called, and with its options.
     """
@@ -39,45 +34,46 @@ def solve_in_levels(problem: Problem, run: Run, backend: "Backend | None" = None
     run.report(cost, bound)
     if (cost == bound and backend is None) or problem.size**2 * problem.tiers[1] > MOST_CLAUSES:
         return Solution(ranks)
-    model, program, sat, v = level_model(problem, run, all_rows=not options.lazy)
-    sat.minimize(cpsat.weighted_sum(v, program.costs))
-    if options.warm_start:
-        for variable, value in zip(v, program.values(model, ranks).tolist(), strict=True):
-            sat.add_hint(variable, value)
+    restricted, sat = level_model(problem, run, all_rows=not options.lazy)
+    program, constant = restricted.program()
+    cpsat.set_objective(
+        sat, program.costs, restricted.values(ranks, run) if options.warm_start else None
+    )
     search = partial(cpsat.search, sat, run, None)
     size = len(sat.proto.constraints), len(sat.proto.variables)
     outcome = search() if backend is None else backend.call(search, *size, run)
     if outcome.values is None:
-        return Solution(ranks)
-    found = program.ranks(model, outcome.values)
+        return Solution(ranks, fallback=backend is not None)
+    found = restricted.ranks(outcome.values)
     best = min(ranks, found, key=problem.cost) if options.warm_start else found
     statistics = Statistics(1, *size, outcome.nodes)
-    return Solution(best, int(max(0, program.offset + outcome.bound)), statistics=statistics)
+    return Solution(best, int(max(0, constant + outcome.bound)), statistics=statistics)
 
 
 def level_model(
     problem: Problem, run: Run, *, all_rows: bool = False
-) -> tuple[Formulation, Program, Any, list[Any]]:
-    """The weak model, with each item's level tied to its order variables."""
+) -> tuple[RestrictedProgram, Any]:
+    """The weak model in CP-SAT, with clauses that link each item's level to the order."""
     assert problem.tiers is not None
     least, most = problem.tiers
     model = Formulation(problem, weak=True)
-    few = model.row_count <= _MOST_TRANSITIVITY_ROWS
-    rows = textbook_rows(model) if all_rows or few else Rows.empty()
-    program = build_program(model, rows, model.columns())
-    sat, v = cpsat.build(program, run)
+    restricted = RestrictedProgram(model, np.arange(model.size))
+    restricted.add_all_pairs()
+    if all_rows or model.row_count <= _MOST_TRANSITIVITY_ROWS:
+        restricted.add_all_rows()
+    sat = cpsat.build(restricted.program()[0], run)
     # below[i][k]: item i is on level k + 1 or a later one.
     below = [
         [sat.new_constant(1), *(sat.new_bool_var("") for _ in range(1, most)), sat.new_constant(0)]
         for _ in range(model.size)
     ]
-    for index, column in enumerate(program.columns.tolist()):
+    for (i, j), ahead in order_literals(restricted, sat).items():
         if run.expired():
             break
-        first, second = below[column // model.size], below[column % model.size]
+        first, second = below[i], below[j]
         for k in range(most):
-            sat.add_bool_or(~v[index], ~first[k], second[k + 1])
-            sat.add_bool_or(v[index], first[k], ~second[k])
+            sat.add_bool_or(~ahead, ~first[k], second[k + 1])
+            sat.add_bool_or(ahead, first[k], ~second[k])
     for k in range(most):
         for item in below:
             sat.add_implication(item[k + 1], item[k])
@@ -85,7 +81,19 @@ def level_model(
         on_level = sum(item[k] - item[k + 1] for item in below)
         for item in below[: 1 if k < least else None]:
             sat.add(on_level >= (1 if k < least else item[k + 1]))
-    return model, program, sat, v
+    return restricted, sat
+
+
+def order_literals(restricted: RestrictedProgram, sat: Any) -> dict[tuple[int, int], Any]:
+    """CP-SAT's literal for each x_ij of a program that has all pairs."""
+    formulation, literals = restricted.formulation, {}
+    pairs = np.column_stack(formulation.pairs(restricted.columns)).tolist()
+    for variable, (is_tie, i, j) in enumerate(pairs):
+        if not is_tie:
+            literals[i, j] = sat.get_bool_var_from_proto_index(variable)
+            if not formulation.weak:
+                literals[j, i] = ~literals[i, j]
+    return literals
 
 
 def cut_into_levels(problem: Problem, keys: Array, least: int, most: int) -> Array:

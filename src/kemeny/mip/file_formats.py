@@ -1,4 +1,4 @@
-"""Write a program in the LP and MPS formats.
+"""The text of a program in the LP and MPS formats.
 
 PuLP's writers make a Python object of every row and term. Here the text is put together from
 tables of names and numbers, which is what makes millions of rows take seconds.
@@ -10,20 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.mip.linear import ConstraintMatrix, Mip
+from kemeny.mip.program import Program
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array, blocks, distinct
 
 # Some readers refuse a line of over 255 characters.
 _TERMS_PER_LINE = 4
 
 
-def lp_text(mip: Mip, names: Sequence[str], comments: Sequence[str] = ()) -> Iterator[str]:
+def lp_text(program: Program, names: Sequence[str], comments: Sequence[str] = ()) -> Iterator[str]:
     """The program without its offset in CPLEX's LP format, piece by piece."""
-    rows, senses, sides = _one_sided(mip.rows)
+    rows, senses, sides = _one_sided(program.rows)
     words = _texts(f" {name}" for name in names)
     yield "".join(f"\\ {line}\n" for line in comments) + "Minimize\nOBJ:"
     places = np.arange(len(names))
-    yield _joined(_numbers(mip.costs, " {:+}"), words, _line_breaks(places))
+    yield _joined(_numbers(program.costs, " {:+}"), words, _line_breaks(places))
     yield "\nSubject To\n"
     for some in blocks(len(sides), 8):
         part = rows[some]
@@ -42,7 +43,7 @@ def lp_text(mip: Mip, names: Sequence[str], comments: Sequence[str] = ()) -> Ite
         tails[starts + lengths - 1] = ends
         yield _joined(heads, _numbers(data, " {:+}"), words[columns], tails)
 
-    lower, upper, integer = mip.variables
+    lower, upper, integer = program.variables
     binary = integer & (lower == 0) & (upper == 1)
     yield "Bounds\n"
     for index in np.flatnonzero(~binary).tolist():
@@ -54,23 +55,23 @@ def lp_text(mip: Mip, names: Sequence[str], comments: Sequence[str] = ()) -> Ite
     yield "End\n"
 
 
-def mps_text(mip: Mip, names: Sequence[str], comments: Sequence[str] = ()) -> Iterator[str]:
+def mps_text(program: Program, names: Sequence[str], comments: Sequence[str] = ()) -> Iterator[str]:
     """The program without its offset in the free MPS format, piece by piece."""
-    rows, senses, sides = _one_sided(mip.rows)
+    rows, senses, sides = _one_sided(program.rows)
     labels = _labels(0, len(sides))
     yield "".join(f"* {line}\n" for line in comments) + "NAME          kemeny\nROWS\n N  OBJ"
     yield _joined(_texts(["\n E  ", "\n G  ", "\n L  "])[senses], labels) + "\nCOLUMNS\n"
 
     by_column = rows.tocsc()
     values = _numbers(by_column.data, "  {}\n")
-    lower, upper, integer = mip.variables
+    lower, upper, integer = program.variables
     for first, stop in _runs(integer):
         marker = "    MARK      'MARKER'                 '{}'\n" if integer[first] else ""
         yield marker.format("INTORG")
         for column in range(first, stop):
             head = f"    {names[column]:8}  "
             entries = slice(*by_column.indptr[column : column + 2])
-            yield f"{head}OBJ       {_plain(mip.costs[column])}\n"
+            yield f"{head}OBJ       {_plain(program.costs[column])}\n"
             yield _joined(head, labels[by_column.indices[entries]], values[entries])
         yield marker.format("INTEND")
     given = np.flatnonzero(sides)
@@ -90,7 +91,7 @@ def _one_sided(rows: ConstraintMatrix) -> tuple[Any, Array, Array]:
     above, below = np.isfinite(rows.lower), np.isfinite(rows.upper) & ~equal
     row, side = np.nonzero(np.column_stack([above, below]))
     sides = np.where(side, rows.upper[row], rows.lower[row])
-    return rows.matrix[row], np.where(equal[row], 0, 1 + side), sides
+    return rows.matrix[row].sorted_indices(), np.where(equal[row], 0, 1 + side), sides
 
 
 def _runs(flags: Array) -> Iterator[tuple[int, int]]:

@@ -1,18 +1,22 @@
-"""Restate rows and objectives in whole numbers where they allow it, so that proofs are exact."""
+"""Presolve: restate rows and objectives in integers where possible, and bound the variables."""
 
 import math
 from fractions import Fraction
 
 import numpy as np
 
-from kemeny.mip.linear import ConstraintMatrix, Variables
+from kemeny.mip.backends.numerics import power_of_two
+from kemeny.mip.program import Variables
+from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import EXACT_FLOAT, Array, as_integers, distinct
 
-# What a few operations in floating point leave on a number such as 3 × 0.1.
+# The relative error that a few floating-point operations leave, as in 3 × 0.1.
 _NOISE = 1e-14
 _LARGEST_FITTED = 1e11
-# A row that is not whole counts as met within this share of its terms.
+# A row that is not whole counts as satisfied within this share of its terms.
 ROW_TOLERANCE = 1e-11
+# The dual ascent takes coefficients below 2 to this power.
+_COEFFICIENT_BITS = 20
 
 
 def whole_multiples(values: Array) -> tuple[Array, Fraction] | None:
@@ -37,6 +41,7 @@ def whole_multiples(values: Array) -> tuple[Array, Fraction] | None:
 
 
 def _fitted_step(sizes: Array) -> Fraction | None:
+    """A common divisor of sorted positive numbers whose ratios are simple fractions."""
     if not 1e-200 < sizes[0] < sizes[-1] * 2 < sizes[0] * _LARGEST_FITTED:
         return None
     parts = 1
@@ -56,8 +61,8 @@ def _fitted_step(sizes: Array) -> Fraction | None:
 
 def whole_rows(rows: ConstraintMatrix, integer: Array) -> ConstraintMatrix:
     """The same rows, each in whole numbers if it can be, and else scaled to a usual size."""
-    data, starts = rows.matrix.data.copy(), rows.matrix.indptr
-    whole = rows.per_row(np.logical_and, integer[rows.matrix.indices], True)
+    data, starts = rows.coefficients.astype(float), rows.starts
+    whole = rows.per_row(np.logical_and, integer[rows.columns], True)
     small = (data % 1 == 0) & (np.abs(data) < 2**31)
     steps = rows.per_row(np.gcd, np.where(small, data, 1).astype(np.int64), 0).clip(min=1) * 1.0
     data /= steps[rows.row_of_entry]
@@ -65,7 +70,7 @@ def whole_rows(rows: ConstraintMatrix, integer: Array) -> ConstraintMatrix:
         entries = data[starts[row] : starts[row + 1]]
         fit = whole_multiples(entries) if whole[row] else None
         # A solver's tolerance on the row must be small beside its continuous variables.
-        continuous = ~integer[rows.matrix.indices[starts[row] : starts[row + 1]]]
+        continuous = ~integer[rows.columns[starts[row] : starts[row + 1]]]
         usual = np.abs(entries[continuous] if continuous.any() else entries / 1024).max()
         step = 2.0 ** (math.frexp(usual)[1] - 1) if fit is None else float(fit[1])
         entries[:] = entries / step if fit is None else fit[0]
@@ -81,14 +86,71 @@ def _noise_of(sides: Array) -> Array:
     return result
 
 
-def implied_steps(rows: ConstraintMatrix, variables: Variables) -> Array:
+def integer_inequalities(rows: ConstraintMatrix) -> ConstraintMatrix:
+    """Rows ``A @ x >= lower`` in small integers that these rows imply, for binary x.
+
+    A row with other coefficients is scaled, and they are rounded up, which can only relax it.
+    """
+    above, below = (rows.take(np.isfinite(side) & (rows.lengths > 0)) for side in rows.sides)
+    rows = ConstraintMatrix.stacked(
+        [above, below.with_data(-below.coefficients, -below.upper, -below.lower)]
+    )
+    data, row = rows.coefficients.astype(float), rows.row_of_entry
+    bits = np.frexp(rows.per_row(np.maximum, np.abs(data), 0))[1]
+    exact = rows.per_row(np.logical_and, data % 1 == 0, True) & (bits <= _COEFFICIENT_BITS)
+    scales = np.where(exact, 1, np.ldexp(1.0, _COEFFICIENT_BITS - bits))
+    data = np.ceil(data * scales[row])
+    reach = rows.per_row(np.add, np.abs(data), 1)
+    lower = np.ceil(rows.lower * scales - np.where(exact, 1e-6, 4 * ROW_TOLERANCE * reach))
+    entries = rows.starts, rows.columns.astype(np.int32), data.astype(np.int64)
+    lower = lower.clip(-reach, reach).astype(np.int64)
+    return ConstraintMatrix.at_least(*entries, lower, rows.width).without_zeros()
+
+
+def rescaled(rows: ConstraintMatrix, variables: Variables) -> tuple[Variables, Array]:
+    """The variables in new units, and those units.
+
+    A continuous variable becomes an integer where its rows imply a step. Otherwise it gets a unit
+    of the size of their terms, since solvers' tolerances are absolute.
+    """
+    steps = _implied_steps(rows, variables)
+    stepped = ~np.isnan(steps)
+    units = np.where(stepped, steps, _natural_units(rows, variables))
+    lower, upper = variables.lower / units, variables.upper / units
+    lower = np.where(stepped, np.rint(lower), np.where(variables.integer, np.ceil(lower), lower))
+    upper = np.where(stepped, np.rint(upper), np.where(variables.integer, np.floor(upper), upper))
+    return Variables(lower, upper, variables.integer | stepped), units
+
+
+def _natural_units(rows: ConstraintMatrix, variables: Variables) -> Array:
+    """For each continuous variable, a power of 2 somewhat below what its rows can move it by.
+
+    Units spread from the integer variables along the rows. Where none arrives, the unit is 1.
+    """
+    units = np.where(variables.integer, 1.0, 0.0)
+    sizes = np.abs(rows.coefficients)
+    while not units.all():
+        largest = rows.per_row(np.maximum, sizes * units[rows.columns], 0)[rows.row_of_entry]
+        reached = (units[rows.columns] == 0) & (largest > 0)
+        if not reached.any():
+            break
+        columns, moves = rows.columns[reached], largest[reached] / sizes[reached]
+        least, most = np.full(len(units), np.inf), np.zeros(len(units))
+        np.minimum.at(least, columns, moves)
+        np.maximum.at(most, columns, moves)
+        # The row of the smallest terms decides, unless another's would then be out of range.
+        units[columns] = power_of_two(np.maximum(least / 32, most / 2**30)[columns])
+    return np.where(units > 0, units, 1.0)
+
+
+def _implied_steps(rows: ConstraintMatrix, variables: Variables) -> Array:
     """For each continuous variable, a step of which it is a multiple in some optimum; else NaN.
 
     If all the other variables in its rows are whole, each row limits it to a multiple of some
     step, and an optimum may as well have it at one of its limits.
     """
     continuous = ~variables.integer
-    crowded = rows.per_row(np.add, continuous[rows.matrix.indices] * 1, 0) > 1
+    crowded = rows.per_row(np.add, continuous[rows.columns] * 1, 0) > 1
     steps, by_column = np.full(len(continuous), np.nan), rows.matrix.tocsc()
     for column in np.flatnonzero(continuous):
         entries = slice(*by_column.indptr[column : column + 2])
@@ -96,7 +158,7 @@ def implied_steps(rows: ConstraintMatrix, variables: Variables) -> Array:
         if crowded[mine].any():
             continue
         own = rows.take(mine)
-        terms = (own.matrix.data / coefficients[own.row_of_entry])[own.matrix.indices != column]
+        terms = (own.coefficients / coefficients[own.row_of_entry])[own.columns != column]
         bounds = [variables.lower[column], variables.upper[column]]
         limits = np.concatenate([terms, own.lower / coefficients, own.upper / coefficients, bounds])
         if (fit := whole_multiples(limits[np.isfinite(limits)])) is not None:
@@ -105,14 +167,14 @@ def implied_steps(rows: ConstraintMatrix, variables: Variables) -> Array:
 
 
 def bounded(rows: ConstraintMatrix, variables: Variables, costs: Array) -> Variables:
-    """The variables, with finite bounds for those whose rows hold no other that lacks them.
+    """Give finite bounds to each unbounded variable that shares no row with another such.
 
-    Past the most that its rows can ask for, a variable changes nothing but the objective. So it
-    need not go there, unless the objective pulls it.
+    Beyond the most that its rows can require, a variable changes nothing but the objective. So
+    some optimum has it within that range, unless its cost draws it out.
     """
-    reach, columns = variables.reach, rows.matrix.indices
+    reach, columns = variables.reach, rows.columns
     free = ~np.isfinite(reach)
-    sizes = np.abs(rows.matrix.data)
+    sizes = np.abs(rows.coefficients)
     others = rows.per_row(np.add, sizes * np.where(free, 0, reach)[columns], 0)
     sides = np.abs(np.nan_to_num([rows.lower, rows.upper], posinf=0, neginf=0)).max(axis=0)
     alone = rows.per_row(np.add, free[columns] * 1, 0) <= 1
@@ -123,7 +185,7 @@ def bounded(rows: ConstraintMatrix, variables: Variables, costs: Array) -> Varia
     limit = np.where(free, np.ceil(asked * (1 + 1e-9)), np.inf)
 
     # Whether some row keeps the variable from falling, or from rising, without end.
-    row, rising = rows.row_of_entry, rows.matrix.data > 0
+    row, rising = rows.row_of_entry, rows.coefficients > 0
     has_lower, has_upper = np.isfinite(rows.lower)[row], np.isfinite(rows.upper)[row]
     held_up, held_down = np.zeros((2, len(reach)), bool)
     held_up[columns[np.where(rising, has_lower, has_upper)]] = True
@@ -134,12 +196,10 @@ def bounded(rows: ConstraintMatrix, variables: Variables, costs: Array) -> Varia
 
 
 def tightened(rows: ConstraintMatrix, variables: Variables) -> Variables:
-    """The variables, with the bounds that each row implies where all its variables have some."""
-    rows = rows.take(
-        rows.per_row(np.logical_and, np.isfinite(variables.reach)[rows.matrix.indices], True)
-    )
-    (lower, upper, integer), data = variables, rows.matrix.data
-    columns, row = rows.matrix.indices, rows.row_of_entry
+    """Bound propagation: narrow the bounds by each row whose variables are all bounded."""
+    rows = rows.take(rows.per_row(np.logical_and, np.isfinite(variables.reach)[rows.columns], True))
+    (lower, upper, integer), data = variables, rows.coefficients
+    columns, row = rows.columns, rows.row_of_entry
     least, most = np.sort([data * lower[columns], data * upper[columns]], axis=0)
     # What the row's other terms add up to, widened by more than the error of the sums.
     noise = 1e-13 * rows.per_row(np.add, most - least + np.abs(least), 0)[row]

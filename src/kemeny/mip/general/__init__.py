@@ -1,1 +1,0 @@
-"""Branch and cut on a program with further rows and variables."""

@@ -1,0 +1,167 @@
+"""An ordering problem with side constraints, further variables and any linear objective."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from kemeny.mip import presolve
+from kemeny.mip.formulation import VariableIndex
+from kemeny.mip.program import Variables
+from kemeny.mip.rows import ConstraintMatrix
+from kemeny.problem.problem import Problem
+from kemeny.utils.arrays import EXACT_FLOAT, Array, dense_ranks, strict_ranks
+
+_NO_VARIABLES = Variables.binary(0)
+# Costs that are not whole are scaled to total about 2^50, so that rounding them down loses little.
+_REAL_COST_BITS = 50
+
+
+@dataclass(frozen=True)
+class Objective:
+    """``constant + unit * (costs @ point)``, over the columns of a `VariableIndex`."""
+
+    costs: Array
+    constant: Fraction = Fraction(0)
+    unit: Fraction = Fraction(1)
+
+    def in_users_terms(self, value: float) -> float:
+        """What a value of ``costs @ point`` stands for, as an int if it is whole."""
+        if not math.isfinite(value):
+            return value
+        exact = self.constant + self.unit * Fraction(value)
+        return exact.numerator if exact.denominator == 1 else float(exact)
+
+    def in_own_terms(self, value: Fraction) -> float:
+        """The inverse of `in_users_terms`."""
+        return float((value - self.constant) / self.unit)
+
+
+def distance_objective(problem: Problem, index: VariableIndex) -> Objective:
+    """The problem's true distance."""
+    if problem.unrounded is not None:
+        return Objective(index.of_pairs(*problem.unrounded), problem.offset)
+    return Objective(index.of_pairs(problem.before, problem.tie), problem.offset, problem.unit)
+
+
+@dataclass(frozen=True, eq=False)
+class OrderingModel:
+    """Minimise the objective over the rankings and auxiliary values that satisfy the rows.
+
+    Attributes
+    ----------
+    ties
+        Whether the model is the weak one.
+    rows
+        The side constraints. The rows that make the variables a ranking are not among them.
+    user_variables, user_units
+        The user variables, and what a value of 1 stands for in each.
+    cuts
+        Returns inequalities that a point violates, and that every feasible ranking satisfies.
+    """
+
+    index: VariableIndex
+    ties: bool
+    objective: Objective
+    rows: ConstraintMatrix
+    user_variables: Variables = _NO_VARIABLES
+    user_units: Array | float = 1.0
+    cuts: Callable[[Array], ConstraintMatrix] | None = None
+
+    @cached_property
+    def auxiliary(self) -> Variables:
+        """The variables other than x and t."""
+        count = self.index.first_user - self.index.first_auxiliary
+        return Variables.binary(count).plus(self.user_variables)
+
+    @cached_property
+    def integer(self) -> Array:
+        """Whether each column is an integer variable."""
+        return np.concatenate([np.ones(self.index.first_user, bool), self.user_variables.integer])
+
+    @cached_property
+    def whole(self) -> bool:
+        """Whether the objective's value is always an integer that a float holds exactly."""
+        costs = self.objective.costs
+        integral = not (costs % 1).any() and not costs[~self.integer].any()
+        return integral and bool(np.abs(costs).sum() < EXACT_FLOAT)
+
+    @cached_property
+    def least(self) -> float:
+        """The objective with each variable at its cheapest, once `normalised`."""
+        return float(self.auxiliary.least(self.objective.costs[self.index.first_auxiliary :]).sum())
+
+    @cached_property
+    def resolution(self) -> float:
+        """At most the least change in the objective that one term of the model can cause.
+
+        A continuous variable passes on the terms of its rows, which may be far below its own cost.
+        """
+        costs, rows = np.abs(self.objective.costs), self.rows
+        sizes = np.abs(rows.coefficients, dtype=float)
+        continuous = rows.per_row(np.maximum, sizes * ~self.integer[rows.columns], 0)
+        least_terms = rows.per_row(np.minimum, sizes, np.inf)[continuous > 0]
+        share = (least_terms / continuous[continuous > 0]).min(initial=1)
+        return float(costs.min(initial=costs.max(), where=costs > 0) * share)
+
+    def ranking(self, keys: Array) -> Array:
+        """The ranks by these keys, with ties only if the model has them."""
+        return dense_ranks(keys) if self.ties else strict_ranks(keys)
+
+    def pair_problem(self) -> Problem:
+        """The problem of the objective's terms for pairs alone, in the units of its costs."""
+        before, tie = self.index.matrices(self.objective.costs)
+        return Problem.from_costs(before, tie + tie.T if self.ties else None)
+
+    def above_cheapest(self) -> "OrderingModel":
+        """The same model, with each pair's cheapest cost moved into the constant."""
+        objective, pairs = self.objective, slice(self.index.first_auxiliary)
+        costs = objective.costs.copy()
+        before, tie = self.index.matrices(costs)
+        least = np.minimum(before, before.T)
+        least = np.minimum(least, tie + tie.T) if self.ties else least
+        before -= least
+        tie[:] = np.triu(tie - least, 1) if self.ties else 0
+        # Two real costs of a pair that differ only in their last bits are equal.
+        noise = 1e-15 * np.tile(np.abs(least).ravel(), 2)
+        costs[pairs][(costs[pairs] % 1 != 0) & (costs[pairs] <= noise)] = 0
+        constant = objective.constant + objective.unit * Fraction(math.fsum(least.ravel())) / 2
+        return replace(self, objective=Objective(costs, constant, objective.unit))
+
+    def normalised(self) -> "OrderingModel":
+        """The same model in integers and finite bounds where possible, and at a standard scale.
+
+        So multiplying the objective, a row or a continuous variable by a number changes nothing
+        that a solver sees, beyond a factor of 2.
+        """
+        model = self._with_presolved_user_variables() if self.index.user_count else self
+        costs, unit = model.objective.costs, model.objective.unit
+        if (fit := presolve.whole_multiples(costs)) is not None:
+            model = model._with_costs(fit[0], unit * fit[1])
+        model = replace(model, rows=presolve.whole_rows(model.rows, model.integer)).above_cheapest()
+        if fit is not None or not (total := np.abs(model.objective.costs).sum()):
+            return model
+        shift = _REAL_COST_BITS - math.frexp(total)[1]
+        return model._with_costs(
+            np.ldexp(model.objective.costs, shift), unit / Fraction(2) ** shift
+        )
+
+    def _with_costs(self, costs: Array, unit: Fraction) -> "OrderingModel":
+        return replace(self, objective=Objective(costs, self.objective.constant, unit))
+
+    def _with_presolved_user_variables(self) -> "OrderingModel":
+        first = self.index.first_user
+        variables = Variables.binary(first).plus(self.user_variables)
+        variables, units = presolve.rescaled(self.rows, variables)
+        rows = self.rows.with_data(
+            self.rows.coefficients * units[self.rows.columns], *self.rows.sides
+        )
+        objective = replace(self.objective, costs=self.objective.costs * units)
+        variables = presolve.tightened(rows, presolve.bounded(rows, variables, objective.costs))
+        user = Variables(*(part[first:] for part in variables))
+        return replace(
+            self, objective=objective, rows=rows, user_variables=user, user_units=units[first:]
+        )

@@ -1,0 +1,66 @@
+"""The methods ``cbc``, ``cpsat``, ``highs`` and ``scip``: the whole problem on one back end."""
+
+import math
+from dataclasses import replace
+
+from kemeny.mip.backends import Backend
+from kemeny.mip.formulation import Formulation
+from kemeny.mip.incumbent import Incumbent
+from kemeny.mip.levels import solve_in_levels
+from kemeny.mip.row_generation import ALL_PAIRS_ITEMS, RestrictedProgram, generate_rows
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Run, Solution
+from kemeny.solvers.local_search.search import LocalSearch, first_guess
+from kemeny.utils.arrays import Array
+
+# Up to so many transitivity rows, the solver gets them all at once.
+_FULL_MODEL_ROWS = 5_000
+
+
+def solve_on(backend: Backend, problem: Problem, run: Run) -> Solution:
+    """Solve the integer program on a back end. Nothing is split off, and the bound is its own."""
+    if problem.tiers is not None:
+        return replace(solve_in_levels(problem, run, backend), statistics=backend.statistics)
+    options = backend.options
+    if run.too_short_for(problem.size):
+        ranks = problem.ranking_by(first_guess(problem, run))
+        return Solution(ranks, statistics=backend.statistics, fallback=True)
+    # The textbook model has the tie variables even where no tie can pay.
+    formulation = Formulation(problem, weak=None if options.lazy else problem.ties)
+    incumbent = _first_incumbent(problem, run, aided=options.warm_start)
+    restricted = RestrictedProgram(formulation, incumbent.ranks)
+    complete = not options.lazy or formulation.row_count <= _FULL_MODEL_ROWS
+    if complete or problem.size <= ALL_PAIRS_ITEMS:
+        restricted.add_all_pairs()
+    if not run.expired():
+        cheapest = restricted.point()
+        incumbent.round_and_descend(cheapest.keys, run)
+        if complete:
+            restricted.add_all_rows()
+        else:
+            restricted.add_violated(cheapest, incumbent.rng, run)
+    end = generate_rows(restricted, backend, incumbent, run)
+    bound = int(max(incumbent.bound, 0))
+    root_bound = int(min(end.root_bound, bound)) if math.isfinite(end.root_bound) else None
+    return Solution(
+        incumbent.ranks,
+        bound,
+        rounded=incumbent.rounded,
+        statistics=replace(backend.statistics, root_bound=root_bound),
+        fallback=not end.answered and not incumbent.proved,
+    )
+
+
+def _first_incumbent(problem: Problem, run: Run, *, aided: bool) -> Incumbent:
+    """An incumbent with no bound, so that the solver is always called.
+
+    Unless it is ``aided`` by local search, its ranking only stands in until the solver gives one.
+    """
+    heard = replace(run, report=lambda cost, bound: run.report(cost, max(bound, 0)))
+    search, rng = LocalSearch(problem) if aided else None, run.new_rng()
+    first: tuple[Array, float] = (
+        search.start(rng, run)
+        if search
+        else (problem.ranking_by(first_guess(problem, run)), math.inf)
+    )
+    return Incumbent(search, *first, -math.inf, heard, rounded=problem.rounded, rng=rng)
