@@ -1,4 +1,4 @@
-"""The package's methods against each other on real data, for docs/comparison.md.
+"""The package's methods against each other on real data, for docs/methods.md.
 
 Each part keeps its runs and figures in a folder, and resumes from there.
 """
@@ -16,7 +16,7 @@ PARTS = {
     "heuristics": {
         "methods": [
             *("local", "fast", "quick"),
-            *("ranked-pairs", "schulze", "copeland", "bradley-terry", "borda"),
+            *("ranked-pairs", "schulze", "copeland", "bradley-terry", "borda", "mc4"),
             *COLONIES,
             *(f"{colony}[alpha=1 beta=1 rho=0.1]" for colony in COLONIES),
         ],

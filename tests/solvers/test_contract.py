@@ -10,6 +10,7 @@ from kemeny.solvers.table import METHODS
 from tests.oracle import CASES, EXACT, cases, solve_case
 
 VOTING_RULES = ("borda", "copeland", "schulze", "ranked-pairs", "bradley-terry")
+BASELINES = (*VOTING_RULES, "rrf", "footrule", "mc4")
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -64,7 +65,7 @@ def test_a_cut_run_is_still_true(method, limit):
     assert (result.status == "optimal") == (result.distance == result.lower_bound)
 
 
-@pytest.mark.parametrize("method", [m for m in METHODS if m not in VOTING_RULES])
+@pytest.mark.parametrize("method", [m for m in METHODS if m not in BASELINES])
 def test_the_result_is_no_worse_than_the_start(method):
     profile = kemeny.instances.load("mallows-50-weak")
     best = kemeny.solve(profile)

@@ -80,7 +80,7 @@ def test_colonies_learn_and_record_each_generation(method):
     )
     assert all(len(run.history) == 150 and min(run.history) == run.distance for run in runs)
     assert sum(run.history[-1] for run in guided) < sum(run.history[-1] for run in blind)
-    assert "only strict orders" in str(runs[0])
+    assert sorted(runs[0].ranks) == list(range(1, 21))
     polished = kemeny.solve(profile, method=method, options=AntOptions(local_search=True))
     assert polished.distance == instances.entry("mallows-20-weak").distance
 

@@ -25,5 +25,6 @@ def test_the_shares_of_positions_are_equal_to_the_last_bit(weighted):
 def test_every_method(method, data):
     pair = [kemeny.read(data / f"faults/acs-{name}.csv") for name in "ab"]
     for first, second in (pair, profiles(1, weighted=True)):
-        rankings = {str(kemeny.solve(one, method=method).ranking) for one in (first, second)}
+        results = (kemeny.solve(one, method=method, unranked="ignore") for one in (first, second))
+        rankings = {str(result.ranking) for result in results}
         assert len(rankings) == 1

@@ -11,10 +11,10 @@ from scipy import optimize, special
 import kemeny
 from kemeny import KemenyWarning, Profile
 from kemeny.problem.run import Run
-from kemeny.solvers import bradley_terry, voting_paths
+from kemeny.solvers import bradley_terry, voting
 from tests.oracle import seeds
 
-RULES = [voting_paths.schulze, voting_paths.ranked_pairs, bradley_terry.bradley_terry]
+RULES = [voting.schulze, voting.ranked_pairs, bradley_terry.bradley_terry]
 
 
 def ranks_by(rule, wins, **keywords):
@@ -32,7 +32,7 @@ def check_schulze(wins):
     for k in range(len(wins)):
         widest = np.maximum(widest, np.minimum(widest[:, [k]], widest[k]))
     for ties in (True, False):
-        ranks = ranks_by(voting_paths.schulze, wins, ties=ties)
+        ranks = ranks_by(voting.schulze, wins, ties=ties)
         assert (ranks[:, None] < ranks)[widest > widest.T].all()
 
 
@@ -41,7 +41,7 @@ def check_ranked_pairs(wins):
     for i, j in sorted(permutations(locked, 2), key=lambda pair: -margins[pair]):
         if margins[i, j] > 0 and not nx.has_path(locked, j, i):
             locked.add_edge(i, j)
-    order = ranks_by(voting_paths.ranked_pairs, wins).argsort().tolist()
+    order = ranks_by(voting.ranked_pairs, wins).argsort().tolist()
     assert order == list(nx.topological_sort(locked))
 
 
@@ -58,7 +58,7 @@ def test_ranked_pairs_is_a_search_for_cycles(seed):
 @given(seed=seeds)
 def test_ranked_pairs_with_equal_margins_gives_one_of_its_outcomes(seed):
     wins = random_wins(seed, 7, 4)
-    ranks, margins = ranks_by(voting_paths.ranked_pairs, wins, ties=False), wins - wins.T
+    ranks, margins = ranks_by(voting.ranked_pairs, wins, ties=False), wins - wins.T
     # Each majority that is overruled is so by a chain of majorities at least as large.
     for i, j in np.argwhere((margins > 0) & (ranks[:, None] > ranks)):
         assert nx.has_path(nx.DiGraph((margins >= margins[i, j]) & (ranks[:, None] < ranks)), j, i)

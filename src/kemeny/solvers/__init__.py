@@ -5,6 +5,7 @@ from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution
 from kemeny.solvers.ants import AntOptions
 from kemeny.solvers.emond_mason import BranchOptions
+from kemeny.solvers.fusion import ChainOptions, FusionOptions
 from kemeny.solvers.local import LocalOptions
 from kemeny.solvers.quick import FastOptions
 
@@ -12,7 +13,9 @@ __all__ = [
     "AntOptions",
     "BackendOptions",
     "BranchOptions",
+    "ChainOptions",
     "FastOptions",
+    "FusionOptions",
     "LocalOptions",
     "Problem",
     "Run",

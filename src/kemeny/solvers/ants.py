@@ -59,7 +59,11 @@ def _walk(
     costs: Array,
     state: Array,
 ) -> None:
-    """Let each ant fill the positions from the top (equations 6, 9 and 10)."""
+    """Let each ant fill the positions from the top (equations 6, 9 and 10).
+
+    ``appeal`` is η to the power β, and ``attraction`` is that times the trail to the power α.
+    ``rule`` holds α, q0, the rate of the local trail update, and τ0.
+    """
     alpha, greed, wear, tau0 = rule[0], rule[1], rule[2], rule[3]
     size = len(before)
     for ant in range(len(orders)):
@@ -109,7 +113,7 @@ def heuristic_information(problem: Problem) -> Array:
 
 
 class Colony:
-    """What the three share: the ants' walks, their deposits, and the record of the best."""
+    """What the three variants share: the ants' walks, the deposits, and the incumbent."""
 
     def __init__(self, problem: Problem, run: Run) -> None:
         self.problem, self.run, self.options = problem, run, run.options
@@ -153,7 +157,7 @@ class Colony:
         return Solution(self.best.argsort(), history=history)
 
     def _generation(self, appeal: Array, rule: Array, state: Array) -> int:
-        """Walk the ants, all of them if time allows. How many have walked."""
+        """Let the ants walk, all of them if time allows, and return how many did."""
         size = self.problem.size
         # Powers of trails that have all but vanished would be slow subnormal numbers.
         np.maximum(self.trail, 1e-12, out=self.trail)
@@ -177,7 +181,7 @@ def ant_system(problem: Problem, run: Run) -> Solution:
 
 
 def ant_colony_system(problem: Problem, run: Run) -> Solution:
-    """Only the best so far deposits; ants are greedy, and wear trails down (equations 8 to 10)."""
+    """Only the best so far deposits; greedy ants update trails as they go (equations 8 to 10)."""
     colony = Colony(problem, run)
 
     def update() -> None:
@@ -198,7 +202,7 @@ def max_min_ant_system(problem: Problem, run: Run) -> Solution:
         deposit = float(colony.deposit(colony.least))
         lowest, highest = trail_limits(deposit, rho, problem.size)
         if not started:
-            # Equal trails steer alike at any level, so the upper limit can wait until it is known.
+            # Only the ratios of trails matter, so they are set to the upper limit once it is known.
             colony.trail[:], started = (1 - rho) * highest, True
         colony.trail[colony.positions, colony.best] += deposit
         colony.trail.clip(lowest, highest, out=colony.trail)

@@ -11,6 +11,7 @@ import numpy as np
 
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution
+from kemeny.solvers.voting import ranking_by_score
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array, blocks, transposed
 from kemeny.utils.errors import KemenyWarning
@@ -22,7 +23,7 @@ _LIGHTEST_PRIOR = 1e-9
 # Strengths that are closer than this are equal but for the error of the fit.
 _EQUAL = 1e-7
 _MOST_STEPS = 200
-# Up to here a fit is over at once. Past it, steps use conjugate gradients and heed the time limit.
+# Past this size, Newton steps use conjugate gradients and the fit keeps to the time limit.
 _FEW_ITEMS = 300
 
 
@@ -30,10 +31,7 @@ def bradley_terry(problem: Problem, run: Run) -> Solution:
     """Rank items by their most likely strength."""
     before = (problem.unrounded or (problem.before,))[0]
     fitted = strengths(transposed(before).astype(float), run)
-    order = np.argsort(-fitted, kind="stable")
-    levels = np.zeros(problem.size, np.int64)
-    levels[order[1:]] = np.cumsum(-np.diff(fitted[order]) > _EQUAL)
-    return Solution(problem.ranking_by(levels))
+    return Solution(ranking_by_score(problem, fitted, _EQUAL))
 
 
 def strengths(wins: Array, run: Run) -> Array:

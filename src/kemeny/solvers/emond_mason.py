@@ -31,10 +31,11 @@ class BranchOptions:
 def _search(
     ahead: Array, tied: Array, ties: bool, path: Array, found: Array, state: Array, nodes: int
 ) -> None:
-    """Go on for so many nodes. ``state`` is the depth, the best cost and how many are found.
+    """Continue the depth-first search for so many nodes.
 
-    Costs are above each pair's cheapest, so the open pairs add nothing to a branch's bound. Level
-    l is place 2l, and odd places are gaps.
+    ``state`` holds the depth, the incumbent's cost, and how many rankings ``found`` holds. Costs
+    count from each pair's cheapest option, so the pairs not yet placed add nothing to a node's
+    bound. Level l is place 2l, and odd places lie between levels.
     """
     levels, places, spent = path[0], path[1], path[2]
     depth, size = state[0], len(ahead)
@@ -83,7 +84,7 @@ def _search(
 
 
 def branch_and_bound(problem: Problem, run: Run) -> Solution:
-    """Start from QUICK's ranking, and try each item at every gap and level of those before it."""
+    """Start from QUICK's ranking, and try each item at every place among those before it."""
     start, keep = quick(problem, run).ranks, run.options.keep
     if run.expired():
         return Solution(start)

@@ -23,7 +23,7 @@ class LocalOptions:
 
 
 def local(problem: Problem, run: Run) -> Solution:
-    """Iterated local search; with all the time to itself, a memetic search."""
+    """Iterated local search; or, with a patience of 0, a memetic search to the time limit."""
     if run.too_short_for(problem.size):
         return Solution(first_guess(problem, run))
     local_search, rng = LocalSearch(problem), run.new_rng()

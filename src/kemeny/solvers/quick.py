@@ -6,7 +6,6 @@ from itertools import chain
 
 import numpy as np
 
-from kemeny.measures.consensus import preferences
 from kemeny.problem.parameters import option
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution
@@ -40,7 +39,7 @@ def _sweep(
 ) -> None:
     """Move order[first:after], one by one, to the best place within the span of those before it.
 
-    Level l is place 2l, so odd places are gaps. Every place is priced in one O(m) pass.
+    Level l is place 2l, and odd places lie between levels. One O(m) pass gives the cost of each.
     """
     size = len(ranks)
     prices = np.empty(2 * size + 3, np.int64)
@@ -75,7 +74,7 @@ def _sweep(
 
 def quick(problem: Problem, run: Run) -> Solution:
     """Sweep the start vector Q twice, and its reverse twice."""
-    return _best_of(problem, _own_starts(problem, run), run)
+    return _best_of(problem, _quick_starts(problem, run), run)
 
 
 def fast(problem: Problem, run: Run) -> Solution:
@@ -85,19 +84,25 @@ def fast(problem: Problem, run: Run) -> Solution:
         rng.integers(size, size=size) if index % 2 else rng.permutation(size)
         for index in range(run.options.starts)
     )
-    return _best_of(problem, chain(_own_starts(problem, run), random), run)
+    return _best_of(problem, chain(_quick_starts(problem, run), random), run)
 
 
-def _own_starts(problem: Problem, run: Run) -> Iterator[Array]:
+def _quick_starts(problem: Problem, run: Run) -> Iterator[Array]:
+    """The user's start if there is one, then Q and its reverse."""
     if run.start is not None:
         yield run.start
+    # Q counts the items to which each is preferred or tied. In Emond and Mason's combined input
+    # matrix, c_ij is behind − tie and c_ji is ahead − tie.
     strips = problem.strips()
-    q = np.concatenate([preferences(behind - tie, ahead - tie) for _, ahead, behind, tie in strips])
+    q = np.concatenate(
+        [((behind > tie) & (ahead != tie)).sum(1) for _, ahead, behind, tie in strips]
+    )
     yield -q
     yield q
 
 
 def _best_of(problem: Problem, starts: Iterable[Array], run: Run) -> Solution:
+    """Sweep each start twice, and return all the distinct rankings of least cost."""
     matrices = (problem.before, transposed(problem.before), problem.tie)
     best: dict[bytes, Array] = {}
     least = None

@@ -9,13 +9,13 @@ from kemeny.solvers import (
     auto,
     bradley_terry,
     emond_mason,
+    fusion,
     local,
     quick,
     voting,
-    voting_paths,
 )
 from kemeny.utils.errors import require_choice
-from kemeny.utils.limits import MAX_ITEMS
+from kemeny.utils.limits import MAX_ITEMS, MAX_SPARSE_ITEMS
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,6 @@ class Method:
         None for a back end, which is the module of the method's name in `kemeny.mip.backends`.
     exact
         It proves its answer, given the time, and so can honour required pairs.
-    strict
-        It never returns ties.
     tiers
         It honours ``problem.tiers``, a limit on the number of levels.
     rows
@@ -42,13 +40,14 @@ class Method:
         It reads the judges' lists, which pairwise input does not have.
     logs
         It writes to ``run.log``.
+    most_items
+        Its limit. Past `MAX_ITEMS`, it must work without a matrix of all pairs.
     """
 
     solver: Solver | None
     summary: str
     exact: bool = False
     options: type | None = None
-    strict: bool = False
     tiers: bool = False
     rows: bool = False
     by_strength: bool = False
@@ -64,7 +63,7 @@ class Method:
 
 
 def _colony(solver: Solver, summary: str) -> Method:
-    return Method(solver, summary, options=ants.AntOptions, strict=True, most_items=ants.MOST_ITEMS)
+    return Method(solver, summary, options=ants.AntOptions, most_items=ants.MOST_ITEMS)
 
 
 def _backend(library: str, tiers: bool = False) -> Method:
@@ -91,6 +90,7 @@ METHODS = {
         by_strength=True,
         certifies=True,
         logs=True,
+        most_items=MAX_SPARSE_ITEMS,
     ),
     "cbc": _backend("CBC"),
     "cpsat": _backend("CP-SAT", tiers=True),
@@ -111,18 +111,37 @@ METHODS = {
     "local": Method(
         local.local, "The local search of auto, alone", options=local.LocalOptions, by_strength=True
     ),
-    "borda": Method(voting.borda, "Borda's count"),
+    "borda": Method(voting.borda, "Borda's count", most_items=MAX_SPARSE_ITEMS),
     "copeland": Method(voting.copeland, "Pairwise wins minus losses"),
     "schulze": Method(
-        voting_paths.schulze, "Strongest chains of majorities", most_items=voting_paths.MOST_ITEMS
+        voting.schulze, "Strongest chains of majorities", most_items=voting.MOST_ITEMS
     ),
     "ranked-pairs": Method(
-        voting_paths.ranked_pairs,
+        voting.ranked_pairs,
         "Largest majorities first, without cycles",
-        most_items=voting_paths.MOST_ITEMS,
+        most_items=voting.MOST_ITEMS,
     ),
     "bradley-terry": Method(
         bradley_terry.bradley_terry, "Most likely strengths", most_items=bradley_terry.MOST_ITEMS
+    ),
+    "rrf": Method(
+        fusion.reciprocal_rank_fusion,
+        "Reciprocal rank fusion",
+        options=fusion.FusionOptions,
+        needs_rankings=True,
+        most_items=MAX_SPARSE_ITEMS,
+    ),
+    "footrule": Method(
+        fusion.footrule,
+        "The least Spearman footrule, by assignment",
+        needs_rankings=True,
+        most_items=fusion.MOST_ITEMS,
+    ),
+    "mc4": Method(
+        fusion.mc4,
+        "A Markov chain that follows the majorities",
+        options=fusion.ChainOptions,
+        most_items=fusion.MOST_ITEMS,
     ),
 }
 
