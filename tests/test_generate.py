@@ -50,6 +50,20 @@ def test_lists_are_cut_from_the_top():
     assert len(lengths) == 7
 
 
+def test_lists_of_names_are_taken_as_solve_takes_them():
+    orders = [["a", "b", "c"], ["c", "a", "b"]]
+    assert generate.top_k(orders, 1).levels.tolist() == [[1, 0, 0], [0, 0, 1]]
+    assert generate.free_length(orders).judges == 2
+    assert generate.mixture([orders, orders[:1]]).judges == 3
+
+
+def test_generated_data_has_the_defaults_of_rankings_and_top_lists():
+    full = generate.gaussian(9, np.zeros(6), decimals=0)
+    assert kemeny.solve(full).ties
+    lists = generate.mixture([generate.top_k(full, 2), generate.free_length(full)])
+    assert kemeny.solve(lists).unranked == "below"
+
+
 def test_a_mixture_knows_its_groups():
     mixed = generate.mixture([generate.uniform(2, 3), generate.uniform(1, 3)])
     assert mixed.columns["group"].tolist() == [1, 1, 2]

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.profile import Profile
+from kemeny.io.objects import as_profile
+from kemeny.profile import Kind, Profile
 from kemeny.ranking import as_ranking, ranks_of
 from kemeny.tally import spans
 from kemeny.utils.arrays import Array
@@ -44,7 +45,7 @@ def uniform(judges: int, items: Items, *, seed: Seed = 0) -> Profile:
         If a size is not a positive whole number or is past the limits.
     """
     names = _names(judges, items)
-    return Profile.from_scores(_rng(seed).random((judges, len(names))), names)
+    return _ranked(_rng(seed).random((judges, len(names))), names)
 
 
 def gaussian(
@@ -97,9 +98,7 @@ def gaussian(
     if not np.isfinite(means).all():
         raise KemenyError("The means must be finite numbers.")
     values = _rng(seed).normal(means, spread, (judges, len(means)))
-    return Profile.from_scores(
-        values if decimals is None else values.round(decimals), names, best="low"
-    )
+    return _ranked(-(values if decimals is None else values.round(decimals)), names)
 
 
 def mallows(
@@ -187,68 +186,72 @@ def plackett_luce(
     worth = as_weights(strengths, "Strengths", len(names))
     if not worth.all():
         raise KemenyError("Strengths must be positive.")
-    return Profile.from_scores(np.log(worth) + _rng(seed).gumbel(size=(judges, len(names))), names)
+    return _ranked(np.log(worth) + _rng(seed).gumbel(size=(judges, len(names))), names)
 
 
-def top_k(profile: Profile, k: int | Sequence[int] | Array) -> Profile:
+def top_k(profile: Any, k: int | Sequence[int] | Array) -> Profile:
     """Keep each judge's first k items, and any tied with the k-th.
 
     Parameters
     ----------
     profile
-        The rankings to cut.
+        The rankings to cut, in any form that `kemeny.solve` takes.
     k
         One length, or one for each row.
 
     Returns
     -------
     Profile
-        The same judges, with their other items unranked.
+        The same judges, with their other items unranked. `solve` takes those to be ``below``.
 
     Raises
     ------
     KemenyError
         If a length is not a positive whole number.
     """
-    lengths = np.asarray(k)
+    full, lengths = _rankings(profile), np.asarray(k)
     if lengths.dtype.kind not in "iu" or (lengths < 1).any():
         raise KemenyError("The length of a list must be a whole number of 1 or more.")
-    if lengths.shape not in ((), (len(profile.levels),)):
+    if lengths.shape not in ((), (len(full.counts),)):
         raise KemenyError("Give one length, or one for each row.")
-    ahead, _ = spans(profile.levels)
-    return replace(profile, levels=profile.levels * (ahead < lengths[..., None]), reading="")
+    ahead, _ = spans(full.levels)
+    kept = full.levels * (ahead < lengths[..., None])
+    # If items were missing already, an omission now has two meanings, and `solve` asks for a rule.
+    kind: Kind = "ballots" if full.complete or full.kind == "ballots" else "rankings"
+    return replace(full, stored_levels=kept, kind=kind, reading="")
 
 
-def free_length(profile: Profile, *, seed: Seed = 0) -> Profile:
+def free_length(profile: Any, *, seed: Seed = 0) -> Profile:
     """Cut each judge's list at a length drawn evenly from 1 to m.
 
     Parameters
     ----------
     profile
-        The rankings to cut.
+        The rankings to cut, in any form that `kemeny.solve` takes.
     seed
         A whole number, or a NumPy generator.
 
     Returns
     -------
     Profile
-        The same judges, with their other items unranked.
+        The same judges, with their other items unranked. `solve` takes those to be ``below``.
 
     Raises
     ------
     KemenyError
         If the seed is negative.
     """
+    profile = _rankings(profile)
     return top_k(profile, _rng(seed).integers(len(profile.items), size=len(profile.levels)) + 1)
 
 
-def mixture(groups: Sequence[Profile]) -> Profile:
+def mixture(groups: Sequence[Any]) -> Profile:
     """Put several groups of judges together.
 
     Parameters
     ----------
     groups
-        Profiles of the same items.
+        Rankings of the same items, each in any form that `kemeny.solve` takes.
 
     Returns
     -------
@@ -260,16 +263,31 @@ def mixture(groups: Sequence[Profile]) -> Profile:
     KemenyError
         If there are no groups, or their items differ.
     """
+    groups = [_rankings(group) for group in groups]
     if not groups or any(group.items != groups[0].items for group in groups):
         raise KemenyError("A mixture needs one or more groups that have the same items.")
     origin = [np.full(len(group.levels), at) for at, group in enumerate(groups, 1)]
-    return Profile.from_ranks(
+    mixed = Profile.from_ranks(
         np.concatenate([group.ranks for group in groups]),
         groups[0].items,
         counts=np.concatenate([group.counts for group in groups]),
         weights=np.concatenate([group.weights for group in groups]),
         columns={"group": np.concatenate(origin)},
     )
+    kinds = {group.kind for group in groups}
+    return replace(mixed, kind=kinds.pop()) if len(kinds) == 1 else mixed
+
+
+def _ranked(values: Array, names: tuple[str, ...]) -> Profile:
+    """Rankings with the highest value first. They are no table of scores, whose defaults differ."""
+    return replace(Profile.from_scores(values, names), kind="rankings")
+
+
+def _rankings(data: Any) -> Profile:
+    profile = as_profile(data)
+    if profile.pairwise:
+        raise KemenyError("This needs the judges' rankings, and pairwise input has none.")
+    return profile
 
 
 def _names(judges: int, items: Items) -> tuple[str, ...]:
