@@ -63,7 +63,11 @@ def test_instances(name, path):
     "options",
     [
         {"weights": "frequency", "unranked": "below"},
-        {"weights": {"D": 0.5, "C": 2, "B": 8, "A": 2}, "combine": "geometric"},
+        {
+            "weights": {"D": 0.5, "C": 2, "B": 8, "A": 2},
+            "combine": "geometric",
+            "unranked": "ignore",
+        },
         {"item_groups": {"B": "x", "A": "y", "C": "x", "D": "z"}, "unranked": "last"},
     ],
     ids=["frequency", "by name", "groups"],
@@ -108,7 +112,7 @@ def test_a_run_without_time_certifies_its_bound_and_says_so(path):
 
 
 def test_a_run_that_ends_unproved(path):
-    result = certified(generate.uniform(11, 150), path, {"time_limit": 1})
+    result = certified(generate.uniform(11, 100), path, {"time_limit": 0.3})
     assert result.status == "feasible"
 
 
@@ -177,9 +181,9 @@ def test_a_search_has_no_file_that_a_kill_would_leave(tmp_path):
 
 def test_what_has_no_place_is_said_and_an_empty_ranking_is_not_optimal(tmp_path):
     favourites, path = [["A"], ["B"], ["A"]], tmp_path / "proof.vipr"
-    result = kemeny.solve(favourites, certificate=path)
+    result = kemeny.solve(favourites, unranked="ignore", certificate=path)
     checked = kemeny.verify(favourites, path)
     assert (checked.valid, checked.status, result.status) == (True, "feasible", "feasible")
     assert "ranks nothing" in str(checked)
-    kemeny.solve([["A", "B"], ["C"]], certificate=path)
+    kemeny.solve([["A", "B"], ["C"]], unranked="ignore", certificate=path)
     assert 'A > B\nUnplaced: "C".' in str(kemeny.verify([["A", "B"], ["C"]], path))

@@ -45,6 +45,9 @@ def verify(file):
 def test_a_proof_by_hand(verify, file):
     assert viprchk_accepts(file(PROOF))
     assert verify(PROOF).to_dict() == {
+        "unranked": "ignore",
+        "ties": True,
+        "provisional": [],
         "valid": True,
         "distance": 8,
         "lower_bound": 8,

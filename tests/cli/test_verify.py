@@ -16,12 +16,15 @@ def test_solve_then_verify(cli, ballots, tmp_path):
     solved = cli("solve", ballots, *options, "--certificate", proof, "--json").json
     verified = cli("verify", ballots, proof, *options, "--json").json
     keys = ("distance", "lower_bound", "status", "ranking")
-    assert verified == {"valid": True} | {key: solved[key] for key in keys}
+    rules = {"unranked": "last", "ties": False, "provisional": []}
+    assert verified == {"valid": True} | rules | {key: solved[key] for key in keys}
     assert "It is optimal" in cli("verify", ballots, proof, *options).out
 
     failed = cli("verify", ballots, proof, *options[:2], "--json", code=1).json
     assert "the data and the options" in failed.pop("reason")
-    assert failed == {"valid": False} | dict.fromkeys(keys)
+    assert failed == {"valid": False, "provisional": []} | dict.fromkeys(
+        [*keys, "unranked", "ties"]
+    )
 
 
 def test_an_instance_brings_its_own_options(cli, tmp_path):
@@ -44,7 +47,7 @@ def test_a_broken_certificate_fails_and_a_missing_one_is_bad_input(cli, ballots,
         (["--method", "borda"], "Leave out --method or --certificate"),
         (["--require", "B>A"], "side constraints"),
         (["--objective", "worst"], "another objective"),
-        (["--output", "proof.json"], "two different files"),
+        (["--output", "proof.json"], "a different file"),
         (["--certificate", "input.csv"], "is an input"),
     ],
 )

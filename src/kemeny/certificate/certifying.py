@@ -1,50 +1,31 @@
-"""Solve with `auto`, and write the proof as a certificate."""
+"""What can be certified, and writing the certificate of a solve."""
 
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from kemeny.mip.recording import Recorder
-from kemeny.problem.checked import run_checked
 from kemeny.problem.costs import Costs
-from kemeny.problem.run import Run, Solution
-from kemeny.solvers.auto import auto
+from kemeny.problem.problem import Problem
+from kemeny.problem.run import Solution
+from kemeny.solvers.table import find_method
 from kemeny.utils import clock
 from kemeny.utils.errors import KemenyError, SolverError
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import printable
 
-ONLY_THE_BOUND = (
-    "The search ended before its proof did, so the certificate proves the lower bound and no more. "
-    "A solve without a certificate has more means, and may prove more in the same time."
-)
-
 
 def require_certifiable(path: Any, method: Any, sources: Iterable[Any], *, plain: bool) -> None:
     """Refuse a certificate that cannot be made, before any time is spent.
 
-    Parameters
-    ----------
-    path
-        Where it is to go.
-    method
-        The method, as the user gave it.
-    sources
-        Whatever the user gave that may name a file to read.
-    plain
-        Whether the total distance is minimised with no side constraints.
-
-    Raises
-    ------
-    KemenyError
-        With the reason.
+    ``sources`` are the arguments that may name an input file. A ``plain`` problem minimises the
+    total distance, with no side constraints.
     """
     if not isinstance(path, str | os.PathLike):
         raise KemenyError(f"A certificate needs the name of a file, not {path!r}.")
-    if method != "auto":
+    if not find_method(method)[1].certifies:
         raise KemenyError(
             "Only the method auto keeps the steps of its proof. "
             f"Leave out {spell('method')} or {spell('certificate')}."
@@ -68,21 +49,14 @@ def _same_file(path: str | os.PathLike[str], source: Any) -> bool:
         return False
 
 
-def require_exact(costs: Costs) -> None:
+def require_exact(problem: Problem) -> None:
     """Refuse costs that the solver could hold only rounded."""
-    if costs.problem.rounded:
+    if problem.rounded:
         raise KemenyError(
             "A certificate needs exact costs, and these had to be rounded: the weights are "
             "irrational, as most geometric means are, or have too many digits. "
             "Use weights with a few decimals."
         )
-
-
-def run_certified(path: str | os.PathLike[str], costs: Costs, run: Run) -> tuple[Solution, int]:
-    """Solve with `auto`, and write the certificate."""
-    return certified(
-        path, costs, lambda heard: run_checked(partial(auto, recorder=heard), costs.problem, run)
-    )
 
 
 def certified(
@@ -93,7 +67,7 @@ def certified(
     ``solve`` passes the recorder to its method, and returns a checked solution of
     ``costs.problem`` with its cost. That is returned with the bound that the certificate proves.
     """
-    require_exact(costs)
+    require_exact(costs.problem)
     with clock.paused():
         from kemeny.certificate import writer
 

@@ -3,8 +3,9 @@
 import gzip
 import os
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,18 +15,21 @@ from kemeny.certificate.certifying import require_exact
 from kemeny.certificate.checker import costs as counting
 from kemeny.certificate.checker.check import Proved, check
 from kemeny.certificate.checker.text import Invalid, Number, OtherProblem
-from kemeny.defaults import costs_from, definition
+from kemeny.definition import Definition, define
 from kemeny.io.objects import as_profile
-from kemeny.options import DEFINITION, WEIGHTING, given_of, takes, with_defaults
+from kemeny.options import DEFINITION, WEIGHTING, takes, with_defaults
+from kemeny.problem.defaults import UnclearOmissions
 from kemeny.problem.problem import Problem
-from kemeny.profile import Profile
 from kemeny.ranking import Ranking
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
+from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing, number, printable
-from kemeny.weights import permuted_weighting, placed_penalties
+from kemeny.weights import permuted_weighting
 
 _GZIP = b"\x1f\x8b"
+# Stored certificates were made under these, unless the user passed others.
+_FORMER_DEFAULTS = {"unranked": "ignore", "ties": True}
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +49,8 @@ class Verification:
         ``feasible``; None if it is not valid.
     reason
         Why it is not valid; None if it is.
+    unranked, ties, provisional
+        The rules under which it is valid, and the names of the items that they leave out.
     """
 
     valid: bool
@@ -53,7 +59,9 @@ class Verification:
     status: Literal["optimal", "feasible"] | None = None
     ranking: Ranking | None = None
     reason: str | None = None
-    _ties: bool = field(default=True, kw_only=True, compare=False)
+    unranked: str | None = None
+    ties: bool | None = None
+    provisional: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The object that ``--json`` prints.
@@ -69,6 +77,9 @@ class Verification:
             "lower_bound": self.lower_bound,
             "status": self.status,
             "ranking": None if self.ranking is None else list(self.ranking),
+            "unranked": self.unranked,
+            "ties": self.ties,
+            "provisional": list(self.provisional),
         } | ({} if self.valid else {"reason": self.reason})
 
     def __bool__(self) -> bool:
@@ -79,26 +90,32 @@ class Verification:
             return f"The certificate is NOT valid. {self.reason}"
         if not self.ranking:
             return "The certificate is valid, but it ranks nothing: no two items were compared."
-        unplaced = f"\nUnplaced: {listing(self.ranking.unplaced, 50)}." * bool(
-            self.ranking.unplaced
-        )
-        none = "no ranking" if self._ties else "no ranking without ties"
+        lines = ["The certificate is valid.", f"Ranking: {printable(str(self.ranking))}"]
+        provisional = set(self.provisional)
+        if unplaced := [name for name in self.ranking.unplaced if name not in provisional]:
+            lines.append(f"Unplaced: {listing(unplaced, 50)}.")
+        if provisional:
+            lines.append(f"Provisional, and so left out: {listing(self.provisional, 50)}.")
+        none = "no ranking" if self.ties else "no ranking without ties"
         proved = (
             f"It is optimal: {none} has a smaller distance."
             if self.status == "optimal"
             else f"It is not proved optimal, but {none} is below {number(self.lower_bound)}."
         )
-        return (
-            f"The certificate is valid.\nRanking: {printable(str(self.ranking))}{unplaced}\n"
-            f"Its distance is {number(self.distance)}. {proved}"
-        )
+        lines.append(f"Its distance is {number(self.distance)}. {proved}")
+        if self.unranked is not None:
+            ties = "allowed" if self.ties else "not allowed"
+            rule = f"the rule {self.unranked} for unranked items"
+            lines.append(f"Checked with {rule}, and ties {ties}.")
+        return "\n".join(lines)
 
 
 @takes(DEFINITION)
 def verify(profile: Any, certificate: str | os.PathLike[str], **keywords: Any) -> Verification:
     """Check a certificate against the data, with no solver and in exact arithmetic.
 
-    The keywords must define the same problem as they did for `solve`.
+    The keywords must define the same problem as they did for `solve`. Where ``unranked`` or
+    ``ties`` is left out and the default does not fit, ``ignore`` with ties is tried as well.
 
     Parameters
     ----------
@@ -119,32 +136,54 @@ def verify(profile: Any, certificate: str | os.PathLike[str], **keywords: Any) -
     """
     if not isinstance(certificate, str | os.PathLike):
         raise KemenyError(f"A certificate is given by the name of its file, not {certificate!r}.")
-    if isinstance(profile, Problem):
-        items, costs, ties = _stated(profile, keywords)
-    else:
-        items, costs, ties = _counted(as_profile(profile), keywords)
+    mismatches = []
     try:
-        proved = _checked(Path(certificate), costs, len(items), ties)
-    except OtherProblem as fault:
-        advice = "Are the data and the options those that it was made with?"
-        return Verification(False, reason=f"{_sentence(fault)} {advice}")
+        for definition in _definitions(profile, keywords):
+            try:
+                return _verification(Path(certificate), definition)
+            except OtherProblem as fault:
+                mismatches.append(fault)
     except Invalid as fault:
         return Verification(False, reason=_sentence(fault))
     except counting.Irrational:
         raise KemenyError(
             "No certificate is about these weights: a geometric mean is irrational."
         ) from None
+    options = f"{spell('unranked')}, {spell('ties')} and the weights"
+    advice = f"Are the data and the options ({options}) those that it was made with?"
+    return Verification(False, reason=f"{_sentence(mismatches[0])} {advice}")
+
+
+def _definitions(data: Any, keywords: Mapping[str, Any]) -> Iterator[Definition]:
+    """The problems that a certificate may be about: by today's defaults, then by the former."""
+    if isinstance(data, Problem):
+        yield define(data, keywords)
+        return
+    profile, given = as_profile(data), {k: v for k, v in keywords.items() if v is not None}
+    with suppress(UnclearOmissions):
+        yield define(profile, given)
+    if not given.keys() >= _FORMER_DEFAULTS.keys():
+        yield define(profile, _FORMER_DEFAULTS | given)
+
+
+def _verification(path: Path, definition: Definition) -> Verification:
+    items, provisional = definition.profile.items, definition.provisional.tolist()
+    proved = _checked(path, _counted(definition), len(items), definition.ties)
+    if any(proved.ranks[item] for item in provisional):
+        raise OtherProblem("its ranking holds a provisional item")
     return Verification(
         True,
         _plain(proved.distance),
         _plain(proved.lower_bound),
         "optimal" if proved.lower_bound == proved.distance and any(proved.ranks) else "feasible",
         Ranking(items, tuple(rank or None for rank in proved.ranks)),
-        _ties=ties,
+        unranked=definition.unranked if definition.problem is None else None,
+        ties=definition.ties,
+        provisional=tuple(items[item] for item in provisional),
     )
 
 
-def _checked(path: Path, costs: counting.Costs, size: int, ties: bool) -> Proved:
+def _checked(path: Path, costs: counting.PairCosts, size: int, ties: bool) -> Proved:
     try:
         with path.open("rb") as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
@@ -155,44 +194,45 @@ def _checked(path: Path, costs: counting.Costs, size: int, ties: bool) -> Proved
         raise KemenyError(f"Cannot read {printable(str(path))}: {error.strerror}.") from None
 
 
-def _counted(
-    profile: Profile, keywords: Mapping[str, Any]
-) -> tuple[tuple[str, ...], counting.Costs, bool]:
-    """The items, the costs as the checker counts them, and whether ties are allowed."""
-    asked, size = definition(profile, keywords), len(profile.items)
-    weighting = given_of(WEIGHTING, asked)
+def _counted(definition: Definition) -> counting.PairCosts:
+    """The costs, as the checker counts them from the data."""
+    if (problem := definition.problem) is not None:
+        require_exact(problem)
+        pairs = counting.stated_pairs(_rows(problem.before), _rows(problem.tie))
+        return counting.PairCosts(pairs, problem.unit, problem.offset)
     # Only for its messages about bad options: the checker takes nothing from it.
-    placed_penalties(profile, asked["unranked"], **weighting)
-    votes, unit = counting.ballots(
-        _rows(profile.levels), profile.counts.tolist(), profile.weights.tolist()
-    )
-    if profile.wins is None:
-        costs = counting.Costs(counting.ballot_pairs(votes, size, asked["unranked"]), unit)
+    definition.penalties()
+    profile, weighting = definition.profile, dict(definition.weighting)
+    size, by_frequency = len(profile.items), isinstance(weighting.get("weights"), str)
+    judges = profile.counts.tolist(), profile.weights.tolist()
+    if profile.pairwise and profile.sparse:
+        costs = counting.arc_costs(*(part.tolist() for part in profile.arcs))
+    elif (wins := profile.wins) is not None:
+        costs = counting.pairwise_costs(_rows(wins))
+    elif profile.sparse and definition.unranked == "ignore" and not by_frequency:
+        entries = zip(*(part.tolist() for part in profile.entries), strict=True)
+        costs = counting.list_costs(entries, *judges)
     else:
-        costs = counting.pairwise_costs(_rows(profile.wins))
-    if isinstance(weighting.get("weights"), str):
-        weighting["weights"] = counting.frequency_weights(votes, size)
-    given = with_defaults(WEIGHTING, permuted_weighting(weighting, profile.items, np.arange(size)))
+        votes, unit = counting.ballots(_rows(profile.levels), *judges)
+        costs = counting.PairCosts(counting.ballot_pairs(votes, size, definition.unranked), unit)
+        if by_frequency:
+            weighting["weights"] = counting.frequency_weights(votes, size)
+    if len(definition.provisional):
+        costs = counting.without(costs, set(definition.provisional.tolist()))
+    return _weighted(costs, permuted_weighting(weighting, profile.items, np.arange(size)))
+
+
+def _weighted(costs: counting.PairCosts, weighting: Mapping[str, Any]) -> counting.PairCosts:
+    given = with_defaults(WEIGHTING, weighting)
     if given["weights"] is not None:
         weights = [float(weight) for weight in given["weights"]]
-        costs = counting.with_item_weights(costs, weights, given["combine"])
-    elif given["penalties"] is not None:
-        costs = counting.with_penalties(costs, _rows(given["penalties"]))
-    elif given["item_groups"] is not None:
+        return counting.with_item_weights(costs, weights, given["combine"])
+    if given["penalties"] is not None:
+        return counting.with_penalties(costs, _rows(given["penalties"]))
+    if given["item_groups"] is not None:
         groups = [str(group) for group in given["item_groups"]]
-        costs = counting.with_groups(costs, groups, float(given["within"]), float(given["between"]))
-    return profile.items, costs, bool(asked["ties"])
-
-
-def _stated(
-    given: Problem, keywords: Mapping[str, Any]
-) -> tuple[tuple[str, ...], counting.Costs, bool]:
-    """The same for a problem without judges, whose costs are its data."""
-    costs = costs_from(given, keywords)
-    require_exact(costs)
-    problem = costs.problem
-    pairs = counting.stated_pairs(_rows(problem.before), _rows(problem.tie))
-    return costs.profile.items, counting.Costs(pairs, problem.unit, problem.offset), problem.ties
+        return counting.with_groups(costs, groups, float(given["within"]), float(given["between"]))
+    return costs
 
 
 def _rows(matrix: Array) -> list[Any]:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from kemeny.cli import display
-from kemeny.cli.options import Definition, File, Json, Reading, load
+from kemeny.cli.options import Definition, File, Json, Reading
+from kemeny.cli.reading import read_profile
 from kemeny.utils.errors import KemenyError
 
 
@@ -25,7 +26,7 @@ def verify(
     endings = (".vipr", ".vipr.gz")
     if file.lower().endswith(endings) and not certificate.name.lower().endswith(endings):
         raise KemenyError("Name the data first, and then the certificate.")
-    profile = load(file, reading, settings)
+    profile = read_profile(file, reading)
     verification = verify(profile, certificate, **settings)
     display.show(verification, as_json)
     if not as_json:

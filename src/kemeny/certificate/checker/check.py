@@ -3,9 +3,9 @@
 from io import BufferedIOBase
 from typing import NamedTuple
 
-from kemeny.certificate.checker.costs import Costs
-from kemeny.certificate.checker.program import Program
-from kemeny.certificate.checker.steps import AT_LEAST, Proof, Row
+from kemeny.certificate.checker.costs import PairCosts
+from kemeny.certificate.checker.program import StatedProgram
+from kemeny.certificate.checker.steps import AT_LEAST, CheckedRows, Inequality
 from kemeny.certificate.checker.text import MOST_KEPT, Invalid, Number, OtherProblem, Text, require
 
 
@@ -17,7 +17,7 @@ class Proved(NamedTuple):
     lower_bound: Number
 
 
-def check(stream: BufferedIOBase, costs: Costs, size: int, ties: bool) -> Proved:
+def check(stream: BufferedIOBase, costs: PairCosts, size: int, ties: bool) -> Proved:
     """What a certificate proves about the rankings of so many items.
 
     Parameters
@@ -39,7 +39,7 @@ def check(stream: BufferedIOBase, costs: Costs, size: int, ties: bool) -> Proved
     Invalid
         If it proves nothing.
     """
-    text, program = Text(stream), Program(size, ties)
+    text, program = Text(stream), StatedProgram(size, ties)
     text.expect(b"VER", b"1.0", b"VAR")
     variables = text.whole(MOST_KEPT)
     text.keep(variables)
@@ -51,7 +51,7 @@ def check(stream: BufferedIOBase, costs: Costs, size: int, ties: bool) -> Proved
     text.expect(b"OBJ", b"min")
     objective = text.vector(variables)
 
-    proof = Proof(text, variables, integers, objective)
+    proof = CheckedRows(text, variables, integers, objective)
     text.expect(b"CON")
     count = text.whole(MOST_KEPT)
     text.whole(count + 1)  # How many of the rows are bounds.
@@ -91,5 +91,7 @@ def check(stream: BufferedIOBase, costs: Costs, size: int, ties: bool) -> Proved
     text.end()
     last = proof.rows[-1]
     require(not last.assumed, "its last step still rests on an assumption")
-    require(last.implies(Row(AT_LEAST, lower_bound, objective)), "its last step is not its bound")
+    require(
+        last.implies(Inequality(AT_LEAST, lower_bound, objective)), "its last step is not its bound"
+    )
     return Proved(ranks, distance, lower_bound)

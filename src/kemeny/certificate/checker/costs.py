@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations
 from typing import NamedTuple
 
 # Items i < j, and the costs of i ahead of j, of i behind j, and of a tie.
@@ -13,8 +14,11 @@ Pair = tuple[int, int, int, int, int]
 Ballots = dict[tuple[int, ...], int]
 
 
-class Costs(NamedTuple):
-    """A ranking's distance is ``offset`` plus ``unit`` times the sum of its pairs' costs."""
+class PairCosts(NamedTuple):
+    """A ranking's distance is ``offset`` plus ``unit`` times the sum of its pairs' costs.
+
+    ``pairs`` has each pair at most once, and may leave out those that cost nothing.
+    """
 
     pairs: Iterator[Pair]
     unit: Fraction
@@ -44,7 +48,7 @@ def ballots(
 
 
 def ballot_pairs(votes: Ballots, size: int, unranked: str) -> Iterator[Pair]:
-    """A judge charges 2 for a reversal, and 1 for a tie against an order."""
+    """Each judge adds 2 for a reversed pair, and 1 for a pair that only one of the two ties."""
     # One long integer holds a counter for every item, so that one addition serves them all.
     # No counter can exceed the total weight, so none runs over into the next.
     width = sum(votes.values()).bit_length() // 8 + 1
@@ -76,7 +80,7 @@ def ballot_pairs(votes: Ballots, size: int, unranked: str) -> Iterator[Pair]:
             yield i, j, 2 * lost + drawn, 2 * won + drawn, won + lost
 
 
-def pairwise_costs(wins: Sequence[Sequence[float]]) -> Costs:
+def pairwise_costs(wins: Sequence[Sequence[float]]) -> PairCosts:
     """The costs where ``wins[i][j]`` is the weight of the judges who put i ahead of j."""
     whole, unit = _whole(value for row in wins for value in row)
 
@@ -86,7 +90,38 @@ def pairwise_costs(wins: Sequence[Sequence[float]]) -> Costs:
                 won, lost = whole[row[j]], whole[wins[j][i]]
                 yield i, j, 2 * lost, 2 * won, won + lost
 
-    return Costs(pairs(), unit)
+    return PairCosts(pairs(), unit)
+
+
+def list_costs(
+    entries: Iterable[tuple[int, int, int]], counts: Sequence[int], weights: Sequence[float]
+) -> PairCosts:
+    """The costs of short lists under ``ignore``. An entry is a judge, an item and its level."""
+    whole, unit = _whole(weights)
+    lists = defaultdict(list)
+    for judge, item, level in entries:
+        lists[judge].append((item, level))
+    # For each pair, the weight for i ahead, for j ahead, and for a tie.
+    tallies: dict[tuple[int, int], list[int]] = defaultdict(lambda: [0, 0, 0])
+    for judge, listed in lists.items():
+        vote = counts[judge] * whole[weights[judge]]
+        for (i, first), (j, second) in combinations(sorted(listed), 2):
+            tallies[i, j][0 if first < second else 1 if second < first else 2] += vote
+    pairs = (
+        (i, j, 2 * lost + drawn, 2 * won + drawn, won + lost)
+        for (i, j), (won, lost, drawn) in tallies.items()
+    )
+    return PairCosts(pairs, unit)
+
+
+def arc_costs(tails: Sequence[int], heads: Sequence[int], weights: Sequence[float]) -> PairCosts:
+    """The costs of a graph, in which each arc is a judge who puts its tail ahead of its head."""
+    entries = (
+        (arc, item, level)
+        for arc, ends in enumerate(zip(tails, heads, strict=True))
+        for level, item in enumerate(ends)
+    )
+    return list_costs(entries, [1] * len(weights), weights)
 
 
 def stated_pairs(before: Sequence[Sequence[int]], tie: Sequence[Sequence[int]]) -> Iterator[Pair]:
@@ -105,7 +140,7 @@ def frequency_weights(votes: Ballots, size: int) -> list[int]:
     ]
 
 
-def with_item_weights(costs: Costs, weights: Sequence[float], combine: str) -> Costs:
+def with_item_weights(costs: PairCosts, weights: Sequence[float], combine: str) -> PairCosts:
     """The costs times each pair's product, mean or geometric mean. Weight 0 takes an item out."""
     whole, unit = _whole(weights)
     of = [whole[weight] for weight in weights]
@@ -116,25 +151,32 @@ def with_item_weights(costs: Costs, weights: Sequence[float], combine: str) -> C
     return _times(costs, lambda i, j: _root(of[i] * of[j]), unit)
 
 
-def with_penalties(costs: Costs, penalties: Sequence[Sequence[float]]) -> Costs:
+def with_penalties(costs: PairCosts, penalties: Sequence[Sequence[float]]) -> PairCosts:
     """The costs times a symmetric matrix."""
     whole, unit = _whole(value for row in penalties for value in row)
     return _times(costs, lambda i, j: whole[penalties[i][j]], unit)
 
 
-def with_groups(costs: Costs, groups: Sequence[str], within: float, between: float) -> Costs:
+def with_groups(
+    costs: PairCosts, groups: Sequence[str], within: float, between: float
+) -> PairCosts:
     """The costs times one penalty within a group of items, and another between groups."""
     whole, unit = _whole([within, between])
     return _times(costs, lambda i, j: whole[within if groups[i] == groups[j] else between], unit)
 
 
-def _times(costs: Costs, penalty: Callable[[int, int], int], unit: Fraction) -> Costs:
+def without(costs: PairCosts, items: set[int]) -> PairCosts:
+    """The costs with these items taken out of the problem."""
+    return _times(costs, lambda i, j: i not in items and j not in items, Fraction(1))
+
+
+def _times(costs: PairCosts, penalty: Callable[[int, int], int], unit: Fraction) -> PairCosts:
     def pairs() -> Iterator[Pair]:
         for i, j, ahead, behind, tied in costs.pairs:
             factor = penalty(i, j)
             yield i, j, factor * ahead, factor * behind, factor * tied
 
-    return Costs(pairs(), costs.unit * unit)
+    return PairCosts(pairs(), costs.unit * unit)
 
 
 def _root(square: int) -> int:

@@ -13,15 +13,16 @@ With the items numbered from 1, the variables are:
 """
 
 import re
+from collections.abc import Iterator
 
-from kemeny.certificate.checker.costs import Costs
-from kemeny.certificate.checker.steps import AT_LEAST, AT_MOST, Row
+from kemeny.certificate.checker.costs import Pair, PairCosts
+from kemeny.certificate.checker.steps import AT_LEAST, AT_MOST, Inequality
 from kemeny.certificate.checker.text import Invalid, Number, OtherProblem, require, shown
 
 _NAME = re.compile(rb"rest|rank([1-9]\d*)|([sw])([1-9]\d*)_([1-9]\d*)")
 
 
-class Program:
+class StatedProgram:
     """The variables of a certificate about so many items, which are added one by one."""
 
     def __init__(self, size: int, ties: bool) -> None:
@@ -51,8 +52,8 @@ class Program:
             self._arcs[variable] = (match[2] == b"s", items[0], items[1])
             self._pairs.setdefault((min(items), max(items)), []).append(variable)
 
-    def always_holds(self, row: Row) -> bool:
-        """Whether the row is a bound of 0 or 1, or says that no cycle goes only downhill."""
+    def always_holds(self, row: Inequality) -> bool:
+        """Whether the row is a bound of 0 or 1, or a cycle row (docs/certificates.md, Lemma 1)."""
         if not all(at in self._arcs and value in (1, -1) for at, value in row.left.items()):
             return False
         if list(row.left.values()) == [1]:
@@ -83,10 +84,12 @@ class Program:
             require(solution.get(variable, 0) in allowed, "its solution is not its ranking")
         return [int(rank) for rank in ranks]
 
-    def recount(self, costs: Costs, ranks: list[int]) -> tuple[dict[int, Number], Number, Number]:
+    def recount(
+        self, costs: PairCosts, ranks: list[int]
+    ) -> tuple[dict[int, Number], Number, Number]:
         """The true objective, the least value of ``rest``, and the distance of a ranking."""
         coefficients, rest, distance = {}, 0, 0
-        for i, j, ahead, behind, tied in costs.pairs:
+        for i, j, ahead, behind, tied in self._with_costless(costs):
             if not (ranks[i] and ranks[j]) and (ahead or behind or tied):
                 raise OtherProblem(f"its ranking leaves out item {(j if ranks[i] else i) + 1}")
             distance += ahead if ranks[i] < ranks[j] else behind if ranks[i] > ranks[j] else tied
@@ -108,3 +111,11 @@ class Program:
         objective: dict[int, Number] = {at: c * unit for at, c in coefficients.items() if c}
         objective[self.rest] = 1
         return objective, costs.offset + rest * unit, costs.offset + distance * unit
+
+    def _with_costless(self, costs: PairCosts) -> Iterator[Pair]:
+        """The pairs that have costs, and then those that have only variables."""
+        others = set(self._pairs)
+        for pair in costs.pairs:
+            others.discard(pair[:2])
+            yield pair
+        yield from ((i, j, 0, 0, 0) for i, j in others)

@@ -11,7 +11,7 @@ AT_LEAST, EQUAL, AT_MOST = 1, 0, -1
 _SENSES = {b"G": AT_LEAST, b"E": EQUAL, b"L": AT_MOST}
 
 
-class Row(NamedTuple):
+class Inequality(NamedTuple):
     """``left · x`` against ``right``, wherever the rows numbered in ``assumed`` hold."""
 
     sense: int
@@ -23,32 +23,32 @@ class Row(NamedTuple):
         """Whether the row is met when its left side has this value."""
         return value == self.right or self.sense * (value - self.right) > 0
 
-    def implies(self, other: "Row") -> bool:
-        """Whether this row is absurd, or is the other with a right side no weaker."""
+    def implies(self, other: "Inequality") -> bool:
+        """Whether this row is infeasible, or is the other with a right side no weaker."""
         if not self.left and not self.holds(0):
             return True
         alike = self.sense in (EQUAL, other.sense) and self.left == other.left
         return alike and other.holds(self.right)
 
 
-class Proof:
+class CheckedRows:
     """The rows so far, over so many variables, of which some take only whole values."""
 
     def __init__(
         self, text: Text, size: int, integers: set[int], objective: dict[int, Number]
     ) -> None:
         self._text, self._size, self._integers, self._objective = text, size, integers, objective
-        self.rows: list[Row] = []
+        self.rows: list[Inequality] = []
 
-    def read_row(self) -> Row:
-        """The next row of the file, whose name is of no account."""
+    def read_row(self) -> Inequality:
+        """The next row of the file. Its name is ignored."""
         text = self._text
         _, sense, right, word = text.word(), text.word(), text.number(), text.word()
         if sense not in _SENSES:
             raise Invalid(f"expected G, E or L, but found {shown(sense)}")
         left = self._objective if word == b"OBJ" else text.vector(self._size, word)
         text.keep(1 + len(left))
-        return Row(_SENSES[sense], right, left)
+        return Inequality(_SENSES[sense], right, left)
 
     def read_step(self) -> None:
         """Add the next row of the file, if it follows for the reason that it gives."""
@@ -71,7 +71,7 @@ class Proof:
         text.keep(len(assumed))
         self.rows.append(claim._replace(assumed=assumed))
 
-    def _sum(self, multipliers: dict[int, Number]) -> Row:
+    def _sum(self, multipliers: dict[int, Number]) -> Inequality:
         # Whole numbers add up many times faster than fractions.
         scale = math.lcm(*{multiplier.denominator for multiplier in multipliers.values()})
         left: dict[int, Number] = defaultdict(int)
@@ -86,18 +86,18 @@ class Proof:
                 left[variable] += factor * coefficient
         require(not senses >= {AT_LEAST, AT_MOST}, "it sums rows that point opposite ways")
         left = {at: _divided(value, scale) for at, value in left.items() if value}
-        return Row(sum(senses), _divided(right, scale), left, frozenset(assumed))
+        return Inequality(sum(senses), _divided(right, scale), left, frozenset(assumed))
 
-    def _is_whole(self, row: Row) -> bool:
+    def _is_whole(self, row: Inequality) -> bool:
         return all(at in self._integers and v.denominator == 1 for at, v in row.left.items())
 
-    def _rounded(self, row: Row) -> Row:
+    def _rounded(self, row: Inequality) -> Inequality:
         require(row.sense != EQUAL, "it rounds an equation")
         require(self._is_whole(row), "it rounds a sum that need not be a whole number")
         return row._replace(right=row.sense * math.ceil(row.sense * row.right))
 
     def _both_cases(
-        self, claim: Row, one: int, case: int, other: int, other_case: int
+        self, claim: Inequality, one: int, case: int, other: int, other_case: int
     ) -> frozenset[int]:
         """What is still assumed, if ``one`` holds in one case and ``other`` in the other."""
         rows = self.rows
