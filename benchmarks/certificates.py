@@ -24,7 +24,7 @@ from kemeny.certificate import writer
 from kemeny.certificate.derivation import Derivation
 from kemeny.certificate.output import Output
 from kemeny.certificate.selection import Selection
-from kemeny.defaults import costs_of
+from kemeny.definition import define
 from kemeny.problem.run import Run
 from kemeny.solvers.auto import auto
 from kemeny.utils import clock
@@ -50,7 +50,7 @@ def timed(function, *arguments, **keywords):
 def measure(entry, path, time_limit, sizes_only):
     """The figures of one instance, or None if its weights allow no certificate."""
     profile = instances.load(entry)
-    if costs_of(profile, {}).problem.rounded:
+    if define(profile, {}).costs().problem.rounded:
         return None
     result, certifying = timed(kemeny.solve, profile, time_limit=time_limit, certificate=path)
     solving = 0 if sizes_only else timed(kemeny.solve, profile, time_limit=time_limit)[1]
@@ -120,7 +120,7 @@ def survey(names, path, time_limit, sample, most_items, sizes_only):
 
 def estimate(name, path, time_limit):
     """Scale the closed leaves up by their share of the tree, as if both branches were alike."""
-    costs = costs_of(instances.load(name), {})
+    costs = define(instances.load(name), {}).costs()
     problem = costs.problem
     with writer.opened(path) as (recording, file):
         ranks = auto(problem, Run(deadline=clock.now() + time_limit), recording).ranks

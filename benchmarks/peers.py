@@ -25,7 +25,7 @@ from benchmarks.common import (
     selected,
     warm_up,
 )
-from kemeny.defaults import costs_of
+from kemeny.definition import define
 from kemeny.instances.files import locate
 from models import strict
 
@@ -78,7 +78,7 @@ def bioconsert(started, profile):
 
 def on_costs(solver, entry, limit):
     """A strict solver's distance, recounted here, and its seconds. None where ties matter."""
-    problem = costs_of(kemeny.instances.load(entry), {}).problem
+    problem = define(kemeny.instances.load(entry), {}).costs().problem
     if problem.needs_ties or problem.rounded:
         return None
     answer, _ = in_own_process(solver, problem.before, limit=limit)

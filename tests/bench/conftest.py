@@ -12,7 +12,7 @@ def plain(problem, run):
     return problem.before.sum(axis=1)
 
 def slow(problem, run):
-    time.sleep(0.05)
+    time.sleep(0.1)
     return plain(problem, run)
 
 def raises(problem, run):

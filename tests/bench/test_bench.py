@@ -14,10 +14,12 @@ from kemeny.solvers.table import METHODS
 from tests.bench.helpers import rows, wait_for_rows
 
 
-def test_every_method_on_the_small_suite(cli, mine):
-    cli("bench", "small", "--methods", "all", "--output", "runs.csv", "--jobs", 2)
+def test_every_method(cli, mine, file):
+    pairwise = file("4\n0 5 1 0\n2 0 6 3\n4 1 0 7\n3 2 0 0\n", "four")
+    cli("bench", "example", "weighted-8", pairwise, "--methods", "all", "--output", "runs.csv")
     runs = rows()
-    assert len(runs) == len(METHODS) * len(kemeny.instances.entries("small"))
+    # rrf and footrule are left out on the pairwise instance.
+    assert len(runs) == 3 * len(METHODS) - 2
     assert not [run for run in runs if run["status"] == "failed"]
     exact = [run for run in runs if METHODS[run["method"]].exact]
     assert {(run["status"], float(run["gap"])) for run in exact} == {("optimal", 0)}
@@ -29,33 +31,30 @@ def test_every_method_on_the_small_suite(cli, mine):
         assert (distances, bounds) == (sorted(distances, reverse=True), sorted(bounds))
         assert (distances[-1], bounds[-1]) == (float(run["distance"]), float(run["lower_bound"]))
 
-    assert "Friedman" in cli("compare", "runs.csv", "--plots", "figures").out
-    assert len(os.listdir("figures")) == 9  # noqa: PTH208
     assert cli("compare", "runs.csv", "--format", "markdown").out.startswith("| method ")
     cli("compare", "runs.csv", "--output", "summary.csv")
     assert {row["method"]: row["proved"] for row in rows("summary.csv")}["cbc"] == "1.0"
 
 
 def test_bad_methods_fail_alone(cli, mine, file):
-    names = [f"{mine}:{name}" for name in ("raises", "dies", "hangs", "invalid", "plain")]
+    names = [
+        f"{mine}:{name}" for name in ("raises", "dies", "hangs", "invalid", "tampers", "plain")
+    ]
     path = file("A,B,C\n1,2,3\n1,2,3\n2,3,1\n2,3,1\n1,3,2\n")
     cli("bench", path, "--methods", ",".join(names), "--output", "runs.csv", "--time-limit", 0.1)
     *failed, last = rows()
-    assert [run["status"] for run in failed] == ["failed"] * 4
+    assert [run["status"] for run in failed] == ["failed"] * 5
     for run, cause in zip(
-        failed, ("way", "exit code 9", "time limit", "a number for each"), strict=True
+        failed, ("way", "exit code 9", "time limit", "a number for each", "read-only"), strict=True
     ):
         assert cause in run["error"]
     assert (last["distance"], last["best_known"], float(last["gap"])) == ("8", "8", 0)
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("lies", "below the bound"), ("tampers", "miscounted")]
-)
-def test_a_wrong_result_fails_the_command(cli, mine, name, cause):
-    arguments = ("bench", "example", "--methods", f"{mine}:{name}", "--output", "runs.csv")
-    assert cause in cli(*arguments, code=1).err
-    assert cause in cli(*arguments, code=1).err
+def test_a_false_bound_fails_the_command(cli, mine):
+    arguments = ("bench", "example", "--methods", f"{mine}:lies", "--output", "runs.csv")
+    assert "below the bound" in cli(*arguments, code=1).err
+    assert "below the bound" in cli(*arguments, code=1).err
 
 
 def test_a_killed_benchmark_resumes(cli, mine, tmp_path):
@@ -65,7 +64,7 @@ def test_a_killed_benchmark_resumes(cli, mine, tmp_path):
         "--methods",
         f"{mine}:slow",
         "--seeds",
-        "30",
+        "12",
         "--output",
         "runs.csv",
     ]
@@ -74,11 +73,11 @@ def test_a_killed_benchmark_resumes(cli, mine, tmp_path):
         wait_for_rows(path, 3)
         process.kill()
     before = path.read_text()
-    path.write_text(before + f"example,{mine}:slow,29,6")
+    path.write_text(before + f"example,{mine}:slow,11,6")
     cli(*arguments)
-    assert before.count("\n") < 31
+    assert before.count("\n") < 13
     assert path.read_text().startswith(before)
-    assert [int(run["seed"]) for run in rows()] == list(range(30))
+    assert [int(run["seed"]) for run in rows()] == list(range(12))
 
 
 def test_another_benchmark_is_not_mixed_in(cli, mine, file):
@@ -124,7 +123,7 @@ def test_a_cluster_that_loses_a_worker(cli, mine, tmp_path):
             "--methods",
             f"{mine}:slow",
             "--seeds",
-            60,
+            20,
             "--output",
             "runs.csv",
             "--scheduler",
@@ -134,10 +133,10 @@ def test_a_cluster_that_loses_a_worker(cli, mine, tmp_path):
         assert pids[0] not in client.run(os.getpid).values()
         profile = kemeny.instances.load("example")
         there, here = (
-            kemeny.analysis.bootstrap(profile, samples=60, scheduler=at) for at in (address, None)
+            kemeny.analysis.bootstrap(profile, samples=20, scheduler=at) for at in (address, None)
         )
     assert sorted((int(run["seed"]), run["error"]) for run in rows()) == [
-        (s, "") for s in range(60)
+        (s, "") for s in range(20)
     ]
     assert (there.positions == here.positions).all()
 
@@ -145,7 +144,7 @@ def test_a_cluster_that_loses_a_worker(cli, mine, tmp_path):
 def test_settings_side_by_side(cli, mine):
     typed = ["aco-acs", "aco-acs[alpha=1 rho=0.1]", "aco-acs[generations=2, ants = 1]"]
     arguments = ("--methods", ",".join(typed), "--set", "generations=5", "--output", "runs.csv")
-    cli("bench", "mallows-20-weak", *arguments)
+    cli("bench", "mallows-20-weak", *arguments, "--no-shuffle")
     assert [(run["method"], run["options"]) for run in rows()] == [
         (typed[0], "generations=5"),
         (typed[1], "alpha=1 generations=5 rho=0.1"),

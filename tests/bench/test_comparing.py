@@ -12,10 +12,10 @@ from scipy import stats
 
 import kemeny
 from kemeny.bench import compare
+from kemeny.bench.figures import mean_excess_at, performance_ratios
 from kemeny.bench.measurements import Measurements
 from kemeny.bench.runs import Row
 from kemeny.bench.significance import cliques, critical_difference, holm
-from kemeny.bench.time_plots import mean_excess_at, performance_ratios
 
 
 def run(instance, method, distance, seconds=1.0, status="feasible", seed=0, **more):
@@ -86,6 +86,35 @@ def test_other_conditions_are_kept_apart():
         ("fast (5 s, 1 thread)", 1),
         ("fast (1 s, 2 threads)", 1),
     ]
+
+
+def test_runs_with_and_without_the_shuffle_are_kept_apart():
+    rows = [run("i", "a", 10), run("i", "a", 12, shuffled=True), run("i", "b", 11, shuffled=True)]
+    names = [one["method"] for one in compared(rows)]
+    assert names == ["a (not shuffled)", "a (shuffled)", "b (shuffled)"]
+
+
+def test_the_best_mean_and_deviation_over_seeds():
+    distances = {"i": (100, 110, 120), "j": (210, 210, 210)}
+    comparison = compared(
+        run(name, "a", distance, seed=seed, best_known=own[0] // 100 * 100)
+        for name, own in distances.items()
+        for seed, distance in enumerate(own)
+    )
+    figures = ("best_distance", "mean_distance", "sd_distance")
+    assert [comparison.per_instance[0][key] for key in figures] == [100, 110, 10]
+    figures = [comparison.summary[0][f"{key}_excess"] for key in ("best", "mean", "sd")]
+    assert figures == pytest.approx([0.025, 0.075, 0.05])
+    lines = [line.split() for line in comparison.render(per_instance=True).splitlines()]
+    assert ["i", "a", "3", "*100", "*110", "10"] in lines
+
+
+def test_in_older_files_a_users_method_is_exact_only_past_the_pair_bound():
+    def proved(instance, method, bound):
+        return replace(run(instance, method, bound, status="optimal"), lower_bound=bound)
+
+    rows = [proved("easy", name, 5) for name in ("borda", "lucky", "sure")]
+    assert Measurements([*rows, proved("hard", "sure", 9)]).exact == ["sure"]
 
 
 def test_a_made_label_does_not_pool_with_a_typed_one():
@@ -186,11 +215,12 @@ def test_frames_compare_as_their_records_do():
     assert pd.DataFrame(compare(records))["failed"].tolist() == [0, 1]
 
 
-def test_figures_even_of_runs_that_all_failed(tmp_path):
-    comparison = compared(run("i", name, None, status="failed") for name in ("auto", "_$b$"))
-    paths = comparison.plot(tmp_path, "pdf")
-    assert len(paths) == 9
-    assert all(path.read_bytes().startswith(b"%PDF") for path in paths)
+def test_figures_even_of_a_method_whose_runs_all_failed(cli, file, tmp_path):
+    runs = "instance,method,seed,distance,status,seconds,items\ni,auto,0,,failed,1,4\n"
+    path = file(runs + "i,_$b$,0,7,feasible,1,4\n")
+    cli("compare", path, "--plots", tmp_path / "figures", "--plot-format", "pdf")
+    starts = [path.read_bytes()[:4] for path in (tmp_path / "figures").iterdir()]
+    assert starts == [b"%PDF"] * 9
 
 
 def test_an_error_names_the_keyword_or_the_flag(cli, file):

@@ -41,7 +41,7 @@ elif how == "stubborn":
     time.sleep(600)
 """
 MATRIX = "4\n0 5 1 0\n2 0 6 3\n4 1 0 7\n3 2 0 0\n"
-BENCH = ("bench", "four", "--output", "runs.csv")
+BENCH = ("bench", "four", "--output", "runs.csv", "--no-shuffle")
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -6,10 +7,12 @@ import threading
 import time
 
 import distributed
+import psutil
 import pytest
 
 from kemeny.utils import parallel
 from kemeny.utils.parallel import WorkersLost, run_tasks
+from tests.bench.helpers import is_running, wait_until
 
 
 def test_a_local_worker_that_dies():
@@ -20,6 +23,33 @@ def test_a_local_worker_that_dies():
 def test_a_tasks_own_error_is_not_taken_for_a_loss():
     with pytest.raises(ZeroDivisionError):
         list(run_tasks(divmod, [(1, 0)], jobs=2))
+
+
+STARTING = """
+import signal, sys, time
+from kemeny.utils.parallel import run_tasks
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    list(run_tasks(time.sleep, [(600,)] * 9, jobs=2))
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs process groups")
+def test_ctrl_c_while_the_workers_start_prints_nothing():
+    command = [sys.executable, "-c", STARTING]
+    with psutil.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as parent:
+
+        def importing():
+            workers = (one for one in parent.children() if "--pipe" in one.cmdline())
+            return [one for one in workers if one.cpu_times().user > 0.02]
+
+        wait_until(importing)
+        workers = importing()
+        os.killpg(parent.pid, signal.SIGINT)
+        assert (parent.communicate()[1], parent.wait()) == (b"", 130)
+    assert not any(is_running(one.pid) for one in workers)
 
 
 @pytest.fixture

@@ -1,18 +1,21 @@
 """Hold methods against the optimum and against each other: `run` them, then `compare` the runs."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from kemeny.bench.benchmark import run
     from kemeny.bench.comparing import Comparison, compare
-    from kemeny.bench.running import run
 
 __all__ = ["Comparison", "compare", "run"]
 
+TableFormat = Literal["table", "markdown", "csv", "latex"]
+PlotFormat = Literal["png", "svg", "pdf"]
+
 
 def __getattr__(name: str) -> Any:
-    # The command line imports this package's options at every start, and should pay for no more.
+    # The command line imports this package at every start, so the rest loads when it is used.
     if name in __all__:
-        module = "running" if name == "run" else "comparing"
+        module = "benchmark" if name == "run" else "comparing"
         return getattr(importlib.import_module(f"kemeny.bench.{module}"), name)
     raise AttributeError(f"module 'kemeny.bench' has no attribute {name!r}")

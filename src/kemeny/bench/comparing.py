@@ -2,26 +2,24 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any, get_args
 
-from kemeny.bench import sections, summaries
-from kemeny.bench.measurements import Measurements
-from kemeny.bench.parsing import as_row, read_runs
-from kemeny.bench.rendering import render
+from kemeny.bench import PlotFormat, TableFormat, measurements, tables
+from kemeny.bench.run_file import as_row, read_runs
 from kemeny.bench.runs import Row, cross_check
-from kemeny.bench.settings import Measure, PlotFormat, Style
 from kemeny.bench.significance import pairwise_tests
 from kemeny.options import CRITERIA, takes, with_defaults
+from kemeny.printing import Printable, Section, render
 from kemeny.utils.errors import KemenyError, require_choice
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import csv_text
 
 
-class Comparison:
+class Comparison(Printable):
     """Runs summed up and tested, as `compare` makes them. Printing it gives the tables.
 
     Each attribute is a list of records that ``pandas.DataFrame`` takes. Iterating gives `summary`.
@@ -38,35 +36,59 @@ class Comparison:
 
     def __init__(self, rows: list[Row], **criteria: Any) -> None:
         given = with_defaults(CRITERIA, criteria)
-        require_choice("measure", given["by"], get_args(Measure))
+        require_choice("measure", given["by"], measurements.CRITERIA)
         for name in ("target", "shift"):
             if not isinstance(given[name], Real) or not 0 <= float(given[name]) < math.inf:
                 raise KemenyError(f"{spell(name)} must be 0 or more, not {given[name]!r}.")
-        self._measured = Measurements(rows, given["by"])
+        self._measured = measurements.Measurements(rows, given["by"])
         self._target, self._shift = given["target"], given["shift"]
 
     @cached_property
     def summary(self) -> list[dict[str, Any]]:
         """A record for each method."""
-        return summaries.by_method(self._measured, self._shift)
+        return measurements.by_method(self._measured, self._shift)
 
     @cached_property
     def per_class(self) -> list[dict[str, Any]]:
         """A record for each class of instances and each method."""
-        return summaries.by_class(self._measured, self._shift)
+        return measurements.by_class(self._measured, self._shift)
 
     @cached_property
     def per_instance(self) -> list[dict[str, Any]]:
         """A record for each instance and each method."""
-        return summaries.by_instance(self._measured, self._shift)
+        return measurements.by_instance(self._measured, self._shift)
 
     @cached_property
     def tests(self) -> list[dict[str, Any]]:
         """A record for each pair of methods. ``better`` is None unless they differ at 5%."""
         return pairwise_tests(self._measured.means, self._measured.methods)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The four lists of records, by the names of their attributes."""
+        names = ("summary", "per_class", "per_instance", "tests")
+        return {name: getattr(self, name) for name in names}
+
+    def table(self) -> list[Sequence[object]]:
+        """The summary, as a header and rows."""
+        return _rows(self.summary)
+
+    def sections(self, top: int | None = None) -> list[Section]:
+        return self._sections()
+
+    def _sections(
+        self, *, per_instance: bool = False, per_class: bool = False, narrow: bool = False
+    ) -> list[Section]:
+        measured = self._measured
+        sections: list[Section] = [tables.overview(self.summary)]
+        sections.append(tables.remarks(measured, self._shift))
+        if per_class or len({row.suite for row in measured.rows}) > 1:
+            sections += tables.classes(self.per_class, measured.by)
+        if per_instance:
+            sections += tables.instances(self.per_instance, measured.methods, measured.by)
+        return sections + tables.tests(measured, self.tests, narrow=narrow)
+
     def render(
-        self, format: Style = "table", *, per_instance: bool = False, per_class: bool = False
+        self, format: TableFormat = "table", *, per_instance: bool = False, per_class: bool = False
     ) -> str:
         """The tables and tests as text.
 
@@ -90,22 +112,19 @@ class Comparison:
         KemenyError
             For an unknown format, or two tables in one CSV.
         """
-        require_choice("format", format, get_args(Style))
+        require_choice("format", format, get_args(TableFormat))
         if format == "csv":
             if per_instance and per_class:
                 either = f"{spell(per_instance=True)} or {spell(per_class=True)}"
                 raise KemenyError(f"A CSV holds one table: pass {either}.")
             records = self.per_class if per_class else self.summary
-            records = self.per_instance if per_instance else records
-            return csv_text([list(records[0]), *(list(r.values()) for r in records)]).rstrip("\n")
-        measured = self._measured
-        parts = [sections.overview(self.summary), sections.remarks(measured, self._shift)]
-        if per_class or len({row.suite for row in measured.rows}) > 1:
-            parts.append(sections.classes(self.per_class, measured.by))
-        if per_instance:
-            parts += sections.instances(self.per_instance, measured.methods, measured.by)
-        parts.append(sections.tests(measured, self.tests, narrow=format == "latex"))
-        return render(parts, format, measured.methods)
+            return csv_text(_rows(self.per_instance if per_instance else records)).rstrip("\n")
+        latex = format == "latex"
+        sections = self._sections(per_instance=per_instance, per_class=per_class, narrow=latex)
+        if not latex:
+            return render(sections, "markdown" if format == "markdown" else "text")
+        sections = tables.with_short_names(sections, self._measured.methods)
+        return f"% Needs \\usepackage{{booktabs}}.\n\n{render(sections, 'latex')}"
 
     def plot(self, folder: str | os.PathLike[str], format: PlotFormat = "png") -> list[Path]:
         """Draw the figures, each into a file of its own.
@@ -120,7 +139,7 @@ class Comparison:
         Returns
         -------
         list of Path
-            The files. A figure that these runs give nothing to is left out.
+            The files. A figure that does not apply to these runs is left out.
 
         Raises
         ------
@@ -135,20 +154,17 @@ class Comparison:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return iter(self.summary)
 
-    def __str__(self) -> str:
-        return self.render()
 
-    __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        return self.render("markdown")
+def _rows(records: list[dict[str, Any]]) -> list[Sequence[object]]:
+    return [list(records[0]), *(list(record.values()) for record in records)]
 
 
 @takes(CRITERIA)
 def compare(*runs: Any, **criteria: Any) -> Comparison:
     """Sum up benchmark runs, and test whether the methods differ.
 
-    Runs of one method with other options, time limits or threads are kept apart.
+    Runs of one method with other options, time limits or threads are kept apart, and so are runs
+    with and without the shuffle.
 
     Parameters
     ----------
@@ -159,7 +175,7 @@ def compare(*runs: Any, **criteria: Any) -> Comparison:
     Returns
     -------
     Comparison
-        The tables and tests as records, and the means to print and draw them.
+        The tables and tests as records, which also print and plot.
 
     Raises
     ------

@@ -5,16 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from statistics import fmean, stdev
+from typing import Any
 
 import numpy as np
 
 from kemeny.bench.runs import Row, excess, gap
+from kemeny.bench.significance import mean_ranks
 from kemeny.instances.manifest import registry
-from kemeny.solvers.table import METHODS
+from kemeny.solvers.table import METHODS, Method
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.text import listing
+from kemeny.utils.text import counted, listing
 
+Record = dict[str, Any]
+
+# What a comparison may go by, and its name in a sentence.
+CRITERIA = {"gap": "gap", "excess": "excess", "seconds": "time", "integral": "primal integral"}
 # Stands for a failed run where the ranks and tests need a number: worse than any other.
 WORST = 1e12
 
@@ -22,7 +29,7 @@ WORST = 1e12
 class Measurements:
     """Runs by instance and method. ``by`` is what the ranks and tests go by.
 
-    A method that ran under several conditions is as many methods here, each with its own label.
+    Runs of one method under different settings count as different methods, with labels to match.
     """
 
     def __init__(self, rows: list[Row], by: str = "gap") -> None:
@@ -47,13 +54,23 @@ class Measurements:
 
     @cached_property
     def exact(self) -> list[str]:
-        """The methods that set out to prove. A user's counts as one if it has proved something."""
-        exact = []
-        for method in self.methods:
-            known = METHODS.get(method.partition("[")[0].partition(" (")[0].strip())
-            if known.exact if known else any(row.status == "optimal" for row in self.of(method)):
-                exact.append(method)
-        return exact
+        """The methods that prove bounds of their own. Meeting the pair bound is not that."""
+        return [method for method in self.methods if self._is_exact(self.of(method))]
+
+    def _is_exact(self, rows: list[Row]) -> bool:
+        if any(row.exact is not None for row in rows):
+            return any(row.exact for row in rows)
+        # Before format 3 a run did not say, so it is inferred.
+        if known := _built_in(rows[0]):
+            return known.exact
+        heuristics = (row for row in self.rows if (one := _built_in(row)) and not one.exact)
+        pair_bounds = {(row.instance, row.lower_bound) for row in heuristics}
+        proofs = {(row.instance, row.lower_bound) for row in rows if row.status == "optimal"}
+        gave_up = any(
+            row.status == "feasible" and self.seconds(row) < 0.9 * (row.time_limit or 0)
+            for row in rows
+        )
+        return bool(proofs - pair_bounds) and not gave_up
 
     def gap(self, row: Row) -> float:
         """(distance − best) / distance; 1 for a failed run."""
@@ -107,8 +124,12 @@ class Measurements:
         return np.array(table).reshape(-1, len(self.methods))
 
 
+def _built_in(row: Row) -> Method | None:
+    return METHODS.get(row.method.partition("[")[0].partition(" (")[0].strip())
+
+
 def _under_one_name(rows: list[Row]) -> list[Row]:
-    """An instance that is here under both its names is one instance."""
+    """The rows, with a renamed instance's former name replaced if both names occur."""
     names = {row.instance for row in rows}
     listed = [registry()[name] for name in names & registry().keys()]
     present = {one.former_name: one.name for one in listed if one.name != one.former_name}
@@ -120,10 +141,12 @@ def _kept_apart(rows: list[Row]) -> list[Row]:
     variants = defaultdict(set)
     for row in rows:
         variants[row.method].add(row.conditions)
-    differs = {
-        method: [len(set(values)) > 1 for values in zip(*own, strict=True)]
-        for method, own in variants.items()
-    }
+    # The shuffle is named for every method, since it also decides which of them compare fairly.
+    mixed = len({row.shuffled for row in rows}) > 1
+    differs = {}
+    for method, own in variants.items():
+        *settings, _ = (len(set(values)) > 1 for values in zip(*own, strict=True))
+        differs[method] = (*settings, mixed)
     labels: dict[tuple[object, ...], str] = {}
     for row in rows:
         if (key := (row.method, *row.conditions)) not in labels:
@@ -135,7 +158,7 @@ def _kept_apart(rows: list[Row]) -> list[Row]:
     return [replace(row, method=labels[row.method, *row.conditions]) for row in rows]
 
 
-def _label(row: Row, options: bool, time_limit: bool, threads: bool) -> str:
+def _label(row: Row, options: bool, time_limit: bool, threads: bool, shuffle: bool) -> str:
     name = row.method
     if options and row.options:
         name = f"{name.partition('[')[0]}[{row.options}]"
@@ -143,5 +166,103 @@ def _label(row: Row, options: bool, time_limit: bool, threads: bool) -> str:
     if time_limit and row.time_limit is not None:
         limits.append(f"{row.time_limit:g} s")
     if threads and row.threads is not None:
-        limits.append(f"{row.threads:g} thread{'s' * (row.threads != 1)}")
+        limits.append(counted(int(row.threads), "thread"))
+    if shuffle:
+        limits.append("shuffled" if row.shuffled else "not shuffled")
     return f"{name} ({', '.join(limits)})" if limits else name
+
+
+def by_method(measured: Measurements, shift: float) -> list[Record]:
+    """A record for each method."""
+    return [
+        {"method": method}
+        | _figures(measured, measured.of(method), shift)
+        | {"mean_rank": None if math.isnan(rank) else rank}
+        for method, rank in zip(measured.methods, mean_ranks(measured.means).tolist(), strict=True)
+    ]
+
+
+def by_class(measured: Measurements, shift: float) -> list[Record]:
+    """A record for each class and each method that ran on it."""
+    classes = defaultdict(list)
+    for row in measured.rows:
+        classes[row.suite].append(row)
+    return [
+        {"suite": suite, "method": method, "instances": len({row.instance for row in own})}
+        | _figures(measured, own, shift)
+        for suite, rows in classes.items()
+        for method in measured.methods
+        if (own := measured.of(method, rows))
+    ]
+
+
+def by_instance(measured: Measurements, shift: float) -> list[Record]:
+    """A record for each instance and each method that ran on it."""
+    records = []
+    for instance, rows in measured.by_instance.items():
+        best = measured.best[instance]
+        # A value and half its distance add up to the same in every run.
+        totals = (
+            row.value + (row.distance - best) / 2
+            for row in rows
+            if row.value is not None and row.distance is not None
+        )
+        about: Record = {"instance": instance, "suite": rows[0].suite, "items": rows[0].items}
+        about |= {"best_known": _whole(best), "best_known_value": _whole(next(totals, None))}
+        for method in measured.methods:
+            if own := measured.of(method, rows):
+                distances = [row.distance for row in own if row.distance is not None]
+                values = [row.value for row in own if row.value is not None]
+                found = {
+                    "mean_distance": _whole(_mean(distances)),
+                    "mean_value": _whole(_mean(values)),
+                    "best_distance": min(distances, default=None),
+                    "sd_distance": _deviation(distances),
+                    "best_value": max(values, default=None),
+                    "sd_value": _deviation(values),
+                }
+                records.append(about | {"method": method} | found | _figures(measured, own, shift))
+    return records
+
+
+def _figures(measured: Measurements, rows: list[Row], shift: float) -> Record:
+    """One method's figures. Failed runs count in the shares, the integral and the shifted mean."""
+    done = [row for row in rows if row.distance is not None]
+    gaps = [measured.gap(row) for row in done]
+    over_seeds = defaultdict(list)
+    for row in done:
+        if math.isfinite(above := measured.excess(row)):
+            over_seeds[row.instance].append(above)
+    excesses = [above for own in over_seeds.values() for above in own]
+    exact = rows[0].method in measured.exact
+    return {
+        "runs": len(rows),
+        "failed": len(rows) - len(done),
+        "reached_best": gaps.count(0) / len(rows),
+        "proved": sum(row.status == "optimal" for row in done) / len(rows),
+        "mean_gap": _mean(gaps),
+        "worst_gap": max(gaps, default=None),
+        "mean_seconds": _mean(row.seconds for row in done),
+        "mean_excess": _mean(excesses),
+        "worst_excess": max(excesses, default=None),
+        "primal_integral": _mean(map(measured.integral, rows)),
+        "shifted_mean_seconds": measured.shifted_mean(rows, shift) if exact else None,
+        "best_excess": _mean(map(min, over_seeds.values())),
+        "sd_excess": _mean(map(_deviation, over_seeds.values())),
+    }
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    given = [value for value in values if value is not None]
+    return fmean(given) if given else None
+
+
+def _deviation(values: list[float]) -> float | None:
+    """The sample standard deviation, which one value does not have."""
+    return stdev(values) if len(values) > 1 else None
+
+
+def _whole(value: float | None) -> float | None:
+    if value is None or math.isinf(value):
+        return None
+    return int(value) if value % 1 == 0 else value

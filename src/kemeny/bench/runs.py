@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
-from kemeny.bench.traces import Trace
 from kemeny.utils.errors import SolverError
 from kemeny.utils.text import number
 
-FORMAT = 2
+# Seconds, distance and lower bound, at each improvement. The bound is None where there was none.
+Trace = tuple[tuple[float, float, float | None], ...]
+
+FORMAT = 3
 MISCOUNTED = "the distance is miscounted"
 
 
@@ -17,9 +19,8 @@ MISCOUNTED = "the distance is miscounted"
 class Row:
     """One run: a row of the file, as docs/bench.md describes it.
 
-    A failed one has an ``error``, and no distance. ``problem`` is a digest of the data and its
-    options, by which a resumed benchmark knows that it is still the same one. The fields after
-    ``format`` came with format 2.
+    A failed run has an ``error`` and no distance. ``problem`` is a digest of the data and its
+    options, which a resumed benchmark must match. Each format only adds columns at the end.
     """
 
     instance: str
@@ -43,15 +44,20 @@ class Row:
     value: float | None = None
     suite: str = ""
     trace: Trace = ()
+    shuffled: bool = False
+    exact: bool | None = None
+    nodes: int | None = None
+    root_bound: float | None = None
+    ranking: list[list[str]] | None = None
 
     @property
     def key(self) -> tuple[str, str, int]:
         return self.instance, self.method, self.seed
 
     @property
-    def conditions(self) -> tuple[str, float | None, int | None]:
+    def conditions(self) -> tuple[str, float | None, int | None, bool]:
         """What two runs of a method must share if they are to be pooled."""
-        return self.options, self.time_limit, self.threads
+        return self.options, self.time_limit, self.threads, self.shuffled
 
     def record(self) -> dict[str, Any]:
         """The run as plain data, by column."""
@@ -63,7 +69,7 @@ HEADER = [field.name for field in fields(Row)]
 
 
 def same_distance(first: float, second: float) -> bool:
-    """Whole distances are exact; the others have been through floating point."""
+    """Whether two distances are equal: exactly if they are whole, else up to rounding."""
     whole = first % 1 == second % 1 == 0 and max(first, second) < 2**53
     return first == second if whole else math.isclose(first, second, rel_tol=1e-12)
 

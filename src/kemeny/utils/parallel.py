@@ -1,5 +1,6 @@
 """Run tasks on local cores or on a Dask cluster."""
 
+import math
 import os
 import signal
 import sys
@@ -17,7 +18,7 @@ from kemeny.utils.interrupt import catching_interrupt
 
 T = TypeVar("T")
 _IN_FLIGHT = 1_000
-# A cluster starts a lost worker anew within seconds, if it is going to.
+# A cluster that restarts lost workers does so within seconds.
 _SECONDS_WITHOUT_WORKERS = 60.0
 
 
@@ -128,14 +129,14 @@ def _on_cluster(
 
 
 class _Cluster:
-    """Tasks on a Dask cluster, which has many ways of saying that it is gone, or says nothing."""
+    """Tasks on a Dask cluster. Every way of losing the cluster raises `WorkersLost`."""
 
     def __init__(self, client: Any, address: str) -> None:
         import distributed
 
         self.running = distributed.as_completed(with_results=True, loop=client.loop)
         self._client, self._address = client, address
-        self._manned_at: float | None = None
+        self._workers_seen_at = math.inf
 
     def submit(self, task: Callable[[], Any]) -> None:
         with self._watched():
@@ -152,7 +153,7 @@ class _Cluster:
             future, result = next(self.running)
         if future.cancelled():
             raise self._lost()
-        self._manned_at = time.monotonic()
+        self._workers_seen_at = time.monotonic()
         return result
 
     def _require_workers(self) -> None:
@@ -160,8 +161,8 @@ class _Cluster:
         if self._client.status != "running":
             raise self._lost()
         if self._client.nthreads():
-            self._manned_at = time.monotonic()
-        elif self._manned_at and time.monotonic() > self._manned_at + _SECONDS_WITHOUT_WORKERS:
+            self._workers_seen_at = time.monotonic()
+        elif time.monotonic() > self._workers_seen_at + _SECONDS_WITHOUT_WORKERS:
             raise WorkersLost(f"The Dask cluster at {self._address} has lost all its workers.")
 
     @contextmanager
@@ -208,11 +209,11 @@ _this_thread = threading.local()
 
 
 def together(tasks: Sequence[Callable[[], T]], threads: int, *, in_turns: bool = False) -> list[T]:
-    """The tasks' results, in order. They must share nothing that one of them changes.
+    """Run tasks in threads, and return their results in order.
 
-    Then the results are the same on any number of threads. ``in_turns``, only one task runs at a
-    time, except within `out_of_turn`. That is for tasks of many short array operations and a few
-    long ones, which would otherwise spend their time on handing the GIL to each other.
+    If no task changes what another reads, the results are the same on any number of threads.
+    With ``in_turns``, only one task runs at a time, except within `out_of_turn`. That suits tasks
+    of many short array operations, which would otherwise spend their time contending for the GIL.
     """
     if threads == 1 or len(tasks) == 1:
         return [task() for task in tasks]

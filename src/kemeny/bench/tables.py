@@ -1,18 +1,20 @@
 """The tables of a comparison: which figures they show, to how many digits, and which is best."""
 
 import math
+import re
 from collections.abc import Callable
-from itertools import groupby
+from dataclasses import replace
+from itertools import count, groupby
 from operator import itemgetter
 
-from kemeny.bench.measurements import Measurements
-from kemeny.bench.rendering import Best, Section
+from kemeny.bench.measurements import CRITERIA, Measurements, Record
 from kemeny.bench.significance import FEWEST_INSTANCES, friedman
-from kemeny.bench.summaries import Record
+from kemeny.printing import Best, Section, Table
 from kemeny.utils.text import counted, number
 
-MEASURES = {"gap": "gap", "excess": "excess", "seconds": "time", "integral": "primal integral"}
-
+# In LaTeX, a method's name of more characters than the first is cut to the second.
+_LONGEST_NAME = 20
+_LONGEST_STEM = 15
 # The heading and the format of each figure.
 _COLUMNS = {
     "runs": ("runs", "d"),
@@ -20,7 +22,9 @@ _COLUMNS = {
     "failed": ("failed", "d"),
     "reached_best": ("reached best", ".1%"),
     "proved": ("proved", ".1%"),
+    "best_excess": ("best excess", ".3%"),
     "mean_excess": ("mean excess", ".3%"),
+    "sd_excess": ("sd excess", ".3%"),
     "worst_excess": ("worst excess", ".3%"),
     "mean_gap": ("mean gap", ".3%"),
     "mean_seconds": ("mean seconds", ".4f"),
@@ -36,15 +40,15 @@ _JUDGED_BY = {
 }
 
 
-def overview(summary: list[Record]) -> Section:
+def overview(summary: list[Record]) -> Table:
     """A row for each method."""
     columns = _shown(summary, list(_COLUMNS))
     rows = [[one["method"], *(_cell(one, key) for key in columns)] for one in summary]
     header = ["method", *(_COLUMNS[key][0] for key in columns)]
-    return Section([], [header, *rows], "<" + ">" * len(columns))
+    return Table([header, *rows], "<" + ">" * len(columns))
 
 
-def remarks(measured: Measurements, shift: float) -> Section:
+def remarks(measured: Measurements, shift: float) -> str:
     """What a reader needs to know of the overview's figures."""
     text = []
     if measured.exact:
@@ -52,15 +56,17 @@ def remarks(measured: Measurements, shift: float) -> Section:
             f"The shifted mean is geometric, with a shift of {shift:g} s, and counts a run without "
             "a proof as its time limit."
         )
+    if len({(row.instance, row.method) for row in measured.rows}) < len(measured.rows):
+        text.append("The best and the standard deviation (sd) are over each instance's seeds.")
     done = [row for row in measured.rows if row.distance is not None]
     if undefined := sum(math.isinf(measured.excess(row)) for row in done):
         text.append(
             f"The excess leaves out {counted(undefined, 'run')} above a best known distance of 0."
         )
-    return Section([" ".join(text)] if text else [])
+    return " ".join(text)
 
 
-def classes(records: list[Record], by: str) -> Section:
+def classes(records: list[Record], by: str) -> list[Section]:
     """A row for each class and method, with the best of each class marked."""
     left_out = ["runs", "worst_excess", "mean_gap"]
     left_out += [] if any(one["failed"] for one in records) else ["failed"]
@@ -72,33 +78,52 @@ def classes(records: list[Record], by: str) -> Section:
             cells = (best if key == judged else _cell(one, key) for key in columns)
             rows.append([suite, one["method"], *cells])
     header = ["class", "method", *(_COLUMNS[key][0] for key in columns)]
-    return Section(["By class:"], [header, *rows], "<<" + ">" * len(columns), keys=2)
+    return ["By class:", Table([header, *rows], "<<" + ">" * len(columns), keys=2)]
 
 
 def instances(records: list[Record], methods: list[str], by: str) -> list[Section]:
     """A row for each instance and a column for each method, with the best of each row marked."""
+    sections: list[Section]
     if by in ("seconds", "integral"):
         judged = _JUDGED_BY[by]
-        title = f"Mean {MEASURES[by]} by instance, in seconds:"
-        tables = [_wide(title, records, methods, judged, lambda one: _cell(one, judged))]
+        title = f"Mean {CRITERIA[by]} by instance, in seconds:"
+        sections = [title, _wide(records, methods, judged, lambda one: _cell(one, judged))]
     else:
-        title = "Mean distance by instance:"
-        tables = [_wide(title, records, methods, "mean_distance", _amount("mean_distance"))]
+        table = _wide(records, methods, "mean_distance", _amount("mean_distance"))
+        sections = ["Mean distance by instance:", table]
     if pairwise := [one for one in records if one["best_known_value"] is not None]:
         title = "Mean LOLIB value by instance (the sum above the diagonal; more is better):"
-        table = _wide(title, pairwise, methods, "mean_distance", _amount("mean_value"), "_value")
-        tables.append(table)
-    return tables
+        table = _wide(pairwise, methods, "mean_distance", _amount("mean_value"), "_value")
+        sections += [title, table]
+    if any(one["runs"] > 1 for one in records):
+        sections += ["Distance over the seeds:", _over_seeds(records, "distance")]
+        if pairwise:
+            sections += ["LOLIB value over the seeds:", _over_seeds(pairwise, "value")]
+    return sections
+
+
+def _over_seeds(records: list[Record], quantity: str) -> Table:
+    """The best, mean and standard deviation of the distance or value, by instance and method."""
+    rows = []
+    for instance, members in groupby(records, key=itemgetter("instance")):
+        own = list(members)
+        best, mean = (
+            _marked(own, f"{figure}_distance", _amount(f"{figure}_{quantity}"))
+            for figure in ("best", "mean")
+        )
+        for one, *cells in zip(own, best, mean, strict=True):
+            runs = str(one["runs"] - one["failed"])
+            rows.append([instance, one["method"], runs, *cells, _amount(f"sd_{quantity}")(one)])
+    return Table([["instance", "method", "runs", "best", "mean", "sd"], *rows], "<<>>>>", keys=2)
 
 
 def _wide(
-    title: str,
     records: list[Record],
     methods: list[str],
     judged: str,
     cell: Callable[[Record], str],
     known: str = "",
-) -> Section:
+) -> Table:
     rows = []
     for instance, members in groupby(records, key=itemgetter("instance")):
         own = list(members)
@@ -107,13 +132,13 @@ def _wide(
         about = (_amount(key)(own[0]) for key in ("items", f"best_known{known}"))
         rows.append([instance, *about, *(cells.get(method, "-") for method in methods)])
     header = ["instance", "items", "best known", *methods]
-    return Section([title], [header, *rows], "<" + ">" * (len(header) - 1))
+    return Table([header, *rows], "<" + ">" * (len(header) - 1))
 
 
 def _caveat(one: Record, judged: str) -> str:
     if one["failed"]:
         return f" ({one['failed']} failed)"
-    return " (open)" * (judged == "mean_seconds" and _left_open(one))
+    return " (open)" if judged == "mean_seconds" and _left_open(one) else ""
 
 
 def _left_open(one: Record) -> bool:
@@ -148,6 +173,9 @@ def _amount(key: str) -> Callable[[Record], str]:
 
 
 def _shown(records: list[Record], keys: list[str]) -> list[str]:
+    """The columns that have a figure. With one seed, the best is the mean and is left out."""
+    if all(one["sd_excess"] is None for one in records):
+        keys = [key for key in keys if key != "best_excess"]
     return [key for key in keys if any(one.get(key) is not None for one in records)]
 
 
@@ -155,24 +183,26 @@ def _cell(one: Record, key: str) -> str:
     return "-" if one[key] is None else format(one[key], _COLUMNS[key][1])
 
 
-def tests(measured: Measurements, pairs: list[Record], *, narrow: bool) -> Section:
+def tests(measured: Measurements, pairs: list[Record], *, narrow: bool) -> list[Section]:
     """Friedman's test, and Wilcoxon's for each pair; or why there is none.
 
     A ``narrow`` table marks the better method, and has no column that names it again.
     """
-    means, by = measured.means, MEASURES[measured.by]
-    count = counted(len(means), "instance")
+    means, by = measured.means, CRITERIA[measured.by]
+    sample = counted(len(means), "instance")
     if len(measured.methods) < 2:
-        return Section(["There is only one method, so there is nothing to test."])
+        return ["There is only one method, so there is nothing to test."]
     if len(means) < FEWEST_INSTANCES:
-        need = f"all methods ran on {count}, and the tests need {FEWEST_INSTANCES}"
-        return Section([f"Too few instances to test: {need}."])
+        need = f"all methods ran on {sample}, and the tests need {FEWEST_INSTANCES}"
+        return [f"Too few instances to test: {need}."]
     if (means == means[:, :1]).all():
-        return Section([f"All methods are equal in {by} on all {count}, so no test is needed."])
-    text = f"Friedman's test needs three methods or more. These are compared on {by}, over {count}."
+        return [f"All methods are equal in {by} on all {sample}, so no test is needed."]
+    text = (
+        f"Friedman's test needs three methods or more. These are compared on {by}, over {sample}."
+    )
     if outcome := friedman(means):
         text = (
-            f"Friedman's test on {by}, over {count}: χ² = {outcome[0]:.2f}, p = {outcome[1]:.3g}."
+            f"Friedman's test on {by}, over {sample}: χ² = {outcome[0]:.2f}, p = {outcome[1]:.3g}."
         )
     rows = [["first", "second", "wins", "losses", "p", "Holm p", "better at 5%"]]
     for one in pairs:
@@ -186,5 +216,21 @@ def tests(measured: Measurements, pairs: list[Record], *, narrow: bool) -> Secti
             for one, row in zip(pairs, rows[1:], strict=True)
         ]
         title = f"{title[:-1]}. A method in bold is the better at 5%:"
-        return Section([text, title], [rows[0][:-1], *body], "<<>>>>", keys=2)
-    return Section([text, title], rows, "<<>>>><", keys=2)
+        return [text, title, Table([rows[0][:-1], *body], "<<>>>>", keys=2)]
+    return [text, title, Table(rows, "<<>>>><", keys=2)]
+
+
+def with_short_names(sections: list[Section], methods: list[str]) -> list[Section]:
+    """Shorten long names of methods, which leave a page no room, and add a key to them."""
+    long = [name for name in methods if len(name) > _LONGEST_NAME]
+    stems = {name: re.split(r"\[| \(", name)[0].split(":")[-1][:_LONGEST_STEM] for name in long}
+    labels = (f"({at})" for at in count(1) if not any(f"({at})" in name for name in methods))
+    short = {name: f"{stems[name]} {next(labels)}" for name in long}
+
+    def renamed(table: Table) -> Table:
+        # The cell's type says whether it is marked as the best.
+        rows = [[type(cell)(short.get(cell, cell)) for cell in row] for row in table.cells()]
+        return replace(table, rows=rows)
+
+    first, *rest = (renamed(one) if isinstance(one, Table) else one for one in sections)
+    return [first, *(f"{label} is {name}." for name, label in short.items()), *rest]
