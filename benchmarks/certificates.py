@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -20,9 +21,8 @@ from typing import NamedTuple
 import kemeny
 from benchmarks.common import header, row, warm_up
 from kemeny import SolverError, instances
-from kemeny.certificate import writer
-from kemeny.certificate.derivation import Derivation
-from kemeny.certificate.output import Output
+from kemeny.certificate.certifying import COMPRESSION, certified
+from kemeny.certificate.derivation import Derivation, ViprOutput
 from kemeny.certificate.selection import Selection
 from kemeny.definition import define
 from kemeny.problem.run import Run
@@ -62,7 +62,7 @@ def measure(entry, path, time_limit, sizes_only):
     if viprchk := os.environ.get("VIPRCHK"):
         said = subprocess.run([viprchk, path], capture_output=True, text=True, check=True).stdout
         assert "Successfully verified" in said, entry.name
-    sizes = path.stat().st_size, len(gzip.compress(path.read_bytes(), writer.COMPRESSION))
+    sizes = path.stat().st_size, len(gzip.compress(path.read_bytes(), COMPRESSION))
     return Measured(entry.name, checked.status == "optimal", *sizes, solving, certifying, checking)
 
 
@@ -122,18 +122,22 @@ def estimate(name, path, time_limit):
     """Scale the closed leaves up by their share of the tree, as if both branches were alike."""
     costs = define(instances.load(name), {}).costs()
     problem = costs.problem
-    with writer.opened(path) as (recording, file):
-        ranks = auto(problem, Run(deadline=clock.now() + time_limit), recording).ranks
-        bound = writer.write(file, recording, problem, costs.placed, ranks)
+
+    def solve(recording):
+        solution = auto(problem, Run(deadline=clock.now() + time_limit), recording)
+        ranks = solution.ranks
         header("items", "gap", "closed leaves", "share of the tree", "their size", "whole proof")
         for tree in recording.best_trees():
             part = tree.model.problem
             needed = part.cost(ranks[tree.items]) - part.pair_bound
             if tree.excess < needed:
                 row(part.size, (needed - tree.excess) * problem.unit, *extrapolated(tree, needed))
+        return solution, problem.cost(ranks)
+
+    solution, cost = certified(path, costs, solve)
     print(
-        f"\nThe certificate of the bound {problem.as_distance(bound)}, against the distance "
-        f"{problem.distance(ranks)}, has {size_text(path.stat().st_size)}. Groups of items "
+        f"\nThe certificate of the bound {problem.as_distance(solution.lower_bound)}, against the "
+        f"distance {problem.as_distance(cost)}, has {size_text(path.stat().st_size)}. Components "
         "that are proved in it have no row above."
     )
 
@@ -148,9 +152,9 @@ def extrapolated(tree, needed):
     closed.leaves, closed.excess = list(depths), needed
     derivation = Derivation(Selection(closed), 0, 0)
     with tempfile.TemporaryFile() as file:
-        output = Output(file)
+        output = ViprOutput(file)
         for rows in derivation.selection.rows:
-            output.rows(rows._replace(columns=derivation.variables(rows.columns)))
+            output.rows(replace(rows, columns=derivation.variables(rows.columns)))
         # It ends by finding that these leaves are only a part of the tree.
         with suppress(SolverError):
             derivation.write(output)

@@ -72,6 +72,12 @@ def test_only_a_bound_of_its_own_makes_a_method_exact():
     assert figures == [(0.5, False), (1, True)]
 
 
+def test_a_solver_gets_no_credit_for_the_fallback():
+    with pytest.warns(kemeny.KemenyWarning, match="found no ranking in time"):
+        (record,) = run("uniform-30", "cbc[warm_start=false]", time_limit=0)
+    assert (record["status"], record["distance"], record["ranking"]) == ("failed", None, None)
+
+
 def test_any_data_is_an_instance_and_omissions_are_ignored_unasked():
     lists = [["A", "B", "C"], ["D", "A"], ["B", "C", "D"], ["E", "B"], ["B", "A"]]
     ignored = kemeny.solve(lists, unranked="ignore").distance

@@ -3,14 +3,16 @@
 import os
 import subprocess
 from itertools import permutations
+from types import SimpleNamespace
 
 import numpy as np
 from scipy.optimize import linprog
 
-from kemeny.certificate import writer
+from kemeny.certificate.certifying import certified
 from kemeny.mip.formulation import Formulation
 from kemeny.mip.recording import Duals
 from kemeny.mip.rows import ConstraintMatrix
+from kemeny.solvers import Solution
 
 SCALE = 2**30
 
@@ -86,12 +88,25 @@ def search(tree, model, rng, share, depth=3):
     visit(())
 
 
+def written_bound(path, problem, ranks, record):
+    """Write the certificate of what ``record`` tells a recorder, and give its bound."""
+
+    def solve(recording):
+        record(recording)
+        return Solution(ranks), problem.cost(ranks)
+
+    costs = SimpleNamespace(problem=problem, placed=np.arange(problem.size))
+    return certified(path, costs, solve)[0].lower_bound
+
+
 def certify(path, problem, ranks, seed, groups=None, share=0.8):
     """Write the certificate of such a search of each group, and give its bound."""
     rng, everything = np.random.default_rng(seed), np.arange(problem.size)
-    with writer.opened(path) as (recording, file):
+
+    def record(recording):
         for group in groups or [everything]:
             items = rng.permutation(group)
             model = Formulation(problem.among(items))
             search(recording.tree(items, model), model, rng, share)
-        return writer.write(file, recording, problem, everything, np.array(ranks))
+
+    return written_bound(path, problem, np.array(ranks), record)

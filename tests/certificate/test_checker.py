@@ -9,7 +9,7 @@ import pytest
 
 import kemeny
 from kemeny.certificate import checker
-from kemeny.certificate.checker import text
+from kemeny.certificate.checker import vipr
 from tests.certificate.searches import viprchk_accepts
 
 # Each order has two of the three judges behind it. The best distance is 8, and tying all is 9.
@@ -202,13 +202,13 @@ def test_broken_files(verify, content, reason):
 
 
 def test_memory_is_limited(verify, monkeypatch):
-    monkeypatch.setattr(text, "MOST_KEPT", 20)
+    monkeypatch.setattr(vipr, "MOST_KEPT", 20)
     assert "past the limit of 20" in verify(PROOF).reason
 
 
 @pytest.mark.parametrize("block", [7, 8, 9])
 def test_words_across_blocks(verify, monkeypatch, block):
-    monkeypatch.setattr(text, "_BLOCK", block)
+    monkeypatch.setattr(vipr, "_BLOCK", block)
     assert verify(PROOF.strip())
 
 

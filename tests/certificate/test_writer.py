@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 import kemeny
-from kemeny.certificate import writer
 from kemeny.mip.formulation import Formulation
 from kemeny.mip.recording import Duals
 from kemeny.mip.rows import NO_ROWS, ConstraintMatrix
 from kemeny.problem.problem import Problem
-from tests.certificate.searches import certify, viprchk_accepts
+from tests.certificate.searches import certify, viprchk_accepts, written_bound
 from tests.oracle import all_rankings
 
 # A > B > C > A, where going against an arc costs 6. Columns 1, 2 and 5 are AB, AC and BC.
@@ -22,9 +21,11 @@ NO_DUALS = Duals(NO_ROWS, np.zeros(0, int), 1)
 
 def written(path, tell, problem=CYCLE):
     items = np.arange(3)
-    with writer.opened(path) as (recording, file):
+
+    def record(recording):
         tell(lambda: recording.tree(items, Formulation(problem)))
-        bound = writer.write(file, recording, problem, items, items + 1)
+
+    bound = written_bound(path, problem, items + 1, record)
     verification = kemeny.verify(problem, path)
     assert verification.lower_bound == problem.as_distance(bound), verification.reason
     assert viprchk_accepts(path)

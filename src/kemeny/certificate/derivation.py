@@ -1,34 +1,90 @@
-"""One tree's bound in the steps of VIPR.
+"""Write one tree's bound as a derivation in the VIPR format.
 
 The proof assumes that the objective is below the bound, and derives 0 >= 1 from that at every leaf.
 So a leaf does not restate the objective, and the bound is rounded up to the model's step for free.
 """
 
 from fractions import Fraction
+from io import BufferedIOBase
 
 import numpy as np
 
-from kemeny.certificate.leaves import Leaf, Path, path_columns, weighted_sum
-from kemeny.certificate.output import Output, terms
+from kemeny.certificate.recording import Leaf, path_columns, weighted_sum
 from kemeny.certificate.selection import Selection
+from kemeny.mip.recording import Path
 from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import SolverError
 
-_ABSURD = "G 1 0"
+_INFEASIBLE = "G 1 0"
+# Formatting numbers is most of the work, so it is done for so many rows at a time.
+_AT_ONCE = 20_000
+
+
+def lines(template: str, *columns: Array) -> str:
+    """The template, filled in once for each row of these columns."""
+    parts = []
+    for first in range(0, len(columns[0]), _AT_ONCE):
+        cells = np.column_stack([column[first : first + _AT_ONCE] for column in columns])
+        parts.append(template * len(cells) % tuple(cells.ravel().tolist()))
+    return "".join(parts)
+
+
+def terms(indices: Array, values: Array) -> str:
+    """A sparse vector: how many values are not zero, then each of those after its index."""
+    used = values != 0
+    return f"{used.sum()}{lines(' %d %s', indices[used], values[used])}"
+
+
+class ViprOutput:
+    """A file being written, which numbers its rows from 0."""
+
+    def __init__(self, file: BufferedIOBase) -> None:
+        self._file, self.count = file, 0
+
+    def text(self, text: str) -> None:
+        """Write text that is not a row."""
+        self._file.write(text.encode())
+
+    def row(self, row: str) -> int:
+        """Write a row, from its sense on, and return its number."""
+        self.text(f"c{self.count} {row}\n")
+        self.count += 1
+        return self.count - 1
+
+    def step(self, claim: str, reason: str) -> int:
+        """Write a derived row, and return its number."""
+        return self.row(f"{claim} {{ {reason} }} -1")
+
+    def bounds(self, count: int) -> None:
+        """Write 0 <= x <= 1 for the first so many variables."""
+        for first in range(0, count, _AT_ONCE):
+            some = np.arange(first, min(count, first + _AT_ONCE))
+            names = self.count + 2 * some
+            self.text(lines("c%d G 0 1 %d 1\nc%d L 1 1 %d 1\n", names, some, names + 1, some))
+        self.count += 2 * count
+
+    def rows(self, rows: ConstraintMatrix) -> None:
+        """Write rows whose columns are the file's variables."""
+        for first in range(0, len(rows.lower), _AT_ONCE):
+            some = slice(first, first + _AT_ONCE)
+            begins = rows.starts[:-1][some]
+            lengths = rows.starts[1:][some] - begins
+            entries = slice(begins[0], begins[-1] + lengths[-1])
+            terms = np.column_stack([rows.columns[entries], rows.coefficients[entries]]).ravel()
+            names = self.count + np.arange(len(lengths))
+            heads = np.column_stack([names, rows.lower[some], lengths]).ravel()
+            numbers = np.insert(terms, (2 * (begins - begins[0])).repeat(3), heads)
+            template = "".join(f"c%d G %d %d{' %d %d' * length}\n" for length in lengths.tolist())
+            self.text(template % tuple(numbers.tolist()))
+            self.count += len(lengths)
 
 
 class Derivation:
-    """A selection with its place in the file.
+    """The steps that prove one selection's bound.
 
-    Variable v has the bounds 0 and 1 as rows 2v and 2v + 1.
-
-    Parameters
-    ----------
-    selection
-        What the proof is made of.
-    first_variable, first_row
-        The numbers in the file of its first variable, and of its first given row.
+    ``first_variable`` and ``first_row`` are the numbers in the file of its first variable and its
+    first model row. The bounds 0 and 1 of variable v are rows 2v and 2v + 1.
     """
 
     def __init__(self, selection: Selection, first_variable: int, first_row: int) -> None:
@@ -47,24 +103,26 @@ class Derivation:
         """The number in the file of each column."""
         return self._first_variable + self.selection.columns.searchsorted(columns)
 
-    def write(self, output: Output) -> int:
-        """Write the steps, and give the number of the last: the objective over its step."""
+    def write(self, output: ViprOutput) -> int:
+        """Write the steps, and return the number of the last, which bounds objective / step."""
         selection = self.selection
-        for place, key in selection.cuts():
-            number = self._write_cut(output, *selection.tree.cut_at(place))
+        for offset, key in selection.cuts():
+            number = self._write_cut(output, *selection.tree.cut_at(offset))
             self._row_of[key] = number - self._first_row
         objective = terms(self.variables(selection.columns), selection.costs // self._step)
         below = output.step(f"L {self._target - 1} {objective}", "asm")
-        absurd = self._write_tree(output, below)
+        infeasible = self._write_tree(output, below)
         claim = f"G {self._target} {objective}"
         reached = output.step(claim, "asm")
-        return output.step(claim, f"uns {absurd} {below} {reached} {reached}")
+        return output.step(claim, f"uns {infeasible} {below} {reached} {reached}")
 
     def _numbers(self, keys: Array) -> Array:
         positions = map(self._row_of.__getitem__, keys.tolist())
         return self._first_row + np.fromiter(positions, np.int64, len(keys))
 
-    def _write_cut(self, output: Output, cut: ConstraintMatrix, summed: ConstraintMatrix) -> int:
+    def _write_cut(
+        self, output: ViprOutput, cut: ConstraintMatrix, summed: ConstraintMatrix
+    ) -> int:
         # Bounds make up the difference between the sum and twice the cut.
         variables, gaps = _merged(
             self.variables(np.append(cut.columns, summed.columns)),
@@ -78,8 +136,8 @@ class Derivation:
         claim = f"G {cut.lower[0]} {terms(self.variables(cut.columns), cut.coefficients)}"
         return output.step(claim, f"rnd {terms(numbers[doubled != 0], halves[doubled != 0])}")
 
-    def _write_tree(self, output: Output, below: int) -> int:
-        """The number of an absurdity that rests on the row ``below`` alone."""
+    def _write_tree(self, output: ViprOutput, below: int) -> int:
+        """Close every leaf and join them up. Return the row 0 >= 1 that assumes only ``below``."""
         assumed: dict[Path, int] = {}
         closed: dict[Path, int] = {}
         for leaf in self.selection.leaves():
@@ -90,17 +148,21 @@ class Derivation:
                     assumed[node] = output.step(f"{'LG'[value]} {value} 1 {variable} 1", "asm")
             reason = self._leaf_sum(leaf, [assumed[node] for node in nodes], below)
             node = leaf.path
-            closed[node] = output.step(_ABSURD, f"lin {reason}")
+            closed[node] = output.step(_INFEASIBLE, f"lin {reason}")
             while node and (sibling := (*node[:-1], (node[-1][0], 1 - node[-1][1]))) in closed:
                 cases = " ".join(f"{closed.pop(one)} {assumed.pop(one)}" for one in (sibling, node))
                 node = node[:-1]
-                closed[node] = output.step(_ABSURD, f"uns {cases}")
+                closed[node] = output.step(_INFEASIBLE, f"uns {cases}")
         if list(closed) != [()]:
             raise SolverError("The leaves of the search do not cover every ranking.")
         return closed[()]
 
     def _leaf_sum(self, leaf: Leaf, branches: list[int], below: int) -> str:
-        """The leaf's rows, less the assumed objective, with a bound or branch for what is left."""
+        """The multipliers that sum to 0 >= 1 at a leaf.
+
+        They are its duals, minus the assumed objective, and for each reduced cost a variable's
+        bound or a branch that cancels it.
+        """
         selection = self.selection
         exact = leaf.exact_type(selection.costs)
         slots = selection.columns.searchsorted(leaf.rows.columns)
@@ -108,11 +170,11 @@ class Derivation:
         keys, multipliers = leaf.rows.hashes(), leaf.multipliers.astype(exact)
         reduced = selection.costs.astype(exact) * leaf.scale
         reduced -= weighted_sum(leaf.rows, multipliers, slots, len(reduced))
-        if len(selection.eager):
-            idle = ~np.isin(selection.eager, np.append(slots, branched)).any(axis=1)
-            shares = -reduced[selection.eager[idle]].max(axis=1)
-            reduced[selection.eager[idle]] += shares[:, None]
-            keys = np.append(keys, selection.eager_keys[idle])
+        if len(selection.untied):
+            idle = ~np.isin(selection.untied, np.append(slots, branched)).any(axis=1)
+            shares = -reduced[selection.untied[idle]].max(axis=1)
+            reduced[selection.untied[idle]] += shares[:, None]
+            keys = np.append(keys, selection.untied_keys[idle])
             multipliers = np.append(multipliers, shares)
 
         bounds = 2 * self.variables(selection.columns) + (reduced < 0)

@@ -11,10 +11,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kemeny.certificate.certifying import require_exact
 from kemeny.certificate.checker import costs as counting
 from kemeny.certificate.checker.check import Proved, check
-from kemeny.certificate.checker.text import Invalid, Number, OtherProblem
+from kemeny.certificate.checker.vipr import Invalid, Number, OtherProblem
 from kemeny.definition import Definition, define
 from kemeny.io.objects import as_profile
 from kemeny.options import DEFINITION, WEIGHTING, takes, with_defaults
@@ -197,7 +196,8 @@ def _checked(path: Path, costs: counting.PairCosts, size: int, ties: bool) -> Pr
 def _counted(definition: Definition) -> counting.PairCosts:
     """The costs, as the checker counts them from the data."""
     if (problem := definition.problem) is not None:
-        require_exact(problem)
+        if problem.rounded:
+            raise KemenyError("No certificate is about these costs: they have too many digits.")
         pairs = counting.stated_pairs(_rows(problem.before), _rows(problem.tie))
         return counting.PairCosts(pairs, problem.unit, problem.offset)
     # Only for its messages about bad options: the checker takes nothing from it.

@@ -1,12 +1,38 @@
-"""Check a certificate from its first word to its last."""
+"""Check a certificate: that its integer program is the ranking problem's, and then its steps.
 
+With the items numbered from 1, the variables are:
+
+``w3_7``
+    1 if item 3 is ahead of item 7. It comes with ``w7_3``, and a tie makes both 0.
+``s3_7``
+    The same once ties are broken, so that 0 means behind. It stands alone for its pair.
+``rest``
+    The part of the distance that those variables do not account for.
+``rank3``
+    The rank of item 3. It is in no row, and only carries the ranking.
+"""
+
+import re
+from collections.abc import Iterator
 from io import BufferedIOBase
 from typing import NamedTuple
 
-from kemeny.certificate.checker.costs import PairCosts
-from kemeny.certificate.checker.program import StatedProgram
-from kemeny.certificate.checker.steps import AT_LEAST, CheckedRows, Inequality
-from kemeny.certificate.checker.text import MOST_KEPT, Invalid, Number, OtherProblem, Text, require
+from kemeny.certificate.checker.costs import Pair, PairCosts
+from kemeny.certificate.checker.vipr import (
+    AT_LEAST,
+    AT_MOST,
+    MOST_KEPT,
+    CheckedRows,
+    Inequality,
+    Invalid,
+    Number,
+    OtherProblem,
+    ViprText,
+    require,
+    shown,
+)
+
+_NAME = re.compile(rb"rest|rank([1-9]\d*)|([sw])([1-9]\d*)_([1-9]\d*)")
 
 
 class Proved(NamedTuple):
@@ -18,28 +44,8 @@ class Proved(NamedTuple):
 
 
 def check(stream: BufferedIOBase, costs: PairCosts, size: int, ties: bool) -> Proved:
-    """What a certificate proves about the rankings of so many items.
-
-    Parameters
-    ----------
-    stream
-        The certificate, in VIPR 1.0.
-    costs
-        Those of the problem, counted from its data.
-    size, ties
-        The number of items, and whether a ranking may tie them.
-
-    Returns
-    -------
-    Proved
-        The certificate's ranking and bound.
-
-    Raises
-    ------
-    Invalid
-        If it proves nothing.
-    """
-    text, program = Text(stream), StatedProgram(size, ties)
+    """What a certificate proves about rankings of ``size`` items; `Invalid` if nothing."""
+    text, program = ViprText(stream), StatedProgram(size, ties)
     text.expect(b"VER", b"1.0", b"VAR")
     variables = text.whole(MOST_KEPT)
     text.keep(variables)
@@ -95,3 +101,102 @@ def check(stream: BufferedIOBase, costs: PairCosts, size: int, ties: bool) -> Pr
         last.implies(Inequality(AT_LEAST, lower_bound, objective)), "its last step is not its bound"
     )
     return Proved(ranks, distance, lower_bound)
+
+
+class StatedProgram:
+    """The variables of a certificate about so many items, which are added one by one."""
+
+    def __init__(self, size: int, ties: bool) -> None:
+        self._size, self._ties = size, ties
+        self._names: set[bytes] = set()
+        self.rest = -1
+        self._ranks: dict[int, int] = {}
+        # Of each variable of a pair: whether it is strict, the item ahead, and the item behind.
+        self._arcs: dict[int, tuple[bool, int, int]] = {}
+        self._pairs: dict[tuple[int, int], list[int]] = {}
+
+    def add_variable(self, name: bytes) -> None:
+        """Take the next variable's meaning from its name."""
+        variable, match = len(self._names), _NAME.fullmatch(name)
+        if match is None or name in self._names:
+            raise Invalid(f"the variable {shown(name)} has no meaning, or is there twice")
+        self._names.add(name)
+        items = [int(number) - 1 for number in match.group(1, 3, 4) if number]
+        if max(items, default=0) >= self._size:
+            raise OtherProblem(f"it speaks of item {max(items) + 1}, and there are {self._size}")
+        if not items:
+            self.rest = variable
+        elif len(items) == 1:
+            self._ranks[items[0]] = variable
+        else:
+            require(items[0] != items[1], "a variable compares an item with itself")
+            self._arcs[variable] = (match[2] == b"s", items[0], items[1])
+            self._pairs.setdefault((min(items), max(items)), []).append(variable)
+
+    def always_holds(self, row: Inequality) -> bool:
+        """Whether the row is a bound of 0 or 1, or a cycle row (docs/certificates.md, Lemma 1)."""
+        if not all(at in self._arcs and value in (1, -1) for at, value in row.left.items()):
+            return False
+        if list(row.left.values()) == [1]:
+            return (row.sense, row.right) in ((AT_LEAST, 0), (AT_MOST, 1))
+        kinds, tails, heads, negative = set(), [], [], 0
+        for variable, coefficient in row.left.items():
+            strict, ahead, behind = self._arcs[variable]
+            kinds.add(strict)
+            tails.append(ahead if coefficient > 0 else behind)
+            heads.append(behind if coefficient > 0 else ahead)
+            negative += coefficient < 0
+        return (
+            (row.sense, row.right) == (AT_LEAST, 1 - negative)
+            and sorted(tails) == sorted(heads)
+            and (kinds == {True} or (kinds == {False} and negative > 0))
+        )
+
+    def ranking(self, solution: dict[int, Number]) -> list[int]:
+        """The solution's rank of each item, with 0 for one that it leaves out."""
+        ranks = [solution.get(self._ranks.get(item, -1), 0) for item in range(self._size)]
+        placed = [rank for rank in ranks if rank]
+        levels = set(placed)
+        require(levels == set(range(1, len(levels) + 1)), "its ranks do not run 1, 2, 3 and so on")
+        if not self._ties and len(levels) < len(placed):
+            raise OtherProblem("its ranking has ties, and this problem allows none")
+        for variable, (strict, i, j) in self._arcs.items():
+            allowed = (0, 1) if strict and ranks[i] == ranks[j] else (ranks[i] < ranks[j],)
+            require(solution.get(variable, 0) in allowed, "its solution is not its ranking")
+        return [int(rank) for rank in ranks]
+
+    def recount(
+        self, costs: PairCosts, ranks: list[int]
+    ) -> tuple[dict[int, Number], Number, Number]:
+        """The true objective, the least value of ``rest``, and the distance of a ranking."""
+        coefficients, rest, distance = {}, 0, 0
+        for i, j, ahead, behind, tied in self._with_costless(costs):
+            if not (ranks[i] and ranks[j]) and (ahead or behind or tied):
+                raise OtherProblem(f"its ranking leaves out item {(j if ranks[i] else i) + 1}")
+            distance += ahead if ranks[i] < ranks[j] else behind if ranks[i] > ranks[j] else tied
+            variables = self._pairs.get((i, j))
+            if variables is None:
+                rest += min(ahead, behind, tied) if self._ties else min(ahead, behind)
+                continue
+            kinds = [self._arcs[variable][0] for variable in variables]
+            require(kinds in ([True], [False, False]), "a pair has the wrong set of variables")
+            if kinds == [True] and self._ties and 2 * tied < ahead + behind:
+                raise OtherProblem(f"it overlooks that items {i + 1} and {j + 1} may be tied")
+            for variable in variables:
+                strict, first, _ = self._arcs[variable]
+                if_one, opposite = (ahead, behind) if first == i else (behind, ahead)
+                if_zero = opposite if strict else tied
+                coefficients[variable] = if_one - if_zero
+            rest += if_zero
+        unit = costs.unit.numerator if costs.unit.denominator == 1 else costs.unit
+        objective: dict[int, Number] = {at: c * unit for at, c in coefficients.items() if c}
+        objective[self.rest] = 1
+        return objective, costs.offset + rest * unit, costs.offset + distance * unit
+
+    def _with_costless(self, costs: PairCosts) -> Iterator[Pair]:
+        """The pairs that have costs, and then those that have only variables."""
+        others = set(self._pairs)
+        for pair in costs.pairs:
+            others.discard(pair[:2])
+            yield pair
+        yield from ((i, j, 0, 0, 0) for i, j in others)
