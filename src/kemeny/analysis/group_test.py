@@ -12,22 +12,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kemeny.analysis.relations import relations
 from kemeny.analysis.study import Study, merged
+from kemeny.measures.pair_counts import relations
 from kemeny.profile import Profile
 from kemeny.tally import tally
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError
 
-# Dealing is not trusted alone once the noisier groups compare this many times the average of pairs.
+# The wild bootstrap is run too if the small groups compare this many times the average of pairs.
 _UNEVEN = 1.1
 _CELLS_AT_ONCE = 10**7
-# With more groups than this, a deal is mostly zeros.
+# With more groups than this, the matrix that assigns judges to groups is kept sparse.
 _MOST_GROUPS_DENSE = 6
 
 
 class _Block(NamedTuple):
-    """Some pairs. Rows × pairs: each judge's weight on them, and its weighted residual values."""
+    """A block of pairs. ``weight`` and the weighted ``residuals`` are rows × pairs."""
 
     weight: Array
     residuals: list[Array]
@@ -37,7 +37,7 @@ class _Block(NamedTuple):
 
 @dataclass(frozen=True)
 class GroupTest:
-    """``observed`` is groups × rows of judges; ``first`` and ``second`` hold the disputed pairs."""
+    """``observed`` counts the judges by group and row. ``first`` and ``second`` are the pairs."""
 
     levels: Array
     weights: Array
@@ -63,24 +63,24 @@ class GroupTest:
     def p_value(self, permutations: int, seed: int, advance: Callable[[int], None] | None) -> float:
         """The chance of a statistic this large if the groups' preferences are the same."""
         rng, (groups, rows) = np.random.default_rng(seed), self.observed.shape
-        uneven = self._dealing_understates()
+        uneven = self._permutations_understate()
         statistic, size = (values[0] for values in self._statistics(self.observed))
-        at_least, dealt_larger, flipped_larger = statistic - 1e-9 * size, 0, 0
+        at_least, permuted_larger, flipped_larger = statistic - 1e-9 * size, 0, 0
         cells = rows * min(groups, _MOST_GROUPS_DENSE)
         batch = int(np.clip(_CELLS_AT_ONCE // cells, 1, 250))
         for done in range(0, permutations, batch):
             count = min(batch, permutations - done)
-            dealt_larger += (self._statistics(self._deals(rng, count))[0] >= at_least).sum()
+            permuted_larger += (self._statistics(self._permuted(rng, count))[0] >= at_least).sum()
             if uneven:
                 flipped_larger += (self._flipped_statistics(rng, count) >= at_least).sum()
             if advance is not None:
                 advance(count)
-        return float((1 + max(dealt_larger, flipped_larger)) / (1 + permutations))
+        return float((1 + max(permuted_larger, flipped_larger)) / (1 + permutations))
 
-    def _dealing_understates(self) -> bool:
+    def _permutations_understate(self) -> bool:
         """Whether the statistic comes mostly from judges who compare more pairs than the rest.
 
-        One judge's pairs vary together, so the statistic then varies more than in a random deal.
+        One judge's pairs vary together, so the statistic then varies more than under permutation.
         """
         compared = np.zeros(len(self.levels))
         for block in self._blocks(1):
@@ -111,12 +111,13 @@ class GroupTest:
                 residuals.append(values * self.weights[:, None])
             yield _Block(compared * self.weights[:, None], residuals, variance, self.penalty[some])
 
-    def _statistics(self, deals: Any, signed: Any = None) -> tuple[Array, Array]:
-        """Each deal's statistic, and its size before the part that chance explains is taken off.
+    def _statistics(self, assigned: Any, signed: Any = None) -> tuple[Array, Array]:
+        """The statistic of each assignment of judges to groups, and a scale for its rounding error.
 
-        ``deals`` is (deals · groups) × rows. Any ``signed`` takes its place for the residuals.
+        ``assigned`` stacks the assignments, each groups × rows. For the wild bootstrap, ``signed``
+        replaces it in the sums of residuals.
         """
-        signed = deals if signed is None else signed
+        signed = assigned if signed is None else signed
         groups = len(self.observed)
         between, expected = np.zeros((2, signed.shape[0] // groups))
 
@@ -124,9 +125,9 @@ class GroupTest:
             return np.asarray(matrix @ values).reshape(-1, groups, values.shape[1])
 
         for block in self._blocks(signed.shape[0]):
-            squares = totals(deals, np.square(block.weight))
+            squares = totals(assigned, np.square(block.weight))
             scale = 1 / np.sqrt(np.where(squares > 0, squares, np.inf))
-            root_size = totals(deals, block.weight) * scale
+            root_size = totals(assigned, block.weight) * scale
             for residual in block.residuals:
                 scores = totals(signed, residual) * scale
                 common = (scores * root_size).sum(axis=1) ** 2 / (root_size**2).sum(axis=1)
@@ -134,21 +135,21 @@ class GroupTest:
             expected += (((squares > 0).sum(axis=1) - 1) * block.variance) @ block.penalty
         return between - expected, between + expected
 
-    def _deals(self, rng: np.random.Generator, count: int) -> Any:
-        """The judges dealt at random into groups of the observed sizes, so many times."""
+    def _permuted(self, rng: np.random.Generator, count: int) -> Any:
+        """So many random assignments of the judges to groups of the observed sizes, stacked."""
         (groups, rows), counts = self.observed.shape, self.observed.sum(axis=0)
         sizes = self.observed.sum(axis=1)
         if sizes.sum() > 5 * rows:
-            deals = np.empty((count, groups, rows))
-            for deal in deals:
+            assigned = np.empty((count, groups, rows))
+            for assignment in assigned:
                 left = counts.copy()
                 for at, size in enumerate(sizes):
-                    deal[at] = drawn = rng.multivariate_hypergeometric(left, size)
+                    assignment[at] = drawn = rng.multivariate_hypergeometric(left, size)
                     left -= drawn
-            return deals.reshape(-1, rows)
+            return assigned.reshape(-1, rows)
         judges = np.tile(np.repeat(np.arange(rows, dtype=np.int32), counts), (count, 1))
-        dealt = rng.permuted(judges, axis=1, out=judges).ravel()
-        return self._matrix(np.ones(len(dealt)), dealt, np.tile(sizes, count))
+        shuffled = rng.permuted(judges, axis=1, out=judges).ravel()
+        return self._matrix(np.ones(len(shuffled)), shuffled, np.tile(sizes, count))
 
     def _flipped_statistics(self, rng: np.random.Generator, count: int) -> Array:
         """The wild bootstrap: each judge stays put, and its residuals get a random sign."""
@@ -159,7 +160,7 @@ class GroupTest:
         return self._statistics(self.observed, signed)[0]
 
     def _matrix(self, values: Array, columns: Array, lengths: Array) -> Any:
-        """A matrix over the judges' rows, from the entries of each of its own rows in turn."""
+        """A matrix with a column for each row of judges, from its entries in CSR order."""
         groups, rows = self.observed.shape
         if groups > _MOST_GROUPS_DENSE:
             from scipy.sparse import csr_array

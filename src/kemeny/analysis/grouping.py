@@ -13,6 +13,7 @@ from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.frames import in_row_order
 from kemeny.utils.names import name_key
+from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
 MOST_GROUPS = 100
@@ -54,11 +55,31 @@ def grouping(by: Any, source: Any, profile: Profile) -> tuple[list[str], Array]:
     return names, np.array([index.get(parts, -1) for parts in rows])
 
 
+def sampling_units(column: Any, profile: Profile) -> Array | None:
+    """For each row, a number that it shares with the rows that have its value in this column.
+
+    A row with no value is a unit by itself. None if no column is named.
+    """
+    if column is None:
+        return None
+    if not isinstance(column, str):
+        raise KemenyError(f"{spell('resample_by')} takes the name of one column.")
+    labels = np.array(_labels(profile, _column(profile, column)), str)
+    blank = (labels == "") & (profile.votes > 0)
+    units = np.unique(labels, return_inverse=True)[1]
+    units[blank] = len(labels) + np.arange(blank.sum())
+    units[profile.votes == 0] = units[profile.votes.argmax()]
+    distinct, units = np.unique(units, return_inverse=True)
+    if len(distinct) < 2:
+        raise KemenyError(f"{listing([column])} has one value, and resampling needs at least two.")
+    return units
+
+
 def _names_columns(by: Any, profile: Profile) -> bool:
-    """A list with an entry for each row holds labels, whatever they spell."""
+    """Whether a list names columns. One with an entry for each row always holds labels."""
     if not isinstance(by, list | tuple) or not by or not all(isinstance(name, str) for name in by):
         return False
-    if len(by) in (len(profile.levels), len(profile.levels) + profile.dropped):
+    if len(by) in (len(profile.counts), len(profile.counts) + profile.dropped):
         return False
     return len(by) == 1 or any(has_column(profile, name) for name in by)
 
@@ -74,7 +95,7 @@ def _column(profile: Profile, given: str) -> Array:
 
 def _kept_rows(by: Any, source: Any, profile: Profile) -> Any:
     """The labels of the source's rows, for those of them that its profile kept."""
-    rows = len(profile.levels) + profile.dropped
+    rows = len(profile.counts) + profile.dropped
     if isinstance(source, str) or not isinstance(source, Sized) or len(source) != rows:
         return in_row_order(by, None, profile.labels)
     cells = list(in_row_order(by, source))
@@ -84,8 +105,8 @@ def _kept_rows(by: Any, source: Any, profile: Profile) -> Any:
 def _labels(profile: Profile, cells: Any) -> list[str]:
     """Each row's label in its most usual spelling; empty where it is missing."""
     texts = [cell_text(cell) for cell in cells]
-    if len(texts) != len(profile.levels):
-        raise KemenyError(f"There are {len(texts):,} groups for {len(profile.levels):,} rows.")
+    if len(texts) != len(profile.counts):
+        raise KemenyError(f"There are {len(texts):,} groups for {len(profile.counts):,} rows.")
     voting = Counter(
         text for text, votes in zip(texts, profile.votes.tolist(), strict=True) if votes
     )

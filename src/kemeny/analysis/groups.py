@@ -1,19 +1,157 @@
-"""Do groups of judges differ?"""
+"""Do groups of judges differ, and on which pairs of items?"""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from kemeny.analysis.differences import largest_differences
+import numpy as np
+
 from kemeny.analysis.group_test import GroupTest
 from kemeny.analysis.grouping import grouping
-from kemeny.analysis.groups_result import Groups
-from kemeny.analysis.intervals import from_majorities
-from kemeny.analysis.study import Study, levels_of
+from kemeny.analysis.intervals import majority_p_values, position_intervals, span_text
+from kemeny.analysis.study import Study, levels_of, listed, p_text, rank_cells
 from kemeny.measures.distances import require_judges
 from kemeny.options import GROUPS, takes, with_defaults
+from kemeny.printing import Printable, Section, Table
+from kemeny.profile import Profile
 from kemeny.result import Result
+from kemeny.tally import tally
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import require_whole
+from kemeny.utils.text import counted, listing
+
+_MOST_DIFFERENCES = 10
+_DIFFERENCES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How each group sees one pair of items.
+
+    Attributes
+    ----------
+    items
+        The pair, in the order of the overall consensus.
+    shares
+        For each group: of its judges who compared the pair, the weighted share who put the first
+        item ahead, with a tie as a half. None if none of them compared it.
+    """
+
+    items: tuple[str, str]
+    shares: list[float | None]
+
+
+@dataclass(frozen=True, repr=False)
+class Groups(Printable):
+    """Each group's consensus beside the overall one.
+
+    Attributes
+    ----------
+    result
+        The consensus of all the judges.
+    groups
+        Each group's consensus, by name. Its ``judges`` is the group's size.
+    tau
+        Between every two of these rankings: the overall one first, then the groups in order.
+    p_value
+        The chance of groups at least this far apart, if their preferences were the same.
+    permutations
+        How many permutations that chance was estimated from.
+    ungrouped
+        How many judges have no group. They count only in the overall consensus.
+    intervals
+        For each group, each item's 95% interval of positions; None where it is unplaced.
+    differences
+        Up to ten pairs of items on which the groups differ most, the clearest first.
+    """
+
+    result: Result
+    groups: dict[str, Result]
+    tau: Array
+    p_value: float
+    permutations: int
+    ungrouped: int
+    intervals: dict[str, list[tuple[int, int] | None]]
+    differences: list[Difference]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The overall result's JSON object, with the groups and the test."""
+        groups = [
+            {
+                "name": name,
+                **result.to_dict(),
+                "tau_with_overall": tau,
+                "intervals": [span and list(span) for span in self.intervals[name]],
+            }
+            for (name, result), tau in zip(
+                self.groups.items(), listed(self.tau[0, 1:]), strict=True
+            )
+        ]
+        return self.result.to_dict() | {
+            "groups": groups,
+            "tau_between": listed(self.tau[1:, 1:]),
+            "p_value": self.p_value,
+            "permutations": self.permutations,
+            "ungrouped": self.ungrouped,
+            "differences": [{"items": list(d.items), "shares": d.shares} for d in self.differences],
+        }
+
+    @property
+    def verdict(self) -> str:
+        """The test's outcome, in a sentence."""
+        finding = "differ" if self.p_value <= 0.05 else "are not shown to differ"
+        left_out = f" {counted(self.ungrouped, 'judge')} had no group." if self.ungrouped else ""
+        return (
+            f"At the 5% level the groups {finding}: {p_text(self.p_value)}, from "
+            f"{counted(self.permutations, 'permutation')}.{left_out}"
+        )
+
+    def table(self) -> list[Sequence[object]]:
+        """Each item's rank overall and in each group."""
+        ranks = (result.places for result in (self.result, *self.groups.values()))
+        return [("item", "all", *self.groups), *zip(self.result.items, *ranks, strict=True)]
+
+    def sections(self, top: int | None = None) -> list[Section]:
+        results, names = [self.result, *self.groups.values()], ["all", *self.groups]
+        totals: list[Sequence[object]] = [
+            (key, *(getattr(one, key) for one in results)) for key in ("judges", "status")
+        ]
+        totals += [
+            (f"tau with {name}", *("-" if tau is None else f"{tau:.3f}" for tau in row))
+            for name, row in zip(names, listed(self.tau), strict=True)
+        ]
+        align = "<" + ">" * len(names)
+        return [
+            self._items_table([("item", *names), *self._table_for("page")[1:]], top, align),
+            "Each cell is a rank, with its 95% interval in brackets.",
+            Table([("", *names), *totals], align),
+            *([self._differences_table("largest differences")] if self.differences else []),
+            f"{self.verdict}\n{self.result.summary()}",
+        ]
+
+    def _table_for(self, use: Literal["frame", "page"]) -> list[Sequence[object]]:
+        if use != "page":
+            return self.table()
+        columns: list[Sequence[object]] = [self.result.items, self.result.places]
+        for name, own in self.groups.items():
+            cells = zip(rank_cells(own), self.intervals[name], strict=True)
+            columns.append(
+                [f"{cell} ({span_text(span)})" if span else cell for cell, span in cells]
+            )
+        sizes = (f"{name} (n = {own.judges:,})" for name, own in self.groups.items())
+        return [("item", f"all (n = {self.result.judges:,})", *sizes), *zip(*columns, strict=True)]
+
+    def _differences_table(self, title: str) -> Table:
+        rows = [
+            (" > ".join(pair.items), *("-" if one is None else f"{one:.0%}" for one in pair.shares))
+            for pair in self.differences[:_DIFFERENCES_SHOWN]
+        ]
+        return Table([(title, *self.groups), *rows], "<" + ">" * len(self.groups))
+
+    def _caveat(self) -> str | None:
+        unproved = [name for name, own in self.groups.items() if own.status != "optimal"]
+        of_groups = f"Not proved optimal: {listing(unproved)}." if unproved else None
+        return super()._caveat() or of_groups
 
 
 @takes(GROUPS)
@@ -46,7 +184,7 @@ def compare_groups(profile: Any, by: Any, **options: Any) -> Groups:
     >>> compare_groups([["A", "B"]] * 9 + [["B", "A"]] * 9, ["x"] * 9 + ["y"] * 9).p_value < 0.01
     True
     """
-    study = Study.of(profile, options)
+    study = Study.of(profile, options, "Comparing groups")
     require_judges(study.profile)
     return groups_around(study, None, grouping(by, profile, study.profile), options)
 
@@ -59,7 +197,11 @@ def groups_around(
     permutations = require_whole("The number of permutations", asked["permutations"], 1)
     test = GroupTest.of(study, group)
     result = result or study.solve()
-    results = {name: study.solve(study.profile.take(group == at)) for at, name in enumerate(names)}
+    parts = {name: study.profile.take(group == at) for at, name in enumerate(names)}
+    results, intervals = study.solve_parts(parts), {}
+    for name, own in results.items():
+        p_values = majority_p_values(replace(study, definition=own._definition), own)
+        intervals[name] = position_intervals(own, p_values, 0.95)
     levels = levels_of([result, *results.values()])
     return Groups(
         result,
@@ -68,6 +210,44 @@ def groups_around(
         test.p_value(permutations, study.seed, asked["advance"]),
         permutations,
         int(study.profile.counts[group < 0].sum()),
-        {name: from_majorities(study, own, 0.95) for name, own in results.items()},
-        largest_differences(study, result, [own.profile for own in results.values()]),
+        intervals,
+        _largest_differences(study, result, list(parts.values())),
     )
+
+
+def _largest_differences(study: Study, result: Result, groups: list[Profile]) -> list[Difference]:
+    """The pairs whose shares lie farthest apart, each group counting by its effective size."""
+    kept = study.penalties.kept
+    sizes, means, squares = np.zeros((3, len(kept), len(kept)))
+    for profile in groups:
+        share, size = _shares(study, profile, kept)
+        sizes += size
+        means += size * share
+        squares += size * share**2
+    between = np.triu(squares - means**2 / np.where(sizes > 0, sizes, 1), 1)
+    between *= between > 1e-9 * sizes
+    cells = np.flatnonzero(between)
+    cells = cells[(-between.flat[cells]).round(9).argsort(kind="stable")[:_MOST_DIFFERENCES]]
+    ranks, items, found = result.ranks, result.items, []
+    for pair in kept[np.column_stack(np.unravel_index(cells, between.shape))]:
+        pair[:] = sorted(pair, key=lambda item: ranks[item] or 0)
+        seen = (_shares(study, profile, pair) for profile in groups)
+        shares = np.array([share[0, 1] if size[0, 1] else np.nan for share, size in seen])
+        found.append(Difference((items[pair[0]], items[pair[1]]), listed(shares)))
+    return found
+
+
+def _shares(study: Study, profile: Profile, items: Array) -> tuple[Array, Array]:
+    """Items × items: the share for i ahead of j, and the effective number of judges behind it."""
+    chosen = profile.among(items)
+    weights = profile.weights / profile.weights.max()
+    plain, squared = (
+        tally(replace(chosen, weights=power), study.unranked, np.arange(len(items)))
+        for power in (weights, weights**2)
+    )
+    # Each judge who compares a pair adds 2 to the costs of its two orders together.
+    total, total_squared = (
+        (counts.before + counts.before.T) * (float(counts.unit) / 2) for counts in (plain, squared)
+    )
+    share = plain.before.T * (float(plain.unit) / 2) / np.where(total > 0, total, 1)
+    return share, total**2 / np.where(total_squared > 0, total_squared, 1)

@@ -1,35 +1,35 @@
 """All the optima, and what they share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from kemeny.analysis.study import Study
+from kemeny.analysis.study import Study, places_in
 from kemeny.options import SETTINGS, takes
-from kemeny.printing import Written
-from kemeny.problem.constraints import constrain
-from kemeny.problem.costs import build_costs
-from kemeny.problem.rounding import rounded_problem
+from kemeny.printing import Printable, Section, Table
+from kemeny.problem.defaults import alike_classes
 from kemeny.problem.run import Run
+from kemeny.problem.strength import with_alike_tied
 from kemeny.ranking import Ranking, spread
 from kemeny.result import Result
 from kemeny.solvers.enumeration.common_order import CommonOrder
 from kemeny.solvers.enumeration.optima import Listing, list_optima
 from kemeny.solvers.table import find_method
+from kemeny.task import Task, prepare
 from kemeny.utils import clock
-from kemeny.utils.arrays import Array
+from kemeny.utils.arrays import Array, strict_ranks
 from kemeny.utils.errors import Interrupted, KemenyError, require_whole
 from kemeny.utils.interrupt import catching_interrupt
-from kemeny.utils.text import columns_text, counted
+from kemeny.utils.text import counted
 
 MOST_ITEMS = 3_000
 _SHOWN = 10
 
 
 @dataclass(frozen=True, repr=False)
-class Optima(Written):
+class Optima(Printable):
     """The optimal rankings. A position is 1 plus the number of items strictly ahead.
 
     Attributes
@@ -80,37 +80,27 @@ class Optima(Written):
         """Each item's range of positions, and its rank in each optimum."""
         header = ["item", "best position", "worst position"]
         header += [f"optimum {at}" for at in range(1, len(self.rankings) + 1)]
-        columns = (self.best_positions, self.worst_positions, *(r.ranks for r in self.rankings))
-        return [header, *zip(self.result.items, *columns, strict=True)]
+        ranges = self.best_positions, self.worst_positions
+        rows = zip(self.result.items, *ranges, *places_in(self.result, self.rankings), strict=True)
+        return [header, *rows]
 
-    def __str__(self) -> str:
-        return self.to_text()
-
-    def to_text(self, top: int | None = None) -> str:
-        """The result, the optima, and the items whose position varies.
-
-        Parameters
-        ----------
-        top
-            Show only the items that reach the first so many places.
-
-        Returns
-        -------
-        str
-            What the command line prints.
-        """
-        lines = [self.result.to_text(top), "", self.verdict]
+    def sections(self, top: int | None = None) -> list[Section]:
+        lines = [self.verdict]
         if len(self.rankings) > 1 and len(self.result.items) <= 30 and top is None:
             lines += [f"  {ranking}" for ranking in self.rankings[:_SHOWN]]
-            rest = len(self.rankings) - _SHOWN
-            lines += [f"  … and {rest:,} more"] * (rest > 0)
+            if len(self.rankings) > _SHOWN:
+                lines.append(f"  … and {len(self.rankings) - _SHOWN:,} more")
+        sections = [*self.result.sections(top), "\n".join(lines)]
         spans = zip(self.best_positions, self.worst_positions, self.result.items, strict=True)
         moving = [span for span in spans if span[0] != span[1]]
         if moving := sorted(span for span in moving if top is None or (span[0] or 0) <= top):
             scope = "all optima" if self.shared_complete else "the optima seen"
+            if self.result.unconnected:
+                scope += ", counting all the groups together"
             rows = [(f"{best}–{worst}", item) for best, worst, item in moving]
-            lines += ["", f"Items whose position varies over {scope}:", columns_text(rows, "><")]
-        return "\n".join(lines)
+            sections += [f"Items whose position varies over {scope}:"]
+            sections += [Table([("positions", "item"), *rows], "><")]
+        return sections
 
 
 @takes(SETTINGS)
@@ -141,40 +131,24 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Any) -> Opti
     >>> all_optima([["A", "B"], ["B", "A"]]).verdict
     'There are 3 optima.'
     """
-    most, study = require_whole("The number of optima", max_optima, 1), Study.of(profile, settings)
-    search = study.search
-    name, method = find_method(search.get("method", "auto"))
+    most = require_whole("The number of optima", max_optima, 1)
+    return optima_of(Study.of(profile, settings, "Listing the optima", MOST_ITEMS), most)
+
+
+def optima_of(study: Study, most: int) -> Optima:
+    """`all_optima` for a study."""
+    name, method = find_method(study.search.get("method", "auto"))
     if not method.exact:
         raise KemenyError(f"Listing the optima needs an exact method, and {name} is not one.")
-    if len(study.profile.items) > MOST_ITEMS:
-        raise KemenyError(f"Optima can be listed for at most {MOST_ITEMS:,} items.")
-    deadline = clock.now() + study.time_limit
-    costs = build_costs(
-        study.profile, ties=search["ties"], unranked=study.unranked, **study.weighting
-    )
-    limits = (search.get("require", ()), search.get("levels"), search.get("max_levels"))
-    costs, constraints = constrain(costs, *limits)
-    if constraints is not None and constraints.positional:
+    deadline, task = clock.now() + study.time_limit, prepare(study.definition, study.search)
+    if task.constraints is not None and task.constraints.positional:
         raise KemenyError("Optima can be listed under pairs and levels, but not places or quotas.")
-    result = study.solve()
+    result, costs = study.solve(), task.costs
     with catching_interrupt() as stop:
-        problem, ranks = costs.problem, costs.ranks(result.ranking)
-        if problem.unrounded is not None:
-            # Rounded around the optimum itself, near misses stand apart from it.
-            problem = rounded_problem(*problem.unrounded, problem.ties, [ranks])
-        if constraints is not None:
-            problem = constraints.charged(problem, ranks)
-        if result.status != "optimal":
-            found = Listing([], False, CommonOrder(ranks), False)
-        elif problem.size < 2:
-            found = Listing([ranks], True, CommonOrder(ranks), True)
-        else:
-            found = list_optima(
-                problem, ranks, most, Run(study.seed, deadline=deadline, stops=(stop,))
-            )
+        found = _listing(task, result, most, Run(study.seed, deadline=deadline, stops=(stop,)))
     shared, names, size = found.shared, costs.names, len(study.profile.items)
     if found.complete or len(found.rankings) > 1:
-        result = replace(result, unique=len(found.rankings) == 1)
+        result = result._with_uniqueness(len(found.rankings) == 1)
     optima = Optima(
         result,
         [costs.ranking(optimum) for optimum in found.rankings],
@@ -187,6 +161,31 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Any) -> Opti
     if stop.is_set():
         raise Interrupted(optima)
     return optima
+
+
+def _listing(task: Task, result: Result, most: int, run: Run) -> Listing:
+    problem, ranks = task.costs.problem, task.costs.ranks(result.ranking)
+    if result.status != "optimal":
+        return Listing([], False, CommonOrder(ranks), False)
+    if problem.size < 2:
+        return Listing([ranks], True, CommonOrder(ranks), True)
+    problem = problem.dense()
+    if problem.rounded:
+        # Rounding at the scale of the optimum keeps nearly optimal rankings from passing for it.
+        problem = problem.rounded_for([ranks])
+    if task.constraints is not None:
+        problem = task.constraints.penalised(problem, ranks)
+    if problem.ties or not result.ranking.has_ties:
+        return list_optima(problem, ranks, most, run)
+
+    # A strict consensus still ties the items that every judge scores alike. Do so in each optimum.
+    found = list_optima(problem, strict_ranks(ranks), most, run)
+    classes = np.asarray(alike_classes(task.definition.profile))[task.costs.placed]
+    tied = (tuple(with_alike_tied(problem, one, classes).tolist()) for one in found.rankings)
+    rankings, shared = list(map(np.array, dict.fromkeys(tied))), CommonOrder(ranks)
+    for one in rankings:
+        shared.add(one)
+    return Listing(rankings, found.complete, shared, found.complete)
 
 
 def _covering(ahead: Array) -> Array:

@@ -1,29 +1,212 @@
-"""Would another sample of judges change the consensus?"""
+"""Would another sample of judges change the consensus, or the shortlist?"""
 
-import time
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from kemeny.analysis.bootstrap_result import FEWEST_SAMPLES, Bootstrap
-from kemeny.analysis.budget import Budget
-from kemeny.analysis.intervals import from_samples
-from kemeny.analysis.study import Study, levels_of, merged, prepare_for, recounted
-from kemeny.measures.distances import require_judges
-from kemeny.options import BOOTSTRAP, takes, with_defaults
+from kemeny.analysis import intervals
+from kemeny.analysis.grouping import sampling_units
+from kemeny.analysis.intervals import FEWEST_SAMPLES, span_text
+from kemeny.analysis.study import (
+    Budget,
+    Study,
+    group_numbers,
+    listed,
+    merged,
+    positions_in,
+    prepare_for,
+    recounted,
+)
+from kemeny.batch import solve_each
+from kemeny.definition import Definition
+from kemeny.options import ADVANCE, BOOTSTRAP, WORKERS, given_of, takes, with_defaults
+from kemeny.printing import Printable, Section
 from kemeny.result import Result
-from kemeny.utils.arrays import Array, positions
+from kemeny.tally import spans
+from kemeny.task import prepare
+from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, require_whole
-from kemeny.utils.parallel import run_tasks
-from kemeny.weights import permuted_weighting
+from kemeny.utils.text import counted, listing
+from kemeny.weights import pair_penalties, permuted_weighting
 
 MOST_SAMPLES = 1_000_000
 MOST_ITEMS = 3_000
-_SAMPLES_PER_TASK = 25
 # Under a budget, many samples with good rankings say more than a few with proved ones.
 _SAMPLES_TO_FIT = 200
+_FEWEST_JUDGES = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Bootstrap(Printable):
+    """The consensus of resampled judges. A position is 1 plus the number of items strictly ahead.
+
+    Attributes
+    ----------
+    result
+        The consensus of all the judges.
+    confidence
+        How often an interval is to hold the true position, and the shortlist to be wholly right.
+    positions
+        Samples × items, NaN where a sample leaves an item unplaced.
+    intervals
+        For each item, the best and worst position that it may have in the consensus of the whole
+        population; None if it has no rank.
+    kept
+        Items × items: the share of the samples that place the pair as the consensus does.
+    unproved, skipped
+        How many samples were not proved optimal, and how many more did not fit in the budget.
+    resample_by, independent
+        The column whose groups were drawn whole, if any, and the effective number of those groups
+        or else of the judges.
+    shortlist_size, shortlist
+        K, and the names that are surely ``in`` the top K, ``open`` and surely ``out``.
+    in_top, next_pairs
+        Each item's share of the samples in the top K, and the few pairs whose further comparison
+        would settle most. These four are None unless a shortlist was asked for.
+    """
+
+    result: Result
+    confidence: float
+    positions: Array
+    intervals: list[tuple[int, int] | None]
+    kept: Array
+    unproved: int
+    skipped: int
+    resample_by: str | None
+    independent: float
+    shortlist_size: int | None = None
+    shortlist: dict[str, list[str]] | None = None
+    in_top: Array | None = None
+    next_pairs: list[tuple[str, str]] | None = None
+
+    @property
+    def first(self) -> Array:
+        """Each item's share of the samples in first place. Items tied at the top share one."""
+        return _mean(_in_top(self.result, self.positions, 1))
+
+    @property
+    def absent(self) -> Array:
+        """For each item, the share of the samples that do not place it."""
+        shares: Array = np.isnan(self.positions).sum(axis=0) / max(len(self.positions), 1)
+        return shares
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result's JSON object, with the intervals and any shortlist."""
+        answer = self.result.to_dict()
+        if self.in_top is not None:
+            pairs = [list(pair) for pair in self.next_pairs or ()]
+            answer |= {
+                "shortlist": self.shortlist,
+                "in_top": listed(self.in_top),
+                "next_pairs": pairs,
+            }
+        return answer | {
+            "notes": answer["notes"] + self.cautions(),
+            "samples": len(self.positions),
+            "skipped_samples": self.skipped,
+            "resample_by": self.resample_by,
+            "confidence": self.confidence,
+            "intervals": [interval and list(interval) for interval in self.intervals],
+            "first": listed(self.first),
+            "absent": listed(self.absent),
+            "kept": listed(self.kept),
+            "unproved_samples": self.unproved,
+        }
+
+    def rows(self) -> list[tuple[int, str, str, str, str]]:
+        """Best first: rank, item, interval, share in first place, and share ahead of the next."""
+        places, items, first = self.result.places, self.result.items, self.first
+        order, rows = [item for item in self.result._shown(None) if places[item]], []
+        for item, after in zip(order, [*order[1:], None], strict=False):
+            share = np.nan if after is None else self.kept[item, after]
+            kept = "" if np.isnan(share) else _percent(share)
+            span = span_text(self.intervals[item])
+            rows.append((places[item] or 0, items[item], span, _percent(first[item]), kept))
+        return rows
+
+    def cautions(self) -> list[str]:
+        """What limits the intervals: the budget, few samples or judges, and absent items."""
+        done, said = len(self.positions), []
+        if self.skipped:
+            said.append(
+                f"{done:,} of {counted(done + self.skipped, 'sample')} fitted in the budget."
+            )
+        if done < FEWEST_SAMPLES:
+            said.append("There are too few samples to narrow any interval.")
+        elif done < _SAMPLES_TO_FIT:
+            said.append("More samples may narrow the intervals.")
+        if self.independent < _FEWEST_JUDGES - 1e-9:
+            few = (
+                "judges" if self.resample_by is None else f"values of {listing([self.resample_by])}"
+            )
+            said.append(f"So few {few} carry the weight that little can be settled.")
+        shares = zip(self.result.items, self.absent, self.intervals, strict=True)
+        if rare := [item for item, share, span in shares if span and share > 1 - self.confidence]:
+            said.append(
+                f"Some samples say nothing of {listing(rare, 3)}. Such an item could stand "
+                "anywhere, which widens the other intervals too."
+            )
+        return said
+
+    def table(self) -> list[Sequence[object]]:
+        """Each item's rank, interval and share of first places, and any shortlist's verdict."""
+        best, worst = zip(*(span or (None, None) for span in self.intervals), strict=True)
+        columns: dict[str, Sequence[object]] = {
+            "item": self.result.items,
+            "rank": self.result.places,
+            "interval from": best,
+            "interval to": worst,
+            "first": listed(self.first),
+        }
+        if self.in_top is not None:
+            columns |= {"in top": listed(self.in_top), "shortlist": self._verdicts()}
+        return [tuple(columns), *zip(*columns.values(), strict=True)]
+
+    def sections(self, top: int | None = None) -> list[Section]:
+        result, level = self.result, f"{100 * self.confidence:g}%"
+        rows: list[Sequence[object]]
+        if self.in_top is None:
+            rows = [("rank", "item", f"{level} interval", "first", "order to next kept")]
+            rows += [*self.rows(), *((None, name, "", "", "") for name in result.provisional)]
+        else:
+            shares = zip(self.in_top, result.places, strict=True)
+            in_top = (_percent(share) if place else "" for share, place in shares)
+            columns = result.places, result.items, map(span_text, self.intervals), in_top
+            rows = [
+                ("rank", "item", f"{level} interval", f"in top {self.shortlist_size}", "shortlist")
+            ]
+            rows += zip(*columns, self._verdicts(), strict=True)
+        drawn = (
+            "the judges"
+            if self.resample_by is None
+            else f"whole values of {listing([self.resample_by])}"
+        )
+        lines = [f"{counted(len(self.positions), 'sample')} of {drawn}, with replacement."]
+        if self.unproved:
+            lines[0] += f" Of those, {self.unproved:,} were not proved optimal."
+        under = "\n".join([*lines, *self.cautions(), result.summary()])
+        return [self._items_table(rows, top, "><>>"), "\n".join(self._decision(level)), under]
+
+    def _verdicts(self) -> list[str | None]:
+        verdicts = {name: key for key, names in (self.shortlist or {}).items() for name in names}
+        return [verdicts.get(name) for name in self.result.items]
+
+    def _decision(self, level: str) -> list[str]:
+        if self.shortlist is None or self.shortlist_size is None:
+            return []
+        inside, undecided, outside = map(len, self.shortlist.values())
+        left = f" for {counted(self.shortlist_size - inside, 'place')}" if undecided else ""
+        lines = [
+            f"The top {self.shortlist_size}, with {level} confidence: {inside:,} surely in, "
+            f"{undecided:,} open{left}, {outside:,} surely out."
+        ]
+        if pairs := [
+            " against ".join(listing([name]) for name in pair) for pair in self.next_pairs or ()
+        ]:
+            lines.append(f"Compare next: {'; '.join(pairs)}.")
+        return lines
 
 
 @takes(BOOTSTRAP)
@@ -41,7 +224,7 @@ def bootstrap(profile: Any, **options: Any) -> Bootstrap:
     Returns
     -------
     Bootstrap
-        The consensus, each sample's positions, and the intervals.
+        The consensus, each sample's positions, the intervals, and any shortlist.
 
     Raises
     ------
@@ -50,122 +233,174 @@ def bootstrap(profile: Any, **options: Any) -> Bootstrap:
 
     Examples
     --------
-    >>> bootstrap([["A", "B"]] * 12, samples=40).intervals
-    [(1, 1), (2, 2)]
+    >>> sampled = bootstrap(["A > B > C", "A > C > B"] * 6, samples=40, shortlist=2)
+    >>> sampled.intervals, sampled.shortlist
+    ([(1, 1), (2, 3), (2, 3)], {'in': ['A'], 'open': ['B', 'C'], 'out': []})
     """
-    study = Study.of(profile, options)
-    return bootstrap_around(study, None, Budget.of(options.get("budget")), options)
+    study = Study.of(profile, options, "The bootstrap", MOST_ITEMS).with_judges()
+    asked, budget = with_defaults(BOOTSTRAP, options), Budget.of(options.get("budget"))
+    require_sampling(study, asked)
+    units = sampling_units(asked["resample_by"], study.profile)
+    return bootstrap_around(study, study.limited(budget.left / 3).solve(), units, budget, asked)
 
 
-def require_samples(study: Study, samples: Any, confidence: float) -> int:
-    """The number of samples, if a bootstrap of that size and level can be run."""
-    count, size = require_whole("The number of samples", samples, 1), len(study.profile.items)
-    require_judges(study.profile)
-    if not 0 < confidence < 1:
-        raise KemenyError(f"The confidence must be between 0 and 1, not {confidence}.")
-    if count > MOST_SAMPLES or size > MOST_ITEMS or count * size > 10**8:
+def require_sampling(study: Study, asked: Mapping[str, Any]) -> None:
+    """Refuse a bad number of samples, confidence or size of the shortlist."""
+    count = require_whole("The number of samples", asked["samples"], 1)
+    if not 0 < asked["confidence"] < 1:
+        raise KemenyError(f"The confidence must be between 0 and 1, not {asked['confidence']}.")
+    if count > MOST_SAMPLES or count * len(study.profile.items) > 10**8:
         raise KemenyError(
-            f"The bootstrap takes at most {MOST_SAMPLES:,} samples, {MOST_ITEMS:,} items, and "
-            "100,000,000 of the two multiplied."
+            f"The bootstrap takes at most {MOST_SAMPLES:,} samples, and 10^8 samples × items."
         )
-    return count
+    if asked["shortlist"] is not None:
+        size, most = (
+            require_whole("The shortlist's size", asked["shortlist"], 1),
+            len(_rivals(study)),
+        )
+        if size > most:
+            raise KemenyError(
+                f"A shortlist of {size:,} is longer than the {counted(most, 'item')}."
+            )
 
 
 def bootstrap_around(
-    study: Study, result: Result | None, budget: Budget, options: Mapping[str, Any]
+    study: Study, result: Result, units: Array | None, budget: Budget, asked: Mapping[str, Any]
 ) -> Bootstrap:
-    """`bootstrap`, with the consensus of all the judges if that is already found."""
-    asked, items = with_defaults(BOOTSTRAP, options), study.profile.items
-    samples = require_samples(study, asked["samples"], asked["confidence"])
-    result = result or study.limited(budget.left / 3).solve()
-    by_name = np.array(sorted(range(len(items)), key=items.__getitem__))
-    drawn = _permuted(study, by_name).limited(budget.left / min(samples, _SAMPLES_TO_FIT))
-    drawn = replace(drawn.in_background(), profile=merged(drawn.profile)[0])
-
-    places, done, unproved = np.empty((samples, len(items))), np.zeros(samples, bool), 0
-    tasks = _tasks(drawn, samples, budget)
-    for first, found, missed in run_tasks(_solve_samples, tasks, asked["jobs"], asked["scheduler"]):
-        part = slice(first, first + len(found))
-        places[part, by_name], done[part] = found, True
-        unproved += missed
-        if asked["advance"] is not None:
-            asked["advance"](len(found))
-    places, skipped = places[done], samples - int(done.sum())
-    usable = places[:0] if skipped and len(places) < FEWEST_SAMPLES else places
-    intervals = from_samples(study, result, usable, asked["confidence"])
-    first_places, kept = _first_places(places), _kept(result, places)
-    return Bootstrap(
-        result, asked["confidence"], places, intervals, first_places, kept, unproved, skipped
+    """`bootstrap`, given the consensus of all the judges."""
+    samples, confidence = int(asked["samples"]), asked["confidence"]
+    levels, unproved = _solve_samples(study, units, budget, asked)
+    positions = positions_in(result, levels)
+    p_values = intervals.bootstrap_p_values(study, result, positions, units, confidence)
+    votes, weights = study.profile.votes, study.profile.weights
+    squares = votes @ weights if units is None else np.square(np.bincount(units, votes)).sum()
+    sampled = Bootstrap(
+        result,
+        confidence,
+        positions,
+        intervals.position_intervals(result, p_values, confidence),
+        _kept(result, positions),
+        unproved,
+        samples - len(levels),
+        asked["resample_by"],
+        float(votes.sum() ** 2 / squares),
     )
-
-
-def _tasks(study: Study, samples: int, budget: Budget) -> Iterator[tuple[Any, ...]]:
-    for first in range(0, samples, _SAMPLES_PER_TASK):
-        if budget.spent:
-            return
-        # A task may wait in another process's queue, where only the time of day means the same.
-        part = range(samples)[first : first + _SAMPLES_PER_TASK]
-        yield study, part, samples, time.time() + budget.left
-
-
-def _permuted(study: Study, order: Array) -> Study:
-    profile = study.profile
-    items = tuple(profile.items[item] for item in order)
+    if asked["shortlist"] is None:
+        return sampled
+    size = int(asked["shortlist"])
+    in_top = _in_top(result, positions, size)
+    lists, pairs = intervals.sorted_for_top(
+        result, _rivals(study), p_values, in_top, size, confidence
+    )
     return replace(
-        study,
-        profile=replace(profile, items=items, levels=profile.levels[:, order]),
-        weighting=permuted_weighting(study.weighting, profile.items, order),
+        sampled, shortlist_size=size, shortlist=lists, in_top=_mean(in_top), next_pairs=pairs
     )
 
 
-def _solve_samples(study: Study, part: range, samples: int, until: float) -> tuple[int, Array, int]:
-    """The first sample's number, the positions in those that fit in, and how many are unproved."""
-    budget = Budget.of(max(0, until - time.time()))
+def _rivals(study: Study) -> Array:
+    """The items that might be in the population's top: all but those of weight zero."""
+    return pair_penalties(study.profile, **study.definition.weighting).kept
+
+
+def _solve_samples(
+    study: Study, units: Array | None, budget: Budget, asked: Mapping[str, Any]
+) -> tuple[Array, int]:
+    """Samples × items of dense ranks, for those within the budget; and how many are unproved."""
+    samples, items = int(asked["samples"]), study.profile.items
+    keywords = study.limited(budget.left / min(samples, _SAMPLES_TO_FIT)).for_parts()
+    levels, done = np.zeros((samples, len(items)), np.int16), np.zeros(samples, bool)
+    orders, unproved = {}, 0
+
+    def problems() -> Iterator[tuple[int, Definition]]:
+        for sample, (order, drawn) in zip(range(samples), _resamples(study, units), strict=False):
+            if budget.spent:
+                return
+            if _is_solvable(study, drawn):
+                orders[sample] = order
+                yield sample, drawn
+            else:
+                done[sample] = True
+
     prepare_for(samples, study.profile)
-    places, unproved = np.full((len(part), len(study.profile.items)), np.nan), 0
-    for row, sample in enumerate(part):
+    keywords |= given_of(WORKERS | ADVANCE, asked)
+    for sample, (ranks, proved) in solve_each(problems(), keywords, _ranks_and_proof):
+        levels[sample, orders.pop(sample)], done[sample] = ranks, True
+        unproved += not proved
         if budget.spent:
-            return part.start, places[:row], unproved
-        unproved += not _solve_sample(study, sample, places[row])
-    return part.start, places, unproved
+            break
+    return levels[done], unproved
 
 
-def _solve_sample(study: Study, sample: int, places: Array) -> bool:
-    """Fill in the positions of the items that the sample places. False if they are not proved."""
-    rng, profile = np.random.default_rng([study.seed, sample]), study.profile
-    judges = profile.counts.sum()
-    drawn = recounted(profile, rng.multinomial(judges, profile.counts / judges))
-    if not drawn.votes.any():
-        return True
-    # A solver settles equal optima by the items' order, so that order is drawn too.
-    order = rng.permutation(len(places))
-    try:
-        result = _permuted(replace(study, profile=drawn), order).solve(
-            seed=int(rng.integers(2**31))
-        )
-    except KemenyError:
-        # The requirements hold for all the judges, but may name an item that this sample lacks.
-        if study.constrained:
-            return True
-        raise
-    ranks = levels_of([result])[0]
-    places[order[ranks > 0]] = positions(ranks[ranks > 0])
-    return result.status == "optimal" or not len(result.ranking)
+def _resamples(study: Study, units: Array | None) -> Iterator[tuple[Array, Definition]]:
+    """Resamples without end, each with its items in a random order, and that order.
+
+    A method may break ties by the order of the items, which must not pass for agreement.
+    """
+    rng, items = np.random.default_rng(study.seed), study.profile.items
+    by_name = np.array(sorted(range(len(items)), key=items.__getitem__))
+    whole = _reordered(study.definition, by_name)
+    distinct, row = merged(whole.profile)
+    sizes = distinct.counts if units is None else np.ones(units.max() + 1, np.int64)
+    while True:
+        counts = rng.multinomial(sizes.sum(), sizes / sizes.sum())
+        if units is not None:
+            counts = np.bincount(row, counts[units] * whole.profile.counts).astype(np.int64)
+        order = rng.permutation(len(items))
+        yield by_name[order], _reordered(whole.on(recounted(distinct, counts)), order)
 
 
-def _first_places(places: Array) -> Array:
-    top = places == 1
-    shares = (top / np.maximum(top.sum(axis=1, keepdims=True), 1)).sum(axis=0)
-    first: Array = shares / (len(places) or np.nan)
-    return first
+def _reordered(definition: Definition, order: Array) -> Definition:
+    return replace(
+        definition,
+        profile=definition.profile.among(order),
+        weighting=permuted_weighting(definition.weighting, definition.profile.items, order),
+        provisional=np.sort(order.argsort()[definition.provisional]),
+    )
 
 
-def _kept(result: Result, places: Array) -> Array:
-    ranks, by_item = np.array(result.ranks, float), places.T.astype(np.float32, order="C")
-    kept = np.full((len(ranks),) * 2, np.nan)
+def _is_solvable(study: Study, sample: Definition) -> bool:
+    """Whether the sample has a vote, and the items that the constraints need."""
+    if not sample.profile.votes.any():
+        return False
+    if study.constrained and len(sample.penalties().kept) < len(study.penalties.kept):
+        try:
+            prepare(sample, study.search)
+        except KemenyError:
+            return False
+    return True
+
+
+def _ranks_and_proof(result: Result) -> tuple[list[int], bool]:
+    ranks = [rank or 0 for rank in result.ranks]
+    return ranks, result.status == "optimal" or not any(ranks)
+
+
+def _in_top(result: Result, positions: Array, size: int) -> Array:
+    """Samples × items: 1 if in the top ``size`` of its group. A tie shares the places left."""
+    shares, groups = np.zeros(positions.shape), group_numbers(result)
+    for number in np.unique(groups[groups > 0]) if len(positions) else ():
+        levels = np.nan_to_num(positions[:, groups == number]).astype(np.int16)
+        ahead, not_behind = spans(levels)
+        inside = np.clip((size - ahead) / (not_behind - ahead), 0, 1)
+        shares[:, groups == number] = inside * (levels > 0)
+    return shares
+
+
+def _kept(result: Result, positions: Array) -> Array:
+    places, by_item = np.array(result.places, float), positions.T.astype(np.float32, order="C")
+    kept, groups = np.full((len(places),) * 2, np.nan), group_numbers(result)
     for item, own in enumerate(by_item):
         for same in (np.less, np.equal):
-            others = np.flatnonzero(same(ranks[item], ranks))
+            others = np.flatnonzero(same(places[item], places) & (groups == groups[item]))
             kept[item, others] = kept[others, item] = same(own, by_item[others]).sum(axis=1)
-    kept /= len(places) or np.nan
+    kept /= len(positions) or np.nan
     return kept
+
+
+def _mean(by_sample: Array) -> Array:
+    means: Array = by_sample.sum(axis=0) / (len(by_sample) or np.nan)
+    return means
+
+
+def _percent(share: float) -> str:
+    return "-" if np.isnan(share) else f"{share:.1%}"

@@ -1,45 +1,191 @@
 """Would another rule say otherwise, and does it predict the judges any better?"""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from kemeny.analysis.budget import Budget
-from kemeny.analysis.rules_result import Rule, Rules
-from kemeny.analysis.study import Study, merged, recounted
+from kemeny.analysis.grouping import sampling_units
+from kemeny.analysis.ratings import fit_strengths
+from kemeny.analysis.study import (
+    Budget,
+    Study,
+    group_numbers,
+    listed,
+    merged,
+    places_in,
+    recounted,
+)
 from kemeny.options import RULES, takes
+from kemeny.printing import Printable, Section, Table
 from kemeny.problem.checked import run_checked
-from kemeny.problem.costs import Costs, build_costs
-from kemeny.problem.run import Run, Solver
+from kemeny.problem.run import Run
 from kemeny.profile import Profile
+from kemeny.ranking import Ranking
 from kemeny.result import Result
-from kemeny.scoring import weight_followed
-from kemeny.solvers import bradley_terry, voting, voting_paths
+from kemeny.solvers.table import METHODS
+from kemeny.tally import tally
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import Interrupted, KemenyError
 from kemeny.utils.spelling import spell
+from kemeny.utils.text import counted, listing, number, percent
 
 FOLDS = 5
-MOST_ITEMS = min(voting_paths.MOST_ITEMS, bradley_terry.MOST_ITEMS)
-_OTHERS: dict[str, tuple[str, Solver]] = {
-    "borda": ("Borda", voting.borda),
-    "copeland": ("Copeland", voting.copeland),
-    "schulze": ("Schulze", voting_paths.schulze),
-    "ranked-pairs": ("Ranked pairs", voting_paths.ranked_pairs),
-    "bradley-terry": ("Bradley–Terry", bradley_terry.bradley_terry),
+_OTHERS = {
+    "borda": "Borda",
+    "copeland": "Copeland",
+    "schulze": "Schulze",
+    "ranked-pairs": "Ranked pairs",
+    "bradley-terry": "Bradley–Terry",
 }
+MOST_ITEMS = min(METHODS[method].most_items for method in _OTHERS)
+# The ratings' covariance takes O(m³). Up to the smaller size, that is too quick to need a budget.
+_FEW_ITEMS, _MOST_ITEMS_RATED = 300, 3_000
 # NumPy draws without replacement only from fewer judges than this.
 _MOST_DEALT_EXACTLY = 10**9
 
 
+@dataclass(frozen=True)
+class Rule:
+    """One rule's ranking of the items.
+
+    Attributes
+    ----------
+    name, method
+        What the rule is called, and the method of `kemeny.solve` that gives its ranking.
+    ranking, distance
+        Its ranking from all the judges, and the Kemeny distance of that.
+    held_out
+        ``followed`` on judges who were left out of the fit; None if none could be.
+    ratings, rating_intervals
+        For Bradley–Terry, each item's rating and its 95% interval; None for an item without a rank.
+        The mean is 1000, and 400 points are a factor of ten in the odds.
+    """
+
+    name: str
+    method: str
+    ranking: Ranking
+    distance: float
+    held_out: float | None = None
+    ratings: list[float | None] | None = None
+    rating_intervals: list[list[float] | None] | None = None
+
+    @property
+    def ranks(self) -> list[int | None]:
+        """Each item's dense rank, or None if it is unplaced."""
+        return list(self.ranking.ranks)
+
+
+@dataclass(frozen=True, repr=False)
+class Rules(Printable):
+    """Kemeny's consensus beside the rankings of five other rules.
+
+    Attributes
+    ----------
+    result
+        Kemeny's consensus, with its proof.
+    rules
+        Kemeny, Borda, Copeland, Schulze, ranked pairs and Bradley–Terry.
+    folds, folds_planned
+        How many parts of the judges were held out in turn, and how many would be with no budget.
+    unbounded
+        The items that never lost or never won. The data put no limit on their ratings.
+    """
+
+    result: Result
+    rules: list[Rule]
+    folds: int
+    folds_planned: int
+    unbounded: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The consensus's JSON object, with ``rules``, ``folds`` and ``folds_planned``."""
+        keys = ("name", "method", "ranks", "distance", "held_out")
+        entries = [{key: getattr(rule, key) for key in keys} for rule in self.rules]
+        entries[-1] |= {
+            key: getattr(self.rules[-1], key) for key in ("ratings", "rating_intervals")
+        }
+        folds = {"folds": self.folds, "folds_planned": self.folds_planned}
+        return self.result.to_dict() | {"rules": entries} | folds
+
+    def table(self) -> list[Sequence[object]]:
+        """Each item's rank under each rule, and its rating with the ends of the interval."""
+        header = ("item", *(rule.name for rule in self.rules), "rating", "rating from", "rating to")
+        places = places_in(self.result, [rule.ranking for rule in self.rules])
+        ratings = zip(*self._rounded_ratings(), strict=True)
+        rows = [header, *zip(self.result.items, *places, *ratings, strict=True)]
+        return list(self._items_table(rows, None).rows)
+
+    def findings(self) -> list[str]:
+        """What each rule puts first, and how well they predict, in sentences."""
+        lines = self._firsts()
+        if shares := [rule.held_out for rule in self.rules if rule.held_out is not None]:
+            span = " to ".join(dict.fromkeys(map(percent, (min(shares), max(shares)))))
+            lines.append(
+                f"Of the comparisons by judges held out of the fit, the rules predict {span}."
+            )
+        elif not self.folds_planned:
+            lines.append("Predictions cannot be tested without two judges' own rankings.")
+        if self.folds < self.folds_planned:
+            lines.append(
+                f"There was time for {self.folds} of {counted(self.folds_planned, 'fold')}."
+            )
+        if self.unbounded:
+            lines.append(
+                f"{listing(self.unbounded, 3)} never lost or never won, so the data cannot say by "
+                "how much the ratings differ."
+            )
+        return lines
+
+    def sections(self, top: int | None = None) -> list[Section]:
+        header, *body = self.table()
+        ranks = 1 + len(self.rules)
+        rows = [(*header[:ranks], "rating", "95% interval")]
+        for row in body:
+            rating, low, high = row[ranks : ranks + 3]
+            rows.append((*row[:ranks], rating, None if rating is None else f"{low} to {high}"))
+        return [
+            self._items_table(rows, top, "<" + ">" * (ranks + 1)),
+            Table([("", *header[1:ranks]), *self._totals()], "<" + ">" * len(self.rules)),
+            "\n".join(self.findings()),
+            f"Kemeny: {self.result.summary()}",
+        ]
+
+    def _rounded_ratings(self) -> list[tuple[int | None, ...]]:
+        """Each item's rating and the ends of its interval, in whole points."""
+        rule, none = self.rules[-1], [None] * len(self.result.items)
+        pairs = zip(rule.ratings or none, rule.rating_intervals or none, strict=True)
+        return [
+            (None,) * 3 if rating is None or ends is None else tuple(map(round, (rating, *ends)))
+            for rating, ends in pairs
+        ]
+
+    def _totals(self) -> list[Sequence[object]]:
+        shares = [None if rule.held_out is None else percent(rule.held_out) for rule in self.rules]
+        distances = ("distance", *(number(rule.distance) for rule in self.rules))
+        return [distances, ("held out", *shares)] if any(shares) else [distances]
+
+    def _firsts(self) -> list[str]:
+        firsts: dict[str, list[str]] = {}
+        places = places_in(self.result, [rule.ranking for rule in self.rules])
+        for rule, own in zip(self.rules, places, strict=True):
+            if leaders := [
+                name for name, at in zip(self.result.items, own, strict=True) if at == 1
+            ]:
+                firsts.setdefault(listing(leaders, 3), []).append(rule.name)
+        if len(firsts) == 1:
+            same = ", and agree throughout" if all(own == places[0] for own in places) else ""
+            return [f"All the rules put {min(firsts)} first{same}."]
+        return [f"First by {', '.join(names)}: {first}." for first, names in firsts.items()]
+
+
 @takes(RULES)
 def rules(profile: Any, *, advance: Callable[[int], None] | None = None, **settings: Any) -> Rules:
-    """Rank by Kemeny's rule and five others, and test each on judges that it has not seen.
+    """Rank by Kemeny's rule and five others, rate the items, and test each rule on unseen judges.
 
-    The judges are dealt at random into five folds, and each fold is predicted from the other four.
+    The judges are split at random into five folds, and each fold is predicted from the other four.
     So that the rules compare, all give strict orders unless ``ties=True`` is passed.
 
     Parameters
@@ -53,6 +199,7 @@ def rules(profile: Any, *, advance: Callable[[int], None] | None = None, **setti
     -------
     Rules
         Each rule's ranking, its distance, and the share of held-out comparisons that it follows.
+        Bradley–Terry's has the ratings.
 
     Raises
     ------
@@ -67,27 +214,37 @@ def rules(profile: Any, *, advance: Callable[[int], None] | None = None, **setti
     >>> [(rule.name, str(rule.ranking), rule.distance) for rule in compared.rules[:2]]
     [('Kemeny', 'A > B > C', 8), ('Borda', 'B > A > C', 10)]
     """
-    given: Any = {**settings, "ties": bool(settings.get("ties"))}
-    if given.get("method") in _OTHERS:
+    if settings.get("method") in _OTHERS:
         raise KemenyError(f"{spell('method')} says how Kemeny's ranking is found: leave it out.")
-    study = Study.of(profile, given)
-    if len(study.profile.items) > MOST_ITEMS:
-        raise KemenyError(f"Rules can be compared for at most {MOST_ITEMS:,} items.")
-    return rules_around(study, None, Budget.of(settings.get("budget")), advance)
+    strict = settings | {"ties": bool(settings.get("ties"))}
+    study = Study.of(profile, strict, "Comparing rules", MOST_ITEMS).with_games_as_judges()
+    units = sampling_units(settings.get("resample_by"), study.profile)
+    return rules_around(study, None, units, Budget.of(settings.get("budget")), advance)
 
 
 def rules_around(
-    study: Study, known: Result | None, budget: Budget, advance: Callable[[int], None] | None = None
+    study: Study,
+    known: Result | None,
+    units: Array | None,
+    budget: Budget,
+    advance: Callable[[int], None] | None = None,
 ) -> Rules:
-    """`rules`, with Kemeny's ranking of all the judges if that is already found."""
+    """`rules`, given Kemeny's ranking of all the judges if that is ``known``."""
     step = advance or (lambda _: None)
-    judges = int(study.profile.counts[study.profile.weights > 0].sum())
-    planned = min(FOLDS, judges) if judges > 1 else 0
+    judges = (
+        study.profile.counts[study.profile.weights > 0].sum() if units is None else units.max() + 1
+    )
+    planned = min(FOLDS, int(judges)) if judges > 1 else 0
     began = clock.now()
-    others = _other_rules(study, study.profile, budget)
+    others = _other_rules(study, budget)
     needed = clock.now() - began
-    result = known or _consensus(study, None, others, budget.left / (1 + planned))
-    fitted = [_as_rule(result), *others]
+    hurried = study.limited(budget.left / (1 + planned))
+    result = known or _no_worse_than(others, hurried, hurried.solve())
+    fitted = [
+        _as_rule(result),
+        *others[:-1],
+        _with_ratings(others[-1], study, result, units, budget),
+    ]
     step(1)
 
     followed, ordered, done = np.zeros(len(fitted)), 0.0, 0
@@ -95,69 +252,99 @@ def rules_around(
     def answer() -> Rules:
         shares = (followed / ordered).tolist() if ordered else [None] * len(fitted)
         tested = [replace(rule, held_out=share) for rule, share in zip(fitted, shares, strict=True)]
-        return Rules(result, tested, done, planned)
+        return Rules(result, tested, done, planned, _unbounded(study))
 
     try:
-        for seen, unseen in _folds(study, planned):
+        for seen, unseen in _folds(study, units, planned):
             # A rule that is cut short is another rule, so a fold is fitted whole or not at all.
             if budget.left <= needed:
                 break
-            others = _other_rules(study, seen, Budget())
-            own = _as_rule(_consensus(study, seen, others, budget.left / (planned - done)))
-            weights = _predicted(study, [own, *others], unseen)
-            followed, ordered, done = followed + weights[:, 0], ordered + weights[0, 1], done + 1
+            part = Study(study.definition.on(seen), study.for_parts())
+            others, hurried = (
+                _other_rules(part, Budget()),
+                part.limited(budget.left / (planned - done)),
+            )
+            own = _no_worse_than(others, hurried, hurried.solve_parts({"fold": seen})["fold"])
+            weights, total = _predicted(study, [_as_rule(own), *others], unseen)
+            followed, ordered, done = followed + weights, ordered + total, done + 1
             step(1)
     except KeyboardInterrupt:
         raise Interrupted(answer()) from None
     return answer()
 
 
-def _costs(study: Study, profile: Profile) -> Costs:
-    ties = study.search["ties"]
-    return build_costs(profile, ties=ties, unranked=study.unranked, **study.weighting)
-
-
-def _other_rules(study: Study, profile: Profile, budget: Budget) -> list[Rule]:
-    costs, others = _costs(study, profile), []
-    for method, (name, solver) in _OTHERS.items():
+def _other_rules(study: Study, budget: Budget) -> list[Rule]:
+    costs, others = study.definition.costs(), []
+    for method, name in _OTHERS.items():
+        solver = METHODS[method].solver
+        assert solver is not None
         ranks = run_checked(solver, costs.problem, Run(deadline=budget.deadline))[0].ranks
-        others.append(Rule(name, method, costs.ranking(ranks), costs.problem.distance(ranks), None))
+        others.append(Rule(name, method, costs.ranking(ranks), costs.problem.distance(ranks)))
     return others
 
 
-def _consensus(study: Study, part: Profile | None, others: list[Rule], seconds: float) -> Result:
-    """Kemeny's ranking of a part of the judges, or of all. No other rule's is nearer to them."""
-    share = Budget.of(seconds)
-    limit = share.time_limit(study.time_limit)
-    result = study.solve(part, time_limit=limit)
+def _no_worse_than(others: list[Rule], study: Study, result: Result) -> Result:
+    """The result; or, if it is unproved and another rule's is closer, one that starts from that."""
     nearest = min(others, key=lambda rule: rule.distance)
-    if result.status != "optimal" and nearest.distance < result.distance:
-        result = study.solve(part, time_limit=share.time_limit(limit), start=nearest.ranking)
-    return result
+    if result.status == "optimal" or result.distance <= nearest.distance:
+        return result
+    return study.limited(study.time_limit / 4).solve(start=nearest.ranking)
 
 
 def _as_rule(result: Result) -> Rule:
-    return Rule("Kemeny", result.method, result.ranking, result.distance, None)
+    return Rule("Kemeny", result.method, result.ranking, result.distance)
 
 
-def _predicted(study: Study, fitted: list[Rule], unseen: Profile) -> Array:
-    """For each rule, the weight of these judges' comparisons that it follows, and that of all."""
-    costs = _costs(study, unseen)
-    # An item that the fit could not place becomes NaN, so that its pairs count a half.
-    ranks = np.array([rule.ranks for rule in fitted], float)[:, costs.placed]
-    return np.array([weight_followed(costs.problem, row) for row in ranks])
+def _with_ratings(
+    rule: Rule, study: Study, result: Result, units: Array | None, budget: Budget
+) -> Rule:
+    kept = study.penalties.kept
+    if not 1 < len(kept) <= (_FEW_ITEMS if budget.spent else _MOST_ITEMS_RATED):
+        return rule
+    fit = fit_strengths(study, group_numbers(result)[kept], units, Run(deadline=budget.deadline))
+    ratings = np.full((len(result.items), 3), np.nan)
+    ratings[kept] = np.column_stack([fit.ratings(), fit.rating_intervals()])
+    intervals = [None if low is None else [low, high] for low, high in listed(ratings[:, 1:])]
+    return replace(rule, ratings=listed(ratings[:, 0]), rating_intervals=intervals)
 
 
-def _folds(study: Study, count: int) -> Iterator[tuple[Profile, Profile]]:
+def _unbounded(study: Study) -> list[str]:
+    kept = study.penalties.kept
+    losses = tally(study.profile, study.unranked, kept).before
+    one_sided = losses.any(axis=0) != losses.any(axis=1)
+    return [study.profile.items[item] for item in kept[one_sided]]
+
+
+def _predicted(study: Study, fitted: list[Rule], unseen: Profile) -> tuple[Array, float]:
+    """The weight of these judges' strict comparisons that each rule follows, and that of them all.
+
+    A pair counts a half if the rule ties it, or could not place one of its items.
+    """
+    counts = tally(unseen, study.unranked, study.penalties.kept)
+    penalty = study.penalties.dense() * float(counts.unit)
+    margins, total = (
+        (counts.before.T - counts.before) * penalty / 2,
+        (counts.tie * penalty).sum() / 2,
+    )
+    ranks = np.array([rule.ranks for rule in fitted], float)[:, study.penalties.kept]
+    leads = np.array([margins.sum(where=row[:, None] < row) for row in ranks])
+    return np.clip((total + leads) / 2, 0, total), float(total)
+
+
+def _folds(study: Study, units: Array | None, count: int) -> Iterator[tuple[Profile, Profile]]:
     """The judges outside and inside each fold. Their order in the input has no effect."""
-    if not count:
-        return
-    profile = merged(study.profile.take(study.profile.votes > 0))[0]
-    rng, left = np.random.default_rng(study.seed), profile.counts
-    for to_go in range(count, 0, -1):
-        if left.sum() < _MOST_DEALT_EXACTLY:
-            dealt = rng.multivariate_hypergeometric(left, left.sum() // to_go)
-        else:
-            dealt = rng.binomial(left, 1 / to_go)
-        left = left - dealt
-        yield recounted(profile, profile.counts - dealt), recounted(profile, dealt)
+    rng = np.random.default_rng(study.seed)
+    if units is not None:
+        fold = rng.permutation(units.max() + 1)[units] % count
+        for at in range(count):
+            yield study.profile.take(fold != at), study.profile.take(fold == at)
+    elif count:
+        profile = merged(study.profile.take(study.profile.votes > 0))[0]
+        left = profile.counts
+        for to_go in range(count, 0, -1):
+            if left.sum() < _MOST_DEALT_EXACTLY:
+                inside = rng.multivariate_hypergeometric(left, left.sum() // to_go)
+            else:
+                inside = rng.binomial(left, 1 / to_go)
+            left = left - inside
+            yield recounted(profile, profile.counts - inside), recounted(profile, inside)

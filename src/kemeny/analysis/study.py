@@ -1,57 +1,74 @@
-"""A profile with the keywords of its problem, for analyses that solve it many times over."""
+"""What the analyses share: a problem that is solved again for parts of its judges, and a budget."""
 
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 
-from kemeny.defaults import definition
-from kemeny.io.objects import as_profile
+from kemeny.batch import solve_each
+from kemeny.definition import Definition, define
+from kemeny.measures.distances import require_judges
 from kemeny.measures.pair_counts import Pairs, count_pairs, prepared
-from kemeny.options import DISTANCE, SETTINGS, given_of, with_defaults
+from kemeny.options import CONSTRAINTS, SEARCH, Keywords, given_of, with_defaults
 from kemeny.profile import Profile, Unranked
+from kemeny.ranking import Ranking
 from kemeny.result import Result
 from kemeny.solving import solve
-from kemeny.utils import jit
+from kemeny.tally import spans
+from kemeny.utils import clock, jit
 from kemeny.utils.arrays import Array
-from kemeny.utils.errors import KemenyError, require_seconds
+from kemeny.utils.errors import KemenyError, require_seconds, require_whole
+from kemeny.utils.limits import MAX_ITEMS, require_all_pairs
 from kemeny.utils.spelling import spell
-from kemeny.weights import Penalties, frequency_weights, placed_penalties
+from kemeny.weights import Penalties, frequency_weights
 
 # With more comparisons than this ahead, compiling the tally pays.
 _WORTH_COMPILING = 5e8
-_ONLY_FOR_ALL = ("start", "progress", "log", "certificate")
+_ONLY_FOR_ALL_JUDGES = ("start", "progress", "log")
 
 
 @dataclass(frozen=True)
 class Study:
-    """``weighting`` has no files or defaults left in it; ``search`` has the other keywords."""
+    """A definition, and the other keywords of `solve`: the constraints and the search.
 
-    profile: Profile
-    unranked: Unranked
-    weighting: dict[str, Any]
-    search: dict[str, Any]
+    The defaults are decided once, from all the judges. Every resample, fold and group uses them.
+    """
+
+    definition: Definition
+    search: Keywords
 
     @classmethod
-    def of(cls, data: Any, keywords: Mapping[str, Any]) -> "Study":
-        """The study under those of these keywords that `solve` takes."""
-        settings = given_of(SETTINGS, keywords)
-        if (objective := settings.get("objective", "total")) not in ("total", None):
+    def of(
+        cls, data: Any, keywords: Mapping[str, Any], what: str = "", most_items: int = MAX_ITEMS
+    ) -> Self:
+        """From the keywords of the analysis named ``what``, which takes at most so many items."""
+        if (objective := keywords.get("objective")) not in ("total", None):
             raise KemenyError(
                 f"The analyses rest on the total distance, so they cannot honour "
                 f"{spell(objective=objective)}. Solve with it alone, or leave it out."
             )
-        profile = as_profile(data)
-        weighting = definition(profile, settings)
-        search = {key: value for key, value in settings.items() if key not in DISTANCE}
-        search["ties"] = weighting.pop("ties")
-        if isinstance(weighting.get("weights"), str):
-            # Parts of the judges are measured with the weights of all, or nothing would compare.
-            weighting["weights"] = frequency_weights(profile)
-        return cls(replace(profile, defaults={}), weighting.pop("unranked"), weighting, search)
+        require_whole("The seed", keywords.get("seed", 0), 0)
+        definition = define(data, keywords)
+        if definition.problem is not None:
+            raise KemenyError("The analyses need judges or wins, and a Problem holds only costs.")
+        require_all_pairs(len(definition.profile.items), what or "This analysis", most_items)
+        if str(definition.weighting.get("weights")) == "frequency":
+            # Parts of the judges need the same item weights, or their distances would not compare.
+            fixed = definition.weighting | {"weights": frequency_weights(definition.profile)}
+            definition = replace(definition, weighting=fixed)
+        return cls(definition, given_of(CONSTRAINTS | SEARCH, keywords))
+
+    @property
+    def profile(self) -> Profile:
+        return self.definition.profile
+
+    @property
+    def unranked(self) -> Unranked:
+        return "ignore" if self.profile.pairwise else self.definition.unranked
 
     @property
     def seed(self) -> int:
@@ -59,32 +76,53 @@ class Study:
 
     @property
     def constrained(self) -> bool:
-        """Whether the consensus must meet anything beyond being close to the judges."""
-        return any(self.search.get(name) for name in ("require", "levels", "max_levels"))
+        limits = (self.search.get(name) for name in ("proportional", "levels", "max_levels"))
+        return bool(self.search.get("require")) or any(limit is not None for limit in limits)
 
     @property
     def time_limit(self) -> float:
-        return require_seconds(with_defaults(SETTINGS, self.search)["time_limit"])
-
-    def in_background(self) -> "Study":
-        """The same study for one of many solves at once: on one thread, and showing nothing."""
-        return replace(self, search=_for_a_part(self.search) | {"threads": 1})
-
-    def limited(self, seconds: float) -> "Study":
-        """The same study, with at most so long for each solve."""
-        return replace(self, search=self.search | {"time_limit": min(self.time_limit, seconds)})
-
-    def solve(self, profile: Profile | None = None, **changes: Any) -> Result:
-        """The consensus of all the judges, or of another profile on the same terms."""
-        keywords = self.weighting | self.search
-        if profile is not None:
-            keywords = _for_a_part(keywords)
-        chosen = self.profile if profile is None else profile
-        return solve(chosen, unranked=self.unranked, **keywords | changes)
+        return require_seconds(with_defaults(SEARCH, self.search)["time_limit"])
 
     @cached_property
     def penalties(self) -> Penalties:
-        return placed_penalties(self.profile, self.unranked, **self.weighting)
+        return self.definition.penalties()
+
+    def with_games_as_judges(self) -> Self:
+        """The study with a row for each result, if it is a log of games that is stored as wins."""
+        profile = self.profile
+        if not profile.pairwise or profile.kind != "matches" or (profile.arcs.weights % 1).any():
+            return self
+        winners, losers, counts = profile.arcs
+        rows = np.arange(len(counts))
+        cells, places = np.column_stack([winners, losers]).ravel(), np.tile([1, 2], len(rows))
+        games = Profile._from_entries(
+            rows.repeat(2), cells, places, profile.items, len(rows), counts
+        )
+        games = replace(games, kind="matches", reading=profile.reading, originals=profile.originals)
+        return replace(self, definition=replace(self.definition, profile=games, unranked="ignore"))
+
+    def with_judges(self) -> Self:
+        """The same, but refusing other pairwise input, which has no judges to draw or to split."""
+        study = self.with_games_as_judges()
+        require_judges(study.profile)
+        return study
+
+    def limited(self, seconds: float) -> Self:
+        """The same study, with at most so long for each solve."""
+        return replace(self, search=self.search | {"time_limit": min(self.time_limit, seconds)})
+
+    def for_parts(self) -> Keywords:
+        """The keywords for solving a part of the judges."""
+        return {key: one for key, one in self.search.items() if key not in _ONLY_FOR_ALL_JUDGES}
+
+    def solve(self, **changes: Any) -> Result:
+        """The consensus of all the judges."""
+        return solve(self.definition, **self.search | changes)
+
+    def solve_parts(self, parts: Mapping[Any, Profile]) -> dict[Any, Result]:
+        """The consensus of each of these parts of the judges, in one batch."""
+        problems = ((key, self.definition.on(profile)) for key, profile in parts.items())
+        return dict(solve_each(problems, self.for_parts()))
 
     def prepared(self, levels: Array) -> Array:
         """The levels of the placed items, with the unranked ones where the rule puts them."""
@@ -95,37 +133,88 @@ class Study:
         return count_pairs(self.prepared(levels), self.prepared(others), self.penalties)
 
 
-def _for_a_part(keywords: dict[str, Any]) -> dict[str, Any]:
-    """The keywords less those that belong to the solve of all the judges."""
-    return {key: value for key, value in keywords.items() if key not in _ONLY_FOR_ALL}
+@dataclass(frozen=True)
+class Budget:
+    """The moment by which all the solves of an analysis must be over."""
+
+    deadline: float = math.inf
+
+    @classmethod
+    def of(cls, seconds: Any) -> Self:
+        """A budget that starts now; an endless one for None."""
+        if seconds is None:
+            return cls()
+        if not isinstance(seconds, Real) or not float(seconds) >= 0:
+            raise KemenyError(f"The budget must be 0 or more seconds, not {seconds!r}.")
+        return cls(clock.now() + float(seconds))
+
+    @property
+    def left(self) -> float:
+        """The seconds that remain."""
+        return max(0.0, self.deadline - clock.now())
+
+    @property
+    def spent(self) -> bool:
+        return not self.left
 
 
 def merged(profile: Profile) -> tuple[Profile, Array]:
-    """The profile with like rows as one, in an order of their own, and each old row's new one."""
-    keys = np.hstack(
-        [profile.levels, np.ascontiguousarray(profile.weights)[:, None].view(np.int16)]
-    )
-    rows = np.ascontiguousarray(keys).view(f"V{2 * keys.shape[1]}").ravel()
+    """The profile with equal rows merged and sorted, and each old row's new index."""
+    weights = np.ascontiguousarray(profile.weights)[:, None].view(np.int16)
+    keys = np.ascontiguousarray(np.hstack([profile.levels, weights]))
+    rows = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()
     _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
     counts = np.zeros(len(first), np.int64)
     np.add.at(counts, inverse, profile.counts)
     return replace(profile.take(first), counts=counts, labels=None, columns={}), inverse
 
 
-def levels_of(results: Iterable[Result]) -> Array:
-    """Rankings as rows of levels, with 0 for an unplaced item."""
-    return np.array([[rank or 0 for rank in result.ranks] for result in results], np.int16)
-
-
 def recounted(profile: Profile, counts: Array) -> Profile:
-    """The profile with other counts, less the rows that nobody gives then."""
+    """The profile with other counts, without the rows whose count is now 0."""
     return replace(profile, counts=counts).take(counts > 0)
 
 
 def prepare_for(tallies: int, profile: Profile) -> None:
     """Switch to compiled code now if this many tallies of the profile are coming."""
-    if tallies * profile.levels.size * len(profile.items) > _WORTH_COMPILING:
+    if tallies * len(profile.counts) * len(profile.items) ** 2 > _WORTH_COMPILING:
         jit.compile_from_now_on()
+
+
+def levels_of(rankings: Iterable[Result | Ranking]) -> Array:
+    """Rankings as rows of dense ranks, with 0 for an item that has none."""
+    return np.array([[rank or 0 for rank in one.ranks] for one in rankings], np.int16)
+
+
+def group_numbers(result: Result) -> Array:
+    """For each item, its group of items that were compared, from 1; 0 if it has no rank."""
+    return result._standings.groups
+
+
+def positions_in(result: Result, levels: Array) -> Array:
+    """Rows of dense ranks as positions (1, 2, 2, 4) in the result's groups, with NaN for none."""
+    positions, groups = np.full(levels.shape, np.nan), group_numbers(result)
+    for number in np.unique(groups[groups > 0]) if len(levels) else ():
+        own = levels[:, groups == number]
+        positions[:, groups == number] = np.where(own > 0, spans(own)[0] + 1, np.nan)
+    return positions
+
+
+def places_in(result: Result, rankings: list[Ranking]) -> list[list[int | None]]:
+    """Other rankings of the result's items, numbered as its own ``places`` are."""
+    rows = positions_in(result, levels_of(rankings)).tolist() if rankings else []
+    return [[None if math.isnan(place) else int(place) for place in row] for row in rows]
+
+
+def rank_cells(result: Result) -> list[str]:
+    """Each item's rank with what qualifies it, for a table of several results side by side."""
+    groups, provisional = result._qualifiers().get("group"), set(result.provisional)
+    cells = [str(place or "-") for place in result.places]
+    for item, name in enumerate(result.items):
+        if name in provisional:
+            cells[item] = "provisional"
+        elif groups and groups[item]:
+            cells[item] += f" in group {groups[item]}"
+    return cells
 
 
 def listed(values: Array) -> list[Any]:
@@ -133,3 +222,8 @@ def listed(values: Array) -> list[Any]:
     if values.ndim > 1:
         return [listed(row) for row in values]
     return [None if math.isnan(value) else value for value in values.tolist()]
+
+
+def p_text(p_value: float) -> str:
+    """A p-value to the precision that simulation gives it."""
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"

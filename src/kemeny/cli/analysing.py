@@ -1,6 +1,9 @@
-"""bootstrap, cluster, agreement and report."""
+"""The commands that analyse a consensus or its judges."""
 
+import json
 import re
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,13 +11,22 @@ import typer
 
 from kemeny import options
 from kemeny.cli import display
-from kemeny.cli.options import File, Json, Reading, inputs, load
-from kemeny.cli.output import Output, Top, deliver, require_output
+from kemeny.cli.options import File, Json, Reading, Settings, inputs, load
+from kemeny.cli.output import (
+    Output,
+    Top,
+    deliver,
+    delivering_on_interrupt,
+    progress_unless,
+    require_output,
+)
+from kemeny.measures.distances import Measure, between_judges, define_for
 from kemeny.options import Keywords
-from kemeny.printing import Written
+from kemeny.printing import TABLE_SUFFIXES, Printable, write_table
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.text import listing
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import csv_text, listing, printable
 
 GroupBy = Annotated[
     list[str] | None,
@@ -30,23 +42,23 @@ def read_grouped(
 ) -> tuple[Profile, Any]:
     """The profile with the columns to group by set aside, and those columns as ``by``.
 
-    Commas part several columns, unless the whole text is one column's name.
+    Commas separate several columns, unless the whole text is one column's name.
     """
     if not given:
-        return load(file, reading, settings), None
+        return _load(file, reading, settings), None
     parted = [name.strip() for text in given for name in text.split(",")]
     try:
-        profile = load(file, reading, settings, aside=given)
+        profile = _load(file, reading, settings, aside=given)
     except KemenyError:
         if len(parted) == len(given) or file == "-":
             raise
-        profile = load(file, reading, settings, aside=parted)
+        profile = _load(file, reading, settings, aside=parted)
     from kemeny.analysis.grouping import Columns, has_column
 
     return profile, Columns(given if all(has_column(profile, one) for one in given) else parted)
 
 
-def compare_groups(profile: Profile, by: Any, settings: dict[str, Any]) -> Written:
+def compare_groups(profile: Profile, by: Any, settings: dict[str, Any]) -> Printable:
     """`kemeny.analysis.compare_groups`, with a progress bar."""
     from kemeny import analysis
 
@@ -62,11 +74,11 @@ def bootstrap(
     as_json: Json = False,
     output: Output = None,
 ) -> None:
-    """Resample the judges, to see how firm each item's position is."""
+    """Resample the judges, to see how firm each position is, or to draw up a shortlist."""
     from kemeny import analysis
 
     require_output(output, inputs(file, reading, settings))
-    profile = load(file, reading, settings)
+    profile = _load(file, reading, settings)
     total, budgeted = settings["samples"], settings.get("budget") is not None
     with display.counter("Samples", total, solving_first=True, budgeted=budgeted) as advance:
         answer = analysis.bootstrap(profile, advance=advance, **settings)
@@ -109,12 +121,12 @@ def agreement(
     as_json: Json = False,
     output: Output = None,
 ) -> None:
-    """Whether there is a consensus at all, who stands out, and which majorities are overruled."""
+    """Test the judges' agreement, or each listed item. Find outliers and overruled majorities."""
     from kemeny import analysis
 
     require_output(output, inputs(file, reading, settings))
-    profile = load(file, reading, settings)
-    with display.search_progress() as progress:
+    profile = _load(file, reading, settings)
+    with progress_unless(settings.get("log")) as progress:
         answer = analysis.agreement(profile, progress=progress, **settings)
     deliver(answer, as_json, output, top)
 
@@ -140,6 +152,90 @@ def report(
     if as_json:
         display.show(page, as_json=True)
     display.say(f"{page.result.summary()}\nWrote {output}.")
+
+
+def explain(
+    file: File,
+    a: Annotated[str, typer.Argument(metavar="A", help="An item's name.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="Another item's name.")],
+    reading: Reading,
+    settings: Settings,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
+    """Say why A is above B: the head-to-head, the cost of a swap, and any cycle."""
+    from kemeny import analysis
+
+    require_output(output, inputs(file, reading, settings))
+    profile = load(file, reading, settings)
+    with delivering_on_interrupt(as_json, output), progress_unless(settings.get("log")) as progress:
+        answer = analysis.explain(profile, a, b, progress=progress, **settings)
+    deliver(answer, as_json, output)
+
+
+def rules(
+    file: File,
+    reading: Reading,
+    settings: Annotated[Keywords, options.RULES],
+    as_json: Json = False,
+    output: Output = None,
+    top: Top = None,
+) -> None:
+    """Rate the items, and compare the consensus with five other rules on judges held out."""
+    from kemeny.analysis.rules import FOLDS, rules
+
+    require_output(output, inputs(file, reading, settings))
+    profile = _load(file, reading, settings)
+    with delivering_on_interrupt(as_json, output, top), display.counter("Fits", 1 + FOLDS) as step:
+        answer = rules(profile, advance=step, **settings)
+    deliver(answer, as_json, output, top)
+
+
+def distance(
+    file: File,
+    reading: Reading,
+    settings: Annotated[Keywords, options.DISTANCE],
+    measure: Annotated[Measure, typer.Option(help="What to measure.")] = "kemeny",
+    as_json: Json = False,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A .csv, .md or .tex file; by default standard output."),
+    ] = None,
+) -> None:
+    """Write the matrix of a distance or correlation between all judges."""
+    display.require_writable(output, inputs(file, reading, settings), *TABLE_SUFFIXES)
+    if measure == "hausdorff":
+        settings["unranked"] = "last"
+    profile = load(file, reading, settings)
+    defined = define_for(profile, measure, settings)
+    cells = [
+        [None if v != v else int(v) if v.is_integer() else v for v in row.tolist()]
+        for row in between_judges(profile, measure, **settings)
+    ]
+    rule = "" if profile.complete else f" Unranked items: {spell(unranked=defined.unranked)}."
+    display.say(f"Read {profile.reading}.{rule}")
+
+    def rows(names: list[str]) -> list[list[object]]:
+        return [["", *names], *([name, *row] for name, row in zip(names, cells, strict=True))]
+
+    names = profile.judge_names()
+    if output is not None:
+        write_table(output, rows(names))
+    if as_json:
+        about = {"measure": measure, "unranked": defined.unranked, "labels": names}
+        print(json.dumps(about | {"counts": profile.counts.tolist(), "matrix": cells}))
+    elif output is None:
+        # What is piped may reach a terminal too. --output and --json keep the names as they are.
+        sys.stdout.write(csv_text(rows([printable(name) for name in names])))
+
+
+def _load(file: str, reading: Keywords, settings: Keywords, aside: Sequence[str] = ()) -> Profile:
+    """`load`, with the column to resample by set aside too, and the rule a universe implies."""
+    if settings.get("universe") is not None:
+        settings.setdefault("unranked", "below")
+    if (column := settings.get("resample_by")) is not None:
+        aside = [*aside, column]
+    return load(file, reading, settings, list(dict.fromkeys(aside)) or None)
 
 
 COMMANDS = (report, bootstrap, cluster, agreement)

@@ -4,6 +4,7 @@ from kemeny.measures.consensus import (
     CombinedInput,
     combined_input,
     delta,
+    frequency_weights,
     objective_h,
     relative_weights,
 )
@@ -16,7 +17,6 @@ from kemeny.measures.distances import (
     tau_b,
     tau_x,
 )
-from kemeny.weights import frequency_weights
 
 __all__ = [
     "MEASURES",

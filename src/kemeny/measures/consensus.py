@@ -1,20 +1,24 @@
 """Measures of a whole profile, and of a consensus against it."""
 
 import math
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from kemeny import weights
+from kemeny.definition import define
+from kemeny.io.objects import as_profile
 from kemeny.measures.distances import require_judges
 from kemeny.measures.pair_counts import rising_pairs
-from kemeny.options import WEIGHTING, takes
-from kemeny.profile import Profile, Unranked
+from kemeny.options import DISTANCE, WEIGHTING, takes
+from kemeny.profile import Profile
 from kemeny.ranking import as_ranking, ranks_of
 from kemeny.tally import tally
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError
+from kemeny.utils.limits import require_all_pairs
 from kemeny.utils.spelling import spell
-from kemeny.weights import Penalties, pair_penalties, placed_penalties
 
 # Past this, sorting each judge's items is quicker than a tally of all the pairs.
 _MOST_ITEMS_TALLIED = 1_000
@@ -38,18 +42,14 @@ class CombinedInput(NamedTuple):
     start: Array
 
 
-@takes(WEIGHTING)
-def combined_input(
-    profile: Profile, *, unranked: Unranked = "ignore", **weighting: Any
-) -> CombinedInput:
+@takes(DISTANCE)
+def combined_input(profile: Any, **distance: Any) -> CombinedInput:
     """For each (i, j), the penalty times the judges with i ahead or tied, less those with j ahead.
 
     Parameters
     ----------
     profile
-        The judges' rankings.
-    unranked
-        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
+        The judges, in any form that `kemeny.solve` takes.
 
     Returns
     -------
@@ -63,15 +63,18 @@ def combined_input(
 
     Examples
     --------
-    >>> combined_input(Profile.from_ranks([[1, 2], [1, 1]]))
+    >>> combined_input(["A > B", "A = B"])
     CombinedInput(matrix=array([[0., 2.],
            [0., 0.]]), bound=2.0, start=array([1, 1]))
     """
-    penalties = placed_penalties(profile, unranked, **weighting)
-    counts = tally(profile, unranked, penalties.kept)
+    defined = define(profile, distance)
+    require_all_pairs(len(defined.profile.items), "The combined input matrix")
+    penalties = defined.penalties()
+    counts = tally(defined.profile, defined.unranked, penalties.kept)
     scores = (counts.before.T - counts.tie) * float(counts.unit) * penalties.dense()
-    matrix = _on_all_items(scores, penalties, profile)
-    return CombinedInput(matrix, float(np.abs(matrix).sum()), 1 + preferences(matrix, matrix.T))
+    matrix = _on_all_items(scores, penalties, defined.profile)
+    start = 1 + ((matrix > 0) & (matrix.T != 0)).sum(axis=1)
+    return CombinedInput(matrix, float(np.abs(matrix).sum()), start)
 
 
 def preferences(combined: Array, mirrored: Array) -> Array:
@@ -80,14 +83,35 @@ def preferences(combined: Array, mirrored: Array) -> Array:
     return counts
 
 
+def frequency_weights(profile: Any) -> Array:
+    """floor(100·T/n), where T of the n judges ranked the item (Albano and Plaia, equation 15).
+
+    Parameters
+    ----------
+    profile
+        The judges, in any form that `kemeny.solve` takes.
+
+    Returns
+    -------
+    numpy.ndarray
+        A weight from 0 to 100 for each item. A weight of 0 comes with a `KemenyWarning`.
+
+    Raises
+    ------
+    KemenyError
+        For pairwise input.
+    """
+    return weights.frequency_weights(as_profile(profile))
+
+
 @takes(WEIGHTING)
-def relative_weights(items: Profile | Any, **weighting: Any) -> Array:
+def relative_weights(items: Any, **weighting: Any) -> Array:
     """Each pair's share of the total penalty (Albano and Plaia, equations 9, 10 and 17).
 
     Parameters
     ----------
     items
-        A profile, the items' names, or their number.
+        The items' names, their number, or judges in any form that `kemeny.solve` takes.
 
     Returns
     -------
@@ -104,17 +128,18 @@ def relative_weights(items: Profile | Any, **weighting: Any) -> Array:
     >>> relative_weights(3, weights=[10, 10, 1]).round(3).tolist()[0]
     [0.0, 0.833, 0.083]
     """
-    if isinstance(items, Profile):
-        profile = items
-    elif isinstance(items, int):
-        profile = Profile.from_ranks(np.ones((1, items)))
-    else:
-        profile = Profile.from_ranks(np.ones((1, len(items))), items)
-    penalties = pair_penalties(profile, **weighting)
+    if isinstance(items, int):
+        items = Profile.from_ranks(np.ones((1, items)))
+    elif _are_names(items):
+        items = Profile.from_ranks(np.ones((1, len(items))), items)
+    defined = define(items, weighting | {"unranked": "last"})
+    profile = defined.profile
+    require_all_pairs(len(profile.items), "A matrix of relative weights")
+    penalties = weights.pair_penalties(profile, **defined.weighting)
     return _on_all_items(2 * penalties.dense() / (penalties.total() or 1), penalties, profile)
 
 
-def objective_h(profile: Profile, ranking: Any) -> float:
+def objective_h(profile: Any, ranking: Any) -> float:
     """The judges' mean Hausdorff distance to a strict ranking, as a share of all pairs.
 
     This is H of Nápoles et al. (2015), equation 4. It covers the items that the ranking places,
@@ -123,7 +148,7 @@ def objective_h(profile: Profile, ranking: Any) -> float:
     Parameters
     ----------
     profile
-        The judges' rankings.
+        The judges, in any form that `kemeny.solve` takes.
     ranking
         A ranking without ties, in any form that `kemeny.score` takes.
 
@@ -139,9 +164,10 @@ def objective_h(profile: Profile, ranking: Any) -> float:
 
     Examples
     --------
-    >>> objective_h(Profile.from_ranks([[1, None, None], [1, 2, 3]]), "A > B > C")
+    >>> objective_h([["A"], ["A", "B", "C"]], "A > B > C")
     0.16666666666666666
     """
+    profile = as_profile(profile)
     require_judges(profile)
     given = as_ranking(ranking, profile.items)
     placed = np.flatnonzero([rank is not None for rank in given.ranks])
@@ -162,10 +188,8 @@ def objective_h(profile: Profile, ranking: Any) -> float:
     return float((total + net * float(counts.unit)) / (2 * total)) if pairs else 0.0
 
 
-@takes(WEIGHTING)
-def delta(
-    profile: Profile, ranking: Any, *, unranked: Unranked = "ignore", **weighting: Any
-) -> Array:
+@takes(DISTANCE)
+def delta(profile: Any, ranking: Any, **distance: Any) -> Array:
     """The m − 1 gaps δ between neighbours in a strict ranking (Nápoles et al., equation 5).
 
     Each is what swapping the two would change the distance by, as a share of all such changes.
@@ -174,11 +198,9 @@ def delta(
     Parameters
     ----------
     profile
-        The judges' rankings.
+        The judges, in any form that `kemeny.solve` takes.
     ranking
         A ranking without ties, in any form that `kemeny.score` takes.
-    unranked
-        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
 
     Returns
     -------
@@ -192,22 +214,19 @@ def delta(
 
     Examples
     --------
-    >>> delta(Profile.from_ranks([[1, 2, 3], [1, 3, 2]]), "A > B > C").tolist()
+    >>> delta(["A > B > C", "A > C > B"], "A > B > C").tolist()
     [1.0, 0.0]
     """
-    penalties = placed_penalties(profile, unranked, **weighting)
-    ranks = _strict(ranks_of(as_ranking(ranking, profile.items), penalties.kept))
-    return neighbour_gaps(
-        tally(profile, unranked, penalties.kept).before * penalties.dense(), ranks
-    )
+    costs = define(profile, distance).costs()
+    return costs.gaps(_strict(costs.ranks(ranking)))
 
 
-def neighbour_gaps(before: Array, ranks: Array) -> Array:
-    """δ from the costs of each order of each pair."""
-    order = ranks.argsort()
-    changes = np.abs(before[order[1:], order[:-1]] - before[order[:-1], order[1:]])
-    shares: Array = changes / (changes.sum() or 1)
-    return shares
+def _are_names(given: Any) -> bool:
+    """Whether this is a flat list of names, and not judges such as ``["A > B", "B > A"]``."""
+    if isinstance(given, str | Mapping) or not isinstance(given, Collection):
+        return False
+    flat = getattr(given, "ndim", 1) == 1 and not hasattr(given, "columns")
+    return flat and all(np.isscalar(name) and " > " not in str(name) for name in given)
 
 
 def _strict(ranks: Array) -> Array:
@@ -218,7 +237,7 @@ def _strict(ranks: Array) -> Array:
     return ranks
 
 
-def _on_all_items(matrix: Array, penalties: Penalties, profile: Profile) -> Array:
+def _on_all_items(matrix: Array, penalties: weights.Penalties, profile: Profile) -> Array:
     full = np.zeros((len(profile.items), len(profile.items)))
     full[np.ix_(penalties.kept, penalties.kept)] = matrix
     return full

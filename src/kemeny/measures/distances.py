@@ -1,34 +1,28 @@
-"""Distances and correlations between two rankings, or between all judges.
-
-A ranking may be a rank vector, a `Ranking`, text like ``"A > B = C"``, a list of names or a
-mapping from name to rank.
-"""
+"""Distances and correlations between two rankings, or between all judges."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any, Literal, get_args
 
+from kemeny.definition import Definition, define
+from kemeny.io.objects import as_profile
 from kemeny.measures.pair_counts import count_pairs, prepared, spearman
-from kemeny.options import WEIGHTING, takes
+from kemeny.options import DISTANCE, WEIGHTING, takes
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking, as_ranking
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, require_choice
-from kemeny.weights import SOURCES, placed_penalties
+from kemeny.utils.limits import require_all_pairs
+from kemeny.weights import SOURCES
 
 Measure = Literal["kemeny", "tau_x", "tau_b", "spearman", "hausdorff"]
 MEASURES = get_args(Measure)
 MAX_ROWS = 6_000
 
 
-@takes(WEIGHTING)
-def between_judges(
-    profile: Profile,
-    measure: str = "kemeny",
-    *,
-    unranked: Unranked = "ignore",
-    **weighting: Any,
-) -> Array:
+@takes(DISTANCE)
+def between_judges(profile: Any, measure: str = "kemeny", **distance: Any) -> Array:
     """The rows × rows matrix of one of `MEASURES`, NaN where it is undefined.
 
     It takes O(n²·m²) steps, in matrix products. Only ``kemeny`` and ``tau_x`` take weights.
@@ -36,11 +30,9 @@ def between_judges(
     Parameters
     ----------
     profile
-        The judges' rankings.
+        The judges, in any form that `kemeny.solve` takes.
     measure
         kemeny, tau_x, tau_b, spearman or hausdorff.
-    unranked
-        The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
 
     Returns
     -------
@@ -54,23 +46,13 @@ def between_judges(
 
     Examples
     --------
-    >>> between_judges(Profile.from_ranks([[1, 2, 3], [3, 2, 1], [1, 1, 2]])).tolist()
+    >>> between_judges(["A > B > C", "C > B > A", "A = B > C"]).tolist()
     [[0.0, 6.0, 1.0], [6.0, 0.0, 5.0], [1.0, 5.0, 0.0]]
     """
-    require_choice("measure", measure, MEASURES)
-    require_judges(profile)
-    if len(profile.levels) > MAX_ROWS:
-        raise KemenyError(
-            f"A matrix between {len(profile.levels):,} rows is past the limit of {MAX_ROWS:,}."
-        )
-    weighted = any(weighting.get(key) is not None for key in SOURCES)
-    if weighted and measure not in ("kemeny", "tau_x"):
-        raise KemenyError(f"The measure {measure} takes no item weights; kemeny and tau_x do.")
-    if measure == "hausdorff":
-        unranked = "last"
-    penalties = placed_penalties(profile, unranked, **weighting)
+    defined = define_for(profile, measure, distance)
+    profile, unranked, penalties = defined.profile, defined.unranked, defined.penalties()
     if measure == "spearman":
-        return spearman(profile.levels, unranked)
+        return spearman(profile.levels[:, penalties.kept], unranked)
     levels = prepared(profile.levels, unranked, penalties)
     pairs = count_pairs(levels, levels, penalties)
     if measure == "tau_x":
@@ -89,8 +71,7 @@ def kemeny_distance(a: Any, b: Any, *, unranked: Unranked = "ignore", **weightin
     Parameters
     ----------
     a, b
-        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
-        mappings from name to rank.
+        Two rankings, in any form that `kemeny.score` takes.
     unranked
         The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
 
@@ -121,8 +102,7 @@ def tau_x(a: Any, b: Any, *, unranked: Unranked = "ignore", **weighting: Any) ->
     Parameters
     ----------
     a, b
-        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
-        mappings from name to rank.
+        Two rankings, in any form that `kemeny.score` takes.
     unranked
         The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
 
@@ -150,8 +130,7 @@ def tau_b(a: Any, b: Any, *, unranked: Unranked = "ignore") -> float:
     Parameters
     ----------
     a, b
-        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
-        mappings from name to rank.
+        Two rankings, in any form that `kemeny.score` takes.
     unranked
         The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
 
@@ -179,8 +158,7 @@ def spearman_distance(a: Any, b: Any, *, unranked: Unranked = "ignore") -> float
     Parameters
     ----------
     a, b
-        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
-        mappings from name to rank.
+        Two rankings, in any form that `kemeny.score` takes.
     unranked
         The rule for items that are left out, as in `kemeny.solve`: ignore, below or last.
 
@@ -211,8 +189,7 @@ def hausdorff_distance(a: Any, b: Any) -> float:
     Parameters
     ----------
     a, b
-        Two rankings: rank vectors, `Ranking`s, text like ``"A > B = C"``, lists of names, or
-        mappings from name to rank.
+        Two rankings, in any form that `kemeny.score` takes.
 
     Returns
     -------
@@ -232,13 +209,30 @@ def hausdorff_distance(a: Any, b: Any) -> float:
     return _between(a, b, "hausdorff", "last")
 
 
+def define_for(data: Any, measure: str, keywords: Mapping[str, Any]) -> Definition:
+    """The judges, with the rule for unranked items and the weights that this measure uses."""
+    require_choice("measure", measure, MEASURES)
+    profile = as_profile(data)
+    require_judges(profile)
+    require_all_pairs(len(profile.items), "A distance between judges")
+    if (rows := len(profile.counts)) > MAX_ROWS:
+        raise KemenyError(f"A matrix between {rows:,} rows is past the limit of {MAX_ROWS:,}.")
+    if measure in ("kemeny", "tau_x"):
+        return define(profile, keywords)
+    if any(keywords.get(key) is not None for key in SOURCES):
+        raise KemenyError(f"The measure {measure} takes no item weights; kemeny and tau_x do.")
+    unranked = "last" if measure == "hausdorff" else keywords.get("unranked")
+    return replace(define(profile, {"unranked": unranked}), weighting={})
+
+
 def require_judges(profile: Profile) -> None:
     """Refuse pairwise input where the judges' own rankings are needed."""
-    if profile.wins is not None:
+    if profile.pairwise:
         raise KemenyError("This needs the judges' own rankings, and pairwise input has none.")
 
 
 def _between(a: Any, b: Any, measure: str, unranked: Unranked, **w: Any) -> float:
+    a, b = (getattr(given, "ranking", given) for given in (a, b))
     named = [ranking for ranking in map(_named, (a, b)) if ranking is not None]
     if not named:
         items = Ranking.from_ranks(a).items
@@ -247,7 +241,7 @@ def _between(a: Any, b: Any, measure: str, unranked: Unranked, **w: Any) -> floa
     else:
         items = tuple(sorted({*named[0].items, *named[1].items}))
     profile = Profile.from_ranks([as_ranking(given, items).ranks for given in (a, b)], items)
-    if len(profile.levels) < 2:
+    if len(profile.counts) < 2:
         raise KemenyError("One of the two rankings ranks nothing.")
     return float(between_judges(profile, measure, unranked=unranked, **w)[0, 1])
 

@@ -1,5 +1,6 @@
-"""Each measure between every row of one table of levels and every row of another."""
+"""How judges relate pairs of items, and the counts of pairs that every distance is made of."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -60,9 +61,9 @@ def count_pairs(first: Array, second: Array, penalties: Penalties) -> Pairs:
         i, j = np.nonzero(np.arange(size)[items, None] < np.arange(size))
         i += items.start
         p = np.ones(len(i)) if penalties.matrix is None else penalties.matrix[i, j].astype(float)
-        ahead, behind, tied = ((kind * p).T for kind in _relations(second, i, j))
+        ahead, behind, tied = ((kind * p).T for kind in _ahead_behind_tied(second, i, j))
         for some in blocks(len(first), max(len(i), len(second)) // 4):
-            a, b, t = (kind.astype(float) for kind in _relations(first[some], i, j))
+            a, b, t = (kind.astype(float) for kind in _ahead_behind_tied(first[some], i, j))
             totals[0, some] += a @ ahead + b @ behind
             totals[1, some] += a @ behind + b @ ahead
             totals[2, some] += t @ (ahead + behind)
@@ -73,18 +74,38 @@ def count_pairs(first: Array, second: Array, penalties: Penalties) -> Pairs:
     return Pairs(*totals)
 
 
-def _relations(levels: Array, i: Array, j: Array) -> tuple[Array, Array, Array]:
-    left, right = levels[:, i], levels[:, j]
-    compared = (left > 0) & (right > 0)
-    tied = (left == right) & (left != BELOW)
-    return compared & (left < right), compared & (left > right), compared & tied
+def relations(levels: Array, first: Array, second: Array) -> tuple[Array, Array]:
+    """Rows × pairs, from `prepared` levels: the sign of each pair, and whether it was compared.
+
+    The sign is 1 if the pair's first item is ahead, −1 if it is behind, and otherwise 0.
+    """
+    left, right = levels[:, first], levels[:, second]
+    compared = (left > 0) & (right > 0) & ((left != BELOW) | (right != BELOW))
+    return np.sign(right - left).astype(np.int8) * compared, compared
+
+
+def _ahead_behind_tied(levels: Array, first: Array, second: Array) -> tuple[Array, Array, Array]:
+    sign, compared = relations(levels, first, second)
+    return sign > 0, sign < 0, compared & (sign == 0)
+
+
+def rows_by_length(levels: Array) -> Iterator[tuple[Array, Array]]:
+    """Blocks of rows that rank equally many items, each with those items as rows × length.
+
+    Work on the pairs within each list then grows with the lists, and not with all the items.
+    """
+    lengths = np.count_nonzero(levels, axis=1)
+    for length in np.unique(lengths[lengths > 0]).tolist():
+        alike = np.flatnonzero(lengths == length)
+        for some in blocks(len(alike), max(length**2, levels.shape[1])):
+            yield alike[some], np.nonzero(levels[alike[some]])[1].reshape(-1, length)
 
 
 def rising_pairs(levels: Array) -> Array:
-    """For each row, the pairs of columns whose left one is strictly ahead, with the unranked last.
+    """For each row, how many pairs of columns have the left one strictly ahead. Unranked is last.
 
-    Two levels first differ at one bit. A radix sort from the top bit down keeps the levels that
-    agree so far together and in their order, so each pair is counted there, in O(m log m) a row.
+    This counts inversions by a stable radix sort from the top bit down, in O(m log m) a row. Each
+    pair is counted at the first bit in which its two levels differ.
     """
     levels = np.where(levels == 0, levels.max(initial=0), levels - 1)
     rising = np.zeros(len(levels), np.int64)

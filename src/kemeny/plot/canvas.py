@@ -11,9 +11,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from kemeny.analysis.listing import shown_items
 from kemeny.plot.lettering import fit_fonts, wrapped
-from kemeny.result import Score
+from kemeny.printing import checked_top
+from kemeny.scoring import Score
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.files import replacing
 from kemeny.utils.text import listing
@@ -63,7 +63,7 @@ def render(figure: Any, target: Path | IO[bytes], kind: str, **keywords: Any) ->
 
 
 def require_picture(path: str | os.PathLike[str]) -> None:
-    """Refuse a name that `save` would."""
+    """Refuse a file name that `save` cannot write."""
     if Path(path).suffix.lower() not in PICTURES:
         raise KemenyError(f"{path}: a picture's name must end in {', '.join(PICTURES)}.")
 
@@ -75,7 +75,8 @@ def height_for(items: int) -> float:
 
 def drawn_items(result: Score, top: int | None) -> list[int]:
     """The placed items, or the first ``top`` of them, best first."""
-    return shown_items(result, len(result.items) if top is None else top)
+    items: list[int] = result._standings.listed(checked_top(top)).tolist()
+    return items
 
 
 def plain_axes(ax: Axes | None, height: float, width: float = 8) -> Axes:
@@ -92,12 +93,21 @@ def item_axes(ax: Axes | None, result: Score, order: Sequence[int], numbered: bo
     """Axes with a row for each of these items, the first on top."""
     ax = plain_axes(ax, max(4 if numbered else 2, height_for(len(order))))
     if len(order) <= MOST_NAMED:
-        names = [wrapped(result.ranking.items[item]) for item in order]
+        names, groups = (
+            [wrapped(result.profile.items[item]) for item in order],
+            result._qualifiers().get("group"),
+        )
+        if groups is not None:
+            names = [
+                f"{name}, group {groups[item]}" for item, name in zip(order, names, strict=True)
+            ]
         names = [f"{name} ({row})" if numbered else name for row, name in enumerate(names, 1)]
         ax.set_yticks(np.arange(len(order)) + 1, names, size=9)
         fit_fonts(ax)
     else:
         ax.set_ylabel("items, in the order of the consensus")
+    if (caveat := result._caveat()) is not None:
+        ax.set_title(caveat, size=9, loc="left")
     ax.set_ylim(max(1, len(order)) + 0.5, 0.5)
     return ax
 

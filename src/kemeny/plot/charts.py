@@ -1,15 +1,15 @@
 """Charts of a consensus and its analyses."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from kemeny.analysis import Agreement, Bootstrap, Groups
+from kemeny.analysis import Agreement, Bootstrap, Groups, Optima
 from kemeny.analysis.intervals import Interval
-from kemeny.analysis.listing import places_of
 from kemeny.plot.canvas import (
     BLUE,
     GREY,
@@ -21,9 +21,13 @@ from kemeny.plot.canvas import (
     position_axis,
 )
 from kemeny.plot.lettering import fit_fonts, wrapped
-from kemeny.result import Score
+from kemeny.scoring import Score
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
+from kemeny.utils.spelling import spell
+
+INCHES_PER_NAME = 1.9
+_VERDICTS = {"in": ("surely in", BLUE), "open": ("open", ORANGE), "out": ("surely out", GREY)}
 
 
 def gaps(result: Score, ax: Axes | None = None, *, top: int | None = None) -> Axes:
@@ -52,7 +56,9 @@ def gaps(result: Score, ax: Axes | None = None, *, top: int | None = None) -> Ax
         raise KemenyError("δ is defined for rankings without ties. Solve with ties=False.")
     order = drawn_items(result, top)
     ax = item_axes(ax, result, order)
-    shown = result.delta[: max(0, len(order) - 1)]
+    # In a ranking of several groups, the next item of the same group may not be the next overall.
+    ranks = np.array(result.ranks)[order]
+    shown = [result.delta[own - 1] if after == own + 1 else 0 for own, after in pairwise(ranks)]
     ax.barh(np.arange(len(shown)) + 1.5, shown, height=0.6, color=BLUE)
     ax.set_xlabel("δ: the gap between neighbours, as a share of all gaps")
     return ax
@@ -90,6 +96,52 @@ def intervals(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = N
     ax.plot(_positions(result, order), rows, "o", color=BLUE, markersize=6 if few else 1.5)
     ax.set_xlabel(f"position, with its {100 * sampled.confidence:g}% interval")
     position_axis(ax, np.fmax.reduce(spans[:, 1], initial=len(order)))
+    return ax
+
+
+def shortlist(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = None) -> Axes:
+    """The items that are surely in the top K, open and surely out, with their shares in the top.
+
+    Parameters
+    ----------
+    sampled
+        What `kemeny.analysis.bootstrap` returned, when asked for a shortlist.
+    ax
+        Where to draw; by default in a new figure.
+    top
+        Draw only the first so many items, and any tied with the last of them.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Raises
+    ------
+    KemenyError
+        If no shortlist was asked for.
+    """
+    if sampled.shortlist is None or sampled.in_top is None:
+        raise KemenyError(
+            f"This bootstrap has no shortlist. Ask for one with {spell('shortlist')}."
+        )
+    result, size = sampled.result, sampled.shortlist_size or 0
+    order = np.array(drawn_items(result, top), int)
+    ax, names = item_axes(ax, result, order.tolist()), np.array(result.items, object)[order]
+    for verdict, (title, colour) in _VERDICTS.items():
+        rows = np.flatnonzero(np.isin(names, sampled.shortlist[verdict]))
+        ax.barh(rows + 1, 1, 1, color=colour, alpha=0.15)
+        bars = ax.barh(rows + 1, sampled.in_top[order[rows]], 0.6, color=colour)
+        if len(rows):
+            bars.set_label(f"{title} ({len(sampled.shortlist[verdict]):,})")
+    if size < len(order) and not result.unconnected:
+        ax.axhline(
+            size + 0.5, color="black", linestyle="--", linewidth=1, label=f"cutoff after {size}"
+        )
+    if len(order):
+        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    ax.set(xlim=(0, 1), xlabel=f"share of the resamples in which the item is in the top {size}")
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
 
 
@@ -191,7 +243,7 @@ def groups(compared: Groups, ax: Axes | None = None, *, top: int | None = None) 
         marker = "os^Dv"[at % 5]
         lines += ax.plot(places, heights, ls="", markersize=size, marker=marker, color=colour)
         last = np.fmax.reduce(places, initial=last)
-        if name in compared.intervals and len(order) <= MOST_NAMED:
+        if len(order) <= MOST_NAMED:
             best, worst = _spans(compared.intervals[name], order).T
             ax.hlines(heights, best, worst, color=colour, alpha=0.4)
             last = np.fmax.reduce(worst, initial=last)
@@ -203,8 +255,58 @@ def groups(compared: Groups, ax: Axes | None = None, *, top: int | None = None) 
     return ax
 
 
+def common_order(optima: Optima, ax: Axes | None = None, *, top: int | None = None) -> Axes:
+    """The Hasse diagram of the order that all optima share, best on top.
+
+    Parameters
+    ----------
+    optima
+        What `kemeny.analysis.all_optima` returned.
+    ax
+        Where to draw; by default in a new figure.
+    top
+        Draw only the first so many items, and any tied with the last of them.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+    """
+    import networkx as nx
+
+    graph, names = nx.DiGraph(), optima.result.items
+    graph.add_nodes_from(names[item] for item in drawn_items(optima.result, top))
+    graph.add_edges_from([pair for pair in optima.common_order if all(n in graph for n in pair)])
+    layers = list(nx.topological_generations(graph))
+    places: dict[str, tuple[float, float]] = {}
+    for depth, layer in enumerate(layers):
+        pull = {name: sum(places[above][0] for above in graph.pred[name]) for name in layer}
+        for at, name in enumerate(sorted(layer, key=pull.__getitem__)):
+            places[name] = (at - (len(layer) - 1) / 2, -depth)
+    widest = max(map(len, layers), default=1)
+    width = min(60, max(4, INCHES_PER_NAME * widest))
+    ax = plain_axes(ax, min(150, 0.8 + 0.55 * len(layers)), width)
+    for above, below in graph.edges:
+        # An arc that skips a layer bows out, so as not to hide behind that layer's items.
+        bow = 0.0 if places[above][1] - places[below][1] == 1 else 0.25
+        style = {"arrowstyle": "-", "color": GREY, "connectionstyle": f"arc3,rad={bow}"}
+        ax.annotate("", places[below], places[above], arrowprops=style, zorder=1)
+    ranks = dict(zip(names, optima.result.places, strict=True))
+    box = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": BLUE}
+    for name, (x, y) in places.items():
+        ax.text(
+            x, y, f"{ranks[name]}. {wrapped(name, 24)}", ha="center", va="center", size=9, bbox=box
+        )
+    scope = "all optima" if optima.shared_complete else "the optima seen"
+    ax.set(xlim=(-widest / 2, widest / 2), ylim=(0.5 - len(layers), 0.5))
+    ax.set_title(f"The order common to {scope}, best on top", size=10)
+    ax.set_axis_off()
+    fit_fonts(ax)
+    return ax
+
+
 def _positions(result: Score, order: Sequence[int]) -> Array:
-    return np.array(places_of(result), float)[list(order)]
+    return np.array(result.places, float)[list(order)]
 
 
 def _spans(intervals: list[Interval], order: Sequence[int]) -> Array:

@@ -1,4 +1,4 @@
-"""Users' names in a figure: as text, whole where that can be, and in a font that has them."""
+"""Users' names in a figure: escaped, wrapped or shortened, and in a font that has their letters."""
 
 import functools
 import re
@@ -29,7 +29,7 @@ def label(name: str, most: int = 40) -> str:
 
 
 def wrapped(name: str, width: int = _LINE) -> str:
-    """`label`, on a second line before it is shortened."""
+    """`label` on up to two lines, so that fewer names are shortened."""
     lines = textwrap.wrap(legible(name), width) if len(name) > width else [name]
     return "\n".join(label(line, width + 10) for line in (lines[0], " ".join(lines[1:])) if line)
 
@@ -60,7 +60,7 @@ def _family_with(character: str) -> str | None:
 
 @functools.cache
 def _register(path: str) -> None:
-    """matplotlib's own list lacks the fonts that were installed after it first ran."""
+    """Add a font to matplotlib's list, which lacks those installed after it first ran."""
     font_manager.fontManager.addfont(path)
 
 

@@ -1,22 +1,24 @@
 """Run the analyses of a report, within its budget."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from kemeny.analysis import Rules, all_optima
-from kemeny.analysis.budget import Budget
-from kemeny.analysis.grouping import grouping
+from kemeny.analysis import Rules, majorities
+from kemeny.analysis.grouping import grouping, sampling_units
 from kemeny.analysis.groups import groups_around
-from kemeny.analysis.majorities import agreement_with, require_few_items
-from kemeny.analysis.resampling import bootstrap_around, require_samples
+from kemeny.analysis.optima import optima_of
+from kemeny.analysis.resampling import bootstrap_around, require_sampling
 from kemeny.analysis.rules import rules_around
-from kemeny.analysis.study import Study
+from kemeny.analysis.study import Budget, Study
 from kemeny.measures.distances import require_judges
 from kemeny.options import REPORT, takes, with_defaults
 from kemeny.report.page import Report
 from kemeny.result import Result
 from kemeny.solvers.table import find_method
+from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, require_whole
+from kemeny.utils.spelling import spell
 from kemeny.weights import SOURCES
 
 _MOST_OPTIMA = 1000
@@ -55,61 +57,72 @@ def build(profile: Any, *, group_by: Any = None, **options: Any) -> Report:
     >>> "<title>Tea" in build([["A", "B"], ["A", "B"]], title="Tea", samples=10).html()
     True
     """
-    asked, study = with_defaults(REPORT, options), Study.of(profile, options)
+    asked = with_defaults(REPORT, options)
+    asked["confidence"] = _CONFIDENCE
+    study = Study.of(profile, majorities.for_top_lists(options), "A report", majorities.MOST_ITEMS)
     # Whatever can be refused is refused before the time is spent.
-    require_few_items(study)
+    parted = None
+    if group_by is not None:
+        require_judges(study.profile)
+        parted = grouping(group_by, profile, study.profile)
+    universe = majorities.checked_universe(study.profile, asked["universe"])
+    study = study.with_games_as_judges() if asked["shortlist"] is None else study.with_judges()
+    units = sampling_units(asked["resample_by"], study.profile)
     samples = require_whole("The number of samples", asked["samples"], 0)
     if sampling := bool(samples and study.profile.judges):
-        require_samples(study, samples, _CONFIDENCE)
+        require_sampling(study, asked)
+    elif asked["shortlist"] is not None:
+        raise KemenyError(f"A shortlist needs resamples, so leave out {spell(samples=0)}.")
     top = None if asked["top"] is None else require_whole("The number of items", asked["top"], 1)
     if (seconds := asked["budget"]) is None:
         seconds = min(max(10 * study.time_limit, _DEFAULT_BUDGET[0]), _DEFAULT_BUDGET[1])
     Budget.of(seconds)
-    optima = parted = groups = sampled = None
-    if group_by is not None:
-        require_judges(study.profile)
-        parted = grouping(group_by, profile, study.profile)
 
+    optima = groups = sampled = None
     exact = find_method(study.search.get("method", "auto"))[1].exact
     if exact and len(study.profile.items) <= _MOST_ITEMS_FOR_OPTIMA:
-        keywords: Any = {"unranked": study.unranked, **study.weighting, **study.search}
         # They cannot be listed under places or quotas. Any other fault recurs in the plain solve.
         with suppress(KemenyError):
-            optima = all_optima(study.profile, max_optima=_MOST_OPTIMA, **keywords)
+            optima = optima_of(study, _MOST_OPTIMA)
     result = study.solve() if optima is None else optima.result
-    agreed, budget = agreement_with(study, result), Budget.of(seconds)
+    agreed, budget = majorities.agreement_with(study, result, universe), Budget.of(seconds)
     if parted is not None:
         hurried = study.limited(budget.left / 3 / len(parted[0]))
         groups = groups_around(hurried, result, parted, {"permutations": asked["permutations"]})
-    comparable = exact and not study.constrained and not result.ranking.has_ties
-    compared = _other_rules(study, result if comparable else None, budget.left / (1 + sampling))
+    known = result if exact and not study.constrained and not result.ranking.has_ties else None
+    compared = _other_rules(study, known, units, budget.left / (2 if sampling else 1))
     if sampling:
-        sampled = bootstrap_around(study, result, budget, asked | {"confidence": _CONFIDENCE})
-    return Report(
-        asked["title"], result, agreed, optima, sampled, groups, _terms(study), compared, top
-    )
+        sampled = bootstrap_around(study, result, units, budget, asked)
+    terms = _terms(study, result)
+    return Report(asked["title"], result, agreed, optima, sampled, groups, terms, compared, top)
 
 
-def _other_rules(study: Study, known: Result | None, seconds: float) -> Rules | None:
-    """The rules side by side, without the constraints, which only Kemeny's could meet."""
+def _other_rules(
+    study: Study, known: Result | None, units: Array | None, seconds: float
+) -> Rules | None:
+    """The rules side by side: strict, and without the constraints, which only Kemeny's can meet."""
     if len(study.penalties.kept) < 2 or not seconds:
         return None
-    keywords: Any = {"unranked": study.unranked, "seed": study.seed, **study.weighting}
-    keywords |= {"ties": False, "threads": study.search.get("threads")}
-    # Its six fits need good rankings more than proofs, and the bootstrap gets what they leave.
-    keywords["time_limit"] = min(study.time_limit, seconds / 15)
-    return rules_around(Study.of(study.profile, keywords), known, Budget.of(seconds))
+    # The six fits need good rankings more than proofs, and the bootstrap gets the time they leave.
+    search = {"seed": study.seed, "threads": study.search.get("threads")}
+    search["time_limit"] = min(study.time_limit, seconds / 15)
+    strict = replace(study.definition, ties=False, ties_by_default=False)
+    return rules_around(Study(strict, search), known, units, Budget.of(seconds))
 
 
-def _terms(study: Study) -> list[str]:
+def _terms(study: Study, result: Result) -> list[str]:
     """The weights and constraints, in sentences."""
-    terms = ["The consensus may have ties." if study.search["ties"] else "Ties were not allowed."]
-    if study.weighting.keys() & SOURCES:
+    terms = ["The consensus may have ties." if result.ties else "The consensus is a strict order."]
+    if result.ranking.has_ties and not result.ties:
+        terms.append("Only items that every judge scores alike share a position.")
+    if study.definition.weighting.keys() & SOURCES:
         terms.append("Disagreements are weighted: some pairs of items count for more than others.")
     if len(set(study.profile.weights.tolist())) > 1:
         terms.append("The judges are weighted: some count for more than others.")
     if require := study.search.get("require"):
         terms.append(f"Required: {require if isinstance(require, str) else '; '.join(require)}.")
+    if study.search.get("proportional") is not None:
+        terms.append("Every top part of the ranking must hold each group of items in proportion.")
     for key, word in (("levels", "exactly"), ("max_levels", "at most")):
         if study.search.get(key):
             terms.append(f"The consensus must have {word} {study.search[key]} levels.")

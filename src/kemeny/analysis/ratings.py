@@ -1,0 +1,130 @@
+"""Bradley–Terry strengths, with their sampling covariance (docs/analysis.md, "Ratings").
+
+One judge's comparisons are not independent, so the covariance is Huber's sandwich H⁻¹ M H⁻¹. H is
+the Hessian of the log-likelihood, and M adds up the outer products of each judge's gradient.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kemeny.analysis.study import Study
+from kemeny.measures.pair_counts import BELOW, rows_by_length
+from kemeny.problem.run import Run
+from kemeny.profile import Profile
+from kemeny.solvers.bradley_terry import strengths
+from kemeny.tally import tally
+from kemeny.utils.arrays import Array
+
+_MEAN_RATING = 1000
+_POINTS = 400 / math.log(10)
+# An item's few judges may agree by luck, which leaves M near zero. So the variance that the model
+# itself predicts is added, with the weight of this many judges.
+_MODEL_JUDGES = 2
+
+
+@dataclass(frozen=True)
+class Strengths:
+    """The fit for the placed items. ``freedom`` is the degrees of freedom of each variance."""
+
+    values: Array
+    covariance: Array
+    freedom: Array
+
+    def ratings(self) -> Array:
+        """The strengths on Elo's scale."""
+        return _MEAN_RATING + _POINTS * self.values
+
+    def rating_intervals(self) -> Array:
+        """Items × 2: the ends of each rating's 95% interval."""
+        from scipy.special import stdtrit
+
+        reach = _POINTS * np.sqrt(self.covariance.diagonal()) * stdtrit(self.freedom, 0.975)
+        return np.column_stack([self.ratings() - reach, self.ratings() + reach])
+
+    def p_values(self) -> Array:
+        """Items × items: the one-sided p-value for i being stronger than j, by Welch's t-test."""
+        from scipy.special import stdtr
+
+        own = self.covariance.diagonal() + 1e-100
+        variance = np.maximum(own[:, None] + own - 2 * self.covariance, 1e-100)
+        noise = own**2 / self.freedom
+        freedom = (own[:, None] + own) ** 2 / (noise[:, None] + noise)
+        # The two variances may come from the same judges, so their degrees of freedom do not add.
+        freedom = np.minimum(freedom, np.maximum.outer(self.freedom, self.freedom))
+        p_values: Array = stdtr(freedom, (self.values - self.values[:, None]) / np.sqrt(variance))
+        return p_values
+
+
+def fit_strengths(study: Study, group: Array, units: Array | None, run: Run) -> Strengths:
+    """Fit the placed items, with mean 0 in each ``group`` of items that were compared.
+
+    Rows with the same number in ``units`` count as one judge. In pairwise input, each win does.
+    """
+    from scipy.special import expit
+
+    profile, penalty = study.profile, study.penalties.dense()
+
+    def wins_under(weights: Array) -> Array:
+        counts = tally(replace(profile, weights=weights), study.unranked, study.penalties.kept)
+        wins: Array = counts.before.T * (float(counts.unit) / 2) * penalty
+        return wins
+
+    wins, together = wins_under(profile.weights), group[:, None] == group
+    averaging = together / together.sum(axis=1)
+    values = strengths(wins, run)
+    values -= averaging @ values
+    chance = expit(values[:, None] - values)
+
+    def information(weighted_wins: Array) -> Array:
+        pairs = (weighted_wins + weighted_wins.T) * chance * chance.T
+        laplacian: Array = np.diag(pairs.sum(axis=1)) - pairs
+        return laplacian
+
+    # H is singular along each group's mean, which `averaging` fills in and then takes out again.
+    hessian = information(wins)
+    scale = hessian.diagonal().mean() or 1
+    inverse = np.linalg.inv(hessian / scale + averaging + 1e-10 * np.eye(len(group)))
+    inverse = (inverse - averaging @ inverse) / scale
+    by_model = inverse @ information(wins_under(profile.weights**2) * penalty) @ inverse
+    if profile.pairwise:
+        return Strengths(values, by_model, np.full(len(group), 1e6))
+    products, judges = _gradient_products(study, profile, chance, units)
+    share = np.sqrt(_MODEL_JUDGES / judges)
+    covariance = inverse @ products @ inverse + share[:, None] * by_model * share
+    return Strengths(values, covariance, np.maximum(judges - 1, 1))
+
+
+def _gradient_products(
+    study: Study, profile: Profile, chance: Array, units: Array | None
+) -> tuple[Array, Array]:
+    """M, and each item's effective number of judges: 1 / Σ (judge's share of its comparisons)²."""
+    from scipy.sparse import csr_array
+
+    penalty, parts = study.penalties.dense(), []
+    levels, row_weights = study.prepared(profile.levels), profile.weights
+    unit, times = np.arange(len(levels)), profile.counts.astype(float)
+    if units is not None:
+        unit, times, row_weights = units, np.ones(units.max() + 1), profile.votes
+    for rows, items in rows_by_length(levels):
+        own, cells = levels[rows[:, None], items], (items[:, :, None], items[:, None, :])
+        left, right = own[:, :, None], own[:, None, :]
+        weight = penalty[cells] * ((left != BELOW) | (right != BELOW))
+        surprise = (np.sign(right - left) + 1) / 2 - chance[cells]
+        sums = np.array([(weight * surprise).sum(axis=2), weight.sum(axis=2)])
+        places = np.array([unit[rows].repeat(items.shape[1]), items.ravel()])
+        parts.append((places, (sums * row_weights[rows, None]).reshape(2, -1)))
+    places, sums = (np.hstack(arrays) for arrays in zip(*parts, strict=True))
+    keys, cell = np.unique(places[0] * len(chance) + places[1], return_inverse=True)
+    judge, item = np.divmod(keys, len(chance))
+    gradient, compared = (np.bincount(cell, own) for own in sums)
+    totals = np.bincount(item, times[judge] * compared, len(chance))
+    share = compared / np.maximum(totals[item], 1e-300)
+    # The fit leans towards a judge by its share, which hides as much of that judge's gradient.
+    gradient *= np.sqrt(times[judge] / np.maximum(1 - share, 0.1))
+    matrix = csr_array((gradient, (judge, item)), shape=(len(times), len(chance)))
+    dense = 10 * matrix.nnz > math.prod(matrix.shape)
+    products = matrix.T @ matrix.toarray() if dense else (matrix.T @ matrix).toarray()
+    squares = np.bincount(item, times[judge] * share**2, len(chance))
+    return products, 1 / np.where(squares > 0, squares, 1)
