@@ -77,12 +77,6 @@ def combined_input(profile: Any, **distance: Any) -> CombinedInput:
     return CombinedInput(matrix, float(np.abs(matrix).sum()), start)
 
 
-def preferences(combined: Array, mirrored: Array) -> Array:
-    """To how many items each is preferred or tied, by rows of c_ij and of c_ji."""
-    counts: Array = ((combined > 0) & (mirrored != 0)).sum(axis=1)
-    return counts
-
-
 def frequency_weights(profile: Any) -> Array:
     """floor(100·T/n), where T of the n judges ranked the item (Albano and Plaia, equation 15).
 
