@@ -14,11 +14,9 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from kemeny.ranking import Ranking
 from kemeny.utils.errors import KemenyError, require_whole
 from kemeny.utils.files import write_bytes
-from kemeny.utils.latex import escape_latex as escape_latex
-from kemeny.utils.latex import paged_table
+from kemeny.utils.latex import escape_latex, paged_table
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import columns_text, csv_bytes, number, printable
 
@@ -379,125 +377,3 @@ def _cell(value: object) -> str:
 def _dtype(cells: Sequence[object]) -> str | None:
     """The type for a frame's column. pandas would turn whole numbers with gaps into floats."""
     return "Int64" if {type(cell) for cell in cells} == {int, type(None)} else None
-
-
-class Written(ABC):
-    """Something that the command line can print and write."""
-
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """The object that ``--json`` prints."""
-
-    @abstractmethod
-    def table(self) -> list[Sequence[object]]:
-        """A header and rows, for a CSV file."""
-
-    def to_text(self, top: int | None = None) -> str:
-        """What the command line prints.
-
-        Parameters
-        ----------
-        top
-            In a table of items, show only the first so many, and any tied with the last of them.
-
-        Returns
-        -------
-        str
-            The table and the lines under it.
-        """
-        return str(self)
-
-    def to_frame(self, top: int | None = None) -> Any:
-        """The table as a pandas data frame.
-
-        Parameters
-        ----------
-        top
-            In a table of items, keep only the first so many, and any tied with the last of them.
-
-        Returns
-        -------
-        pandas.DataFrame
-            Whole numbers stay whole where some are missing.
-
-        Raises
-        ------
-        ImportError
-            If pandas is not installed.
-        """
-        try:
-            pandas = importlib.import_module("pandas")
-        except ImportError:
-            raise ImportError(
-                "to_frame() needs pandas: pip install pandas. table() gives plain rows without it."
-            ) from None
-        header, *rows = self._leading(self._table_for("frame"), top)
-        columns = list(zip(*rows, strict=True)) or [()] * len(header)
-        series = (pandas.Series(list(cells), dtype=_dtype(cells)) for cells in columns)
-        return pandas.DataFrame(dict(enumerate(series))).set_axis(list(header), axis=1)
-
-    def write(self, path: str | os.PathLike[str], top: int | None = None) -> None:
-        """Write the table as ``.csv``, ``.md`` or ``.tex``, or everything as ``.json``.
-
-        Parameters
-        ----------
-        path
-            The file, whose ending chooses the format. Names are escaped as that format needs.
-        top
-            In a table of items, keep only the first so many, and any tied with the last of them.
-            JSON is always whole.
-
-        Raises
-        ------
-        KemenyError
-            For another ending, or if the file cannot be written.
-        """
-        suffix = Path(path).suffix.lower()
-        if suffix not in SUFFIXES:
-            raise KemenyError(f"{path}: the name must end in {' or '.join(SUFFIXES)}.")
-        if suffix == ".json":
-            write_bytes(path, (json.dumps(self.to_dict(), indent=2) + "\n").encode())
-        elif suffix == ".csv":
-            write_table(path, self._leading(self.table(), top))
-        else:
-            rows = self._table_for("page")
-            rows = self._leading(rows, len(rows) if top is None else top)
-            write_table(path, [*rows, *self._totals()])
-
-    def _table_for(self, use: str) -> list[Sequence[object]]:
-        """The table for a ``frame`` or a ``page``, which may have more columns than the CSV."""
-        return self.table()
-
-    def _totals(self) -> list[Sequence[object]]:
-        """Rows that a page has under the table, and that a program would not want in its data."""
-        return []
-
-    def _consensus(self) -> Ranking | None:
-        """The ranking that says which items are the top."""
-        return getattr(getattr(self, "result", self), "ranking", None)
-
-    def _leading(self, rows: list[Sequence[object]], top: int | None) -> list[Sequence[object]]:
-        """If the table has a column "item": its rows for the top items, best first."""
-        ranking, (header, *body) = self._consensus(), rows
-        if top is None or ranking is None or "item" not in header:
-            return rows
-        names = leading(ranking, top)
-        names += ranking.unplaced if top >= len(ranking.items) else []
-        place: dict[object, int] = {name: at for at, name in enumerate(names)}
-        column = header.index("item")
-        kept = (row for row in body if row[column] in place)
-        return [header, *sorted(kept, key=lambda row: place[row[column]])]
-
-    def __repr__(self) -> str:
-        return str(self)
-
-
-def leading(ranking: Ranking, top: int | None) -> list[str]:
-    """The first ``top`` items, best first. A tie is never cut, since any cut would be arbitrary."""
-    most = len(ranking.items) if top is None else require_whole(spell("top").rstrip("="), top, 1)
-    names: list[str] = []
-    for group in ranking:
-        if len(names) >= most:
-            break
-        names += group
-    return names

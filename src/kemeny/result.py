@@ -8,12 +8,13 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from kemeny.measures.concordance import no_more_than_chance
 from kemeny.problem.checked import TOLERANCE
 from kemeny.problem.constraints import moved_most
 from kemeny.problem.neighbours import equal_neighbours
 from kemeny.problem.run import Statistics
 from kemeny.ranking import Ranking
-from kemeny.scoring import Score as Score
+from kemeny.scoring import Score
 from kemeny.utils.arrays import Array
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing, number, percent_up
@@ -237,7 +238,7 @@ class Result(Score):
     def _agrees_by_chance(self) -> bool:
         if self._definition.problem is not None or self.profile.kind == "pairwise":
             return False
-        return False  # PENDING
+        return self.distance > 0 and no_more_than_chance(self.profile, self.unranked)
 
     def _how_to_break_ties(self) -> str:
         free = self._search.unconstrained

@@ -13,7 +13,6 @@ from kemeny.measures import objective_h
 from kemeny.options import DEFINITION, takes
 from kemeny.printing import Printable, Section, Table, checked_top, render
 from kemeny.problem.costs import Costs
-from kemeny.problem.costs import weight_followed as weight_followed
 from kemeny.problem.defaults import result_counts
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking

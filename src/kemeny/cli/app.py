@@ -17,7 +17,6 @@ from kemeny.cli import (
     benchmarking,
     converting,
     display,
-    distances,
     generating,
     solving,
     verifying,
@@ -28,7 +27,7 @@ from kemeny.utils.spelling import as_flags
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Solve": [*solving.COMMANDS, *verifying.COMMANDS],
-    "Analyse": [*analysing.COMMANDS, distances.distance],
+    "Analyse": [*analysing.COMMANDS, analysing.distance],
     "Data": [*converting.COMMANDS, generating.generate],
     "Benchmark": [*benchmarking.COMMANDS],
 }

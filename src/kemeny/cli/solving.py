@@ -11,8 +11,8 @@ import typer
 import kemeny
 from kemeny import options
 from kemeny.batch import Results, define_each, solve_many
-from kemeny.cli import display, questions
-from kemeny.cli.analysing import GroupBy, compare_groups, read_grouped
+from kemeny.cli import display
+from kemeny.cli.analysing import GroupBy, compare_groups, explain, read_grouped, rules
 from kemeny.cli.options import (
     Definition,
     File,
@@ -246,4 +246,4 @@ def methods(
     print(json.dumps(listed) if as_json else render([Table(rows)]))
 
 
-COMMANDS = (solve, score, *questions.COMMANDS, export, methods)
+COMMANDS = (solve, score, explain, rules, export, methods)
