@@ -1,6 +1,6 @@
 """Build the ordering model of a problem, with the user's constraints as its rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from kemeny.mip.formulation import VariableIndex
 from kemeny.mip.ordering_model import OrderingModel, distance_objective
 from kemeny.mip.rows import ConstraintMatrix
-from kemeny.mip.window_cuts import Slope, Windows
+from kemeny.mip.window_cuts import Slope, Windows, window_cuts
 from kemeny.problem.constraints import Constraints, require_model_size
 from kemeny.problem.problem import Problem
 from kemeny.problem.requirements import Quota
@@ -55,7 +55,18 @@ def ordering_model(
     if constraints.tiers is not None:
         parts.append(sums(index.first_leader + np.arange(size)[None], *constraints.tiers))
     rows = ConstraintMatrix.stacked(parts, index.width)
-    return OrderingModel(index, ties, distance_objective(problem, index), rows)
+    cuts = None if ties or not constraints.groups else _separator(constraints, index)
+    return OrderingModel(index, ties, distance_objective(problem, index), rows, cuts=cuts)
+
+
+def _separator(
+    constraints: Constraints, index: VariableIndex
+) -> Callable[[Array], ConstraintMatrix]:
+    """Separates the window cuts of every group, and of the items outside it."""
+    sides = (side for group in constraints.groups.values() for side in (group, group.complement()))
+    distinct = {np.concatenate(side).tobytes(): side for side in sides if side.members.any()}
+    groups = list(map(Windows, distinct.values()))
+    return lambda point: window_cuts(groups, index, index.matrices(point)[0])
 
 
 def _as_windows(constraints: Constraints) -> tuple[list[tuple[Windows, Slope]], list[Quota]]:

@@ -19,7 +19,7 @@ from kemeny.problem.requirements import (
     is_positional,
     parse_requirement,
 )
-from kemeny.problem.rounding import guesses, rounded_problem
+from kemeny.problem.sparse import SparseProblem
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array, dense_ranks, positions, strict_ranks
 from kemeny.utils.errors import KemenyError
@@ -125,9 +125,13 @@ class Constraints:
 
     @cached_property
     def precedence(self) -> Any:
-        """The required pairs as an acyclic networkx graph. A node's ``members`` must be tied."""
+        """The required pairs as an acyclic networkx graph. A node's ``members`` must be tied.
+
+        It has the items that are in a pair, or all items if the levels are restricted.
+        """
         graph = _pair_graph(self)
-        graph.add_nodes_from(range(self.size))
+        if self.tiers is not None:
+            graph.add_nodes_from(range(self.size))
         return _networkx().condensation(graph)
 
     def met_by(self, ranks: Array) -> bool:
@@ -156,14 +160,16 @@ class Constraints:
         """A ranking close to ``near`` that has the required pairs, and no other ties."""
         if not self.ahead and not self.tied:
             return strict_ranks(near)
-        members = dict(self.precedence.nodes(data="members"))
+        members = {node: list(items) for node, items in self.precedence.nodes(data="members")}
         order = _networkx().lexicographical_topological_sort(
-            self.precedence, key=lambda node: near[list(members[node])].mean()
+            self.precedence, key=lambda node: near[members[node]].mean()
         )
-        ranks = np.zeros(len(near), np.int64)
-        for rank, node in enumerate(order, 1):
-            ranks[list(members[node])] = rank
-        return ranks
+        # Each node stays where it is, or else goes just behind the node before it in that order.
+        keys, tiebreak, key = near.astype(float), np.arange(self.size), -np.inf
+        for number, node in enumerate(order, self.size):
+            key = max(key, near[members[node]].mean())
+            keys[members[node]], tiebreak[members[node]] = key, number
+        return dense_ranks(dense_ranks(keys) * 2 * self.size + tiebreak)
 
     def layered(self, repaired: Array) -> Array:
         """From a `repaired` ranking, one that also has an allowed number of levels."""
@@ -195,6 +201,9 @@ class Constraints:
         big_m = problem.cost(feasible) - problem.pair_bound + 1 + 2 * problem.slack
         if big_m * (len(self.ahead) + len(self.tied)) >= 2**59:
             raise KemenyError("Too many required pairs for weights this fine. Round the weights.")
+        if isinstance(problem, SparseProblem) and not self.tied and self.tiers is None:
+            return problem.with_arcs([i for i, _ in self.ahead], [j for _, j in self.ahead], big_m)
+        problem = problem.dense()
         before, tie = problem.before.astype(np.int64), problem.tie.astype(np.int64)
         for i, j in self.ahead:
             before[j, i] += big_m
@@ -216,8 +225,7 @@ def constrain(
 ) -> tuple[Costs, Constraints | None]:
     """Parse and check the user's constraints; None if there are none.
 
-    The costs come back adapted: without ties under a proportion, and rounded, if they must be,
-    on a scale that suits the rankings which have the required pairs.
+    The costs come back as they are, except that under a proportion they allow no ties.
     """
     texts = _texts(require)
     if not texts and levels is None and max_levels is None and proportional is None:
@@ -231,10 +239,6 @@ def constrain(
     _check_pairs(constraints, names)
     if constraints.proportions and problem.ties:
         problem = replace(problem, ties=False)
-    if (unrounded := problem.unrounded) is not None and not constraints.positional:
-        known = [constraints.layered(constraints.repaired(near)) for near in guesses(unrounded[0])]
-        again = rounded_problem(*unrounded, problem.ties, known)
-        problem = replace(again, offset=problem.offset, items=problem.items)
     return replace(costs, problem=problem), constraints
 
 

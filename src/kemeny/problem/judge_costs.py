@@ -16,7 +16,7 @@ MOST_JUDGE_TERMS = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class JudgeCosts:
-    """The costs of a problem split by judge, over the same items in the same order."""
+    """The costs of a problem split by judge. ``penalties`` has the items in the problem's order."""
 
     costs: Costs
     penalties: Penalties
@@ -61,5 +61,4 @@ class JudgeCosts:
 
     @cached_property
     def _penalty(self) -> Array:
-        items = self.penalties.kept.searchsorted(self.costs.placed)
-        return self.penalties.dense()[np.ix_(items, items)]
+        return self.penalties.dense()

@@ -12,11 +12,13 @@ import numpy as np
 from kemeny.problem.constraints import Constraints, PrefixLimits
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
+from kemeny.solvers.constrained.feasible import nearest_ranking
 from kemeny.utils.arrays import Array, strict_ranks
 from kemeny.utils.jit import draw, helper, kernel, random_state
 
 # The first temperature, as a share of the mean margin of a pair. It falls linearly to 0.
 _TEMPERATURE = 0.5
+_MOST_MOVES = 30_000_000
 _MOVES_PER_CALL = 200_000
 _FINE = 2**20
 _DOWN, _UP, _SWAP = range(3)
@@ -123,7 +125,17 @@ class Annealing:
         # Each item's groups, padded with -1.
         numbers = np.where(self._members.T, np.arange(len(groups)), -1)
         self._groups_of = -np.sort(-numbers, axis=1)[:, : self._members.sum(axis=0).max()]
-        self._state = random_state(run.rng())
+        self._constraints, self._state = constraints, random_state(run.new_rng())
+        self._most_sweeps = max(size, min(size**3 // 25, _MOST_MOVES // size))
+        self._sweeps = max(size, self._most_sweeps // 64)
+
+    def improve(self, keys: Array, run: Run) -> Array:
+        """Anneal from the feasible ranking nearest to the order by these keys.
+
+        Each call is twice as long as the last, up to a limit, so an easy problem pays little.
+        """
+        sweeps, self._sweeps = self._sweeps, min(2 * self._sweeps, self._most_sweeps)
+        return self.anneal(nearest_ranking(self._constraints, keys), sweeps, run)
 
     def anneal(self, ranks: Array, sweeps: int, run: Run) -> Array:
         """The ranking after this many moves per item. It cools faster if time runs short."""

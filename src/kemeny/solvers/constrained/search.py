@@ -7,20 +7,23 @@ of an ordering model.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 
 from kemeny.mip.backends import Backend
+from kemeny.mip.completion import Completion
 from kemeny.mip.levels import cut_into_levels
-from kemeny.mip.model_search import ModelSearch, SolverSettings
+from kemeny.mip.model_search import Improve, ModelSearch, SolverSettings
 from kemeny.mip.ordering_model import Objective, OrderingModel
 from kemeny.mip.requirement_rows import ordering_model
 from kemeny.problem.checked import judged, run_checked
-from kemeny.problem.constraints import Constraints
+from kemeny.problem.constraints import Constraints, require_model_size
 from kemeny.problem.judge_costs import JudgeCosts
 from kemeny.problem.problem import FLOAT_ERROR, Problem
-from kemeny.problem.run import Run, Solver, Statistics
+from kemeny.problem.run import Run, Solution, Solver, Statistics
 from kemeny.solvers.auto import auto
 from kemeny.solvers.constrained.annealing import Annealing
 from kemeny.solvers.constrained.descent import Descent
@@ -108,18 +111,24 @@ def solve_constrained(
     constraints = constraints or Constraints(problem.size)
     needs_rows = constraints.positional or (constraints.tiers is not None and not takes_tiers)
     if not problem.size or not (needs_rows or judges or user):
-        return _solve_by_penalties(problem, constraints, solver, run, own_bound=bool(backend))
+        solve = partial(run_checked, solver, own_bound=backend is not None)
+        return _solve_by_penalties(problem, constraints, run, solve)
 
-    seconds = run.remaining()
+    require_model_size(problem.size)
+    problem, seconds = problem.dense(), run.remaining()
     if user is not None:
         model = user.ordering_model()
     else:
         textbook = backend is not None and not backend.options.lazy
         strict = not (judges or textbook) and _has_strict_optimum(problem, constraints)
         model = ordering_model(problem, constraints, strict=strict)
-    if not (starts := _starts(problem, constraints, run)):
+    anneals = constraints.positional and constraints.allow_strict
+    annealing = Annealing(problem, constraints, run) if anneals else None
+    if not (starts := _starts(problem, constraints, annealing, run)):
         raise _nothing_found(run, seconds, backend)
-    settings, unconstrained = _settings(backend, progress), None
+    settings, unconstrained = SolverSettings(backend, _descent, auto, progress), None
+    if annealing is not None and not (model.ties or judges or user):
+        settings = replace(settings, heuristic=lambda _: annealing.improve)
     if judges is not None:
         found = minimise_worst(model, judges, starts, settings, run)
     else:
@@ -150,57 +159,72 @@ def solve_constrained(
 def is_infeasible(model: OrderingModel, run: Run) -> bool:
     """Whether the model can be shown, in this time, to have no solution."""
     anything = replace(model, objective=Objective(np.zeros(model.index.width)))
-    search = ModelSearch(anything, _settings(None, None), run)
+    search = ModelSearch(anything, SolverSettings(None, _descent, auto), run)
     search.start_from([np.arange(1, model.index.size + 1)], relax=False)
     return search.solve().bound == math.inf
 
 
-def _settings(
-    backend: Backend | None, progress: Callable[[float, float], None] | None
-) -> SolverSettings:
-    return SolverSettings(backend, lambda completion: Descent(completion).descend, auto, progress)
+def _descent(completion: Completion) -> Improve:
+    return Descent(completion).descend
 
 
 def _solve_by_penalties(
-    problem: Problem, constraints: Constraints, solver: Solver, run: Run, *, own_bound: bool
+    problem: Problem,
+    constraints: Constraints,
+    run: Run,
+    solve: Callable[[Problem, Run], tuple[Solution, int]],
 ) -> ConstrainedSolution:
     """Solve without the constraints, and if that violates them, again with big-M costs."""
-    free, free_cost = run_checked(solver, problem, run.share(0.4), own_bound=own_bound)
-    solution, cost = free, free_cost
-    if not constraints.met_by(free.ranks):
-        penalised, start = _penalised(problem, constraints, free.ranks)
-        solution, _ = run_checked(solver, penalised, replace(run, start=start), own_bound=own_bound)
+    free, cost = solve(problem, run.share(0.4))
+    # Constraints only remove rankings, so the bound without them still holds.
+    solution, scaled, known_bound = free, problem, free.lower_bound * problem.unit
+    proof = free_proof = judged(problem, free, cost)
+    done = constraints.met_by(free.ranks) and not (problem.rounded and proof.tolerance is None)
+    while not done:
+        start = _feasible_near(problem, constraints, solution.ranks)
+        # Real costs are rounded on a scale that suits the best feasible ranking so far.
+        scaled = problem.rounded_for([start])
+        again = replace(run, start=start, report=_rescaled(run.report, scaled.unit / problem.unit))
+        solution, _ = solve(constraints.penalised(scaled, start), again)
         if not constraints.met_by(solution.ranks):
             solution = replace(solution, ranks=start, others=())
-        # Constraints only remove rankings, so the bound without them still holds.
-        bound = max(solution.lower_bound, free.lower_bound)
-        solution = replace(solution, lower_bound=bound, rounded=solution.rounded or free.rounded)
-        cost = problem.cost(solution.ranks)
-    proof, statistics = judged(problem, solution, cost), solution.statistics
+        known_bound = max(known_bound, solution.lower_bound * scaled.unit)
+        rounded = solution.rounded or free.rounded
+        solution = replace(solution, lower_bound=int(known_bound / scaled.unit), rounded=rounded)
+        proof = judged(scaled, solution, scaled.cost(solution.ranks))
+        done = proof.tolerance is not None or run.expired()
+        done = done or problem.rounded_for([solution.ranks]).unit >= scaled.unit
+    statistics = solution.statistics
     if statistics.root_bound is not None:
-        statistics = replace(statistics, root_bound=problem.as_distance(int(statistics.root_bound)))
+        statistics = replace(statistics, root_bound=scaled.as_distance(int(statistics.root_bound)))
     return ConstrainedSolution(
         solution.ranks,
         proof.bound,
         proof.tolerance,
         statistics,
         unconstrained=free.ranks,
-        unconstrained_proved=judged(problem, free, free_cost).tolerance is not None,
+        unconstrained_proved=free_proof.tolerance is not None,
         others=[ranks for ranks in solution.others if constraints.met_by(ranks)],
         fallback=solution.fallback,
     )
 
 
-def _penalised(problem: Problem, constraints: Constraints, near: Array) -> tuple[Problem, Array]:
-    """The problem with big-M costs, and a feasible ranking close to ``near``."""
+def _rescaled(report: Callable[[int, int], None], factor: Fraction) -> Callable[[int, int], None]:
+    return lambda cost, bound=0: report(int(cost * factor), int(bound * factor))
+
+
+def _feasible_near(problem: Problem, constraints: Constraints, near: Array) -> Array:
+    """A ranking close to ``near`` with the required pairs and number of levels."""
+    if constraints.met_by(near):
+        return near
     repaired = constraints.repaired(near)
     start = constraints.layered(repaired)
-    penalised = constraints.penalised(problem, start)
-    if constraints.tiers and problem.size**2 * constraints.tiers[1] <= _MOST_CUTTING:
-        orders = (repaired, start * problem.size + repaired)
-        cuts = (cut_into_levels(penalised, keys, *constraints.tiers) for keys in orders)
-        start = min(filter(constraints.met_by, (start, *cuts)), key=problem.cost)
-    return penalised, start
+    if constraints.tiers is None or problem.size**2 * constraints.tiers[1] > _MOST_CUTTING:
+        return start
+    penalised = constraints.penalised(problem.rounded_for([start]), start)
+    orders = (repaired, start * problem.size + repaired)
+    cuts = (cut_into_levels(penalised, keys, *constraints.tiers) for keys in orders)
+    return min(filter(constraints.met_by, (start, *cuts)), key=problem.distance)
 
 
 def _has_strict_optimum(problem: Problem, constraints: Constraints) -> bool:
@@ -213,19 +237,24 @@ def _has_strict_optimum(problem: Problem, constraints: Constraints) -> bool:
     return not (2 * tie < (before + before.T) * (1 - FLOAT_ERROR / 10)).any()
 
 
-def _starts(problem: Problem, constraints: Constraints, run: Run) -> list[Array]:
+def _starts(
+    problem: Problem, constraints: Constraints, annealing: Annealing | None, run: Run
+) -> list[Array]:
     """The user's start, if any, and a feasible ranking. Empty if none is found in time."""
     near = strict_ranks(-problem.margins) if run.start is None else run.start
     if constraints.met_by(near):
         return [near]
-    ranks: Array | None = nearest_ranking(constraints, near)
-    if constraints.allow_strict and constraints.positional:
-        ranks = Annealing(problem, constraints, run).anneal(
-            ranks, problem.size**2 // 4, run.share(0.2)
-        )
-    if not constraints.met_by(ranks):
-        ranks = feasible_ranking(constraints, strict_ranks(ranks), run)
-    return [] if ranks is None else [ranks] if run.start is None else [run.start, ranks]
+    ranks = nearest_ranking(constraints, near)
+    if annealing is not None:
+        annealed = annealing.improve(near, run.share(0.2))
+        ranks = annealed if constraints.met_by(annealed) else ranks
+    if constraints.met_by(ranks):
+        found: Array | None = ranks
+    else:
+        found = feasible_ranking(constraints, strict_ranks(ranks), run)
+    if found is None:
+        return []
+    return [found] if run.start is None else [run.start, found]
 
 
 def _nothing_found(run: Run, seconds: float, backend: Backend | None) -> BaseException:

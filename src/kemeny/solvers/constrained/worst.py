@@ -60,25 +60,23 @@ class JudgeRows:
             index.width,
         )
         upper = most if self.whole else most * (1 + ROW_TOLERANCE)
-        own = base.user_variables.plus(
-            Variables(np.zeros(1), np.array([upper]), np.array([self.whole]))
-        )
+        last = Variables(np.zeros(1), np.array([upper]), np.array([self.whole]))
+        variables = base.user_variables.plus(last)
         objective = Objective(np.append(np.zeros(base.index.width), 1), unit=self.unit)
-        return OrderingModel(index, base.ties, objective, rows, own)
+        return OrderingModel(index, base.ties, objective, rows, variables, cuts=base.cuts)
 
     def limited(self, base: OrderingModel, most: float) -> OrderingModel:
         """``base`` with no judge's distance above ``most``."""
         width = base.index.width
         limits = self._rows(width, most, most if self.whole else most * (1 + ROW_TOLERANCE / 10))
+        # A judge who cannot be that far needs no row, whose scale might be out of a solver's range.
+        limits = limits.take(self.matrix.sum(axis=1) > most)
         return replace(base, rows=ConstraintMatrix.stacked([base.rows, limits], width))
 
     def _rows(self, width: int, most: float, side: float) -> ConstraintMatrix:
         # Coefficient tightening: any cost above ``most`` rules its pair out just the same.
-        cap = (
-            most + 1
-            if self.whole
-            else 2 * most or self.matrix.min(initial=1, where=self.matrix > 0)
-        )
+        least_cost = self.matrix.min(initial=1, where=self.matrix > 0)
+        cap = most + 1 if self.whole else 2 * most or least_cost
         matrix = sparse.csr_array(self.matrix.clip(max=cap))
         return ConstraintMatrix.stacked(
             [ConstraintMatrix.from_matrix(matrix, -np.inf, side)], width
@@ -86,19 +84,21 @@ class JudgeRows:
 
 
 def minimise_worst(
-    base: OrderingModel, costs: JudgeCosts, starts: list[Array], means: SolverSettings, run: Run
+    base: OrderingModel, costs: JudgeCosts, starts: list[Array], settings: SolverSettings, run: Run
 ) -> ModelSolution:
     """Minimise the worst distance under the rows of ``base``, and then its objective."""
     index, most, judges = base.index, None, JudgeRows.of(costs, ties=base.ties)
-    if means.aided:
-        total = ModelSearch(base, replace(means, progress=None), replace(run, log=None).share(0.3))
+    if settings.aided:
+        total = ModelSearch(
+            base, replace(settings, progress=None), replace(run, log=None).share(0.3)
+        )
         total.start_from(starts)
         if total.ranks is not None:
             starts = [*starts, total.ranks]
             most = judges.worst(index.point(total.ranks))
-    search = ModelSearch(judges.minimax(base, most), means, run.share(0.9))
+    search = ModelSearch(judges.minimax(base, most), settings, run.share(0.9))
     search.start_from(starts, relax=False)
-    enumerable = means.backend is None and judges.whole and can_enumerate(base, judges.matrix)
+    enumerable = settings.backend is None and judges.whole and can_enumerate(base, judges.matrix)
     if enumerable and (ranks := _enumerated(search, base, judges, run)) is not None:
         found = search.found()
         value = judges.in_users_terms(judges.worst(index.point(ranks)))
@@ -108,8 +108,8 @@ def minimise_worst(
         return first
 
     limited = judges.limited(base, judges.worst(index.point(first.ranks)))
-    search = ModelSearch(limited, replace(means, progress=None), run)
-    search.start_from([first.ranks], relax=means.backend is None)
+    search = ModelSearch(limited, replace(settings, progress=None), run)
+    search.start_from([first.ranks], relax=settings.backend is None)
     second = search.solve()
     if second.ranks is None:
         second = replace(
@@ -124,7 +124,7 @@ def minimise_worst(
         user_values=second.user_values,
         value=judges.in_users_terms(judges.worst(index.point(second.ranks))),
         tolerance=max(first.tolerance or 0.0, second.tolerance or 0.0) if proved else None,
-        statistics=_both(first.statistics, second.statistics, shared=means.backend is not None),
+        statistics=_both(first.statistics, second.statistics, shared=settings.backend is not None),
     )
 
 
