@@ -28,7 +28,7 @@ def many_judges(started, source, expected):
     array = np.load(source) if source.suffix == ".npy" else None
     started()
     began = time.perf_counter()
-    result = kemeny.solve(kemeny.read(source) if array is None else array)
+    result = kemeny.solve(source if array is None else array, unranked="ignore")
     assert (result.status, result.distance) == ("optimal", expected)
     return time.perf_counter() - began
 

@@ -1,5 +1,6 @@
 import itertools
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 
 import kemeny
 from kemeny.bench import compare, run
+from kemeny.bench.instances import defined_instance
 from kemeny.solvers import Solution
 
 WINS = np.array([[0, 5, 1, 0], [2, 0, 6, 3], [4, 1, 0, 7], [3, 2, 0, 0]])
@@ -76,6 +78,16 @@ def test_a_solver_gets_no_credit_for_the_fallback():
     with pytest.warns(kemeny.KemenyWarning, match="found no ranking in time"):
         (record,) = run("uniform-30", "cbc[warm_start=false]", time_limit=0)
     assert (record["status"], record["distance"], record["ranking"]) == ("failed", None, None)
+
+
+def test_the_digest_does_not_depend_on_how_the_data_is_stored():
+    rng = np.random.default_rng(0)
+    arcs = kemeny.Profile.from_arcs(*rng.integers(1200, size=(2, 3000)))
+    games = kemeny.Profile.from_orders([[at, at + 1] for at in range(1200)])
+    tables = replace(arcs, stored_wins=arcs.wins), replace(games, stored_levels=games.levels)
+    for sparse, table in zip((arcs, games), tables, strict=True):
+        assert (sparse.sparse, table.sparse) == (True, False)
+        assert len({defined_instance("i", one, {}, {}).digest for one in (sparse, table)}) == 1
 
 
 def test_any_data_is_an_instance_and_omissions_are_ignored_unasked():
