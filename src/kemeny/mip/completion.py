@@ -9,7 +9,7 @@ from kemeny.mip.backends import Backend
 from kemeny.mip.backends.numerics import FEASIBILITY
 from kemeny.mip.formulation import Evaluation
 from kemeny.mip.ordering_model import OrderingModel
-from kemeny.mip.presolve import ROW_TOLERANCE
+from kemeny.mip.presolve import ROW_TOLERANCE, whole_rows
 from kemeny.mip.program import Program, Variables
 from kemeny.mip.rows import ConstraintMatrix
 from kemeny.problem.run import Run
@@ -107,26 +107,51 @@ class Completion:
     def _solved(self, point: Array, free: Array, run: Run) -> tuple[Array | None, float]:
         """The point with the best values in these columns, and a bound on what they cost."""
         model, rows, point = self.model, self._coupled_rows, point.copy()
-        point[free] = 0
-        given, matrix = rows.matrix @ point, rows.matrix[:, free]
-        part = ConstraintMatrix.from_matrix(matrix, rows.lower - given, rows.upper - given)
-        variables = Variables(
-            *(side[free - model.index.first_user] for side in model.user_variables)
+        point[free], user = 0, free - model.index.first_user
+        given = rows.matrix @ point
+        rows = ConstraintMatrix.from_matrix(
+            rows.matrix[:, free], rows.lower - given, rows.upper - given
         )
-        program = Program(model.objective.costs[free], variables, part.take(part.lengths > 0))
+        variables = Variables(*(part[user] for part in model.user_variables))
+        program = Program(model.objective.costs[free], variables, rows.take(rows.lengths > 0))
+        program, units = _at_the_scale_of_its_sides(program, 1 / np.asarray(model.user_units)[user])
         outcome = Backend("highs").solve(program, None, replace(run, log=None))
         if outcome.values is None:
             return None, outcome.bound
-        values = np.where(variables.integer, outcome.values.round(), outcome.values)
+        values = np.where(variables.integer, outcome.values.round(), outcome.values * units)
+        # The solver overlooks a side that is tiny beside the others.
+        single = rows.take(rows.lengths == 1)
+        single = single.take(~variables.integer[single.columns])
+        least, most = np.sort(np.array(single.sides) / single.coefficients, axis=0)
+        np.maximum.at(values, single.columns, least)
+        np.minimum.at(values, single.columns, most)
         point[free] = values.clip(variables.lower, variables.upper)
         return point, outcome.bound
 
     def _satisfied(self, point: Array) -> bool:
         rows = self._coupled_rows
         activities, terms = rows.matrix @ point, abs(rows.matrix) @ np.abs(point)
-        room = self._is_inexact(rows) * FEASIBILITY * (1 + terms / 10)
+        room = self._is_inexact(rows) * FEASIBILITY * (self.model.finest_move + terms / 10)
         return bool(((rows.lower - room <= activities) & (activities <= rows.upper + room)).all())
 
     def _is_inexact(self, rows: ConstraintMatrix) -> Array:
         inexact = (rows.coefficients % 1 != 0) | ~self._integer[rows.columns]
         return rows.per_row(np.logical_or, inexact, False)
+
+
+def _at_the_scale_of_its_sides(program: Program, units: Array) -> tuple[Program, Array]:
+    """The program with its continuous variables in one multiple of these units, and the new units.
+
+    Which terms of a model are paid depends on the ranking, and they may differ greatly in size.
+    """
+    rows, (lower, upper, integer) = program.rows, program.variables
+    sizes = np.abs(rows.coefficients)
+    per_unit = rows.per_row(np.maximum, sizes * (units * ~integer)[rows.columns], 0)
+    others = rows.per_row(np.maximum, sizes * integer[rows.columns], 0)
+    # Only a side that keeps the row's activity from 0 sets the scale.
+    asked = np.maximum(np.abs(np.clip(0, *rows.sides)), others)
+    scale = (asked[per_unit > 0] / per_unit[per_unit > 0]).max(initial=0)
+    units = np.where(integer | (scale == 0), 1, units * scale / 1024)
+    rows = rows.with_data(rows.coefficients * units[rows.columns], *rows.sides)
+    variables = Variables(lower / units, upper / units, integer)
+    return Program(program.costs * units, variables, whole_rows(rows, integer)), units

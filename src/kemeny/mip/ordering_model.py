@@ -95,17 +95,18 @@ class OrderingModel:
         return float(self.auxiliary.least(self.objective.costs[self.index.first_auxiliary :]).sum())
 
     @cached_property
-    def resolution(self) -> float:
-        """At most the least change in the objective that one term of the model can cause.
-
-        A continuous variable passes on the terms of its rows, which may be far below its own cost.
-        """
-        costs, rows = np.abs(self.objective.costs), self.rows
-        sizes = np.abs(rows.coefficients, dtype=float)
+    def finest_move(self) -> float:
+        """The least that a term of a row moves a continuous variable by; at most 1."""
+        rows, sizes = self.rows, np.abs(self.rows.coefficients, dtype=float)
         continuous = rows.per_row(np.maximum, sizes * ~self.integer[rows.columns], 0)
         least_terms = rows.per_row(np.minimum, sizes, np.inf)[continuous > 0]
-        share = (least_terms / continuous[continuous > 0]).min(initial=1)
-        return float(costs.min(initial=costs.max(), where=costs > 0) * share)
+        return float((least_terms / continuous[continuous > 0]).min(initial=1))
+
+    @cached_property
+    def resolution(self) -> float:
+        """At most the least change in the objective that one term of the model can cause."""
+        costs = np.abs(self.objective.costs)
+        return float(costs.min(initial=costs.max(), where=costs > 0)) * self.finest_move
 
     def ranking(self, keys: Array) -> Array:
         """The ranks by these keys, with ties only if the model has them."""

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from kemeny.mip.backends.numerics import power_of_two
+from kemeny.mip.backends.numerics import HUGE, power_of_two
 from kemeny.mip.program import Variables
 from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import EXACT_FLOAT, Array, as_integers, distinct
@@ -167,18 +167,18 @@ def _implied_steps(rows: ConstraintMatrix, variables: Variables) -> Array:
 
 
 def bounded(rows: ConstraintMatrix, variables: Variables, costs: Array) -> Variables:
-    """Give finite bounds to each unbounded variable that shares no row with another such.
+    """Give finite bounds to each (nearly) unbounded variable that shares no row with another.
 
     Beyond the most that its rows can require, a variable changes nothing but the objective. So
     some optimum has it within that range, unless its cost draws it out.
     """
     reach, columns = variables.reach, rows.columns
-    free = ~np.isfinite(reach)
+    free = reach >= HUGE
     sizes = np.abs(rows.coefficients)
     others = rows.per_row(np.add, sizes * np.where(free, 0, reach)[columns], 0)
     sides = np.abs(np.nan_to_num([rows.lower, rows.upper], posinf=0, neginf=0)).max(axis=0)
     alone = rows.per_row(np.add, free[columns] * 1, 0) <= 1
-    asked = np.abs(np.nan_to_num(variables[:2], posinf=0, neginf=0)).max(axis=0)
+    asked = np.abs(np.clip(0, variables.lower, variables.upper))
     np.maximum.at(
         asked, columns, np.where(alone, others + sides, np.inf)[rows.row_of_entry] / sizes
     )

@@ -18,6 +18,9 @@ from kemeny.utils.errors import KemenyError
 
 # Solvers satisfy rows, and take values for integers, to about one part in a million.
 FEASIBILITY = 1e-6
+_WIDE = 0.1 / FEASIBILITY
+# Solvers refuse a bound that is much larger than this, or take it for infinite.
+HUGE = 1e15
 _LARGEST_WHOLE_COST = 1e12
 # Other costs are scaled to about this, where the solvers' absolute tolerances are negligible.
 _COST_SCALE = 2.0**27
@@ -65,21 +68,23 @@ def in_floating_point(
         values=None if outcome.values is None else outcome.values[:count] * units,
         bound=bound,
         rounded=margin >= 0.5 or not whole,
-        finished=outcome.finished and value - outcome.bound <= FEASIBILITY * (1 + abs(value)),
+        finished=outcome.finished
+        and value - outcome.bound <= _ABSOLUTE_MARGIN + FEASIBILITY * abs(value),
         root_bound=None if outcome.root_bound is None else lowered(outcome.root_bound)[0],
     )
 
 
 def is_wide(rows: ConstraintMatrix) -> bool:
-    """Whether some row has coefficients so large that a solver's tolerance hides a whole unit."""
-    return bool(np.abs(rows.coefficients).max(initial=0) * FEASIBILITY > 0.1)
+    """Whether some coefficient is so large, or so small, that a solver's tolerance matters."""
+    sizes = np.abs(rows.coefficients)
+    return bool(sizes.max(initial=0) > _WIDE or sizes.min(initial=1) < 1 / _WIDE)
 
 
 def _conditioned(program: Program) -> tuple[Program, Array]:
-    """The program with its wide rows and variables brought near 1, and each variable's unit."""
+    """The program with its rows and variables scaled to near 1 if need be, and the units."""
     rows, (lower, upper, integer) = program.rows, program.variables
-    units = np.ones(len(lower))
-    if not is_wide(rows):
+    units, limits = np.ones(len(lower)), np.abs(np.concatenate([lower, upper, *rows.sides]))
+    if not is_wide(rows) and limits.max(initial=0, where=limits < np.inf) < HUGE:
         return program, units
     reach = program.variables.reach
     far = np.isfinite(reach) & (reach * FEASIBILITY > 1)
@@ -95,11 +100,17 @@ def _conditioned(program: Program) -> tuple[Program, Array]:
     low = rows.lower - rows.per_row(np.add, np.maximum(*ends), 0)
     high = rows.upper - rows.per_row(np.add, np.minimum(*ends), 0)
     smallest = rows.per_row(np.minimum, np.where(lost, np.inf, np.abs(data)), np.inf)
-    divisor = power_of_two(np.minimum(largest / 1024, smallest * 1024).clip(min=1))
+    # Solvers drop a tiny coefficient, which could make a feasible program infeasible.
+    divisor = power_of_two(np.minimum((largest / 1024).clip(min=1), smallest * 1024))
     # A side that no solution can reach may be beyond the solver's range.
     most = rows.per_row(np.add, np.where(lost, 0, np.abs(data) * variables.reach[columns]), 0)
     low, high = np.where(low < -2 * most, -np.inf, low), np.where(high > 2 * most, np.inf, high)
     low, high = np.minimum(low, 2 * most + divisor), np.maximum(high, -2 * most - divisor)
+    if (largest / divisor).max(initial=0) > HUGE:
+        raise KemenyError(
+            "The coefficients of a constraint are too far apart for a floating-point solver. "
+            "Give each of your variables a lower and an upper bound, or use closer weights."
+        )
     rows = rows.with_data(np.where(lost, 0, data) / divisor[row], low / divisor, high / divisor)
     return Program(program.costs * units, variables, rows, program.offset), units
 
