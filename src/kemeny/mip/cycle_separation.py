@@ -1,8 +1,8 @@
-"""Cycle rows of the majority graph, found by shortest paths.
+"""Cycle rows of a directed graph, found by shortest paths.
 
-The graph has an arc i → j where i ahead of j is the cheaper order. Free pairs have no arc and no
-variable. An arc's length is how far the point reverses it, and since a ranking reverses an arc of
-every cycle, a cycle shorter than 1 is a violated row.
+There is a variable for each arc, and an arc's length is how far the point reverses it. Every
+ranking reverses an arc of each cycle, so a cycle shorter than 1 is a violated row. The nodes are
+numbered in the order of a good ranking, so most arcs lead forwards.
 """
 
 from functools import partial
@@ -17,170 +17,235 @@ from kemeny.utils.arrays import Array, distinct
 from kemeny.utils.jit import draw, helper, kernel, random_state
 from kemeny.utils.parallel import together
 
-# Paths from so many sources are extended at once, which the compiler vectorises.
-_SOURCES = 128
+# Paths from a batch of so many sources are extended at once, which the compiler vectorises.
+_SOURCES = 64
 # Each arc is lengthened by a hop, so that short cycles are found first: they use up less of the
 # arcs' costs. The hop shrinks from round to round, since it hides slight violations.
 _FIRST_HOP = 800
 _HOP_SHRINKS = 0.88
-_LAST_HOP = 1
-# Up to this many arcs, every round follows the paths to their ends.
+# Up to this many arcs, every round follows paths with several backward arcs, on one thread.
 _FEW_ARCS = 30_000
+# Otherwise the batches are dealt to waves of tasks. A task knows the cycles of the earlier waves.
+_WAVES = _TASKS = 4
+_VISITS_PER_CALL = 20_000_000
 _PATHS = 3
-# A path may be longer than the shortest by this share of its cycle's violation. The shortest paths
-# crowd onto the same few arcs, and rows that share no arcs raise the bound faster.
+# Shortest paths crowd onto a few arcs, and rows that share no arcs raise the bound faster. So each
+# step of a path is the least crowded of a few arcs, and the path may be longer than the shortest
+# by a share of its cycle's violation.
+_CHOICES = 8
 _LEEWAY = 0.8
 
+# The arcs into node v are starts[v]:starts[v + 1], sorted by tail: starts, tails and lengths.
+_Arcs = tuple[Array, Array, Array]
 
-@kernel
-def _shortest_paths(
-    starts: Array, tails: Array, lengths: Array, first: int, sweeps: int, distance: Array
-) -> None:
-    """``distance[v, s]``: from item ``first + s`` to v, or ONE if that is as far or farther.
 
-    Bellman and Ford's method. The items are in the order of a good ranking, so most arcs lead
-    forwards, and each sweep follows paths with one more backward arc.
+@helper
+def _shortest_paths(graph: _Arcs, first: int, sweeps: int, distance: Array, seen: Array) -> None:
+    """Set ``distance[v, s]`` from node ``first + s`` to v, up to ONE, by Bellman and Ford's method.
+
+    Each sweep follows paths with one more backward arc. A cycle is found from its first node, so
+    earlier nodes are left out. ``seen[v]`` is the sweep in which v's row last changed, or -1.
     """
-    size, width = distance.shape
-    changed_in = np.full(size, -1, np.int64)
+    starts, tails, lengths = graph
+    size, farthest = len(seen), first
     for v in range(size):
-        for s in range(width):
+        seen[v] = -1
+    for v in range(first, min(size, first + _SOURCES)):
+        for s in range(_SOURCES):
             distance[v, s] = 0 if v == first + s else ONE
-        if first <= v < first + width:
-            changed_in[v] = 0
+        seen[v] = 0
+        if starts[v] < starts[v + 1]:
+            farthest = max(farthest, tails[starts[v + 1] - 1])
     best = np.empty(_SOURCES, np.int16)
-    last_change = 0
     for sweep in range(sweeps):
-        if last_change < sweep - 1:
-            break
-        for v in range(size):
+        changed = False
+        for v in range(first, size if sweep < sweeps - 1 else farthest + 1):
             for s in range(_SOURCES):
-                best[s] = distance[v, s]
-            for arc in range(starts[v], starts[v + 1]):
-                u, length = tails[arc], lengths[arc]
-                if length < ONE and changed_in[u] >= (sweep if u < v else max(0, sweep - 1)):
+                best[s] = ONE
+            reached = False
+            for arc in range(np.uint64(starts[v]), np.uint64(starts[v + 1])):
+                u, length = np.uint32(tails[arc]), lengths[arc]
+                if length < ONE and seen[u] >= (sweep if u < v else max(0, sweep - 1)):
+                    reached = True
                     for s in range(_SOURCES):
                         best[s] = min(best[s], np.int16(distance[u, s] + length))
+            if not reached:
+                continue
+            if seen[v] < 0:
+                for s in range(_SOURCES):
+                    distance[v, s] = ONE
             shorter = False
             for s in range(_SOURCES):
                 shorter |= best[s] < distance[v, s]
-                distance[v, s] = best[s]
+                distance[v, s] = min(best[s], distance[v, s])
             if shorter:
-                changed_in[v] = last_change = sweep
+                seen[v], changed = sweep, True
+        if sweep and not changed:
+            return
 
 
 @helper
 def _last_arc(
-    starts: Array,
-    tails: Array,
-    lengths: Array,
+    graph: _Arcs,
     distance: Array,
+    seen: Array,
+    crowding: Array,
     source: int,
-    item: int,
+    node: int,
     detour: int,
     state: Array,
 ) -> int:
-    """The last arc of a path to the item that is at most ``detour`` longer than the shortest.
-
-    It is chosen at random, so that the paths spread.
-    """
-    first, after, longest = starts[item], starts[item + 1], distance[item] + detour
-    arc, above = first, after - 1
+    """The last arc of a path to the node that is at most ``detour`` longer than the shortest."""
+    starts, tails, lengths = graph
+    lane, first, after = source % _SOURCES, starts[node], starts[node + 1]
+    shortest, arc, above = int(distance[node, lane]), first, after - 1
     while arc < above:  # bisect for the arc from the source itself
         middle = (arc + above) // 2
         arc, above = (middle + 1, above) if tails[middle] < source else (arc, middle)
-    if tails[arc] == source and lengths[arc] <= longest:
-        return arc  # type: ignore[no-any-return]
-    arc += draw(state, after - arc)
-    while True:
-        so_far = distance[np.uint32(tails[np.uint32(arc)])]
-        # Each step comes nearer to the source, so the path ends and has no item twice.
-        if so_far + lengths[np.uint32(arc)] <= longest and so_far < distance[item]:
-            return arc  # type: ignore[no-any-return]
+    if tails[arc] == source and lengths[arc] + crowding[arc] <= shortest + detour:
+        return int(arc)
+    arc, chosen, least, choices = arc + draw(state, after - arc), -1, 1 << 62, 0
+    for _ in range(after - first):
+        tail = np.uint32(tails[np.uint64(arc)])
+        if seen[tail] >= 0:
+            length = distance[tail, lane] + lengths[np.uint64(arc)]
+            # Each step comes nearer to the source, so the path ends and has no node twice.
+            if length <= shortest + detour and distance[tail, lane] < shortest:
+                if length + crowding[arc] < least:
+                    chosen, least = arc, length + crowding[arc]
+                choices += 1
+                if choices == _CHOICES or least == shortest:
+                    break
         arc = arc + 1 if arc + 1 < after else first
+    return chosen
 
 
 @kernel
 def _short_cycles(
-    starts: Array,
-    tails: Array,
-    lengths: Array,
-    first: int,
-    distances: Array,
-    paths: int,
-    leeway: float,
+    graph: _Arcs,
+    batches: Array,
+    sweeps: int,
+    crowding: Array,
     found: Array,
     ends: Array,
     state: Array,
 ) -> int:
-    """Close cycles by the backward arcs into the sources; every cycle has a backward arc.
+    """Close cycles by the backward arcs into the batches' sources, and return how many.
 
-    Writes their arcs to ``found``, cycle c up to ``ends[c + 1]``. Returns how many there are.
+    Their arcs are written to ``found``, cycle c up to ``ends[c + 1]``. Each cycle's violation is
+    shared among its arcs in ``crowding``, which estimates how much the new rows will lengthen them.
     """
-    count = 0
-    for source in range(first, min(first + len(distances), len(starts) - 1)):
-        distance = distances[source - first]
-        for closing in range(starts[source], starts[source + 1]):
-            if tails[closing] < source or distance[tails[closing]] + lengths[closing] >= ONE:
-                continue
-            for _ in range(paths):
-                at, item = ends[count], tails[closing]
-                if at + len(distance) > len(found):
-                    return count
-                found[at] = closing
-                detour = int(leeway * (ONE - distance[item] - lengths[closing]))
-                while item != source:
-                    arc = _last_arc(starts, tails, lengths, distance, source, item, detour, state)
-                    detour -= distance[tails[arc]] + lengths[arc] - distance[item]
-                    at += 1
-                    found[at], item = arc, tails[arc]
-                count += 1
-                ends[count] = at + 1
+    starts, tails, lengths = graph
+    size, count = len(starts) - 1, 0
+    distance, seen = np.empty((size, _SOURCES), np.int16), np.empty(size, np.int32)
+    for first in batches:
+        _shortest_paths(graph, first, sweeps, distance, seen)
+        for source in range(first, min(size, first + _SOURCES)):
+            lane = source - first
+            for closing in range(starts[source], starts[source + 1]):
+                if tails[closing] < source or seen[tails[closing]] < 0:
+                    continue
+                violation = ONE - np.int64(distance[tails[closing], lane]) - lengths[closing]
+                for _ in range(_PATHS):
+                    at, node, detour = ends[count], tails[closing], int(_LEEWAY * violation)
+                    if violation <= crowding[closing] or at + size > len(found):
+                        break
+                    found[at] = closing
+                    while node != source:
+                        arc = _last_arc(
+                            graph, distance, seen, crowding, source, node, detour, state
+                        )
+                        detour -= int(
+                            distance[tails[arc], lane] + lengths[arc] - distance[node, lane]
+                        )
+                        at += 1
+                        found[at], node = arc, tails[arc]
+                    for entry in range(ends[count], at + 1):
+                        crowding[found[entry]] += violation // (at + 1 - ends[count])
+                    count += 1
+                    ends[count] = at + 1
     return count
 
 
+@helper
+def _precedes(pull: Array, node: int, other: int) -> bool:
+    """The order of the heap: the least pull first, and then the greatest number."""
+    return bool(pull[node] < pull[other] or (pull[node] == pull[other] and node > other))
+
+
+@helper
+def _sift_up(heap: Array, place: Array, pull: Array, node: int) -> None:
+    """Restore the heap after a node's pull has fallen."""
+    at = place[node]
+    while at and _precedes(pull, node, heap[(at - 1) >> 1]):
+        parent = heap[(at - 1) >> 1]
+        heap[at], place[parent], at = parent, at, (at - 1) >> 1
+    heap[at], place[node] = node, at
+
+
 @kernel
-def _greedy_order(starts: Array, tails: Array, weights: Array, pull: Array, ranks: Array) -> None:
-    """Fill the places from the last: each goes to the item with the least weight on its arcs to
-    the items still unplaced, which ``pull`` holds. So an acyclic graph is sorted topologically."""
+def _fill_from_last(starts: Array, tails: Array, weights: Array, ranks: Array) -> None:
+    """`greedy_order`. A node's pull is the weight of its arcs to the nodes still unplaced."""
     size = len(ranks)
-    for place in range(size, 0, -1):
-        item = size - 1
-        for other in range(size - 1, -1, -1):
-            if pull[other] < pull[item]:
-                item = other
-                if pull[item] == 0:
-                    break
-        ranks[item], pull[item] = place, 2**62
-        for arc in range(starts[item], starts[item + 1]):
-            pull[tails[arc]] -= weights[arc]
+    pull, heap, place = np.zeros(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    for arc in range(len(tails)):
+        pull[tails[arc]] += weights[arc]
+    for at in range(size):
+        place[size - 1 - at] = at
+        _sift_up(heap, place, pull, size - 1 - at)
+    for left in range(size - 1, -1, -1):
+        node, last, at = heap[0], heap[left], 0
+        ranks[node] = left + 1
+        while 2 * at + 1 < left:  # move the hole at the top down to a leaf
+            one, other = heap[2 * at + 1], heap[min(2 * at + 2, left - 1)]
+            child = other if _precedes(pull, other, one) else one
+            heap[at], place[child], at = child, at, place[child]
+        place[last] = at
+        _sift_up(heap, place, pull, last)
+        for arc in range(starts[node], starts[node + 1]):
+            if not ranks[tails[arc]]:
+                pull[tails[arc]] -= weights[arc]
+                _sift_up(heap, place, pull, int(tails[arc]))
 
 
-class CycleSeparator:
-    """A `Separator` for a strict formulation, with a variable for each arc."""
+def greedy_order(starts: Array, tails: Array, weights: Array) -> Array:
+    """Ranks from 1 with little backward weight, and none if the graph is acyclic.
+
+    The last free place goes to the node with the least weight on its arcs to unplaced nodes.
+    """
+    ranks = np.zeros(len(starts) - 1, np.int64)
+    _fill_from_last.sized(len(ranks))(starts, tails, weights.astype(np.int64, copy=False), ranks)
+    return ranks
+
+
+class ArcSeparator:
+    """A `Separator` for a graph whose int32 arcs are sorted by head, and then by tail.
+
+    An arc's variable is 1 if the end with the lower number is ahead.
+    """
 
     patience = 2
 
-    def __init__(self, model: Formulation) -> None:
-        self._size = size = model.size
-        heads, tails = [], []
-        for rows, ahead, behind, _ in model.problem.strips():
-            head, tail = np.nonzero(behind < ahead)
-            heads.append((head + rows.start).astype(np.int32))
-            tails.append(tail.astype(np.int32))
-        self._heads, self._tails = np.concatenate(heads), np.concatenate(tails)
-        self._starts = self._heads.searchsorted(np.arange(size + 1))
-        # A forward arc is its column at 1, and a backward arc its column at 0.
-        self._forward = self._tails < self._heads
-        self.variable_count = len(self._tails)
+    def __init__(self, size: int, tails: Array, heads: Array) -> None:
+        self._size, self._tails, self._heads = size, tails, heads
+        self._starts = heads.searchsorted(np.arange(size + 1, dtype=np.int32))
+        self._forward = tails < heads
+        self.variable_count = len(tails)
+        self._batches = np.arange(0, size, _SOURCES)
+
+    @property
+    def visits(self) -> int:
+        """How many arcs the cheapest round of separation visits, once for each batch of sources."""
+        farthest = np.arange(self._size)
+        np.maximum.at(farthest, self._heads, self._tails)
+        after = np.maximum.reduceat(farthest, self._batches) + 1
+        return int((self._starts[after] - self._starts[self._batches]).sum())
 
     def needed_with(self, variables: Array) -> Array:
         return distinct(variables)
 
     def columns(self, variables: Array) -> Array:
-        tails, heads = self._tails[variables].astype(np.int64), self._heads[variables]
-        columns: Array = np.minimum(tails, heads) * self._size + np.maximum(tails, heads)
-        return columns
+        return variables.astype(np.int64)
 
     def cheapest(self, variables: Array) -> Array:
         return self._forward[variables]
@@ -188,48 +253,62 @@ class CycleSeparator:
     def violated(
         self, point: Point, rounds: int, rng: np.random.Generator, run: Run
     ) -> ViolatedRows:
-        hop = np.int16(max(_LAST_HOP, _FIRST_HOP * _HOP_SHRINKS**rounds))
+        lengths, hop = self._lengths(point), max(1, int(_FIRST_HOP * _HOP_SHRINKS**rounds))
         # In a large graph most violated cycles have one backward arc, and one sweep finds those.
         sweeps = 8 if self.variable_count <= _FEW_ARCS else 3 if rounds % 4 == 3 else 1
-        rows = self._cycles(self._lengths(point) + hop, sweeps, _PATHS, rng, run)
+        rows = self._cycles(lengths + hop, sweeps, rng, run)
         if not rows.size:
             # Only a search with no short cuts can say that there are none.
-            rows = self._cycles(self._lengths(point) + np.int16(1), self._size, _PATHS, rng, run)
+            rows = self._cycles(lengths + 1, self._size, rng, run)
         short = rows.lengths == 3
-        return ViolatedRows(rows.take(np.flatnonzero(short)), rows.take(np.flatnonzero(~short)))
+        return ViolatedRows(rows.take(short), rows.take(~short))
 
     def nearly_tight(self, point: Point, rng: np.random.Generator) -> ConstraintMatrix:
         """None: the idle rows that the relaxation keeps serve as well as any that were tried."""
         return NO_ROWS
 
-    def _cycles(
-        self, lengths: Array, sweeps: int, paths: int, rng: np.random.Generator, run: Run
-    ) -> ConstraintMatrix:
-        graph = (self._starts, self._tails, np.minimum(lengths, ONE))
-
-        def through(first: int, state: Array) -> tuple[Array, Array]:
-            size, distance = self._size, np.empty((self._size, _SOURCES), np.int16)
-            arcs = self._starts[min(size, first + _SOURCES)] - self._starts[first]
-            found = np.empty(8 * paths * arcs + size, np.int32)
-            ends, count = np.zeros(paths * arcs + 1, np.int64), 0
-            if not run.expired():
-                _shortest_paths.sized(size)(*graph, first, sweeps, distance)
-                by_source = np.ascontiguousarray(distance.T)
-                close = _short_cycles.sized(size)
-                count = close(*graph, first, by_source, paths, _LEEWAY, found, ends, state)
-            return found[: ends[count]].copy(), np.diff(ends[: count + 1])
-
-        tasks = [partial(through, at, random_state(rng)) for at in range(0, self._size, _SOURCES)]
-        cycles = together(tasks, run.threads if self.variable_count > _FEW_ARCS else 1)
-        return self._rows(*map(np.concatenate, zip(*cycles, strict=True)))
-
     def rounded(self, point: Point) -> Array:
         """Sort by the arcs that the point mostly keeps."""
-        weights = np.maximum(ONE - 2 * self._lengths(point), 0)
-        pull = np.bincount(self._tails, weights, self._size).astype(np.int64)
-        ranks = np.empty(self._size, np.int64)
-        _greedy_order.sized(self._size)(self._starts, self._tails, weights, pull, ranks)
-        return ranks
+        return greedy_order(self._starts, self._tails, (ONE - 2 * self._lengths(point)).clip(0))
+
+    def _cycles(
+        self, lengths: Array, sweeps: int, rng: np.random.Generator, run: Run
+    ) -> ConstraintMatrix:
+        size, arcs = self._size, self.variable_count
+        graph, crowding = (self._starts, self._tails, lengths), np.zeros(arcs, np.int32)
+        per_call = 1 + _VISITS_PER_CALL // (arcs * min(sweeps, 8) + size)
+        cycles = [(np.zeros(0, np.int32), np.zeros(0, np.int64))]
+
+        def search(batches: Array, own: Array, state: Array) -> list[tuple[Array, Array]]:
+            parts = []
+            for at in range(0, len(batches), per_call):
+                some = batches[at : at + per_call]
+                closing = (
+                    self._starts[np.minimum(some + _SOURCES, size)] - self._starts[some]
+                ).sum()
+                found = np.empty(8 * _PATHS * closing + size, np.int32)
+                ends = np.zeros(_PATHS * closing + 1, np.int64)
+                if not run.expired():
+                    count = _short_cycles.sized(size)(graph, some, sweeps, own, found, ends, state)
+                    parts.append((found[: ends[count]].copy(), np.diff(ends[: count + 1])))
+            return parts
+
+        waves, tasks = (1, 1) if arcs <= _FEW_ARCS else (_WAVES, _TASKS)
+        for wave in range(waves):
+            copies = [crowding.copy() for _ in range(tasks)]
+            searches = [
+                partial(
+                    search,
+                    self._batches[wave + waves * task :: waves * tasks],
+                    own,
+                    random_state(rng),
+                )
+                for task, own in enumerate(copies)
+            ]
+            for parts in together(searches, run.threads):
+                cycles += parts
+            crowding += sum(own - crowding for own in copies)
+        return self._rows(*map(np.concatenate, zip(*cycles, strict=True)))
 
     def _lengths(self, point: Point) -> Array:
         lengths = np.zeros(self.variable_count, np.int16)
@@ -243,3 +322,23 @@ class CycleSeparator:
         lower = 1 - np.add.reduceat(forward, starts[:-1], dtype=np.int64)
         signs = 1 - 2 * forward.astype(np.int8)
         return ConstraintMatrix.at_least(starts, arcs, signs, lower, self.variable_count)
+
+
+class CycleSeparator(ArcSeparator):
+    """A `Separator` for a strict formulation, with an arc i → j where i ahead of j is cheaper.
+
+    A pair whose two orders cost the same has no arc, and so no variable.
+    """
+
+    def __init__(self, formulation: Formulation) -> None:
+        heads, tails = [], []
+        for rows, ahead, behind, _ in formulation.problem.strips():
+            head, tail = np.nonzero(behind < ahead)
+            heads.append((head + rows.start).astype(np.int32))
+            tails.append(tail.astype(np.int32))
+        super().__init__(formulation.size, np.concatenate(tails), np.concatenate(heads))
+
+    def columns(self, variables: Array) -> Array:
+        tails, heads = self._tails[variables].astype(np.int64), self._heads[variables]
+        columns: Array = np.minimum(tails, heads) * self._size + np.maximum(tails, heads)
+        return columns
