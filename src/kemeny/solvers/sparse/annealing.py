@@ -1,0 +1,259 @@
+"""Simulated annealing on neighbour lists.
+
+A move takes a node out of the order, and draws its new place among the gaps between its neighbours
+with probability proportional to exp(-cost / temperature). Nodes have integer positions with room
+between them, so a move touches no other node, and takes time in proportion to the node's degree.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cache, partial
+
+import numpy as np
+
+from kemeny.problem.run import Run
+from kemeny.solvers.sparse.graph import Digraph
+from kemeny.utils import clock
+from kemeny.utils.arrays import Array
+from kemeny.utils.jit import draw, helper, kernel, random_state
+from kemeny.utils.parallel import together
+
+# Temperatures, as multiples of a typical weight, and at the end of a light one.
+HOT = 1.0
+_WARM = 0.35
+_COLD = 0.1
+# So cold that chance only chooses among equally good gaps.
+_FROZEN = 1e-3
+_DESCENT_SWEEPS = 3
+_FIRST_SWEEPS = 100
+# A perturbation visits about so many arcs for each node.
+_ARCS_PER_PERTURBATION = 300
+
+_POSITIONS = 1 << 30
+# A sort key has a neighbour's position above so many bits, which hold its index in the list.
+_INDEX_BITS = 24
+_FEW_NEIGHBOURS = 16
+_NOISE = 1 << 14
+# Positions crowd together as nodes move, so they are spread out again after so many sweeps.
+_SWEEPS_PER_CALL = 16
+_ARCS_PER_CALL = 500_000
+_ARCS_PER_PART = 20_000
+# Threads keep each node within a stretch of the order. One call in so many is not split.
+_WHOLE_EVERY = 12
+
+
+@helper
+def _sort(keys: Array, count: int, ordered: Array, buckets: Array) -> None:
+    """Write the first ``count`` keys, which are distinct, to ``ordered`` in ascending order.
+
+    A comparison sort spends most of its time on mispredicted branches. So a few keys are ranked by
+    counting, and more are dealt into buckets, after which Shell's sort has little left to move.
+    """
+    if count <= _FEW_NEIGHBOURS:
+        for i in range(count):
+            key, place = keys[i], 0
+            for j in range(count):
+                place += keys[j] < key
+            ordered[np.uint64(place)] = key
+        return
+    least, most = keys[0], keys[0]
+    for i in range(count):
+        least, most = min(least, keys[i]), max(most, keys[i])
+    scale = (count << 31) // (((most - least) >> _INDEX_BITS) + 1)
+    for i in range(2 * count + 1):
+        buckets[i] = 0
+    for i in range(count):
+        buckets[np.uint64((((keys[i] - least) >> _INDEX_BITS) * scale >> 30) + 1)] += 1
+    total = fullest = 0
+    for i in range(2 * count + 1):
+        total, fullest = total + buckets[i], max(fullest, buckets[i])
+        buckets[i] = total
+    for i in range(count):
+        bucket = np.uint64(((keys[i] - least) >> _INDEX_BITS) * scale >> 30)
+        ordered[np.uint32(buckets[bucket])] = keys[i]
+        buckets[bucket] += 1
+    stride = fullest // 32 | 1
+    while stride:
+        for i in range(stride, count):
+            key, j = ordered[np.uint64(i)], i
+            while j >= stride and ordered[np.uint64(j - stride)] > key:
+                ordered[np.uint64(j)] = ordered[np.uint64(j - stride)]
+                j -= stride
+            ordered[np.uint64(j)] = key
+        stride = stride // 3 | (stride > 1)
+
+
+@kernel
+def _sweeps(
+    lists: tuple[Array, Array, Array],
+    positions: Array,
+    nodes: Array,
+    first: int,
+    last: int,
+    temperatures: Array,
+    noise: Array,
+    state: Array,
+) -> None:
+    """Move each of the nodes once at each temperature, to between positions ``first`` and ``last``.
+
+    ``lists`` has each node's neighbours, and what it costs to pass each on the way to the back.
+    The gap with the least cost minus Gumbel noise is a draw from the Boltzmann distribution.
+    """
+    starts, neighbours, passing = lists
+    room = 1
+    for node in nodes:
+        room = max(room, starts[node + 1] - starts[node] + 1)
+    keys, ordered = np.empty(room, np.int64), np.empty(room, np.int64)
+    buckets = np.empty(2 * room, np.int32)
+    for temperature in temperatures:
+        for node in nodes:
+            start, count = starts[node], 0
+            for i in range(starts[node + 1] - start):
+                position = int(positions[np.uint32(neighbours[np.uint64(start + i)])])
+                keys[np.uint64(count)] = position << _INDEX_BITS | i
+                count += (first < position) & (position < last)
+            _sort(keys, count, ordered, buckets)
+
+            offset, cost, chosen = draw(state, _NOISE), 0, 0
+            least = -temperature * noise[offset]
+            for gap in range(1, count + 1):
+                index = ordered[np.uint64(gap - 1)] & ((1 << _INDEX_BITS) - 1)
+                cost += int(passing[np.uint64(start + index)])
+                score = cost - temperature * noise[np.uint64((offset + gap) & (_NOISE - 1))]
+                chosen, least = gap if score < least else chosen, min(least, score)
+            after = ordered[chosen - 1] >> _INDEX_BITS if chosen else first
+            before = ordered[chosen] >> _INDEX_BITS if chosen < count else last
+            if before - after > 1:
+                positions[node] = after + 1 + draw(state, before - after - 1)
+
+
+@cache
+def _gumbel_noise() -> Array:
+    return np.random.default_rng(0).gumbel(size=_NOISE).astype(np.float32)
+
+
+class Annealer:
+    """The primal heuristic for one graph. Its methods return ranks from 0, and their cost."""
+
+    def __init__(self, graph: Digraph) -> None:
+        self._graph = graph
+        starts, neighbours, arcs = graph.adjacency
+        signs = np.tile(np.array([-1, 1], np.int8), graph.size).repeat(np.diff(starts))
+        passing = graph.weights[arcs]
+        passing *= signs
+        self._lists = starts[::2].copy(), neighbours, passing
+        sample = graph.weights[:: 1 + graph.arc_count // 100_000]
+        self._light, median = np.quantile(sample, [0.1, 0.5])
+        # Big-M weights, as of required pairs, must not set the temperature.
+        self._typical = float(np.minimum(sample, 20 * median).mean())
+
+    def descend(self, keys: Array, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
+        """From the order by these keys, move each node to its best gap a few times."""
+        positions = _spread(keys)
+        for _ in range(_DESCENT_SWEEPS):
+            if not run.expired():
+                positions = self._swept(positions, np.array([_FROZEN]), rng)
+        return self._ranked(positions)
+
+    def perturb(self, ranks: Array, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
+        """The better of this order and the result of a short annealing from it."""
+        sweeps = max(4, _ARCS_PER_PERTURBATION * self._graph.size // self._graph.arc_count)
+        found, cost = self.anneal(ranks, _WARM, sweeps, rng, run)
+        present = self._graph.cost(ranks)
+        return (found, cost) if cost <= present else (ranks, present)
+
+    def improve(
+        self, ranks: Array, rng: np.random.Generator, run: Run
+    ) -> Iterator[tuple[Array, int]]:
+        """Ever better orders until the time is up.
+
+        One slow cooling beats many quick ones. So after a few that grow longer, and that serve
+        a user who stops early, the last one takes all the time that is left.
+        """
+        least, sweeps = self._graph.cost(ranks), float(_FIRST_SWEEPS)
+        while not run.expired():
+            began = clock.now()
+            found, cost = self.anneal(ranks, HOT, sweeps, rng, run)
+            if cost < least:
+                ranks, least = found, cost
+                yield ranks, least
+            sweeps = 8 * sweeps if run.remaining() > 200 * (clock.now() - began) else math.inf
+
+    def anneal(
+        self, keys: Array, heat: float, sweeps: float, rng: np.random.Generator, run: Run
+    ) -> tuple[Array, int]:
+        """Cool geometrically from ``heat`` times a typical weight, in so many sweeps.
+
+        The cooling follows the clock if the sweeps do not fit into the time. With ``math.inf`` for
+        them it takes all the time, on all threads. Otherwise the threads do not affect it.
+        """
+        positions, began, seconds = _spread(keys), clock.now(), run.remaining()
+        hot, cold = heat * self._typical, _COLD * self._light
+        arcs = self._graph.arc_count
+        parts = min(run.threads if sweeps == math.inf else 2, 1 + arcs // _ARCS_PER_PART)
+        per_call = min(_SWEEPS_PER_CALL, 1 + parts * _ARCS_PER_CALL // arcs)
+        done, calls, sweep_seconds = 0, 0, 0.0
+        while done < sweeps and run.remaining() > (per_call + _DESCENT_SWEEPS) * sweep_seconds:
+            spent = clock.now() - began
+            by_clock = spent / (seconds - _DESCENT_SWEEPS * sweep_seconds)
+            if sweeps < math.inf:
+                # The clock has no say in the first half of the time, so that runs repeat.
+                by_clock = 2 * by_clock - 1
+            progress = np.maximum(np.arange(done, min(done + per_call, sweeps)) / sweeps, by_clock)
+            calls, done = calls + 1, done + len(progress)
+            temperatures, split = (
+                hot * (cold / hot) ** progress,
+                parts if calls % _WHOLE_EVERY else 1,
+            )
+            positions = self._swept(positions, temperatures, rng, split, run.threads)
+            sweep_seconds = (clock.now() - began) / done
+        # Even after Ctrl-C, since an order that is still warm is poor.
+        for _ in range(_DESCENT_SWEEPS if done else 0):
+            positions = self._swept(positions, np.array([_FROZEN]), rng)
+        return self._ranked(positions)
+
+    def _swept(
+        self,
+        positions: Array,
+        temperatures: Array,
+        rng: np.random.Generator,
+        parts: int = 1,
+        threads: int = 1,
+    ) -> Array:
+        """The positions after a sweep at each temperature, spread out again.
+
+        For several threads the order is cut at random into stretches. A move within one stretch
+        changes the direction of no arc that leaves it, so the stretches are independent.
+        """
+        cuts = np.array([0, _POSITIONS])
+        if parts > 1:
+            order = positions.argsort()
+            work = np.diff(self._lists[0])[order].cumsum()
+            shares = (np.arange(parts) + rng.random()) / parts
+            inner = positions[order[work.searchsorted(shares * work[-1])]]
+            cuts = np.array([0, *inner, _POSITIONS])
+
+        def moved(first: int, last: int, state: Array) -> tuple[Array, Array]:
+            own, nodes = positions.copy(), np.flatnonzero((first < positions) & (positions < last))
+            sweep = _sweeps.sized(self._graph.size)
+            sweep(self._lists, own, nodes, first, last, temperatures, _gumbel_noise(), state)
+            return nodes, own[nodes]
+
+        # The two outer stretches come last, and together are as long as one of the others.
+        stretches = np.roll(np.column_stack([cuts[:-1], cuts[1:]]), -1, axis=0).tolist()
+        tasks = [partial(moved, first, last, random_state(rng)) for first, last in stretches]
+        for nodes, new in together(tasks, min(parts, threads)):
+            positions[nodes] = new
+        return _spread(positions)
+
+    def _ranked(self, positions: Array) -> tuple[Array, int]:
+        ranks = positions.astype(np.int64) // (_POSITIONS // (len(positions) + 1)) - 1
+        return ranks, self._graph.cost(ranks)
+
+
+def _spread(keys: Array) -> Array:
+    """Evenly spaced positions in the order of these integer keys. Equal keys go by node."""
+    size = len(keys)
+    positions = np.empty(size, np.int32)
+    positions[keys.argsort(kind="stable")] = np.arange(1, size + 1) * (_POSITIONS // (size + 1))
+    return positions

@@ -1,0 +1,128 @@
+"""Solve one strongly connected graph: branch and cut on its arcs, and annealing."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from kemeny.mip.cycle_separation import ArcSeparator
+from kemeny.mip.formulation import BinaryObjective
+from kemeny.mip.incumbent import Incumbent
+from kemeny.mip.root_node import RootNode
+from kemeny.mip.tree_search import End, search_tree
+from kemeny.problem.checked import run_checked
+from kemeny.problem.problem import Problem, narrowed
+from kemeny.problem.run import Run, Solver
+from kemeny.solvers import subsets
+from kemeny.solvers.progress import Figures
+from kemeny.solvers.sparse.annealing import HOT, Annealer
+from kemeny.solvers.sparse.graph import Digraph
+from kemeny.solvers.sparse.packing import CyclePacking
+from kemeny.utils.arrays import Array, strict_ranks
+
+# The dense solver is the better one if this share of all pairs have an arc.
+_DENSE = 0.3
+_MOST_DENSE_NODES = 4_000
+# The relaxation needs some hundred bytes an arc, and about ten rounds of separation to beat the
+# packing. Those take roughly so long for each arc that one round visits.
+_MOST_RELAXED_ARCS = 10_000_000
+_SECONDS_PER_VISIT = 4e-8
+# Where no proof is in sight, the bound gets at most this share of the time.
+_SHARE_FOR_BOUND = 0.4
+_SWEEPS_BEFORE_TREE = 300
+
+
+class ArcObjective(BinaryObjective):
+    """The backward weight of a graph, over the variables of an `ArcSeparator`."""
+
+    def __init__(self, graph: Digraph) -> None:
+        self.size, self._graph = graph.size, graph
+
+    def coefficients(self, columns: Array) -> Array:
+        graph = self._graph
+        return np.where(graph.tails[columns] < graph.heads[columns], -1, 1) * graph.weights[columns]
+
+    @cached_property
+    def step(self) -> int:
+        return int(np.gcd.reduce(self._graph.weights))
+
+
+class StrongComponent:
+    """A graph whose nodes are numbered in the order of a good ranking, and the search for a better.
+
+    ``run.report`` hears of its cost and bound, and ``figures`` of the size of its relaxation.
+    """
+
+    def __init__(
+        self, graph: Digraph, ranks: Array, bound: int, run: Run, figures: Figures, *, rounded: bool
+    ) -> None:
+        self._graph, self._figures, self._report = graph, figures, run.report
+        self.incumbent = Incumbent(None, ranks, graph.cost(ranks), bound, run, rounded=rounded)
+
+    def solve(self, run: Run, solve_dense: Solver) -> None:
+        """Work until the incumbent is proved or the time is up."""
+        graph, incumbent = self._graph, self.incumbent
+        fits = graph.size <= _MOST_DENSE_NODES
+        dense = fits and graph.arc_count >= _DENSE * math.comb(graph.size, 2)
+        if dense or graph.size <= subsets.MOST_STRICT:
+            return self._solve_as_matrix(run, solve_dense)
+        incumbent.heuristic = self._annealer
+        separator, limited = (
+            ArcSeparator(graph.size, graph.tails, graph.heads),
+            run.share(_SHARE_FOR_BOUND),
+        )
+        affordable = separator.visits * _SECONDS_PER_VISIT < limited.remaining()
+        if not affordable or graph.arc_count > _MOST_RELAXED_ARCS:
+            packing = CyclePacking(graph, incumbent.ranks)
+            packing.extend(math.inf, run.share(_SHARE_FOR_BOUND / 2))
+            incumbent.raise_bound(int(packing.packed.sum()))
+        elif self._branch_and_cut(separator, run, limited) is End.STALLED and fits:
+            # The dense solver can finish in integers where floating-point duals stall.
+            self._solve_as_matrix(run, solve_dense)
+        if not incumbent.proved:
+            for ranks, cost in self._annealer.improve(incumbent.ranks, incumbent.rng, run):
+                incumbent.offer(ranks, cost)
+                if incumbent.proved:
+                    break
+        return None
+
+    @cached_property
+    def _annealer(self) -> Annealer:
+        return Annealer(self._graph)
+
+    def _branch_and_cut(self, separator: ArcSeparator, run: Run, limited: Run) -> End:
+        """Bound within the limited run, and then branch if that can close the gap."""
+        incumbent, figures = self.incumbent, self._figures
+        root = RootNode(ArcObjective(self._graph), separator, incumbent)
+
+        def count(nodes: int = 0) -> None:
+            figures.rows = max(figures.rows, root.relaxation.row_count)
+            figures.columns = max(figures.columns, len(root.relaxation.x))
+            figures.nodes += nodes
+            self._report(int(incumbent.cost), int(incumbent.bound))
+
+        root.cutting_planes(limited, count)
+        if incumbent.proved:
+            return End.PROVED
+        # The gap may be the ranking's.
+        incumbent.offer(
+            *self._annealer.anneal(
+                incumbent.ranks, HOT, _SWEEPS_BEFORE_TREE, incumbent.rng, run.share(0.1)
+            )
+        )
+        # Without a time limit the user waits for a proof, however long it takes.
+        if root.best is None or (root.hopeless() and run.remaining() < math.inf):
+            return End.AT_LIMIT
+        return search_tree(root, run, count, self._annealer.improve)
+
+    def _solve_as_matrix(self, run: Run, solve_dense: Solver) -> None:
+        graph, incumbent = self._graph, self.incumbent
+        before = np.zeros((graph.size, graph.size), np.int64)
+        before[graph.heads, graph.tails] = graph.weights
+        problem = Problem(narrowed(before)[0], None, ties=False)  # type: ignore[arg-type]
+        own = replace(run, start=strict_ranks(incumbent.ranks), log=None)
+        solution, cost = run_checked(solve_dense, problem, own)
+        incumbent.offer(solution.ranks, cost)
+        incumbent.raise_bound(solution.lower_bound)
+        self._figures.nodes += solution.statistics.nodes or 0
