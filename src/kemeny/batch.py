@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar, overload
@@ -30,6 +31,7 @@ T = TypeVar("T")
 
 # A worker gets problems in bundles of about this many pairs of items, so that sending them pays.
 _PAIRS_IN_A_BUNDLE = 20_000
+_ITEMS_IN_A_LIST = 10
 
 
 @overload
@@ -77,33 +79,45 @@ def solve_many(inputs: Any, **settings: Any) -> Any:
     keyed = dict(inputs if isinstance(inputs, Mapping) else enumerate(inputs))
     results: dict[Any, Result] = {}
     try:
-        results.update(solve_each(define_each(keyed, settings).items(), settings))
+        # Small problems in plain lists are solved as they are, since defining one takes as long.
+        lists = [(key, data) for key, data in keyed.items() if type(data) is list]
+        results.update(solve_each(lists, settings))
+        if rest := [key for key in keyed if key not in results]:
+            results.update(solve_each(define_each(keyed, settings, rest).items(), settings))
     except KeyboardInterrupt:
         raise Interrupted({key: results[key] for key in keyed if key in results}) from None
     ordered = {key: results[key] for key in keyed}
     return ordered if isinstance(inputs, Mapping) else list(ordered.values())
 
 
-def define_each(inputs: Mapping[K, Any], settings: Mapping[str, Any]) -> dict[K, Definition]:
-    """Each problem's definition. One whose omissions are unclear takes the rule of the whole."""
-    read, definitions, rule = {}, {}, None
-    for key, data in inputs.items():
+def define_each(
+    inputs: Mapping[K, Any], settings: Mapping[str, Any], keys: Iterable[K] | None = None
+) -> dict[K, Definition]:
+    """The definition of each problem, or of those with these keys.
+
+    A problem whose omissions are unclear takes the rule of the whole.
+    """
+
+    @cache
+    def read(key: K) -> Any:
+        data = inputs[key]
         with _named(key):
-            read[key] = data if isinstance(data, Problem | Definition) else as_profile(data)
-    for key, data in read.items():
-        with _named(key):
-            try:
-                definitions[key] = define(data, settings, rule)
-            except UnclearOmissions:
-                rule = rule_of_whole(one for one in read.values() if isinstance(one, Profile))
-                if rule is None:
-                    raise
+            return data if isinstance(data, Problem | Definition) else as_profile(data)
+
+    definitions, rule = {}, None
+    for key in inputs if keys is None else keys:
+        data = read(key)
+        with suppress(UnclearOmissions), _named(key):
+            definitions[key] = define(data, settings, rule)
+        if key not in definitions:
+            rule = rule_of_whole(one for one in map(read, inputs) if isinstance(one, Profile))
+            with _named(key):
                 definitions[key] = define(data, settings, rule)
     return definitions
 
 
 def solve_each(
-    problems: Iterable[tuple[K, Definition]],
+    problems: Iterable[tuple[K, Definition | list[Any]]],
     settings: Mapping[str, Any],
     keep: Callable[[Result], T] | None = None,
 ) -> Iterator[tuple[K, Any]]:
@@ -111,6 +125,7 @@ def solve_each(
 
     It yields each key with its result, or with what ``keep`` takes of that in the worker.
     ``problems`` is read only as far as the workers need it. Ctrl-C raises KeyboardInterrupt.
+    A list of orders in place of a definition is skipped unless `Plan.solve_small` takes it.
     """
     asked = with_defaults(BATCH, settings)
     here = asked["jobs"] == 1 and asked["scheduler"] is None
@@ -118,11 +133,8 @@ def solve_each(
     plan = Plan.of(asked)
     if here:
         with catching_interrupt() as stop:
-            for key, definition in problems:
-                solved = _solved(key, definition, plan, stop, keep)
-                if stop.is_set():
-                    raise KeyboardInterrupt
-                yield key, solved
+            for solved in _solved(problems, plan, stop, keep):
+                yield solved
                 advance(1)
         return
     asked |= {"threads": asked["threads"] or 1, "progress": None}
@@ -132,26 +144,32 @@ def solve_each(
         advance(len(done))
 
 
-def _bundles(problems: Iterator[tuple[K, Definition]]) -> Iterator[list[tuple[K, Definition]]]:
+def _bundles(problems: Iterator[tuple[K, Any]]) -> Iterator[list[tuple[K, Any]]]:
     # The first bundles are small, so that a few slow problems still go to different workers.
-    for sent, first in enumerate(problems):
-        most = _PAIRS_IN_A_BUNDLE // len(first[1].profile.items) ** 2
-        yield [first, *islice(problems, min(sent // 2, most))]
+    for sent, (key, data) in enumerate(problems):
+        size = len(data.profile.items) if isinstance(data, Definition) else _ITEMS_IN_A_LIST
+        yield [(key, data), *islice(problems, min(sent // 2, _PAIRS_IN_A_BUNDLE // size**2))]
 
 
 def _solve_bundle(
-    bundle: list[tuple[K, Definition]], settings: Mapping[str, Any], keep: Any
+    bundle: list[tuple[K, Any]], settings: Mapping[str, Any], keep: Any
 ) -> list[tuple[K, Any]]:
-    plan, stop = Plan.of(settings), threading.Event()
-    return [(key, _solved(key, definition, plan, stop, keep)) for key, definition in bundle]
+    return list(_solved(bundle, Plan.of(settings), threading.Event(), keep))
 
 
 def _solved(
-    key: Hashable, definition: Definition, plan: Plan, stop: threading.Event, keep: Any
-) -> Any:
-    with _named(key):
-        result = plan.solve(definition, stop)
-    return result if keep is None else keep(result)
+    problems: Iterable[tuple[K, Any]], plan: Plan, stop: threading.Event, keep: Any
+) -> Iterator[tuple[K, Any]]:
+    for key, data in problems:
+        if isinstance(data, Definition):
+            with _named(key):
+                result: Result | None = plan.solve(data, stop)
+        else:
+            result = plan.solve_small(data)
+        if stop.is_set():
+            raise KeyboardInterrupt
+        if result is not None:
+            yield key, result if keep is None else keep(result)
 
 
 @contextmanager

@@ -54,7 +54,7 @@ class Definition:
     def costs(self) -> Costs:
         """The integer costs of the items that can be placed."""
         if self.problem is not None:
-            return Costs(self.profile, "ignore", self.problem, np.arange(self.problem.size), 0, 0)
+            return Costs(self.profile, "ignore", self.problem, np.arange(self.problem.size), 0)
         return build_costs(
             self.profile,
             ties=self.ties,
@@ -96,6 +96,8 @@ def define(data: Any, keywords: Mapping[str, Any], unclear: Unranked | None = No
 
 def _weighting(profile: Profile, keywords: Mapping[str, Any]) -> Keywords:
     """The user's item weights, or else those that an instance brings."""
+    if WEIGHTING.keys().isdisjoint(keywords) and not profile.defaults:
+        return {}
     given = {name: keywords[name] for name in WEIGHTING if keywords.get(name) is not None}
     if given.keys() & SOURCES:
         return load_weighting(given, profile.items)

@@ -5,25 +5,35 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import is_, itemgetter
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from kemeny.definition import Definition
-from kemeny.options import SOLVING, Keywords, with_defaults
+from kemeny.options import CONSTRAINTS, SOLVING, WEIGHTING, Keywords, with_defaults
 from kemeny.problem.checked import Proof, judged, run_checked
-from kemeny.problem.defaults import alike_classes
+from kemeny.problem.defaults import MEANINGS, alike_classes
 from kemeny.problem.parameters import resolve_options
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution, Solver
-from kemeny.problem.strength import stronger_first, with_alike_tied
+from kemeny.problem.strength import stronger_first, with_alike_tied, with_equals_tied
 from kemeny.result import Result, SearchRecord
+from kemeny.small import solve_defined, solve_lists
 from kemeny.solvers.auto import auto
+from kemeny.solvers.prefixes import FirstOptimum
 from kemeny.solvers.table import METHODS, Method, find_method
 from kemeny.task import Task, prepare
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
-from kemeny.utils.errors import KemenyError, require_seconds, require_whole
+from kemeny.utils.errors import (
+    Interrupted,
+    KemenyError,
+    require_choice,
+    require_seconds,
+    require_whole,
+)
+from kemeny.utils.interrupt import catching_interrupt
 from kemeny.utils.parallel import cores
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import printable
@@ -32,6 +42,9 @@ if TYPE_CHECKING:
     from kemeny.mip.backends import Backend
     from kemeny.solvers.constrained.search import UserModel
 
+_DEFAULTS = with_defaults(SOLVING, {})
+# Unless one of these options is given, a small problem may take the short way.
+_special = itemgetter(*CONSTRAINTS, *WEIGHTING, "start", "log", "progress", "certificate")
 _ONLY_THE_BOUND = (
     "The search ended before its proof did, so the certificate proves the lower bound and no more. "
     "A solve without a certificate has more means, and may prove more in the same time."
@@ -58,14 +71,15 @@ class Plan:
     run: Run
     seconds: float
     backend: "Backend | None" = None
+    _plain: bool = False
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """From keywords of `solve`."""
-        asked = with_defaults(SOLVING, given)
+        asked = {**_DEFAULTS, **given}
         name, method = find_method(asked["method"])
         options, threads = asked["options"], cores()
-        if not callable(asked["method"]):
+        if not callable(asked["method"]) and (options is not None or method.options is not None):
             options = resolve_options(name, method.options, options)
         if method.backend and asked["start"] is not None and not options.warm_start:
             raise KemenyError(f"{spell('start')} is a warm start, and warm_start is false.")
@@ -73,16 +87,39 @@ class Plan:
             threads = min(require_whole("threads", asked["threads"], 1), threads)
         seed = require_whole("The seed", asked["seed"], 0)
         run = Run(seed, threads, options=options, log=_log(asked["log"], name, method))
-        return cls(name, method, asked, run, require_seconds(asked["time_limit"]))
+        if asked["unranked"] is not None:
+            require_choice("rule for unranked items", asked["unranked"], MEANINGS)
+        plain = method is METHODS["auto"] and all(map(is_, _special(asked), _special(_DEFAULTS)))
+        return cls(name, method, asked, run, require_seconds(asked["time_limit"]), _plain=plain)
 
-    def solve(self, definition: Definition, stop: threading.Event) -> Result:
-        """The consensus, or the best ranking so far once ``stop`` is set."""
+    def solve_small(self, data: Any) -> Result | None:
+        """The result by the short way, for lists of names or a definition; None if that is shut."""
+        if not self._plain:
+            return None
+        if isinstance(data, Definition):
+            return solve_defined(data)
+        return solve_lists(data, self.keywords)
+
+    def solve(self, definition: Definition, stop: threading.Event | None = None) -> Result:
+        """The consensus, or the best ranking so far once ``stop`` is set.
+
+        Without ``stop``, Ctrl-C raises `Interrupted` with the best ranking so far.
+        """
+        if (result := self.solve_small(definition)) is not None:
+            return result
+        if stop is not None:
+            return self._solve_in_full(definition, stop)
+        with catching_interrupt() as stop:
+            result = self._solve_in_full(definition, stop)
+        if stop.is_set():
+            raise Interrupted(result)
+        return result
+
+    def _solve_in_full(self, definition: Definition, stop: threading.Event) -> Result:
         began = clock.now()
         self._require_fit(definition)
-        task = prepare(
-            definition, self.keywords, self.run.seed if self.method.by_strength else None
-        )
-        return self.solve_task(task, stop, began=began)
+        seed = self.run.seed if self.method.by_strength else None
+        return self.solve_task(prepare(definition, self.keywords, seed), stop, began=began)
 
     def solve_task(
         self,
@@ -225,7 +262,13 @@ class Plan:
         )
         if not self.method.by_strength or run.too_short_for(problem.size // 2):
             return solution, cost
-        ranks = stronger_first(problem, solution.ranks, task.strength)
+        profile, ranks = task.definition.profile, solution.ranks.copy()
+        if not isinstance(solution, FirstOptimum) or profile.pairwise or not profile.complete:
+            ranks = stronger_first(problem, ranks, task.strength)
+        elif problem.ties:
+            # It already has the strongest possible item at each place in turn.
+            order = ranks.argsort()
+            ranks[order] = with_equals_tied(problem.before.tolist(), order.tolist())
         if np.array_equal(ranks, solution.ranks):
             return solution, cost
         others = [solution.ranks, *solution.others] if solution.others else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -297,8 +297,8 @@ class Profile:
                 require_known(rows[row], names, f"Row {row + 1}")
         about = counts, weights, labels, columns
         if len(rows) * len(names) <= _SMALL_TABLE and len(names) <= MAX_ITEMS:
-            cells = chain.from_iterable([map(order.get, names, repeat(0)) for order in rows])
-            levels = np.fromiter(cells, np.int16).reshape(len(rows), len(names))
+            cells = [order.get(name, 0) for order in rows for name in names]
+            levels = np.fromiter(cells, np.int16, len(cells)).reshape(len(rows), len(names))
             return cls._from_levels(levels, items, *about)
         index = {name: at for at, name in enumerate(names)}
         return cls._from_entries(

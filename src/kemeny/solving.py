@@ -7,8 +7,6 @@ from kemeny.definition import define
 from kemeny.dispatch import Plan
 from kemeny.options import CONSTRAINTS, DEFINITION, SOLVING, takes
 from kemeny.result import Result
-from kemeny.utils.errors import Interrupted
-from kemeny.utils.interrupt import catching_interrupt
 
 
 @takes(SOLVING)
@@ -51,12 +49,8 @@ def solve(profile: Any, **settings: Any) -> Result:
         sources = [profile, *(value for name, value in settings.items() if name != "certificate")]
         plain = all(settings.get(name) in (None, (), [], "total") for name in CONSTRAINTS)
         require_certifiable(certificate, plan.keywords["method"], sources, plain=plain)
-    definition = define(profile, settings)
-    with catching_interrupt() as stop:
-        result = plan.solve(definition, stop)
-    if stop.is_set():
-        raise Interrupted(result)
-    return result
+    result = plan.solve_small(profile)
+    return plan.solve(define(profile, settings)) if result is None else result
 
 
 @takes(DEFINITION)

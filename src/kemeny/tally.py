@@ -38,7 +38,7 @@ class Tally:
 
     ``before[i, j]`` is the cost of i ahead of j, and ``tie[i, j]`` that of tying them. They are
     integers where the judges' weights allow it, and floats otherwise. If no judge ties a
-    pair, ``tie`` is the mean of the two orders, and for many items it is not stored.
+    pair, ``tie`` is the mean of the two orders, and need not be stored.
     """
 
     before: Array
@@ -125,7 +125,9 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
 
     # Under "below", the level on which nothing is tied is that of the unranked items.
     untied = LAST if unranked == "below" else 0
-    if votes.dtype.kind == "i" and len(kept) >= _MANY_ITEMS and not _ties_any(levels, untied):
+    if votes.dtype.kind == "i" and not _any_ties(levels, untied):
+        if _numpy_is_quicker(levels, votes):
+            return Tally(_strict_costs(levels, votes), None, unit)
         before = np.zeros((len(kept), len(kept)), votes.dtype)
         for some in blocks(*levels.shape):
             _add.compiled(levels[some], votes[some], untied, before, before[:0])
@@ -153,13 +155,25 @@ def _from_wins(wins: Array) -> Tally:
     return Tally(2 * losses, wins + losses, unit)
 
 
-def _ties_any(levels: Array, untied: int) -> bool:
+def _any_ties(levels: Array, untied: int) -> bool:
     for rows in blocks(*levels.shape):
-        ordered = np.sort(levels[rows], axis=1)
-        first, second = ordered[:, :-1], ordered[:, 1:]
-        if ((first == second) & (first != 0) & (first != untied)).any():
+        ordered = np.sort(levels[rows])
+        if ((ordered[:, :-1] == ordered[:, 1:]) & (ordered[:, 1:] != untied)).any():
             return True
     return False
+
+
+def _strict_costs(levels: Array, votes: Array) -> Array:
+    """`Tally.before` for rows without ties, in the votes' integer type."""
+    behind = levels[:, :, None] > np.where(levels == 0, np.int16(LAST), levels)[:, None]
+    before: Array = np.einsum("r,rij->ij", 2 * votes, behind)
+    return before
+
+
+def _numpy_is_quicker(levels: Array, votes: Array) -> bool:
+    # Floats keep to one path for each size, because the two add up in different orders.
+    loaded = votes.dtype.kind == "i" and not interpreting()
+    return bool(levels.size * levels.shape[1] < _NUMPY_COMPARISONS / (300 if loaded else 1))
 
 
 def _exact_parts(votes: Array) -> Iterator[Array]:
@@ -176,9 +190,7 @@ def _added(levels: Array, votes: Array, untied: int) -> tuple[Array, Array]:
     size = levels.shape[1]
     before = np.zeros((size, size), votes.dtype)
     tie = np.zeros(before.shape, votes.dtype)
-    # Floats keep to one path for each size, because the two add up in different orders.
-    loaded = votes.dtype.kind == "i" and not interpreting()
-    if levels.size * size < (_NUMPY_COMPARISONS / 300 if loaded else _NUMPY_COMPARISONS):
+    if _numpy_is_quicker(levels, votes):
         _add_small(levels, votes, untied, before, tie)
     else:
         for some in blocks(*levels.shape):

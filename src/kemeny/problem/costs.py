@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -37,17 +37,35 @@ class Costs:
     ----------
     placed
         The profile's index of each item of the problem.
-    compared, most
-        The distance of a ranking plus that of its reverse, and what that sum would be if every
-        judge compared every pair. They are C and V·D in the definition of tau.
+    total_penalty
+        The sum of the penalties over all ordered pairs; 0 for costs that have no judges.
     """
 
     profile: Profile
     unranked: Unranked
     problem: Problem
     placed: Array
-    compared: float
-    most: float
+    total_penalty: float
+
+    @cached_property
+    def compared(self) -> float:
+        """The distance of a strict order plus that of its reverse: C in the definition of tau."""
+        problem = self.problem
+        if not self.total_penalty:
+            return 0
+        if isinstance(problem, SparseProblem):
+            both = problem.real or (problem.wins, problem.draws)
+            total = 2 * sum(arcs.weights.sum() for arcs in both)
+        elif problem.unrounded is None:
+            total = problem.before.sum()
+        else:
+            total = np.sort(problem.unrounded[0], axis=None).sum()
+        return float(total) * (1 if problem.rounded else float(problem.unit))
+
+    @property
+    def most(self) -> float:
+        """What `compared` would be if every judge compared every pair: V·D."""
+        return float(self.profile.votes.sum()) * self.total_penalty
 
     @property
     def names(self) -> list[str]:
@@ -139,15 +157,9 @@ def build_costs(
     problem: Problem
     if unranked == "ignore" and _sparse_pays(profile, len(placed)):
         problem = _sparse_problem(sparse_tally(profile, placed), penalties, fields)
-        total = 2 * sum(
-            arcs.weights.sum() for arcs in problem.real or (problem.wins, problem.draws)
-        )
     else:
         problem = _dense_problem(tally(profile, unranked, placed), penalties, fields)
-        total = (problem.unrounded or [problem.before])[0].sum()
-    compared = float(total) * (1 if problem.rounded else float(problem.unit))
-    most = float(profile.votes.sum()) * penalties.total()
-    return Costs(profile, unranked, problem, placed, compared, most)
+    return Costs(profile, unranked, problem, placed, penalties.total())
 
 
 def weight_followed(problem: Problem, ranks: Array) -> tuple[float, float]:

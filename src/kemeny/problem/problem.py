@@ -368,6 +368,11 @@ def _permuted_ballots(ballots: Callable[[], Ballots], order: Array) -> Ballots:
 
 def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:
     """The sum over pairs of what this rank vector makes them cost."""
+    if before.dtype.kind == "f":
+        tie = before if tie is None else tie
+        paid = np.append(before[ranks[:, None] < ranks], tie[ranks[:, None] == ranks] / 2)
+        # Sorted, so that the rounding of the sum does not depend on the order of the items.
+        return float(np.sort(paid).sum())
     ahead = tied = 0
     if len(ranks) > 1000:
         ranks = dense_ranks(ranks).astype(np.int16)
@@ -380,7 +385,7 @@ def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:
         ahead += (before[rows] * (mine < ranks)).sum().item()
         if len(tie):
             tied += (tie[rows] * (mine == ranks)).sum().item()
-    return ahead + (tied // 2 if isinstance(tied, int) else tied / 2)
+    return ahead + tied // 2
 
 
 def narrowed(*matrices: Array) -> list[Array]:

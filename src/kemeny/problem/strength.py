@@ -4,19 +4,24 @@ The items are put in order of strength before a solve, so the solver sees the sa
 their order in the input. Afterwards, moves that cost nothing bring stronger items forward.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from operator import mul
+from typing import Any
 
 import numpy as np
 
 from kemeny.problem.problem import Problem
 from kemeny.problem.sparse import SparseProblem
-from kemeny.utils.arrays import Array, dense_ranks, strict_ranks
+from kemeny.utils.arrays import Array, dense_ranks, distinct, strict_ranks
 from kemeny.utils.jit import kernel
 
 # The prior: each item has also drawn with an average opponent, with the weight of an average pair.
 _PRIOR = 1.0
 # Strengths are rounded to this many steps, so that the error of the fit cannot tell items apart.
-_STEPS = 10_000_019
+# It has many divisors, so that simple ratios stay exact.
+_STEPS = 2**8 * 3**2 * 5 * 7 * 11 * 13
+# Up to this many items the ratings are solved for directly, and past it by iteration.
+_MOST_ITEMS_FACTORED = 100
 _MOST_ITERATIONS = 60
 # The fit of a large problem stops after reading about this many costs.
 _MOST_WORK = 1e8
@@ -45,19 +50,25 @@ def strengths(problem: Problem) -> Array:
             total: Array = by_item(tails, weights * x[heads]) + by_item(heads, weights * x[tails])
             return total
 
-        ratings = _fitted(
-            times_games, by_item(tails, weights) - by_item(heads, weights), len(tails)
-        )
-    elif problem.size > _MOST_COPIED_ITEMS:
-        ratings = problem.margins.astype(float)
-    else:
-        before = (problem.unrounded or (problem.before,))[0].astype(float)
-        before /= before.max(initial=0) or 1
-        games, net_wins = before + before.T, (before.T - before).sum(axis=1)
-        net_wins[np.abs(net_wins) < 1e-12 * games.sum(axis=1)] = 0
-        ratings = _fitted(games.dot, net_wins, int(np.count_nonzero(games)) // 2)
-    largest = np.abs(ratings).max(initial=0) or 1
-    steps: Array = np.rint(ratings / largest * _STEPS).astype(np.int64)
+        net_wins = by_item(tails, weights) - by_item(heads, weights)
+        return _in_steps(_fitted(times_games, net_wins, len(tails)))
+    if problem.size > _MOST_COPIED_ITEMS:
+        return _in_steps(problem.margins)
+    before = (problem.unrounded or (problem.before,))[0]
+    losses = before / (before.max(initial=0) or 1)
+    games, net_wins = losses + losses.T, (losses.T - losses).sum(axis=1)
+    played, pairs = games.sum(axis=1), int(np.count_nonzero(games)) // 2
+    net_wins[np.abs(net_wins) < 1e-12 * played] = 0
+    if problem.size > _MOST_ITEMS_FACTORED or not pairs:
+        return _in_steps(_fitted(games.dot, net_wins, pairs))
+    system = np.diag(played + _PRIOR * played.sum() / (2 * pairs)) - games
+    return _in_steps(np.linalg.solve(system, net_wins))
+
+
+def _in_steps(ratings: Array) -> Array:
+    scale = _STEPS / (np.abs(ratings).max(initial=0) or 1)
+    # Not rounded at a half, where equal ratings in a simple ratio to the largest may lie.
+    steps: Array = np.floor(ratings * scale + 0.4937).astype(np.int64)
     return steps
 
 
@@ -94,20 +105,32 @@ def by_strength(problem: Problem, seed: int) -> tuple[Problem, Array, Array]:
 def _strength_order(problem: Problem, strength: Array, seed: int) -> Array:
     """The items, strongest first.
 
-    Equal strengths go by a seeded hash of whom an item beats and loses to, which no name or
-    position enters. Items that are alike even in that are shuffled by the seed and the data.
+    Equal strengths go by their margins weighted by the opponents' strengths, as in chess's
+    Sonneborn–Berger score. What is still equal is shuffled by the seed and the data.
     """
-    if len(np.unique(strength)) == problem.size:
-        return np.argsort(-strength)
-    codes = _hashed(strength.view(np.uint64) + _hashed(np.array([seed % 2**64], np.uint64)))
-    records = np.zeros(problem.size, np.uint64)
     if isinstance(problem, SparseProblem):
-        np.add.at(records, problem.tails, codes[problem.heads])
-        np.subtract.at(records, problem.heads, codes[problem.tails])
+        (tails, heads, weights), power = problem.wins, strength.astype(float)
+        records = np.bincount(tails, weights * power[heads], problem.size)
+        records -= np.bincount(heads, weights * power[tails], problem.size)
     else:
-        records += np.sign(problem.before.T - problem.before).astype(np.uint64) @ codes
-    lots = _hashed(np.arange(problem.size, dtype=np.uint64) + (codes + _hashed(records)).sum())
-    return np.lexsort((lots, records, -strength))
+        records = (problem.before.T - problem.before) @ strength.astype(float)
+    keys: Array = -strength - records / (4 * np.abs(records).max(initial=1))
+    if len(distinct(keys)) == problem.size:
+        return keys.argsort()
+    salt = _hashed(keys.view(np.uint64) + _hashed(np.array([seed % 2**64], np.uint64))).sum()
+    return np.lexsort((_hashed(np.arange(problem.size, dtype=np.uint64) + salt), keys))
+
+
+def complete_order(against: Sequence[Sequence[int]], items: list[int]) -> list[int] | None:
+    """Some items as `by_strength` sorts them, for strict rankings of all; None if it draws lots.
+
+    ``against[i][j]`` counts the judges who put j ahead of i, so a row's sum is Borda's count.
+    """
+    by_key: dict[Any, int] = {sum(against[item]): item for item in items}
+    if len(by_key) < len(items):
+        sums = list(map(sum, against))
+        by_key = {(sums[item], -sum(map(mul, against[item], sums))): item for item in items}
+    return [by_key[key] for key in sorted(by_key)] if len(by_key) == len(items) else None
 
 
 def _hashed(values: Array) -> Array:
@@ -134,6 +157,20 @@ def stronger_first(problem: Problem, ranks: Array, strength: Array) -> Array:
     moved = np.empty_like(ranks)
     moved[order] = np.cumsum(~tied)
     return moved
+
+
+def with_equals_tied(before: Sequence[Sequence[int]], order: Sequence[int]) -> list[int]:
+    """The level of each place in an order of items that every judge ranked.
+
+    Neighbours share a level if they are equally strong, and neither beats the other.
+    """
+    levels, tied = [1], [order[0]]
+    for item in order[1:]:
+        equal = all(before[item][other] == before[other][item] for other in tied)
+        equal = equal and sum(before[item]) == sum(before[tied[0]])
+        levels.append(levels[-1] + (not equal))
+        tied = [*tied, item] if equal else [item]
+    return levels
 
 
 @kernel

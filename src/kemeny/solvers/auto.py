@@ -10,7 +10,7 @@ import numpy as np
 from kemeny.problem.problem import Problem
 from kemeny.problem.reductions import Twins, joined, split
 from kemeny.problem.run import Run, Solution
-from kemeny.solvers import subsets
+from kemeny.solvers import prefixes, subsets
 from kemeny.solvers.local_search.search import first_guess
 from kemeny.solvers.progress import Progress
 from kemeny.utils import clock
@@ -38,6 +38,10 @@ def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solu
         from kemeny.mip.levels import solve_in_levels
 
         return solve_in_levels(problem, run)
+    if recorder is None and (optimum := prefixes.solve(problem)) is not None:
+        progress = Progress(problem, run, 1)
+        progress.note(0, problem.pair_bound, optimum.lower_bound, optimum.lower_bound)
+        return replace(optimum, statistics=progress.statistics())
     # Splitting takes a quarter of the time of setting up a search, and may leave nothing to search.
     if run.too_short_for(problem.size // 2):
         return Solution(first_guess(problem, run))
@@ -59,6 +63,10 @@ def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solu
             part, contractions[index] = twins.contracted(part), twins
         report = partial(progress.note, index, part.pair_bound)
         start = None if run.start is None else dense_ranks(run.start[group])
+        if recorder is None and part is not problem and (optimum := prefixes.solve(part)):
+            ranks[index] = optimum.ranks
+            report(optimum.lower_bound, optimum.lower_bound)
+            continue
         if subsets.fits(part.size, part.needs_ties):
             start = ranks[index] = next(subsets.optima(part, part.needs_ties))
             if recorder is None:
