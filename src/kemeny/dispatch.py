@@ -5,19 +5,19 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import is_, itemgetter
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 import numpy as np
 
 from kemeny.definition import Definition
 from kemeny.options import CONSTRAINTS, SOLVING, WEIGHTING, Keywords, with_defaults
 from kemeny.problem.checked import Proof, judged, run_checked
-from kemeny.problem.defaults import MEANINGS, alike_classes
+from kemeny.problem.defaults import alike_classes
 from kemeny.problem.parameters import resolve_options
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution, Solver
 from kemeny.problem.strength import stronger_first, with_alike_tied, with_equals_tied
+from kemeny.profile import Unranked
 from kemeny.result import Result, SearchRecord
 from kemeny.small import solve_defined, solve_lists
 from kemeny.solvers.auto import auto
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 
 _DEFAULTS = with_defaults(SOLVING, {})
 # Unless one of these options is given, a small problem may take the short way.
-_special = itemgetter(*CONSTRAINTS, *WEIGHTING, "start", "log", "progress", "certificate")
+_SPECIAL = {*CONSTRAINTS, *WEIGHTING, "start", "log", "progress", "certificate"}
 _ONLY_THE_BOUND = (
     "The search ended before its proof did, so the certificate proves the lower bound and no more. "
     "A solve without a certificate has more means, and may prove more in the same time."
@@ -88,8 +88,10 @@ class Plan:
         seed = require_whole("The seed", asked["seed"], 0)
         run = Run(seed, threads, options=options, log=_log(asked["log"], name, method))
         if asked["unranked"] is not None:
-            require_choice("rule for unranked items", asked["unranked"], MEANINGS)
-        plain = method is METHODS["auto"] and all(map(is_, _special(asked), _special(_DEFAULTS)))
+            require_choice("rule for unranked items", asked["unranked"], get_args(Unranked))
+        plain = method is METHODS["auto"] and all(
+            given[option] is _DEFAULTS[option] for option in _SPECIAL.intersection(given)
+        )
         return cls(name, method, asked, run, require_seconds(asked["time_limit"]), _plain=plain)
 
     def solve_small(self, data: Any) -> Result | None:

@@ -117,15 +117,15 @@ class _DeferredResult(Result):
     _keywords: Mapping[str, Any]
 
     @cached_property
-    def _definition(self) -> Definition:  # type: ignore[override]
+    def _definition(self) -> Definition:
         return define(Profile.from_orders(self._orders), self._keywords)
 
     @cached_property
-    def _costs(self) -> Costs:  # type: ignore[override]
+    def _costs(self) -> Costs:
         return self._definition.costs()
 
     @cached_property
-    def _ranks(self) -> Array:  # type: ignore[override]
+    def _ranks(self) -> Array:
         return np.array(self.ranking.ranks)
 
     @property

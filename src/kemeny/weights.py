@@ -53,7 +53,7 @@ class Penalties:
             return np.asarray(self.values[first, second])
         one, other = self.values[first], self.values[second]
         if self.group_penalties is not None:
-            return np.where(one == other, self.group_penalties[0], self.group_penalties[1])
+            return np.asarray(self.group_penalties.take(one != other))
         combined: Array = one + other if self.rule == "mean" else one * other
         if self.rule != "geometric":
             return combined

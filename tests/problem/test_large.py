@@ -8,7 +8,7 @@ import kemeny
 from kemeny import Profile, tally
 from kemeny.problem import costs, problem
 from kemeny.problem.costs import build_costs
-from kemeny.solvers import components, subsets
+from kemeny.solvers import components, prefixes, subsets
 from tests.oracle import cases, seeds
 
 
@@ -22,7 +22,7 @@ def test_costs_are_the_same_when_the_ties_are_not_stored(case):
     one, other = plain.problem, lean.problem
     ranks = np.arange(one.size) // 2
     assert other.distance(ranks) == one.distance(ranks)
-    assert lean.unconnected() == plain.unconnected()
+    assert list(map(list, lean.groups())) == list(map(list, plain.groups()))
     for name in ("before", "tie"):
         expected = getattr(one, name) * float(one.unit)
         assert getattr(other, name) * float(other.unit) == pytest.approx(expected)
@@ -49,6 +49,7 @@ def test_costs_of_one_byte_do_not_overflow(relaxed, seed):
             patch.setattr(module, "narrowest", lambda largest, size: np.int8)
         patch.setattr(tally, "_MANY_ITEMS", 1)
         patch.setattr(subsets, "MOST_STRICT", 0)
+        patch.setattr(prefixes, "MOST_ITEMS", 0)
         patch.setattr(components, "_relaxation_fits", lambda problem: relaxed)
         result = kemeny.solve(profile, time_limit=60 if relaxed else 0.01)
     assert result.lower_bound <= best.distance <= result.distance

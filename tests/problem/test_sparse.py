@@ -35,7 +35,7 @@ def test_both_representations_agree(case, seed):
     weak, order = rng.integers(3, size=size), rng.permutation(size)
     assert isinstance(other, SparseProblem)
     assert (arcs.compared, arcs.most) == pytest.approx((dense.compared, dense.most))
-    assert arcs.unconnected() == dense.unconnected()
+    assert list(map(list, arcs.groups())) == list(map(list, dense.groups()))
     assert arcs.gaps(order + 1) == pytest.approx(dense.gaps(order + 1), abs=1e-9)
     for ranks in (weak, order):
         for same in (other, other.dense(), build_costs(held, **options).problem):
@@ -145,3 +145,15 @@ def test_methods_and_constraints_work_on_a_sparse_graph(options):
     assert isinstance(build_costs(chain).problem, SparseProblem)
     result = kemeny.solve(chain, time_limit=0.3, threads=1, **options)
     assert result.lower_bound <= result.distance == kemeny.score(chain, result).distance
+
+
+def test_a_certificate_needs_the_pairs_of_no_more_than_a_component(tmp_path):
+    size = 31_000
+    chain = Profile.from_arcs([*range(size), 2, 9], [*range(1, size + 1), 0, 5])
+    result = kemeny.solve(chain, certificate=tmp_path / "proof.vipr")
+    assert (result.distance, result.status) == (4, "optimal")
+    with pytest.raises(KemenyError, match=r"certificate .* 31,000 items"):
+        kemeny.solve(
+            Profile.from_arcs(range(size), np.roll(range(size), 1)),
+            certificate=tmp_path / "no.vipr",
+        )

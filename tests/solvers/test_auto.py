@@ -22,7 +22,7 @@ from kemeny.mip.rows import ConstraintMatrix
 from kemeny.mip.separation import Point
 from kemeny.problem.costs import build_costs
 from kemeny.problem.reductions import split
-from kemeny.solvers import Problem, Run, auto, backend_method, components, subsets
+from kemeny.solvers import Problem, Run, auto, backend_method, components, prefixes, subsets
 from kemeny.solvers.local_search.search import LocalSearch
 from models import costs, strict, weak
 from tests.oracle import all_rankings, answers, cases, random_case, seeds
@@ -70,6 +70,7 @@ def no_search(monkeypatch):
     monkeypatch.setattr(LocalSearch, "perturb", descend)
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
     monkeypatch.setattr(subsets, "MOST_STRICT", 0)
+    monkeypatch.setattr(prefixes, "MOST_ITEMS", 0)
 
 
 @given(case=cases())
@@ -266,6 +267,7 @@ def test_packing_is_a_true_bound(seed):
 def test_packing_closes_a_single_cycle(monkeypatch):
     monkeypatch.setattr(components, "_relaxation_fits", lambda problem: False)
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
+    monkeypatch.setattr(prefixes, "MOST_ITEMS", 0)
     result = kemeny.solve([list("ABC"), list("BCA"), list("CAB")])
     assert (result.distance, result.lower_bound) == (8, 8)
 

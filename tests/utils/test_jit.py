@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kemeny import tally
-from kemeny.solvers import components, subsets
+from kemeny.solvers import components, prefixes, subsets
 from kemeny.utils import jit
 from tests.oracle import random_case
 
@@ -20,6 +20,7 @@ from tests.oracle import random_case
 def test_interpreted_and_compiled_kernels_agree(monkeypatch, method, options):
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
     monkeypatch.setattr(subsets, "MOST_STRICT", 0)
+    monkeypatch.setattr(prefixes, "MOST_ITEMS", 0)
     monkeypatch.setattr(components, "_FREE_SHARE", 0.15)
     cases = [random_case(seed, 7) for seed in range(12)]
     compiled = [case.solve(method=method, options=options) for case in cases]

@@ -85,21 +85,14 @@ class Costs:
         return ranks_of(as_ranking(ranking, self.profile.items), self.placed)
 
     def groups(self) -> list[Array]:
-        """The problem's items in groups that no comparison connects, by their first items."""
+        """The problem's items in groups that no comparison connects, in the profile's order."""
         problem = self.problem
-        if not isinstance(problem, SparseProblem):
-            return _dense_groups(problem)
-        wins, draws = problem.real or (problem.wins, problem.draws)
-        labels = wins.joined(draws).weak_components(problem.size)
-        groups = np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum()[:-1])
-        return sorted(groups, key=lambda group: group[0]) if problem.size else []
-
-    def unconnected(self) -> list[list[str]]:
-        """The names in each of the `groups`, if there are several."""
-        if len(groups := self.groups()) < 2:
-            return []
-        names = self.names
-        return [[names[item] for item in group.tolist()] for group in groups]
+        if isinstance(problem, SparseProblem):
+            wins, draws = problem.real or (problem.wins, problem.draws)
+            groups = wins.joined(draws).components(problem.size, "weak")
+        else:
+            groups = _dense_groups(problem)
+        return sorted(groups, key=lambda group: self.placed[group].min())
 
     def followed(self, ranks: Array) -> float | None:
         """The weighted share of the strict comparisons that a ranking follows; None without any."""
@@ -207,7 +200,7 @@ def _dense_groups(problem: Problem) -> list[Array]:
         if reached.all():
             return [np.arange(problem.size)]
     arcs = [row for rows in blocks(*before.shape) for row in bit_rows(compared(rows))]
-    return [np.array(group) for group in sorted(strong_components(arcs, arcs))]
+    return [np.array(group) for group in strong_components(arcs, arcs)]
 
 
 def _ballots(profile: Profile, placed: Array, unranked: Unranked) -> Ballots:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from kemeny.problem.problem import Problem, narrowed
+from kemeny.problem.sparse import SparseProblem
 from kemeny.utils.arrays import Array, blocks, strict_ranks
 from kemeny.utils.graphs import bit_rows, strong_components
 
@@ -17,6 +18,8 @@ def split(problem: Problem, *, keep_all_optima: bool = False, slack: int = 0) ->
     makes it no worse. With ``keep_all_optima`` it is the only cheapest, so every optimum does it;
     costs within ``slack`` of each other then count as equal.
     """
+    if isinstance(problem, SparseProblem) and not keep_all_optima and not problem.needs_ties:
+        return problem.majorities.components(problem.size, "strong")
     forward: list[int] = []
     backward: list[int] = []
     for _, ahead, behind, tied in problem.strips():

@@ -96,26 +96,22 @@ class SparseProblem(Problem):
     def needs_ties(self) -> bool:
         return self.ties and len(self.draws.tails) > 0
 
-    @property
+    @cached_property
     def pair_bound(self) -> int:
         if self.needs_ties:
             return self.dense().pair_bound
-        return self.constant + int(self.weights.sum()) - self._net[0]
+        return self.constant + int(self.weights.sum() - self.majorities.weights.sum())
 
     @cached_property
     def margins(self) -> Array:
         return read_only(2 * _net_wins(self.wins, self.size))
 
     @property
-    def free_share(self) -> float:
-        return 1 - 2 * self._net[1] / max(1, self.size * (self.size - 1))
-
-    @cached_property
-    def _net(self) -> tuple[int, int]:
-        """The total weight and the number of the arcs left when opposite arcs cancel."""
+    def majorities(self) -> Arcs:
+        """The arcs that are left when opposite ones cancel."""
         signed = np.where(self.tails < self.heads, self.weights, -self.weights)
-        net = self.wins._replace(weights=signed).undirected().summed().weights
-        return int(np.abs(net).sum()), len(net)
+        low, high, net = self.wins._replace(weights=signed).undirected().summed()
+        return Arcs(np.where(net > 0, low, high), np.where(net > 0, high, low), np.abs(net))
 
     def cost(self, ranks: Array) -> int:
         return int(_total_cost(self.wins, self.draws, ranks))

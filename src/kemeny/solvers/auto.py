@@ -10,12 +10,15 @@ import numpy as np
 from kemeny.problem.problem import Problem
 from kemeny.problem.reductions import Twins, joined, split
 from kemeny.problem.run import Run, Solution
+from kemeny.problem.sparse import SparseProblem
 from kemeny.solvers import prefixes, subsets
 from kemeny.solvers.local_search.search import first_guess
 from kemeny.solvers.progress import Progress
 from kemeny.utils import clock
 from kemeny.utils.arrays import dense_ranks
+from kemeny.utils.limits import require_all_pairs
 from kemeny.utils.parallel import together
+from kemeny.utils.spelling import spell
 
 if TYPE_CHECKING:
     from kemeny.mip.recording import Recorder
@@ -33,23 +36,30 @@ def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solu
 
     With a ``recorder``, every bound comes from duals, and the recorder hears them all.
     """
-    problem = problem.dense()
+    if isinstance(problem, SparseProblem) and problem.needs_ties:
+        require_all_pairs(
+            problem.size, f"A consensus with ties (pass {spell(ties=False)} for none)"
+        )
+        problem = problem.dense()
     if problem.tiers is not None:
         from kemeny.mip.levels import solve_in_levels
 
-        return solve_in_levels(problem, run)
+        return solve_in_levels(problem.dense(), run)
+    if isinstance(problem, SparseProblem) and recorder is None:
+        with clock.paused():
+            from kemeny.solvers.sparse.search import solve_sparse
+        return solve_sparse(problem, run, auto)
     if recorder is None and (optimum := prefixes.solve(problem)) is not None:
         progress = Progress(problem, run, 1)
         progress.note(0, problem.pair_bound, optimum.lower_bound, optimum.lower_bound)
         return replace(optimum, statistics=progress.statistics())
     # Splitting takes a quarter of the time of setting up a search, and may leave nothing to search.
-    if run.too_short_for(problem.size // 2):
+    if run.too_short_for(problem.size // 2) and not isinstance(problem, SparseProblem):
         return Solution(first_guess(problem, run))
     # Each is a pass over all the costs, which on a large problem is most of an easy solve.
     passes: list[Callable[[], Any]] = [partial(split, problem), lambda: problem.pair_bound]
     groups, _ = together(passes, run.threads if problem.size >= _FEWEST_FOR_THREADS else 1)
-    if recorder is not None:
-        recorder.components(groups)
+    require_all_pairs(max(map(len, groups)), "A certificate for a strongly connected component")
     progress = Progress(problem, run, sum(len(group) > 1 for group in groups))
     ranks = [_ALONE] * len(groups)
     components = {}
@@ -57,7 +67,7 @@ def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solu
     for index, group in enumerate(groups):
         if len(group) == 1:
             continue
-        part = problem if len(groups) == 1 else problem.among(group)
+        part = (problem if len(groups) == 1 else problem.among(group)).dense()
         # A certificate has no step for twins, and the user's ranking may keep them apart.
         if recorder is None and run.start is None and (twins := _twins_that_pay(part, run)):
             part, contractions[index] = twins.contracted(part), twins

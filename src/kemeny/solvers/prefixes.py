@@ -50,7 +50,8 @@ def first_optimum(
     size, order, loss = len(defeats), [], 0
     # If every pair has a majority, the k items with the fewest defeats beat all others exactly if
     # they have k(k − 1)/2 defeats together (Landau's condition). Every optimum puts them first.
-    decided, group, surplus = 2 * sum(defeats) == size * (size - 1), [], 0
+    decided, surplus = 2 * sum(defeats) == size * (size - 1), 0
+    group: list[int] = []
     for place, item in enumerate(sorted(range(size), key=defeats.__getitem__)):
         surplus += defeats[item] - place
         if decided and not surplus and not group:
@@ -83,6 +84,7 @@ def _search(before: Matrix) -> tuple[list[int], int] | None:
     packing, bound = _pack_cycles(losses, beaten_by)
     order: list[int] = []
     best: tuple[list[int], int] | None = None
+    limit = least_excess = 0
     nodes_left = _NODES_FOR_FEW if size <= _FEW_ITEMS else _NODES_FOR_MORE
 
     def extend(rest: int, candidates: int, excess: int) -> None:
@@ -116,7 +118,7 @@ def _search(before: Matrix) -> tuple[list[int], int] | None:
                 extend(left, left & ~beaten_by[item], raised)
                 order.pop()
 
-    everything, limit, least_excess = (1 << size) - 1, 0, 0
+    everything = (1 << size) - 1
     while best is None and nodes_left:
         reached: dict[int, int] = {}
         extend(everything, everything, 0)

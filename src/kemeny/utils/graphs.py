@@ -5,10 +5,11 @@ graph library would build a hundred million objects at 10,000 nodes.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from kemeny.utils import clock
 from kemeny.utils.arrays import EXACT_FLOAT, Array, as_integers
 
 
@@ -71,13 +72,16 @@ class Arcs(NamedTuple):
         keys, sums = keys[starts], np.add.reduceat(weights[order], starts)
         return Arcs((keys >> 32).astype(np.int32), keys.astype(np.int32), sums).where(sums != 0)
 
-    def weak_components(self, size: int) -> Array:
-        """A label for each node, the same for two nodes if arcs of any direction connect them."""
-        from scipy.sparse import coo_array, csgraph
+    def components(self, size: int, connection: Literal["weak", "strong"]) -> list[Array]:
+        """The nodes of each connected component. No arc leads to an earlier component."""
+        with clock.paused():
+            from scipy.sparse import coo_array, csgraph
 
-        graph = coo_array((np.ones(len(self.tails), bool), (self.tails, self.heads)), (size, size))
-        labels: Array = csgraph.connected_components(graph, connection="weak")[1]
-        return labels
+        # SciPy numbers strong components as it finishes them, so sinks come first.
+        graph = coo_array((np.ones(len(self.tails), bool), (self.heads, self.tails)), (size, size))
+        labels = csgraph.connected_components(graph, connection=connection)[1]
+        assert (labels[self.tails] <= labels[self.heads]).all()
+        return np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum())[:-1]
 
 
 def renumbering(chosen: Array, size: int) -> Array:
