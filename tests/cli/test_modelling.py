@@ -17,12 +17,13 @@ def test_requirements_agree_with_the_plain_script(cli):
     assert done.json["constraint_cost"] == distance - 68
 
 
-def test_proportions_agree_with_the_plain_script(cli):
+def test_proportions_agree_with_the_plain_script(cli, file):
     profile = kemeny.instances.load("example")
     matrices = costs.costs(profile.ranks.tolist(), profile.counts.tolist())
-    distance, _ = proportion.solve(*matrices, [[0, 2], [1, 3, 4]])
-    texts = ["C++,MATLAB in proportion", "Julia,Python,R in proportion"]
-    found = cli("solve", "example", "--require", texts[0], "--require", texts[1], "--json").json
+    distance, _ = proportion.solve(*matrices, [[0, 2], [1, 3, 4], [5]])
+    groups = file("item,group\nC++,a\nMATLAB,a\nJulia,b\nPython,b\nR,b\nRust,c\n")
+    assert "Moved most" in cli("solve", "example", "--proportional", groups).out
+    found = cli("solve", "example", "--proportional", groups, "--json").json
     assert (found["status"], found["distance"]) == ("optimal", distance)
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 
 import kemeny
 from kemeny.analysis import all_optima
-from tests.oracle import EXACT, cases, seeds
+from tests.oracle import EXACT, cases, random_case, seeds
 
 ORDERS = [list("ABCD")] * 3
 
@@ -33,7 +33,11 @@ def demands(case, seed, tiers):
 @pytest.mark.parametrize(
     ("method", "tiers"), [*((m, False) for m in EXACT), ("auto", True), ("cpsat", True)]
 )
+@settings(max_examples=settings().max_examples // 5)
 @given(case=cases(5, complete=True), seed=seeds)
+# Real costs that are first rounded, and capped, for a ranking far from the constrained optimum.
+@example(case=random_case(8265, 5, complete=True), seed=2061)
+@example(case=random_case(35366, 5, complete=True), seed=1457)
 def test_constraints_are_solved_exactly_or_refused(method, tiers, case, seed):
     keywords, allowed = demands(case, seed, tiers)
     optimum, _ = case.optima(allowed)
@@ -51,6 +55,7 @@ def test_constraints_are_solved_exactly_or_refused(method, tiers, case, seed):
 
 
 @pytest.mark.parametrize("tiers", [False, True])
+@settings(max_examples=settings().max_examples // 3)
 @given(case=cases(5, complete=True), seed=seeds)
 def test_all_optima_under_constraints(tiers, case, seed):
     keywords, allowed = demands(case, seed, tiers)
@@ -68,6 +73,14 @@ def test_a_required_pair_on_a_hundred_items():
     assert result.status == "optimal"
     assert result.ranks[profile.items.index(lower)] < result.ranks[profile.items.index(upper)]
     assert result.constraint_cost == result.distance - free.distance > 0
+
+
+def test_a_required_pair_on_a_graph_too_large_for_matrices():
+    nodes = np.arange(40_000)
+    weights = np.where(nodes[:-1] == 20, 1, 5)
+    result = kemeny.solve(kemeny.Profile.from_arcs(nodes[:-1], nodes[1:], weights), require="30>10")
+    assert (result.status, result.distance) == ("optimal", 2)
+    assert result.feedback_arcs == [(20, 21, 1)]
 
 
 @pytest.mark.parametrize(

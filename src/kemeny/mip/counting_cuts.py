@@ -1,49 +1,64 @@
-"""Cuts that count the items on one side of a line.
+"""Inequalities that count a group's members in the top k, or ahead of an item.
 
-Without them an LP spreads the top thinly over all items, and pays little for a quota.
+Without them an LP spreads a top thinly over all items, and pays little for a quota or a proportion.
+models/quota.md and models/proportion.md derive them.
 """
 
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from kemeny.mip.formulation import VariableIndex
 from kemeny.mip.rows import ConstraintMatrix
+from kemeny.problem.constraints import PrefixLimits
 from kemeny.utils.arrays import Array
 
 _VIOLATION = 1e-3
 # Each limit costs a pass over all pairs in every round.
 _MOST_QUOTAS = 20
+# (rise, run) stands for the linear form run·b − rise·a.
+Slope = tuple[int, int]
+
+# A cut must be violated by this much per unit of its norm.
+_LEAST_EFFICACY = 1e-3
+_MOST_ENTRIES_PER_ROUND = 200_000
 
 
-class Limit(NamedTuple):
-    """At most so many of the ``members``, a mask, are above the line, or if not ``top`` below."""
+class CutoffLimit(NamedTuple):
+    """At most ``most`` of the ``members`` are above the cutoff, or below it if not ``top``."""
 
-    line: int
+    cutoff: int
     top: bool
     members: Array
     most: int
 
 
-def limits_of(index: VariableIndex, rows: ConstraintMatrix) -> list[Limit]:
-    """Those of the lines themselves, and of each row that counts some items in one top."""
+def limits_of(index: VariableIndex, rows: ConstraintMatrix) -> list[CutoffLimit]:
+    """The limits implied by each cutoff, and by each row that counts some items in one top k."""
     size, limits = index.size, []
-    for line in index.cutoffs:
+    for cutoff in index.cutoffs:
         everyone = np.ones(size, bool)
-        limits += [Limit(line, True, everyone, line), Limit(line, False, everyone, size - line)]
-        for members, least, most in _quotas(rows, index.top(line))[:_MOST_QUOTAS]:
+        limits += [
+            CutoffLimit(cutoff, True, everyone, cutoff),
+            CutoffLimit(cutoff, False, everyone, size - cutoff),
+        ]
+        for members, least, most in _quotas(rows, index.top(cutoff))[:_MOST_QUOTAS]:
             count = int(members.sum())
-            if least > max(0, count - (size - line)):
-                limits.append(Limit(line, True, ~members, line - least))
-                limits.append(Limit(line, False, members, count - least))
-            if most < min(line, count):
-                limits.append(Limit(line, True, members, most))
-                limits.append(Limit(line, False, ~members, size - line - (count - most)))
+            if least > max(0, count - (size - cutoff)):
+                limits.append(CutoffLimit(cutoff, True, ~members, cutoff - least))
+                limits.append(CutoffLimit(cutoff, False, members, count - least))
+            if most < min(cutoff, count):
+                limits.append(CutoffLimit(cutoff, True, members, most))
+                limits.append(CutoffLimit(cutoff, False, ~members, size - cutoff - (count - most)))
     return limits
 
 
 def _quotas(rows: ConstraintMatrix, columns: Array) -> list[tuple[Array, int, int]]:
-    """The rows that are a plain sum of some of these columns: which, and the sum's range."""
+    """Each row that is a plain sum of some of these columns, as (mask, least sum, most sum)."""
     inside = rows.matrix[:, columns]
     lengths, quotas = np.diff(rows.matrix.indptr), []
     for row in np.flatnonzero((np.diff(inside.indptr) == lengths) & (lengths > 1)):
@@ -58,14 +73,16 @@ def _quotas(rows: ConstraintMatrix, columns: Array) -> list[tuple[Array, int, in
     return quotas
 
 
-def counting_cuts(index: VariableIndex, limit: Limit, x: Array, point: Array) -> ConstraintMatrix:
-    """The cuts of a limit that a point, whose order variables are the matrix x, breaks.
+def counting_cuts(
+    index: VariableIndex, limit: CutoffLimit, x: Array, point: Array
+) -> ConstraintMatrix:
+    """The cuts of a limit that a point violates. ``x`` is its order variables as a matrix.
 
     Both a and j are in the top if a is and is not ahead of j, or if j is and is not ahead of a. So
     the sum over the other members j of max(0, y_a − x_aj, y_j − x_ja) is at most y_a times the
-    number of them that the limit leaves room for. Below the line, the same holds upside down.
+    number of them that the limit leaves room for. Below the cutoff, reverse the order.
     """
-    items, y, top = np.arange(index.size), point[index.top(limit.line)], limit.top
+    items, y, top = np.arange(index.size), point[index.top(limit.cutoff)], limit.top
     x, y = (x, y) if top else (x.T, 1 - y)
     room = limit.most - limit.members.astype(np.int64)
     mine = y[:, None] - x
@@ -78,6 +95,123 @@ def counting_cuts(index: VariableIndex, limit: Limit, x: Array, point: Array) ->
     of_y[np.arange(len(a)), a] = room[a] - by_mine.sum(axis=1)
     forward, backward = index.ahead(a[:, None], items), index.ahead(items, a[:, None])
     of_x = np.where(by_mine == top, forward, backward)
-    columns = np.hstack([of_x, np.broadcast_to(index.top(limit.line), of_x.shape)])
+    columns = np.hstack([of_x, np.broadcast_to(index.top(limit.cutoff), of_x.shape)])
     coefficients = np.hstack([by_mine | by_theirs, of_y if top else -of_y])
     return ConstraintMatrix.of(columns, coefficients, index.width, 0 if top else -of_y.sum(axis=1))
+
+
+class Windows:
+    """A group's prefix limits in a strict order, stated with no new variable.
+
+    An item has a members of the group ahead of it and b non-members, and both are sums of order
+    variables. The limits hold if and only if every member has fewest[a] <= b <= most[a].
+    """
+
+    def __init__(self, limits: PrefixLimits) -> None:
+        self.members, self.items = limits.members, np.flatnonzero(limits.members)
+        self.fewest, self.most = limits.outsiders_ahead()
+        self._outsiders = len(self.members) - len(self.items)
+
+    @property
+    def share(self) -> Slope:
+        """The slope along which the group is spread evenly."""
+        return _reduced(self._outsiders, len(self.items))
+
+    @cached_property
+    def facets(self) -> list[Slope]:
+        """The slopes of the edges of the windows' convex hull."""
+        upper = _upper_hull(self.most)
+        lower = [(-rise, run) for rise, run in _upper_hull(-self.fewest)]
+        return sorted({self.share, *upper, *lower})
+
+    def extremes(self, slope: Slope) -> tuple[Array, Array]:
+        """The least and the greatest value of the slope's form in each member's window."""
+        (rise, run), ahead = slope, np.arange(len(self.items))
+        return run * self.fewest - rise * ahead, run * self.most - rise * ahead
+
+    def coefficients(self, slope: Slope) -> Array:
+        """What each item adds to the slope's form of an item that it is ahead of."""
+        return np.where(self.members, -slope[0], slope[1])
+
+    def rows(self, index: VariableIndex, slope: Slope) -> ConstraintMatrix:
+        """For each member, the row that keeps it between the two tangents of this slope."""
+        everyone, members, (low, high) = np.arange(index.size), self.items, self.extremes(slope)
+        coefficients = self.coefficients(slope) * (everyone != members[:, None])
+        columns = index.ahead(everyone, members[:, None])
+        return ConstraintMatrix.of(columns, coefficients, index.width, low.min(), high.max())
+
+    def exact_slopes(self) -> list[Slope]:
+        """Slopes whose `rows` admit no whole point outside the windows; none if there are none."""
+        ahead = np.arange(len(self.items))
+        for slopes in ([self.share], self.facets):
+            fewest, most = np.zeros_like(ahead), np.full_like(ahead, self._outsiders)
+            for rise, run in slopes:
+                low, high = self.extremes((rise, run))
+                fewest = np.maximum(fewest, -(-(low.min() + rise * ahead) // run))
+                most = np.minimum(most, (high.max() + rise * ahead) // run)
+            if (fewest == self.fewest).all() and (most == self.most).all():
+                return slopes
+        return []
+
+
+def window_cuts(groups: Sequence[Windows], index: VariableIndex, x: Array) -> ConstraintMatrix:
+    """The cuts that the order variables ``x``, as a matrix, violate most."""
+    violated = [cut for group in groups for cut in _violated_windows(group, x)]
+    parts, entries, everyone = [], 0, np.arange(index.size)
+    for _, items, coefficients, side in sorted(violated, key=lambda cut: -cut[0]):
+        if entries + len(items) * index.size > _MOST_ENTRIES_PER_ROUND:
+            continue
+        entries += len(items) * index.size
+        # Two of the items add their coefficient once, whichever is ahead: that is a constant.
+        others = np.delete(everyone, items)
+        constant = coefficients[items[0]] * math.comb(len(items), 2)
+        columns = index.ahead(others, items[:, None]).reshape(1, -1)
+        row = np.tile(coefficients[others], len(items))
+        parts.append(ConstraintMatrix.of(columns, row, index.width, -np.inf, side - constant))
+    return ConstraintMatrix.stacked(parts, index.width)
+
+
+def _violated_windows(group: Windows, x: Array) -> Iterator[tuple[float, Array, Array, int]]:
+    """Violated cuts, as (efficacy, items, coefficients, upper bound on the sum of their forms).
+
+    No two members have the same window. So the forms of any s members add up to at most the s
+    largest of the windows' maxima, and sorting finds the set that exceeds this most.
+    """
+    ahead = x[:, group.items]
+    members_ahead = ahead[group.members].sum(axis=0)
+    outsiders_ahead = ahead.sum(axis=0) - members_ahead
+    count = np.arange(1, len(group.items) + 1)
+    for slope in group.facets:
+        (rise, run), (low, high) = slope, group.extremes(slope)
+        forms, coefficients = (
+            run * outsiders_ahead - rise * members_ahead,
+            group.coefficients(slope),
+        )
+        norms = np.sqrt(count * ((coefficients**2).sum() - count * rise**2)).clip(min=1)
+        for sign, maxima in ((1, high), (-1, -low)):
+            order, sides = np.argsort(-sign * forms), np.sort(maxima)[::-1].cumsum()
+            items, values = group.items[order], sign * forms[order]
+            alone = (values - sides[0]) / norms[0]
+            for at in np.flatnonzero(alone > _LEAST_EFFICACY):
+                yield alone[at], items[at : at + 1], sign * coefficients, sides[0]
+            together = (values.cumsum() - sides) / norms
+            if (last := together.argmax()) > 0 and together[last] > _LEAST_EFFICACY:
+                yield together[last], items[: last + 1], sign * coefficients, sides[last]
+
+
+def _upper_hull(heights: Array) -> list[Slope]:
+    """The slopes of the least concave function above the points (a, heights[a])."""
+    hull: list[tuple[int, int]] = []
+    for a, b in enumerate(heights.tolist()):
+        while len(hull) > 1:
+            (a0, b0), (a1, b1) = hull[-2:]
+            if (b1 - b0) * (a - a0) > (b - b0) * (a1 - a0):
+                break
+            hull.pop()
+        hull.append((a, b))
+    return [_reduced(b1 - b0, a1 - a0) for (a0, b0), (a1, b1) in pairwise(hull)]
+
+
+def _reduced(rise: int, run: int) -> Slope:
+    divisor = math.gcd(rise, run)
+    return rise // divisor, run // divisor

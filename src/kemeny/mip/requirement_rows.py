@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from kemeny.mip.counting_cuts import Slope, Windows, window_cuts
 from kemeny.mip.formulation import VariableIndex
 from kemeny.mip.ordering_model import OrderingModel, distance_objective
 from kemeny.mip.rows import ConstraintMatrix
-from kemeny.mip.window_cuts import Slope, Windows, window_cuts
 from kemeny.problem.constraints import Constraints, require_model_size
 from kemeny.problem.problem import Problem
 from kemeny.problem.requirements import Quota

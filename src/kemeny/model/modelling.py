@@ -268,8 +268,7 @@ class Model:
             backend = backend_of(solver, asked.get("options"))
             plan = replace(plan, name=backend.name, backend=backend)
         statement = self._statement()
-        self._variables.assign(None)
-        statement.columns.assign(None)
+        statement.assign(None)
         with catching_interrupt() as stop:
             if self._rows or self._objective is not None or solver is not None:
                 result = plan.solve_task(self._task, stop, statement)
@@ -298,7 +297,7 @@ class Model:
         require_model_file(path)
         require_textbook_size(len(self._names), self._task.costs.problem.ties)
         statement = self._statement()
-        model, names = statement.ordering_model(), [one.name for one in statement.columns.user]
+        model, names = statement.ordering_model(), [one.name for one in statement.user_variables]
         if self._task.worst:
             model = JudgeRows.of(self._task.judges, ties=model.ties).minimax(model)
             names.append("worst")

@@ -1,14 +1,24 @@
 """The rows and the objective that a user adds to a `Model`, in the form that the solver takes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
-from kemeny.mip.ordering_model import OrderingModel
+import numpy as np
+import pulp
+from scipy import sparse
+
+from kemeny.mip.backends.numerics import FEASIBILITY
+from kemeny.mip.formulation import VariableIndex
+from kemeny.mip.ordering_model import Objective, OrderingModel
+from kemeny.mip.program import Variables
 from kemeny.mip.requirement_rows import ordering_model
 from kemeny.mip.rows import ConstraintMatrix
-from kemeny.model.variables import Columns, OrderVariables, is_met, meaning_of, recounted
+from kemeny.model.variables import OrderVariables, meaning_of
 from kemeny.problem.constraints import Constraints
 from kemeny.problem.costs import Costs
 from kemeny.problem.run import Run
@@ -16,7 +26,7 @@ from kemeny.solvers.constrained.feasible import minimal_conflict
 from kemeny.solvers.constrained.search import is_infeasible
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, SolverError
-from kemeny.utils.text import number, printable
+from kemeny.utils.text import listing, number, printable
 
 _CONFLICT_SECONDS = 20
 _SHOWN_TERMS = 6
@@ -33,34 +43,64 @@ class Statement:
     objective: Any
 
     @cached_property
-    def columns(self) -> Columns:
-        """The variables that the rows and the objective use."""
-        rows = [row for _, row in self.rows]
-        return Columns(rows if self.objective is None else [*rows, self.objective])
+    def user_variables(self) -> list[Any]:
+        """The user's own variables that occur in the rows or the objective."""
+        return [variable for variable in self._used if meaning_of(variable) is None]
+
+    @cached_property
+    def _used(self) -> list[Any]:
+        expressions = [row for _, row in self.rows]
+        expressions += [] if self.objective is None else [self.objective]
+        # PuLP overloads == on variables, so they are told apart by identity.
+        return list({id(v): v for one in expressions for v, _ in one.items()}.values())
 
     def ordering_model(self) -> OrderingModel:
         """The whole model, with the rows of the other constraints."""
-        columns, problem = self.columns, self.costs.problem
+        cutoffs = {one.i for one in map(meaning_of, self._used) if one and one.kind == "top"}
         model = ordering_model(
-            problem, self.constraints, cutoffs=columns.cutoffs, user_count=len(columns.user)
+            self.costs.problem,
+            self.constraints,
+            cutoffs=cutoffs,
+            user_count=len(self.user_variables),
         )
-        index = model.index
-        added = columns.rows([row for _, row in self.rows], index)
+        index, given = model.index, [row for _, row in self.rows]
+        lower = [-np.inf if row.getLb() is None else row.getLb() for row in given]
+        upper = [np.inf if row.getUb() is None else row.getUb() for row in given]
+        added = ConstraintMatrix.from_matrix(self._matrix(given, index), lower, upper)
         rows = ConstraintMatrix.stacked([model.rows, added], index.width)
-        model = replace(model, rows=rows, user_variables=columns.user_variables())
+        model = replace(model, rows=rows, user_variables=_domains(self.user_variables))
         if self.objective is None:
             return model
-        return replace(model, objective=columns.objective(self.objective, index))
+        costs = self._matrix([self.objective], index).toarray()[0]
+        return replace(model, objective=Objective(costs, Fraction(float(self.objective.constant))))
+
+    def _matrix(self, expressions: Sequence[Any], index: VariableIndex) -> Any:
+        """The coefficients of PuLP expressions or constraints, as a sparse matrix."""
+        column_of = {id(v): one.column(index) for v in self._used if (one := meaning_of(v))}
+        column_of |= {id(v): at for at, v in enumerate(self.user_variables, index.first_user)}
+        terms = [
+            (at, column_of[id(variable)], coefficient)
+            for at, expression in enumerate(expressions)
+            for variable, coefficient in expression.items()
+            if coefficient
+        ]
+        table = np.array(terms, float).reshape(-1, 3).T
+        return sparse.csr_array((table[2], table[:2].astype(int)), (len(expressions), index.width))
+
+    def assign(self, ranks: Array | None, values: Sequence[float] = ()) -> None:
+        """Give every variable its value in a solution. Without ``ranks``, clear them."""
+        self.variables.assign(ranks)
+        for variable, value in zip_longest(self.user_variables, values):
+            variable.varValue = value
 
     def accept(self, ranks: Array, values: Array) -> float | None:
         """Give the variables their values, check every row, and recount the user's objective."""
-        self.variables.assign(ranks)
         # Adding 0 turns a solver's -0.0 into 0.0.
-        self.columns.assign((values + 0).tolist())
+        self.assign(ranks, (values + 0).tolist())
         for at, (_, row) in enumerate(self.rows):
-            if not is_met(row):
+            if not _is_met(row):
                 raise SolverError(f"The solver's answer violates {self._described(at)}.")
-        return None if self.objective is None else recounted(self.objective)
+        return None if self.objective is None else _recounted(self.objective)
 
     def conflict(self, run: Run) -> KemenyError:
         """The refusal of an infeasible model, with a few rows that conflict."""
@@ -98,3 +138,28 @@ class Statement:
         if kind == "top":
             return f"{factor} in_top({names[j]}, {i})"
         return f"{factor} {'ahead' if kind == 'x' else 'tied'}({names[i]}, {names[j]})"
+
+
+def _domains(variables: list[Any]) -> Variables:
+    """The bounds and kinds of PuLP variables."""
+    lower = [-np.inf if v.lowBound is None else v.lowBound for v in variables]
+    upper = [np.inf if v.upBound is None else v.upBound for v in variables]
+    for variable, least, most in zip(variables, lower, upper, strict=True):
+        if not least <= most:
+            raise KemenyError(f"{listing([variable.name])} must be from {least} to {most}.")
+    integer = [variable.cat == pulp.LpInteger for variable in variables]
+    return Variables(np.array(lower, float), np.array(upper, float), np.array(integer, bool))
+
+
+def _recounted(expression: Any) -> float:
+    """An expression's value, from those of its variables; an int if it is whole."""
+    value = math.fsum([expression.constant, *(c * v.varValue for v, c in expression.items())])
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _is_met(constraint: Any) -> bool:
+    """Whether a PuLP constraint holds, within a relative tolerance, at its variables' values."""
+    sizes = [abs(c) * max(1, abs(v.varValue)) for v, c in constraint.items()]
+    room = FEASIBILITY * max([abs(constraint.constant), *sizes]) * max(1, len(sizes) / 10)
+    value = _recounted(constraint)
+    return bool(value * constraint.sense >= -room if constraint.sense else abs(value) <= room)

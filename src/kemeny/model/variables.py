@@ -1,19 +1,12 @@
-"""The PuLP variables and expressions of a `Model`, and their translation into arrays."""
+"""The PuLP variables and expressions of a `Model`."""
 
 import math
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 import pulp
-from scipy import sparse
 
-from kemeny.mip.backends.numerics import FEASIBILITY
 from kemeny.mip.formulation import VariableIndex
-from kemeny.mip.ordering_model import Objective
-from kemeny.mip.program import Variables
-from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.text import listing
@@ -120,76 +113,3 @@ class OrderVariables:
 def meaning_of(variable: Any) -> Meaning | None:
     """What a variable of a `Model` says; None for one of the user's."""
     return getattr(variable, "kemeny_meaning", None)
-
-
-class Columns:
-    """The variables that occur in some expressions or rows.
-
-    Attributes
-    ----------
-    cutoffs, user
-        Each k of an ``in_top``, and the user's own variables.
-    """
-
-    def __init__(self, expressions: Iterable[Any]) -> None:
-        # PuLP overloads == on variables, so they are told apart by identity.
-        self._used = {id(v): v for expression in expressions for v, _ in expression.items()}
-        meanings = [meaning_of(variable) for variable in self._used.values()]
-        self.cutoffs = {one.i for one in meanings if one is not None and one.kind == "top"}
-        self.user = [v for v in self._used.values() if meaning_of(v) is None]
-        self._user_numbers = {id(variable): at for at, variable in enumerate(self.user)}
-
-    def assign(self, values: Sequence[float] | None) -> None:
-        """Give the user's variables these values, or clear them."""
-        for at, variable in enumerate(self.user):
-            variable.varValue = None if values is None else values[at]
-
-    def user_variables(self) -> Variables:
-        """The bounds and kinds of the user's variables."""
-        lower = [-np.inf if v.lowBound is None else v.lowBound for v in self.user]
-        upper = [np.inf if v.upBound is None else v.upBound for v in self.user]
-        for variable, least, most in zip(self.user, lower, upper, strict=True):
-            if not least <= most:
-                raise KemenyError(f"{listing([variable.name])} must be from {least} to {most}.")
-        integer = [variable.cat == pulp.LpInteger for variable in self.user]
-        return Variables(np.array(lower, float), np.array(upper, float), np.array(integer, bool))
-
-    def rows(self, constraints: Sequence[Any], index: VariableIndex) -> ConstraintMatrix:
-        """PuLP's constraints as rows."""
-        lower = [-np.inf if row.getLb() is None else row.getLb() for row in constraints]
-        upper = [np.inf if row.getUb() is None else row.getUb() for row in constraints]
-        matrix = self._matrix(constraints, index)
-        return ConstraintMatrix.from_matrix(matrix, lower, upper)
-
-    def objective(self, expression: Any, index: VariableIndex) -> Objective:
-        """A PuLP expression as an objective."""
-        costs = self._matrix([expression], index).toarray()[0]
-        return Objective(costs, Fraction(float(expression.constant)))
-
-    def _matrix(self, expressions: Sequence[Any], index: VariableIndex) -> Any:
-        terms = [(at, *term) for at, one in enumerate(expressions) for term in one.items()]
-        rows = np.array([at for at, _, _ in terms], np.int64)
-        columns = np.array([self._column(variable, index) for _, variable, _ in terms], np.int64)
-        data = np.array([coefficient for _, _, coefficient in terms], float)
-        matrix = sparse.csr_array((data, (rows, columns)), shape=(len(expressions), index.width))
-        matrix.eliminate_zeros()
-        return matrix
-
-    def _column(self, variable: Any, index: VariableIndex) -> int:
-        if (meaning := meaning_of(variable)) is not None:
-            return meaning.column(index)
-        return index.first_user + self._user_numbers[id(variable)]
-
-
-def recounted(expression: Any) -> float:
-    """An expression's value, from those of its variables; an int if it is whole."""
-    value = math.fsum([expression.constant, *(c * v.varValue for v, c in expression.items())])
-    return int(value) if value.is_integer() and abs(value) < 2**53 else value
-
-
-def is_met(constraint: Any) -> bool:
-    """Whether a PuLP constraint holds, within a relative tolerance, at its variables' values."""
-    sizes = [abs(c) * max(1, abs(v.varValue)) for v, c in constraint.items()]
-    room = FEASIBILITY * max([abs(constraint.constant), *sizes]) * max(1, len(sizes) / 10)
-    value = recounted(constraint)
-    return bool(value * constraint.sense >= -room if constraint.sense else abs(value) <= room)

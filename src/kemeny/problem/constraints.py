@@ -213,8 +213,6 @@ class Constraints:
         before, tie = narrowed(before, tie)
         return replace(problem, before=before, tie=tie, tiers=self.tiers)
 
-    charged = penalised
-
 
 def constrain(
     costs: Costs,

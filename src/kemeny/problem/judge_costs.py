@@ -1,5 +1,6 @@
 """Each judge's own pair costs, for the worst judge's distance and for `Model.distance`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,10 +17,10 @@ MOST_JUDGE_TERMS = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class JudgeCosts:
-    """The costs of a problem split by judge. ``penalties`` has the items in the problem's order."""
+    """The costs of a problem split by judge. ``penalties()`` has the problem's items in order."""
 
     costs: Costs
-    penalties: Penalties
+    penalties: Callable[[], Penalties]
 
     def __post_init__(self) -> None:
         if self.costs.profile.judges is None:
@@ -61,4 +62,4 @@ class JudgeCosts:
 
     @cached_property
     def _penalty(self) -> Array:
-        return self.penalties.dense()
+        return (self.penalties() if callable(self.penalties) else self.penalties).dense()

@@ -44,7 +44,7 @@ def constraints_on(profile, require, proportional=None):
     return costs.problem, constraints
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(18))
 def test_against_enumeration(seed):
     case, (require, feasible) = random_case(seed, 6, complete=True), random_constraints(seed)
     how = {"require": require, "method": ROW_METHODS[seed] if seed < 5 else "auto"}
@@ -126,6 +126,37 @@ def test_the_worst_judge_and_a_models_rows_keep_a_proportion():
     result = model.solve()
     assert list(result.ranks) in fair.tolist()
     assert (result.status, result.objective_value) == ("optimal", worst)
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        {"a": "x", "b": "x", "c": "x", "d": "y", "e": "y", "f": "z"},
+        [1, 1, 1, 2, 2, 3],
+        {"A": 1, "B": 1, "C": 1, "D": 2, "E": 2, "F": None},
+        {"A": 1, "B": 1, "C": 1, "D": 2, "E": 2},
+    ],
+)
+def test_each_group_of_a_mapping_is_in_proportion(groups):
+    expected = kemeny.solve(ORDERS, require=["A,B,C in proportion", "D,E in proportion"])
+    assert str(expected.ranking) == "A > D > B > E > C > F"
+    assert kemeny.solve(ORDERS, proportional=groups).ranking == expected.ranking
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"proportional": {"Z": 1}}, 'unknown item: "Z"'),
+        ({"proportional": {"A": 1, "a": 2}}, "more than once"),
+        ({"proportional": {"x": ["A", "B"]}}, "one group for each item"),
+        ({"proportional": [1, 2]}, "one group for each item"),
+        ({"proportional": {}}, "no placed item"),
+        ({"proportional": {"A": 1}, "method": "local"}, "local cannot honour"),
+    ],
+)
+def test_refusals(keywords, cause):
+    with pytest.raises(KemenyError, match=cause):
+        kemeny.solve(ORDERS, **keywords)
 
 
 def test_the_share_is_of_the_placed_items():

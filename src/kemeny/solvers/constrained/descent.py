@@ -32,7 +32,7 @@ class Descent:
         ranks = self._model.ranking(ranks)
         if not self._worthwhile:
             return ranks
-        rng, penalty = run.rng(), self._first_penalty
+        rng, penalty = run.new_rng(), self._first_penalty
         tolerances = self._completion.tolerances(self._model.index.point(ranks))
         for _ in range(_MOST_PASSES):
             totals = self._matrix @ self._model.index.point(ranks)
@@ -43,8 +43,8 @@ class Descent:
                     return ranks
                 keys, now, changes = self._moves(ranks, item)
                 options = totals + changes - changes[now]
-                _, own, violation = self._completion.rated(options[:, 1:], tolerances)
-                values = options[:, 0] + own
+                _, user_cost, violation = self._completion.rated(options[:, 1:], tolerances)
+                values = options[:, 0] + user_cost
                 if not self._model.ties:
                     values[1::2] = np.inf
                 price = penalty * violation if violation[now] else np.where(violation, np.inf, 0)
@@ -72,28 +72,24 @@ class Descent:
         keys = np.insert(2 * levels + 1, item, 0)
         sizes = np.bincount(levels)
         now = 2 * (ranks[item] - 1) + int((ranks[others] == ranks[item]).any())
-        columns = [
-            index.ahead(item, others),
-            index.ahead(others, item),
-            index.tied(item, others),
-        ]
-        columns += [index.top(line) for line in index.cutoffs]
-        columns += [np.array([index.first_leader])] * index.leaders
+        columns = [index.ahead(item, others), index.ahead(others, item), index.tied(item, others)]
+        columns += [index.top(cutoff) for cutoff in index.cutoffs]
+        columns += [np.array([index.first_leader])] if index.leaders else []
         table = self._matrix[:, np.concatenate(columns)].toarray().T
         ahead, behind, tied, *extras = np.split(table, np.cumsum([len(c) for c in columns])[:-1])
 
         last_places = sizes.cumsum()
-        for line, top in zip(index.cutoffs, extras, strict=False):
+        for cutoff, top in zip(index.cutoffs, extras, strict=False):
             # The level that ends at the cutoff stays in the top only if the item comes after it.
-            behind += top[others] * (last_places[levels] == line)[:, None]
+            behind += top[others] * (last_places[levels] == cutoff)[:, None]
         order, starts = levels.argsort(kind="stable"), last_places - sizes
         changes = np.zeros((2 * len(sizes) + 1, table.shape[1]))
         changes[1::2] = np.add.reduceat((tied - ahead)[order], starts)
         changes[2::2] = np.add.reduceat((behind - tied)[order], starts)
         changes = changes.cumsum(axis=0)
         own_last_place = np.append(0, last_places.repeat(2)) + 1
-        for line, top in zip(index.cutoffs, extras, strict=False):
-            changes += top[item] * (own_last_place <= line)[:, None]
+        for cutoff, top in zip(index.cutoffs, extras, strict=False):
+            changes += top[item] * (own_last_place <= cutoff)[:, None]
         if index.leaders:
             # Rows only count the leaders, and in a gap the item makes one more level.
             changes[::2] += extras[-1][0]

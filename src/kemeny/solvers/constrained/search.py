@@ -210,7 +210,10 @@ def _solve_by_penalties(
 
 
 def _rescaled(report: Callable[[int, int], None], factor: Fraction) -> Callable[[int, int], None]:
-    return lambda cost, bound=0: report(int(cost * factor), int(bound * factor))
+    def rescaled(cost: int, bound: int = 0) -> None:
+        report(int(cost * factor), int(bound * factor))
+
+    return rescaled
 
 
 def _feasible_near(problem: Problem, constraints: Constraints, near: Array) -> Array:

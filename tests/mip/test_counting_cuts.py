@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from kemeny.mip.counting_cuts import Windows, window_cuts
 from kemeny.mip.formulation import VariableIndex
-from kemeny.mip.window_cuts import Windows, window_cuts
 from kemeny.problem.constraints import Constraints
 from kemeny.problem.requirements import Quota, Requirement
 from tests.oracle import all_rankings

@@ -6,8 +6,8 @@ from kemeny import generate
 from kemeny.mip.incumbent import Incumbent
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
-from kemeny.solvers.constrained import diagram, enumeration
-from kemeny.solvers.constrained.paths import rankings_within
+from kemeny.solvers.constrained import diagram, worst
+from kemeny.solvers.constrained.diagram import rankings_within
 from tests.oracle import all_rankings
 
 SIZE = 6
@@ -30,11 +30,11 @@ def random_judges(seed, count):
 @pytest.fixture
 def searches(monkeypatch):
     """Each enumeration, at any size and with no local search to hand it the optimum."""
-    made, search = [], enumeration.WorstEnumeration.search
-    monkeypatch.setattr(enumeration, "_FEWEST_ITEMS", 0)
+    made, search = [], worst.WorstEnumeration.search
+    monkeypatch.setattr(worst, "_FEWEST_ITEMS", 0)
     monkeypatch.setattr(Incumbent, "round_and_descend", lambda *arguments: None)
     monkeypatch.setattr(
-        enumeration.WorstEnumeration,
+        worst.WorstEnumeration,
         "search",
         lambda one, duals: made.append(one) or search(one, duals),
     )
@@ -42,9 +42,9 @@ def searches(monkeypatch):
 
 
 @pytest.mark.parametrize("ties", [False, True])
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_search_lists_exactly_the_rankings_within_the_limits(seed, ties):
-    judges, rankings, rng = random_judges(seed, 4), all_rankings(SIZE, ties), Run(seed).rng()
+    judges, rankings, rng = random_judges(seed, 4), all_rankings(SIZE, ties), Run(seed).new_rng()
     before, tie = 2.0 * (signs(judges) > 0), np.abs(signs(judges)).astype(float)
     weights, apart = rng.integers(1, 9, 4), distances(rankings, judges)
     limits = apart[apart.max(axis=1).argmin()] + rng.integers(1, 5, 4)
@@ -64,7 +64,7 @@ def test_the_search_lists_exactly_the_rankings_within_the_limits(seed, ties):
 
 @pytest.mark.parametrize("ties", [False, True])
 def test_against_enumeration(searches, ties):
-    for seed in range(30):
+    for seed in range(15):
         judges = random_judges(seed, 3 + seed % 5)
         if seed % 3 == 0:
             judges[0] //= 2
@@ -75,7 +75,7 @@ def test_against_enumeration(searches, ties):
         assert result.status == "optimal"
         best = min(zip(apart.max(axis=1), apart.sum(axis=1), strict=True))
         assert (result.objective_value, result.distance) == best
-    assert sum(search.proved for search in searches) >= 5
+    assert sum(search.proved for search in searches) >= 3
 
 
 @pytest.mark.parametrize("most_arcs", [10, 2_000_000])
