@@ -12,6 +12,7 @@ from kemeny.cli.app import run
 
 INPUTS = Path(__file__).parents[1] / "io/inputs"
 CASES = json.loads((INPUTS / "index.json").read_text())
+FORMER = ["--unranked", "ignore", "--ties"]
 # These hold cells that have no one meaning, so the message must name them.
 UNREADABLE = {"one-hot-a.csv": "0/1 marks, not ranks", "two-metric-a.csv": '"91.2/88.0"'}
 
@@ -22,7 +23,7 @@ def hints(message):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_the_right_answer_comes_at_once_or_after_the_first_hint(cli, capsys, case):
-    command = ["solve", str(INPUTS / case["file"]), *case["args"], "--json"]
+    command = ["solve", str(INPUTS / case["file"]), *FORMER, *case["args"], "--json"]
     code, (out, err) = run(command), capsys.readouterr()
     if case["file"] in UNREADABLE:
         assert code == 2

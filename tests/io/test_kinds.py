@@ -11,7 +11,6 @@ import pytest
 
 import kemeny
 from kemeny import KemenyError, KemenyWarning, measures
-from kemeny.io.hints import completed
 from kemeny.io.reader import inspect
 from kemeny.utils.limits import MAX_ITEMS
 
@@ -21,7 +20,7 @@ BY_BOTH = {"items_in_rows": True, "best": "high", "names": "Model,Size"}
 
 
 def first(source, **hints):
-    return inspect(source, completed(hints)).to_dict()["first"]
+    return inspect(source, hints).to_dict()["first"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import pytest
 
 import kemeny
 from kemeny import KemenyError, KemenyWarning
-from kemeny.io.hints import completed
 from kemeny.io.reader import inspect
 
 DOWN = {"items_in_rows": True, "layout": "orders"}
@@ -39,7 +38,7 @@ def qualtrics(question, rows, ids="Q1_1,Q1_2,Q1_3"):
 
 
 def first(source, **hints):
-    return inspect(source, completed(hints)).to_dict()["first"][0]
+    return inspect(source, hints).to_dict()["first"][0]
 
 
 @pytest.mark.parametrize(

@@ -163,4 +163,4 @@ def test_a_real_log(data):
     stated = kemeny.read(path, layout="matches", columns="left,right,winner")
     assert (kemeny.read(path).levels == stated.levels).all()
     assert (stated.judges, len(stated.items)) == (8931, 59)
-    assert kemeny.solve(stated).distance == 5019
+    assert kemeny.solve(stated, ties=True).distance == 5019

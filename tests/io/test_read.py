@@ -330,7 +330,7 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
         ("1st,2nd,count\na,b,3\nb,a,2\n", "--counts count"),
         (
             "1st,2nd,3rd\na,b,c\nb,c,B\n",
-            r'row 3: "b" is ranked twice \(columns 1 and 3\).*--repeats first',
+            r'row 3, columns 1 and 3: "b" is ranked twice.*--repeats first',
         ),
         ("a [x],a [y],b [x],b [y]\n1,2,2,1\n", "--columns 1-2.*\n.*--columns 3-4"),
         ("a,b,c,d,e\n" + "1,2,2,1,3\n2,1,1,2,3\n" * 2, "--columns 1-2.*\n.*--columns 3-5"),
@@ -341,9 +341,9 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
         ("judge,item,rank\nx,a,1\nx,a,2\n", "row 3.*twice"),
         ("[[1,2],[2,1]]", "--layout ranks"),
         ('[["a", "b"], ["b"', "not valid JSON"),
-        ("# NUMBER ALTERNATIVES: 1000000000\n1: 1\n", f"limit of {MAX_ITEMS:,}"),
+        ("# NUMBER ALTERNATIVES: 1000000000\n1: 1\n", "limit of 2,000,000"),
         ("1000000000\n0 1\n", f"limit of {MAX_ITEMS:,}"),
-        ("1000000000 1\n1 1 0\n0\n", f"limit of {MAX_ITEMS:,}"),
+        ("1000000000 1\n1 1 0\n0\n", "limit of 2,000,000"),
         ("# NUMBER ALTERNATIVES: 2\n1: 1,3\n", "line 2: unknown item 3"),
         ("# NUMBER ALTERNATIVES: 2\n1: 1,{2\n", "line 2: expected a whole number"),
         ("3\n0 1 2\n1 0\n", "9 numbers, not 5"),
@@ -397,7 +397,9 @@ def table_hints(row):
 @pytest.mark.parametrize("row", answers("tables.csv"))
 def test_real_tables(data, row):
     hints = table_hints(row)
-    result = kemeny.solve(kemeny.read(data / row["file"], **hints), unranked=row["unranked"])
+    result = kemeny.solve(
+        kemeny.read(data / row["file"], **hints), unranked=row["unranked"], ties=True
+    )
     assert (len(result.items), result.distance) == (int(row["items"]), int(row["distance"]))
     assert result.status == "optimal"
 

@@ -1,12 +1,11 @@
 """Reading and writing profiles.
 
-    sources: bytes to cells  →  detect/: cells to a Plan  →  readers/: a Plan to a Profile
-
-Detection guesses, and only on evidence; readers guess nothing. `doubts` then looks at the result,
-and `remedies` tries out the options that a refusal is about to suggest.
+`sources` gets a file's bytes, and `formats` has a loader for each kind of file. A loader gives a
+profile, or the cells of a table. For a table, each of the `layouts` proposes candidate readings.
+`validation` checks every reading, and `hints` finds the options to suggest when one is refused.
 """
 
-from kemeny.io.reader import read
+from kemeny.io.reader import read, read_each
 from kemeny.io.writer import write
 
-__all__ = ["read", "write"]
+__all__ = ["read", "read_each", "write"]

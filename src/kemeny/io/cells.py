@@ -2,37 +2,20 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, compress
+from typing import Self
 
 import numpy as np
 
-from kemeny.io.plan import Remedy, Unsettled
-from kemeny.utils.errors import KemenyWarning
-from kemeny.utils.names import name_key as name_key
-from kemeny.utils.names import repeated, tidy
-from kemeny.utils.text import listing
+from kemeny.utils.arrays import Array
+from kemeny.utils.names import tidy
 
-MISSING = frozenset(
-    [
-        "",
-        "na",
-        "n/a",
-        "#n/a",
-        "nan",
-        "null",
-        r"\n",
-        "-",
-        "--",
-        "–",
-        "—",
-        "undervote",
-        "overvote",
-        "skipped",
-    ]
-)
-
+_MISSING = r",na,n/a,#n/a,nan,null,\n,-,--,–,—,undervote,overvote,skipped"
+MISSING = frozenset(_MISSING.split(","))
 # What vote records write at a rank that went to nobody.
 NO_VOTE = re.compile(r"\W?(under|over)[ _-]?votes?|skipped")
 # Words that mostly mean unranked, but could be names.
@@ -49,6 +32,10 @@ FILLER = re.compile(
 DATE = re.compile(r"\d+([-/.])\d+\1\d")
 # Polls put a team's first-place votes after its name, and schedules its rank before it.
 BRACKETED = re.compile(r"(?<=[^\d\s])\s*\(\d{1,2}\)$|^\(\d{1,2}\)\s*(?=\D)")
+SCORELINE = re.compile(
+    r"(\d{1,4}(?:\.5)?|1/2|½) ?[-–:] ?(\d{1,4}(?:\.5)?|1/2|½)"
+    r"(?i: ?(?:\(.{1,20}\)|a\.?e\.?t\.?|ot|so))?"
+)
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 
 _SPELLED = {
@@ -77,7 +64,7 @@ _ANNOTATED = re.compile(
     re.IGNORECASE,
 )
 # Two measures in one cell, but no fraction like 1/2.
-TWO_FIGURES = re.compile(r"(\d+\.\d+|\d\d+) ?/ ?(?:\d+\.\d+|\d\d+)")
+TWO_FIGURES = re.compile(r"(\d+\.\d+|\d\d+) ?/ ?(?:\d+\.\d+|\d\d+)$")
 # A number among numbers, but elsewhere a name or a class: T2, =2, <0.01, 201-250, 601+, 1 - Best.
 _PLACE = re.compile(
     r"(?:T-?|[=<>≤≥] ?)(\d*\.?\d+(?:e-\d+)?)"
@@ -85,7 +72,7 @@ _PLACE = re.compile(
 )
 
 
-def number(text: str, decimal: str) -> float:
+def _number(text: str, decimal: str) -> float:
     """The cell's value if ``decimal`` is the decimal mark; NaN if it is no number then."""
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if ordinal := _ORDINAL.fullmatch(text):
@@ -105,24 +92,20 @@ def numbers(text: str) -> tuple[float, float]:
         value = float(text)
         if "." not in text:
             return value, value
-        return value, number(text, ",") if text[-4:-3] == "." else np.nan
+        return value, _number(text, ",") if text[-4:-3] == "." else np.nan
     if text.endswith("½") and re.fullmatch(r"\d{0,4}½", text):
         return (float(text[:-1] or 0) + 0.5,) * 2
     if len(text) > 60 or not _MAY_BE_NUMBER.fullmatch(text):
         return np.nan, np.nan
-    return number(text, "."), number(text, ",")
+    return _number(text, "."), _number(text, ",")
 
 
-def number_within(text: str) -> tuple[str, bool]:
-    """The number in a cell that holds more, if any, and whether the cell can be nothing else."""
-    match = _ANNOTATED.fullmatch(text) or _PLACE.fullmatch(text) or TWO_FIGURES.fullmatch(text)
-    return (match[1] or match[2], match.re is _ANNOTATED) if match else ("", False)
-
-
-def spelled_ranks(folded: Sequence[str]) -> dict[int, int]:
-    """The rank of each text like "second choice", by its index. "First" alone may be a name."""
-    ranks = {at: _SPELLED[text] for at, text in enumerate(folded) if text in _SPELLED}
-    return ranks if {1, 2} <= set(ranks.values()) else {}
+def scoreline(text: str) -> float:
+    """What a score like "2-1" means for the first side: 1, 0 or -1. NaN for any other text."""
+    if not (line := SCORELINE.fullmatch(text)):
+        return np.nan
+    first, second = (0.5 if goals in ("1/2", "½") else float(goals) for goals in line.groups())
+    return float(np.sign(first - second))
 
 
 def usual_spellings(names: Iterable[tuple[str, int]]) -> dict[str, str]:
@@ -132,31 +115,89 @@ def usual_spellings(names: Iterable[tuple[str, int]]) -> dict[str, str]:
         uses[tidy(name)] += times
     # Of equally frequent spellings, "Pizza" is taken before "pizza" and "PIZZA".
     ranked = sorted(uses, key=lambda s: (uses[s], s[:1].isupper(), not s.isupper(), s))
-    spellings = {spelling.casefold(): spelling for spelling in ranked}
-    alike: dict[str, str] = {}
-    for key, spelling in spellings.items():
-        other = alike.setdefault(unicodedata.normalize("NFKC", key).rstrip(".,;"), spelling)
-        if other != spelling:
-            message = f"{listing([other, spelling])} are taken as different names."
-            warnings.warn(message, KemenyWarning, stacklevel=2)
-    return spellings
+    return {spelling.casefold(): spelling for spelling in ranked}
 
 
-def distinct_names(names: Sequence[str], duplicates: str) -> list[str]:
-    """The names, if they differ, or else with later ones as ``name (2)`` if that is asked for."""
-    twice = repeated(names)
-    if twice and duplicates != "number":
-        raise Unsettled(
-            f"duplicate item name {listing(twice)}.",
-            Remedy("they are different items", duplicates="number"),
+@dataclass(frozen=True)
+class Vocabulary:
+    """Facts about texts, each an array that a cell's code indexes.
+
+    Attributes
+    ----------
+    point, comma
+        Its value with a decimal point and with a decimal comma, or NaN.
+    missing
+        Whether it means unranked.
+    place
+        Whether it is a word like "T2" or "201-250", which has a value if it stands among numbers.
+    annotated
+        Whether it is a number with more to it, like "71.2 ± 0.4" or "Rank 2".
+    """
+
+    texts: list[str]
+    point: Array
+    comma: Array
+    missing: Array
+    place: Array
+    annotated: Array
+
+    @classmethod
+    def of(cls, texts: list[str]) -> Self:
+        """Parse each text."""
+        readings = np.full((len(texts), 2), np.nan)
+        missing, place, annotated = np.zeros((3, len(texts)), bool)
+        # A million ids are a million texts, so whole numbers are parsed in bulk.
+        whole = np.fromiter(map(str.isdecimal, texts), bool, len(texts))
+        readings[whole] = np.fromiter(map(float, compress(texts, whole.tolist())), float)[:, None]
+        rest = np.flatnonzero(~whole)
+        others = [texts[code] for code in rest.tolist()]
+        readings[rest] = np.fromiter(chain.from_iterable(map(numbers, others)), float).reshape(
+            -1, 2
         )
-    if not twice:
-        return list(names)
-    taken, seen, result = set(names), Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
-            seen[name] += 1
-        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-        taken.add(result[-1])
-    return result
+        folded = list(map(str.casefold, others))
+        missing[rest] = list(map(MISSING.__contains__, folded))
+        spelled = {at: _SPELLED[text] for at, text in enumerate(folded) if text in _SPELLED}
+        if {1, 2} <= set(spelled.values()):  # "First" alone may be a name.
+            readings[rest[list(spelled)]] = np.array([*spelled.values()])[:, None]
+        for code in np.flatnonzero(np.isnan(readings).all(axis=1)).tolist():
+            text = texts[code]
+            missing[code] |= text.startswith(("NaN/", "-/"))  # the first of two figures
+            match = _ANNOTATED.fullmatch(text) or _PLACE.fullmatch(text) or TWO_FIGURES.match(text)
+            if match and not np.isnan(values := numbers(match[1] or match[2])).all():
+                readings[code], annotated[code] = values, match.re is _ANNOTATED
+                place[code] = not annotated[code]
+        return cls(texts, readings[:, 0], readings[:, 1], missing, place, annotated)
+
+    def without(self, markers: Sequence[str]) -> Self:
+        """The same, with these further texts or numbers meaning unranked."""
+        if not markers:
+            return self
+        folded = {marker.strip().casefold() for marker in markers}
+        missing = self.missing | [text.casefold() in folded for text in self.texts]
+        missing |= np.isin(self.value, [numbers(marker)[0] for marker in markers]) & ~self.place
+        return replace(self.as_words(missing), missing=missing, place=self.place & ~missing)
+
+    @cached_property
+    def array(self) -> Array:
+        """The texts themselves."""
+        return np.array(self.texts, dtype=object)
+
+    @cached_property
+    def value(self) -> Array:
+        """Its value. A decimal point is the likelier reading where it has two."""
+        return np.where(np.isnan(self.point), self.comma, self.point)
+
+    @cached_property
+    def number(self) -> Array:
+        """Whether it is a number, wherever it stands."""
+        return np.asarray(~np.isnan(self.value) & ~self.place)
+
+    @cached_property
+    def word(self) -> Array:
+        """Whether it is neither a number nor missing."""
+        return np.asarray(~self.number & ~self.missing)
+
+    def as_words(self, codes: Array) -> Self:
+        """The same, with the texts of this mask no longer numbers."""
+        point, comma = (np.where(codes, np.nan, one) for one in (self.point, self.comma))
+        return replace(self, point=point, comma=comma)

@@ -1,9 +1,14 @@
 """A rectangle of text cells. Each distinct text is held, and later parsed, only once."""
 
+import csv
+import io
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, count, islice
+from typing import Any
 
 import numpy as np
 
@@ -19,32 +24,32 @@ class Grid:
     """``texts[codes[row, column]]`` is a cell, without the spaces around it. Code 0 is empty.
 
     ``framed`` says that the first row is known to be the one header, and ``labelled`` that the
-    first column is known to hold the rows' labels.
+    first column is known to hold the rows' labels. ``lengths`` counts each row's cells as typed.
     """
 
     codes: Array
     texts: list[str]
     framed: bool = False
     labelled: bool = False
+    lengths: Array | None = None
+    note: str = ""
 
     @classmethod
-    def from_rows(cls, rows: Iterable[Sequence[str]]) -> "Grid":
+    def from_rows(cls, rows: Iterable[Sequence[str]], note: str = "") -> "Grid":
         code = _coder()
-        parts, height, width, rows = [], 0, 0, iter(rows)
+        cells, sizes, width, rows = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)], 0, iter(rows)
         while some := list(islice(rows, _ROWS_AT_ONCE)):
-            lengths = np.fromiter(map(len, some), np.int64)
-            height, width = height + len(some), max(width, int(lengths.max()))
-            if height * width > MAX_CELLS:
+            sizes.append(np.fromiter(map(len, some), np.int32))
+            width = max(width, int(sizes[-1].max()))
+            if ((len(sizes) - 2) * _ROWS_AT_ONCE + len(some)) * width > MAX_CELLS:
                 raise KemenyError(f"the table has more than the limit of {MAX_CELLS:,} cells.")
-            flat = np.fromiter(map(code.__getitem__, chain.from_iterable(some)), np.int32)
-            parts.append(np.zeros((len(some), lengths.max()), np.int32))
-            parts[-1][np.arange(lengths.max()) < lengths[:, None]] = flat
+            cells.append(np.fromiter(map(code.__getitem__, chain.from_iterable(some)), np.int32))
         stripped = _coder()
         recode = np.array([stripped[_stripped(text)] for text in code], np.int32)
-        codes = np.zeros((height, width), np.int32)
-        for at, part in enumerate(parts):
-            codes[at * _ROWS_AT_ONCE :][: len(part), : part.shape[1]] = recode[part]
-        return cls(codes, list(stripped))
+        lengths = np.concatenate(sizes)
+        codes = np.zeros((len(lengths), width), np.int32)
+        codes[np.arange(width) < lengths[:, None]] = recode[np.concatenate(cells)]
+        return cls(codes, list(stripped), lengths=lengths, note=note)
 
     @classmethod
     def from_columns(cls, header: list[str], columns: list[Array], labelled: bool) -> "Grid":
@@ -59,6 +64,19 @@ class Grid:
             codes[1:, at] = np.array(cells, np.int32)[where]
         return cls(codes, list(code), framed=True, labelled=labelled)
 
+    @classmethod
+    def from_frame(cls, data: Any) -> "Grid":
+        """The cells of a pandas or Polars frame, after its row labels."""
+        pandas = hasattr(data, "iloc")
+        header = [cell_text(name) for name in data.columns]
+        columns = [(data.iloc if pandas else data)[:, at].to_numpy() for at in range(len(header))]
+        labelled = pandas and type(data.index).__name__ != "RangeIndex"
+        if labelled:
+            header, columns = ["", *header], [data.index.to_numpy(), *columns]
+        if not header:
+            raise KemenyError("the frame has no columns.")
+        return cls.from_columns(header, columns, labelled)
+
     def rewritten(self, change: Callable[[str], str]) -> "Grid":
         """The grid with each text changed."""
         code = _coder()
@@ -67,6 +85,40 @@ class Grid:
 
     def row(self, index: int) -> list[str]:
         return [self.texts[code] for code in self.codes[index].tolist()]
+
+
+def delimited(text: str, delimiter: str | None = None) -> Grid:
+    """The cells of a CSV or TSV file."""
+    if delimiter is None:
+        top = [line for line in text[:20_000].splitlines() if line.strip()]
+        delimiter = _sniffed("\n".join(top[:60]))
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        grid = Grid.from_rows(reader)
+    except csv.Error as error:
+        raise KemenyError(f"line {reader.line_num}: {error}. Is a quote left open?") from None
+    last = "".join(grid.row(-1)) if len(grid.codes) else ""
+    if text.count('"') % 2 and re.search(r"[\r\n]", last):
+        raise KemenyError(f"row {len(grid.codes)}: a quote is opened and never closed.")
+    return grid
+
+
+@lru_cache(maxsize=4)
+def _sniffed(sample: str) -> str:
+    from clevercsv import Sniffer
+
+    # R's write.table and lists of arcs have spaces, and as many cells on each line but the first.
+    first, *rest = [len(re.findall(r'"[^"]*"|\S+', line)) for line in sample.splitlines()] or [0]
+    bare = re.sub(r'"[^"]*"', "", sample)
+    if (
+        len(set(rest[:-1] or rest)) == 1
+        and 1 < first <= rest[0] <= first + 1
+        and not re.search("[,;\t|>]", bare)
+    ):
+        return " "
+    dialect = Sniffer().sniff(sample, delimiters=list(",;\t|"))
+    return (dialect and dialect.delimiter) or ","
 
 
 def cell_text(cell: object) -> str:

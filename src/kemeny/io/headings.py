@@ -1,4 +1,4 @@
-"""What a column's heading says that it holds. Each pattern is for the whole of its `words`."""
+"""What a column's heading says that it holds."""
 
 import re
 from functools import lru_cache
@@ -13,65 +13,67 @@ _PEOPLE = (
 )
 _JUDGES = (
     f"{_PEOPLE}|annotator|worker|critic|juror|jury|panell?ist|pollster|ranker|source|list|task"
-    "|dataset|benchmark|metric|criterion|query|race|event|poll"
+    "|dataset|benchmark|metric|criterion|query|race|event|poll|sheet|heat"
 )
-_ITEMS = "item|candidate|option|alternative|object|model|product|gene|choice"
-_ENTRANTS = (
-    "system|method|algorithm|solver|llm|entry|entrant|contestant|competitor|driver|film|movie"
-    "|song|album|title|university|institution|college"
+_ITEM = (
+    "(?:item|candidate|option|alternative|object|model|product|gene|choice|system|method|algorithm"
+    "|solver|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album|title|university"
+    f"|institution|college)s?{_ID}"
 )
+_ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
+_SERIAL = r"(.* )?(id|timestamp)|#|no|nr|index|row|line|lane|seq(uence)?|unnamed 0"
+_REMARK = "comments?|notes?|remarks?"
+_LABEL = (
+    rf"{_SERIAL}|{_REMARK}|(?:{_PEOPLE}){_ID}|((first|last) )?name|e ?mail( address)?|ip ?address"
+    r"|((start|end|completion|recorded|submit) ?)?(date|time)"
+)
+_WINNER = r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better"
 
-JUDGE = re.compile(rf"(?:{_JUDGES}){_ID}|who")
-NUMBERED_JUDGE = re.compile(rf"(?:{_JUDGES}) (?:\d+|[a-z])")
-ITEM = re.compile(rf"(?:{_ITEMS}|{_ENTRANTS})s?{_ID}")
-# These are mostly ranked, but may also do the ranking.
-ENTRANT = re.compile(
-    rf"{ITEM.pattern}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
-)
-# An id, a name, a time or a comment.
-LABEL = re.compile(
-    rf"(.* )?(id|timestamp)|#|no|nr|index|row|unnamed 0|(?:{_PEOPLE}){_ID}"
-    r"|((start|end|completion|recorded|submit) ?)?(date|time)|((first|last) )?name"
-    r"|e ?mail( address)?|ip ?address|comments?|notes?|remarks?"
-)
-REMARK = re.compile(r"comments?|notes?|remarks?")
-# A label, or a fact about the row that is often written as a number.
-BACKGROUND = re.compile(rf"{LABEL.pattern}|age( ?group)?|sex|gender|year")
-WEIGHT = re.compile(
-    r"wk|wt|wgt|tally|occurrences|multiplicity"
-    r"|(.* )?weights?|counts?|freq(uency)?|n|((n|num|no|number|#|total) ?(of )?)?"
-    r"(votes|voters|judges|ballots|respondents|responses|people|participants)"
-)
-RANK = re.compile(r"(\w+ )?(rank(ing)?|position|pos|place|placing)( order)?|order|preference")
-SCORE = re.compile(r"(\w+ )?(scores?|ratings?|points|pts)")
-WINNER = re.compile(r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better")
-LOSER = re.compile(
-    r"(loser|l ?team)( ?(id|name|tie))?|losing \w+|los[es] (team|player)|worse|rejected"
-)
-OUTCOME = re.compile(
-    rf"{WINNER.pattern}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)( flag)?"
-    r"|res|ftr|verdict|choice|preference|label"
-    r"|vote|decision|judge?ment|(chosen|selected|winning|preferred)( \w+){1,2}"
-)
-DRAW = re.compile(r"(is |was )?(a )?(draws?|drawn|ties?|tied)( flag)?")
-# Among judges' scores, a column that sums them up or describes the item.
-SUMMARY = re.compile(r"(rank|average|avg|mean|total|overall)\b.*|score")
-DESCRIPTION = re.compile(
-    r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads|likes|n"
-    r"|\w+ number|place|pos(ition)?|time"
-)
-# These mostly do the same, but may also be criteria.
-DOUBTFUL = re.compile(
-    r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)( [bkmt])?"
-    r"|(n|num|number of|no of|#) .*|(final|consensus|composite|median|sum|nett?)\b.*|points|pts"
-    r"|games|matches|played|entries|submissions|version|month|week|season"
-)
-LOWER_IS_BETTER = re.compile(
-    r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|lower is better)( .*)?"
+# Each pattern is for the whole of a heading's `words`.
+_KINDS = {
+    "judge": rf"(?:{_JUDGES}){_ID}|who",
+    "numbered judge": rf"(?:{_JUDGES}) (?:\d+|[a-z])",
+    "item": _ITEM,
+    "entrant": _ENTRANT,  # mostly ranked, but may also do the ranking
+    "giver": r"from\b.*|instance|problem|tournament",
+    "receiver": rf"{_ENTRANT}|to\b.*",
+    "occasion": "seed|fold|run|trial|round|week|season",
+    "serial": _SERIAL,
+    "remark": _REMARK,
+    "label": _LABEL,
+    "background": rf"{_LABEL}|age( ?group)?|sex|gender|year|(.* )?(zip|post ?code|code)",
+    "weight": r"wk|wt|wgt|tally|occurrences|multiplicity|(.* )?weights?|counts?|freq(uency)?|n"
+    r"|((n|num|no|number|#|total) ?(of )?)?"
+    r"(votes|voters|judges|ballots|respondents|responses|people|participants)",
+    "rank": r"(\w+ )?(rank(ing)?|position|pos|place|placing)( order)?|order|preference",
+    "score": r"(\w+ )?(scores?|ratings?|points|pts)",
+    "winner": _WINNER,
+    "winning side": r"(winner|w ?team)( ?(id|name|tie))?|winning \w+|win (team|player)|preferred"
+    r"|better|chosen",
+    "losing side": r"(loser|l ?team)( ?(id|name|tie))?|losing \w+|los[es] (team|player)|worse"
+    r"|rejected",
+    "outcome": rf"{_WINNER}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)"
+    r"( flag)?|res|ftr|verdict|choice|preference|label|vote|decision|judge?ment"
+    r"|(chosen|selected|winning|preferred)( \w+){1,2}",
+    "draw": r"(is |was )?(a )?(draws?|drawn|ties?|tied)( flag)?",
+    "cast vote": r"(.* )?(ballot|precinct|tabulator|cvr|cast vote)( .*)?",
+    # Among judges' scores: a column that sums them up, that describes the item, or that mostly
+    # does one of these but may be a criterion.
+    "summary": r"(rank|average|avg|mean|total|overall)\b.*|score",
+    "description": r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads"
+    r"|likes|n|\w+ number|place|pos(ition)?|time",
+    "doubtful": r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)"
+    r"( [bkmt])?|(n|num|number of|no of|#) .*|(final|consensus|composite|median|sum|nett?)\b.*"
+    r"|points|pts|games|matches|played|entries|submissions|version|month|week|season",
+    "cost": r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency)( .*)?|seconds"
     r"|errors?( rate| score)?|penalty( points)?|loss|cost|price|(run ?)?time"
-    r"|p ?val(ue)?|p ?adj|fdr)"
-)
-
+    r"|p ?val(ue)?|p ?adj|fdr)",
+}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_ARROWS = {
+    "low": re.compile(r"(?i)[↓⬇▼🔽]|downarrow|(lower|less|smaller)( is |=| = | )better"),
+    "high": re.compile(r"(?i)[↑⬆▲🔼]|uparrow|(higher|more|larger)( is |=| = | )better"),
+}
 _PLACE = (
     "rank(?:ing|ed)?|choice|pos(?:ition)?|place|pref(?:erence)?|priority|pick|top"
     "|rango?|platz|wahl|choix|plaats|keuze|puesto|lugar|posici[oó]n|posto|scelta|plats|sija"
@@ -108,6 +110,16 @@ def position(heading: str) -> int | None:
     return ORDINALS.index(place) + 1 if place in ORDINALS else int(place)
 
 
-def runs_downward(heading: str) -> bool:
+def says(heading: str, *kinds: str) -> bool:
+    """Whether a heading is of one of these kinds."""
+    return any(_PATTERNS[kind].fullmatch(words(heading)) for kind in kinds)
+
+
+def stated_direction(heading: str) -> str | None:
+    """Whether "low" or "high" is best, if a heading says so, as "WER ↓" does."""
+    return next((best for best, arrow in _ARROWS.items() if arrow.search(heading)), None)
+
+
+def lower_is_better(heading: str) -> bool:
     """Whether a heading is that of a measure of which less is better."""
-    return "↓" in heading or bool(LOWER_IS_BETTER.fullmatch(words(heading)))
+    return (stated_direction(heading) or says(heading, "cost")) in ("low", True)

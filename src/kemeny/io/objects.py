@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.io import foreign, read
+from kemeny.io.formats import foreign, records
+from kemeny.io.reader import completed, read
+from kemeny.io.reading import Reading
 from kemeny.profile import Profile
 from kemeny.ranking import as_groups
 from kemeny.utils.errors import KemenyError
@@ -27,7 +29,11 @@ def as_profile(data: Any) -> Profile:
         raise KemenyError("Expected a Profile, a path, a table of ranks or lists of names.")
     orders = list(data.values() if isinstance(data, Mapping) else data)
     entries = [e for order in orders if isinstance(order, list | tuple | np.ndarray) for e in order]
-    if as_groups(entries) and all(e is None or isinstance(e, Real) for e in entries):
+    if records.are_scored(entries):
+        scored = records.from_value(data if isinstance(data, dict) else orders, completed({}))
+        assert isinstance(scored, Reading)
+        return scored.described()
+    if all(e is None or isinstance(e, Real) for e in entries) and as_groups(entries):
         raise KemenyError(
             "Lists of numbers could be ranks or orders of numbered items. Say which, with "
             "Profile.from_ranks(...) or Profile.from_orders(...)."

@@ -1,50 +1,62 @@
-"""`read`: tell what a source is, plan how to read it, read it, and doubt the result."""
+"""`read`: load a source, choose how to read it, read it, and validate the result."""
 
 import os
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from kemeny.io import directions, doubts, foreign, judge_options, remedies, sources, workbooks
-from kemeny.io.cells import BRACKETED
-from kemeny.io.detect import detect
-from kemeny.io.detect.evidence import Evidence
-from kemeny.io.detect.headers import find_table
-from kemeny.io.detect.text import Reader, recognise
+from kemeny.io import formats, layouts, sources, validation
+from kemeny.io.candidate import Candidate, Evidence
+from kemeny.io.cells import BRACKETED, Vocabulary
+from kemeny.io.formats import lists, marked, tables
+from kemeny.io.formats.foreign import recognise
 from kemeny.io.grid import Grid
-from kemeny.io.hints import Hints, completed, missing_markers, require_no_table_options
-from kemeny.io.plan import Remedy, Unsettled
-from kemeny.io.readers import carry_out, marked
+from kemeny.io.header import find_table
+from kemeny.io.hints import ITEMS_IN_ROWS, AmbiguousInput, explain
 from kemeny.io.reading import Reading
-from kemeny.io.sources import located
-from kemeny.io.vocabulary import Vocabulary
-from kemeny.io.weighting import load_judge_weights
-from kemeny.options import READING, takes
+from kemeny.io.weighting import weighted, weights_by_name
+from kemeny.options import READING, Best, Keywords, Layout, takes, with_defaults
 from kemeny.profile import Profile
-from kemeny.utils.errors import KemenyError, KemenyWarning
+from kemeny.utils.errors import KemenyError, KemenyWarning, require_choice
 from kemeny.utils.limits import MAX_ITEMS
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
-_OTHER_COLUMNS = 200
+_FOR_TABLES = (
+    "columns",
+    "best",
+    "lower_is_better",
+    "items_in_rows",
+    "names",
+    "counts",
+    "drop_brackets",
+)
+_CHOICES = {
+    "layout": get_args(Layout),
+    "best": get_args(Best),
+    "delimiter": (",", ";", "|", "tab", "space"),
+    "repeats": ("error", "first"),
+    "duplicates": ("error", "number"),
+}
 
 
 @takes(READING)
-def read(source: Any, **hints: Any) -> Profile:
+def read(source: Any, **options: Any) -> Profile:
     """Read rankings from a file or a Python object.
 
     A source is read only if the evidence leaves one way to read it. Otherwise it is refused, with
-    each set of keywords that would settle it and what they would give.
+    the likeliest keywords that would settle it and what they would give.
 
     Parameters
     ----------
     source
-        A path, ``"-"`` for standard input, a pandas or Polars frame, a directed networkx graph,
-        or a profile of pref_voting or preflibtools.
+        A path, ``"-"`` for standard input, a list of paths of TREC runs, a pandas or Polars frame,
+        a directed networkx graph, or a profile of pref_voting or preflibtools.
 
     Returns
     -------
@@ -63,126 +75,262 @@ def read(source: Any, **hints: Any) -> Profile:
     >>> read(games)
     <Profile: 2 judges × 3 items>
     """
-    return inspect(source, completed(hints)).described()
+    reading = inspect(source, options)
+    queries = set(reading.profile.columns[reading.per]) if reading.per else ()
+    if len(queries) > 1 and reading.per not in completed(options)["aside"]:
+        raise KemenyError(
+            f"These runs answer {len(queries):,} queries, each a problem of its own. Use "
+            "`kemeny solve`, or in Python kemeny.solve_many(kemeny.io.read_each(...))."
+        )
+    return reading.described()
 
 
-def inspect(source: Any, hints: Hints) -> Reading:
+@takes(READING)
+def read_each(source: Any, per: str | int | None = None, **options: Any) -> dict[str, Profile]:
+    """Read a profile for each value of a column, from its rows and items alone.
+
+    Parameters
+    ----------
+    source
+        What `read` takes. One layout is chosen for the whole of it.
+    per
+        The column, by name or number. TREC runs need none, and give a profile for each query.
+
+    Returns
+    -------
+    dict
+        The profiles by value, in order of appearance. With no such column, one under ``""``.
+
+    Raises
+    ------
+    KemenyError
+        If the source cannot be read, or has no such column.
+    """
+    options = completed(options)
+    options["aside"] += [] if per is None else [str(per)]
+    with sources.located(_name(source)):
+        opened = Source(source)
+        if per is not None and (parts := opened.boards(options)):
+            return parts
+        reading = opened.read(options)
+        profile = reading.described()
+        if (name := reading.per if per is None else str(per)) is None:
+            return {"": profile}
+        columns = {key.casefold(): cells for key, cells in profile.columns.items()}
+        if name.casefold() not in columns:
+            raise KemenyError(f"no column {listing([name])} has one value for each judge.")
+        return dict(_split(profile, columns[name.casefold()]))
+
+
+def _split(profile: Profile, values: Any) -> Iterator[tuple[str, Profile]]:
+    """The profile of the rows with each value, and of the items that they rank."""
+    groups: dict[str, list[int]] = {}
+    for row, value in enumerate(values.tolist()):
+        groups.setdefault(str(value), []).append(row)
+    order = np.concatenate(list(groups.values()))
+    whole = profile.take(order)
+    (rows, items, levels), start = whole.entries, 0
+    ends = np.append(0, whole.lengths.cumsum()).tolist()
+    for value, members in groups.items():
+        own = slice(start, start + len(members))
+        cells = slice(ends[own.start], ends[own.stop])
+        ranked, places = np.unique(items[cells], return_inverse=True)
+        table = np.zeros((len(members), len(ranked)), levels.dtype)
+        table[rows[cells] - start, places] = levels[cells]
+        about = {name: getattr(whole, name)[own] for name in ("counts", "weights", "origins")}
+        yield (
+            value,
+            replace(
+                whole,
+                items=tuple(profile.items[item] for item in ranked.tolist()),
+                stored_levels=table,
+                labels=None if whole.labels is None else whole.labels[own],
+                columns={name: column[own] for name, column in whole.columns.items()},
+                reading=profile.reading if len(groups) == 1 else "",
+                **about,
+            ),
+        )
+        start = own.stop
+
+
+def inspect(source: Any, options: Keywords) -> Reading:
     """The profile of a source, with the whole account of how it was read."""
-    if (reading := foreign.recognise(source)) is not None:
-        require_no_table_options(hints, reading.how, reading.layout)
-        return _weighted(reading, hints, None)
-    if hasattr(source, "columns"):
-        with located("The frame"):
-            return Source(sources.frame(source)).read(hints)
-    if not isinstance(source, str | os.PathLike):
-        raise KemenyError("read takes a path or a data frame. For arrays, use Profile.from_ranks.")
-    with located("Standard input" if source == "-" else str(source)):
-        return Source(sources.load(source), Path(source).suffix.lower()).read(hints)
+    options = completed(options)
+    with sources.located(_name(source)):
+        return Source(source).read(options)
+
+
+def _name(source: Any) -> str:
+    if isinstance(source, str | os.PathLike):
+        return "Standard input" if source == "-" else str(source)
+    return "The frame" if hasattr(source, "columns") else "The input"
+
+
+def completed(given: Keywords) -> dict[str, Any]:
+    """Every option for reading, as given or else its default, if they can go together."""
+    options = dict(with_defaults(READING, given))
+    for name, choices in _CHOICES.items():
+        if options[name] is not None:
+            require_choice(f"value for {name}", options[name], choices)
+    layout, best = options["layout"], options["best"]
+    if best and (layout in ("orders", "pairwise") or (layout, best) == ("ranks", "high")):
+        raise KemenyError(f"{spell('best')} is for scores; it does not go with {layout}.")
+    if options["lower_is_better"] is not None and (
+        best == "low" or layout not in (None, "scores", "long")
+    ):
+        raise KemenyError(
+            f"{spell('lower_is_better')} names the exceptions among scores where higher is "
+            f"better; it does not go with {spell(best=best) if best == 'low' else layout}."
+        )
+    for name in ("aside", "missing"):
+        values = [] if options[name] is None else options[name]
+        options[name] = (
+            [str(values)] if isinstance(values, str | int | float) else list(map(str, values))
+        )
+    # One entry may list several markers.
+    parts = (part for entry in options["missing"] for part in (entry, *entry.split(",")))
+    return options | {"missing": list(dict.fromkeys(parts))}
 
 
 class Source:
-    """A file's bytes, or a frame's cells. It is parsed once, however many options are tried."""
+    """A file's bytes, or a Python object. Its cells are parsed once, whatever options are tried."""
 
-    def __init__(self, content: bytes | Grid, suffix: str = "") -> None:
-        self._content, self._suffix = content, suffix
-        self._grids: dict[tuple[Any, ...], tuple[Grid, Vocabulary, list[str]]] = {}
+    def __init__(self, source: Any, suffix: str = "") -> None:
+        if isinstance(source, list | tuple) and len(source) == 1:
+            source = source[0]
+        if isinstance(source, str | os.PathLike):
+            path = Path(str(source).lower())
+            suffix = (path.with_suffix("") if path.suffix in sources.COMPRESSED else path).suffix
+            source = sources.load(source)
+        self.content, self.suffix, self.encoding = source, suffix, "utf-8"
+        self.grids: dict[str, tuple[Grid, Vocabulary]] = {}
 
-    def read(self, hints: Hints) -> Reading:
-        """Its reading, or an error with the remedies that work."""
+    def read(self, options: Keywords) -> Reading:
+        """Its reading, or an error with the options that would give one."""
         try:
-            return self.attempt(hints)
-        except Unsettled as refusal:
-            message = remedies.explained(
-                refusal, hints, lambda tried: self.attempt(tried, wary=True)
-            )
-            raise KemenyError(message) from None
+            reading = self.attempt(options)
+        except AmbiguousInput as refusal:
+            message = explain(refusal, options, lambda tried: self.attempt(completed(tried), True))
+            raise KemenyError(message + self._encoding_note(options, message, "\n")) from None
+        if note := self._encoding_note(options, "".join(reading.profile.items)):
+            warnings.warn(note, KemenyWarning, stacklevel=2)
+        return reading
 
-    def attempt(self, hints: Hints, *, wary: bool = False) -> Reading:
-        """One try. Doubts stop it, unless the user stated the layout and we are not ``wary``."""
+    def _encoding_note(self, options: Keywords, names: str, before: str = "") -> str:
+        if (
+            options["encoding"]
+            or self.encoding.lower().startswith("utf")
+            or names.replace("×", "").isascii()
+        ):
+            return ""
+        taken = f"The text is not Unicode, and was read as {self.encoding}."
+        return f"{before}{taken} If names look wrong, pass its {spell('encoding')}, such as cp1250."
+
+    def attempt(self, options: Keywords, strict: bool = False) -> Reading:
+        """One try. In ``strict`` mode, what would only be a warning stops it."""
         # A cell like 1e999 is refused by its place, once it is known to be ranked.
         with np.errstate(invalid="ignore", over="ignore"):
-            reading = self._reading(hints, wary)
-        if refusal := doubts.header_is_data(reading):
-            raise refusal
-        stated = bool(hints["layout"] or hints["best"]) or hints["columns"] is not None
-        for doubt in doubts.doubts(reading):
-            if wary:
-                raise doubt
-            if not stated:
-                overrule = f"(To read it as it is, pass {spell(layout=reading.layout)}.)"
-                raise Unsettled(f"{doubt} {overrule}", *doubt.remedies)
-            warnings.warn(str(doubt)[0].upper() + str(doubt)[1:], KemenyWarning, stacklevel=2)
-        if wary and reading.profile.wins is None and reading.profile.levels.max() < 2:
-            raise Unsettled("no judge puts any item ahead of another.")
-        if not wary:
-            directions.warn_of_opposite_judges(reading)
-        return reading
+            found, weights = self._load(options), options["judge_weights"]
+            if isinstance(found, Candidate):
+                validation.check_table(found, strict)
+                weights = weights if found.evidence.weights is None else None
+                found = layouts.read(found)
+        if weights is not None:
+            found = weighted(found, weights)
+        validation.check_profile(found, options, strict)
+        return found
 
-    def _reading(self, hints: Hints, wary: bool) -> Reading:
-        # Only these options bear on what the cells are.
-        key = (str(hints["sheet"]), hints["delimiter"], hints["drop_brackets"])
-        if key not in self._grids:
-            content, notes = self._parse(hints)
-            if not isinstance(content, Grid):
-                return _weighted(content(hints), hints, None)
-            if hints["drop_brackets"]:
-                content = content.rewritten(partial(BRACKETED.sub, ""))
-            self._grids[key] = content, Vocabulary.of(content.texts), notes
-        grid, vocabulary, notes = self._grids[key]
-        _require_width(grid, vocabulary, hints)
-        if marked.is_marked(grid):
-            reading, column = marked.read_marked(grid, vocabulary, hints), None
-        else:
-            table = find_table(
-                grid,
-                vocabulary.without(missing_markers(hints)),
-                header=hints["header"],
-                matrix=hints["layout"] == "pairwise",
+    def boards(self, options: Keywords) -> dict[str, Profile]:
+        """Where rows are items, the leaderboard for each value of the last column set aside."""
+        if not options["items_in_rows"] and options["lower_is_better"] is None:
+            return {}
+        found = self._load(options)
+        if not isinstance(found, Candidate) or found.role not in ("judge", "list"):
+            return {}
+        values, parts = found.table.text(list(found.evidence.aside)[-1]), {}
+        if found.best:  # Ranks start again in each part, and are checked there.
+            validation.check_table(found, strict=False)
+        for value in dict.fromkeys(values):
+            with sources.located(listing([value])):
+                part = Evidence(
+                    found.table.part(values == value), options, bool(found.evidence.index), None
+                )
+                reading = layouts.read(layouts.choose(part))
+                weights = options["judge_weights"]
+                parts[value] = (
+                    reading if weights is None else weighted(reading, weights)
+                ).described()
+        return parts
+
+    def _load(self, options: Keywords) -> Candidate | Reading:
+        """The reading of a source that is no table, or else the best candidate for its table."""
+        key = str(
+            [
+                options[name]
+                for name in ("sheet", "delimiter", "drop_brackets", "layout")[
+                    : 3 + (self.suffix == ".json")
+                ]
+            ]
+        )
+        if key not in self.grids:
+            if isinstance(found := self._parse(options), Reading):
+                for name in _FOR_TABLES:
+                    if options[name] not in (None, False) and not (
+                        name == "best" and found.takes_best
+                    ):
+                        raise KemenyError(f"{spell(name)} is for tables, and this is {found.how}.")
+                if options["layout"] not in (None, found.layout):
+                    raise KemenyError(
+                        f"this is {found.how}, so {spell(layout=options['layout'])} does not apply."
+                    )
+                return found
+            if found.texts[1:2] != [marked.MARK]:
+                found = tables.without_markup(found)
+            if options["drop_brackets"]:
+                found = found.rewritten(partial(BRACKETED.sub, ""))
+            self.grids[key] = found, Vocabulary.of(found.texts)
+        grid, vocabulary = self.grids[key]
+        if grid.texts[1:2] == [marked.MARK]:
+            if options["counts"] is not None:
+                raise KemenyError(f"this file has its own counts, under {marked.MARK}.")
+            return marked.read(grid, vocabulary, options)
+        width = int(grid.codes[:100].any(axis=0).sum())
+        if width > MAX_ITEMS + 200 and not options["items_in_rows"] and options["columns"] is None:
+            # A trial takes seconds, and is of use only if the cells name few enough items.
+            named = 0 < vocabulary.word[np.unique(grid.codes[1:100])].sum() <= MAX_ITEMS
+            cause = f"{width:,} columns are more than the limit of {MAX_ITEMS:,} items."
+            raise AmbiguousInput(cause, ITEMS_IN_ROWS if named else None)
+        matrix, weights = options["layout"] == "pairwise", options["judge_weights"]
+        table = find_table(
+            grid, vocabulary.without(options["missing"]), header=options["header"], matrix=matrix
+        )
+        column = None if weights_by_name(weights, table) else weights
+        return layouts.choose(Evidence(table, options, grid.labelled, column))
+
+    def _parse(self, options: Keywords) -> Grid | Reading:
+        content = self.content
+        if isinstance(content, bytes):
+            for signature, load in formats.CONTAINERS.items():
+                if content.startswith(signature):
+                    return load(content, options)
+            text, self.encoding = sources.text_and_encoding(content, options["encoding"])
+            return formats.load_text(text, self.suffix, options)
+        if hasattr(content, "columns"):
+            return Grid.from_frame(content)
+        if (
+            isinstance(content, list | tuple)
+            and content
+            and all(isinstance(p, str | os.PathLike) for p in content)
+        ):
+            files = []
+            for path in content:
+                with sources.located(str(path)):
+                    files.append(
+                        (str(path), sources.decode(sources.load(path), options["encoding"]))
+                    )
+            return lists.trec_runs(files, options)
+        if (reading := recognise(content)) is None:
+            raise KemenyError(
+                "read takes a path or a data frame. For arrays, use Profile.from_ranks."
             )
-            evidence = Evidence(table, hints, labelled=grid.labelled, wary=wary)
-            reading, column = carry_out(detect(evidence), table, hints), evidence.weights
-        return _weighted(replace(reading, notes=reading.notes + notes), hints, column)
-
-    def _parse(self, hints: Hints) -> tuple[Reader | Grid, list[str]]:
-        """The content decides what a file is; its suffix only settles doubts."""
-        if isinstance(self._content, Grid):
-            return self._content, []
-        if workbooks.is_workbook(self._content):
-            grid, sheet = workbooks.workbook(self._content, hints["sheet"])
-            return grid, [f"sheet {listing([sheet])}"]
-        text = sources.decode(self._content)
-        if hints["sheet"] is None:
-            return recognise(text, self._suffix, hints), []
-        if not sources.has_markdown(text):
-            raise KemenyError(f"{spell('sheet')} is for workbooks, and this is a text file.")
-        return sources.markdown(text, hints["sheet"]), [f"table {hints['sheet']}"]
-
-
-def _require_width(grid: Grid, vocabulary: Vocabulary, hints: Hints) -> None:
-    """Refuse a table too wide for a row to be a judge, before any time is spent on its cells."""
-    width = int(grid.codes[:100].any(axis=0).sum())
-    if (
-        width > MAX_ITEMS + _OTHER_COLUMNS
-        and not hints["items_in_rows"]
-        and hints["columns"] is None
-    ):
-        cause = f"{width:,} columns are more than the limit of {MAX_ITEMS:,} items."
-        # A trial takes seconds, and is of use only if the cells name few enough items.
-        named = 0 < vocabulary.word[np.unique(grid.codes[1:100])].sum() <= MAX_ITEMS
-        raise Unsettled(
-            cause, *[Remedy("each column is a judge", items_in_rows=True)] * bool(named)
-        )
-
-
-def _weighted(reading: Reading, hints: Hints, column: int | None) -> Reading:
-    """The reading with the judge weights that were given by name, and not by this ``column``."""
-    given: Any = hints["judge_weights"]
-    if given is None or column is not None:
         return reading
-    if not judge_options.weights_by_name(given, None):
-        raise KemenyError(
-            f"{spell(judge_weights=given)} is no file, and this source has no columns."
-        )
-    if judge_options.is_file(given):
-        given = load_judge_weights(given, reading.profile.judge_names())
-    return judge_options.weighted(reading, given)

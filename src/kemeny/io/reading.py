@@ -1,18 +1,15 @@
 """A profile with the account of how it was read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from kemeny.io.hints import Layout
-from kemeny.profile import Kind, Profile
-from kemeny.utils.text import columns_text, counted, listing, number, printable
-
-_ECHOED_NAMES = 8
-_LISTED_COLUMNS = 60
+from kemeny.options import Layout
+from kemeny.profile import Profile
+from kemeny.utils.text import counted, number, printable
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,12 @@ class Reading:
         For a table, each column's name and role.
     declared
         Whether the format marks off each name and number, so that nothing was guessed.
+    lower
+        For scores, the names of the judges whose low scores were taken as best.
+    takes_best
+        Whether the option ``best`` applies, though the source is no table.
+    per
+        The column, such as a query, each of whose values is a problem of its own.
     """
 
     profile: Profile
@@ -38,47 +41,64 @@ class Reading:
     place: Callable[[int], str] = "row {}".format
     columns: list[tuple[str, str]] = field(default_factory=list)
     declared: bool = False
-    kind: Kind | None = None
+    lower: Sequence[str] = ()
+    takes_best: bool = False
+    per: str | None = None
+
+    def changed(self, *notes: str, **fields: Any) -> "Reading":
+        """The reading with further notes, and with these fields of its profile replaced."""
+        notes = (*self.notes, *filter(None, notes))
+        return replace(self, profile=replace(self.profile, **fields), notes=list(notes))
 
     def described(self) -> Profile:
         """The profile, with this account as its ``reading``."""
-        kind = self.kind or self.profile.kind
-        return replace(self.profile, reading=f"{self.summary()}. {self.echo()}", kind=kind)
+        return replace(self.profile, reading=f"{self.summary()}. {self.echo()}")
 
     def summary(self) -> str:
         """The size, the layout and the notes."""
         dropped = self.profile.dropped
         empty = [f"{counted(dropped, 'empty row')} skipped"] if dropped else []
-        return "; ".join([f"{self.profile}, {self.how}", *empty, *self.notes])
+        loops = [f"{counted(self.profile.loops, 'loop')} dropped"] if self.profile.loops else []
+        return "; ".join([f"{self.profile}, {self.how}", *empty, *loops, *self.notes])
+
+    def subject(self) -> str:
+        """What would be ranked: "4 items (Kestrel, Merlin, ...) by 5 judges"."""
+        items, judges = self.profile.items, self.profile.judges
+        shown = ", ".join([*(printable(name[:40]) for name in items[:3]), "..."][: len(items)])
+        by = "compared in pairs" if judges is None else f"by {counted(judges, 'judge')}"
+        return f"{counted(len(items), 'item')} ({shown}) {by}"
 
     def echo(self) -> str:
         """The first judge who compares anything, or else the first pair, as it was understood."""
-        items, wins = self.profile.items, self.profile.wins
-        if wins is None:
-            row = int(((self.profile.levels[:1000] > 0).sum(axis=1) > 1).argmax())
-            return self._judge(row, _ECHOED_NAMES)
-        first = next((row for row in range(len(wins)) if wins[row].any()), None)
-        if first is None:
+        profile = self.profile
+        if not profile.pairwise:
+            return self.judge(int((profile.lengths[:1000] > 1).argmax()), 8)
+        # A matrix may take gigabytes, and its corner has a pair to show.
+        arcs = (profile if profile.sparse else profile.among(range(len(profile.items))[:1000])).arcs
+        if not len(arcs.tails):
             return "No pair is compared"
-        second = int(wins[first].argmax())
-        if wins[second, first] > wins[first, second]:
-            first, second = second, first
-        record = f"{number(wins[first, second])} to {number(wins[second, first])}"
-        return f"One pair: {printable(items[first])} against {printable(items[second])}, {record}"
+        own = np.flatnonzero(arcs.tails == arcs.tails[0])
+        first, second = arcs.tails[0], arcs.heads[own[arcs.weights[own].argmax()]]
+        record = [
+            (arcs.weights[(arcs.tails == one) & (arcs.heads == other)].sum(), profile.items[one])
+            for one, other in ((first, second), (second, first))
+        ]
+        (won, winner), (lost, loser) = sorted(record, key=lambda side: -side[0])
+        return printable(f"One pair: {winner} against {loser}, {number(won)} to {number(lost)}")
 
-    def _order(self, row: int, most: int | None = None) -> str:
-        levels = self.profile.levels[row]
-        ranked = np.flatnonzero(levels)
-        order = ranked[levels[ranked].argsort(kind="stable")].tolist()
-        text = printable(self.profile.items[order[0]])
-        for before, item in pairwise(order[:most]):
-            sign = "=" if levels[before] == levels[item] else ">"
-            text += f" {sign} {printable(self.profile.items[item])}"
-        return text + (f" … ({len(order):,} items)" if len(order) > (most or len(order)) else "")
+    def order(self, row: int, most: int | None = None) -> str:
+        """A row's ranking, cut after so many items."""
+        _, items, levels = self.profile.take([row]).entries
+        ranked = sorted(zip(levels.tolist(), items.tolist(), strict=True))
+        text = self.profile.items[ranked[0][1]]
+        for (above, _), (level, item) in pairwise(ranked[:most]):
+            text += f" {'=' if above == level else '>'} {self.profile.items[item]}"
+        return printable(text) + (f" … ({len(ranked):,} items)" if most and ranked[most:] else "")
 
-    def _judge(self, row: int, most: int) -> str:
+    def judge(self, row: int, most: int) -> str:
+        """Where a row stands in the source, and its ranking."""
         place = self.place(int(self.profile.origins[row]))
-        return f"{place[0].upper()}{place[1:]}: {self._order(row, most)}"
+        return f"{place[0].upper()}{place[1:]}: {self.order(row, most)}"
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `kemeny inspect`."""
@@ -86,21 +106,7 @@ class Reading:
             "layout": self.layout,
             "items": list(self.profile.items),
             "judges": self.profile.judges,
-            "first": [self._order(row) for row in range(min(3, len(self.profile.levels)))],
+            "first": [self.order(row) for row in range(min(3, len(self.profile.counts)))],
             "columns": [{"name": name, "role": role} for name, role in self.columns],
             "reading": self.described().reading,
         }
-
-    def __str__(self) -> str:
-        first = [self._judge(row, 20) for row in range(min(3, len(self.profile.levels)))]
-        parts = [
-            f"Layout: {self.layout}\nRead {printable(self.summary())}.",
-            f"Items: {listing(self.profile.items, 30)}",
-            "\n".join(first or [self.echo()]),
-        ]
-        if self.columns:
-            rows = [(at, role, name[:100]) for at, (name, role) in enumerate(self.columns, 1)]
-            table = columns_text([("column", "role", "name"), *rows[:_LISTED_COLUMNS]], "><<")
-            rest = len(rows) - _LISTED_COLUMNS
-            parts.append(table + (f"\n… and {rest:,} more; the JSON has all." if rest > 0 else ""))
-        return "\n\n".join(parts)

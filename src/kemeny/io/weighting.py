@@ -1,24 +1,32 @@
-"""Item weights, item groups and penalties from files, matched to the items by name."""
+"""Weights of items and of judges, item groups and penalties, matched to them by name."""
 
 import os
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from kemeny.io import sources, workbooks
-from kemeny.io.detect.headers import find_table
-from kemeny.io.grid import Grid, cell_text
-from kemeny.io.readers.pairwise import named_matrix
+from kemeny.io import formats, sources
+from kemeny.io.cells import Vocabulary
+from kemeny.io.formats.records import parse_json
+from kemeny.io.grid import Grid, cell_text, delimited
+from kemeny.io.header import find_table
+from kemeny.io.layouts.pairwise import named_matrix
+from kemeny.io.reading import Reading
 from kemeny.io.sources import located
-from kemeny.io.table import Table
-from kemeny.io.vocabulary import Vocabulary
+from kemeny.io.table import DataTable
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.names import name_key, repeated, require_known
-from kemeny.utils.text import listing, unguard_formula
+from kemeny.utils.limits import as_weights
+from kemeny.utils.names import match_names, name_key, repeated, require_known
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import listing, number, unguard_formula
 from kemeny.weights import SOURCES
+
+_ENTRY = re.compile(r"\s*(.+?)\s*=\s*([^=,]*?)\s*(?:,|$)")
 
 
 def load_weighting(weighting: Mapping[str, Any], items: tuple[str, ...]) -> dict[str, Any]:
@@ -32,51 +40,74 @@ def load_weighting(weighting: Mapping[str, Any], items: tuple[str, ...]) -> dict
     return loaded
 
 
-def load_judge_weights(path: str | os.PathLike[str], judges: list[str]) -> dict[str, float]:
-    """The weights in a file, by the judges' names."""
-    with located(str(path)):
-        weights = _load(path, "judge weights", tuple(judges))
-        if not isinstance(weights, dict):
-            raise KemenyError("expected two columns: the judges' names, and a weight for each.")
-    return weights
+def weights_by_name(given: Any, table: DataTable) -> bool:
+    """Whether judge weights are names and weights, or a file of them. A column comes first."""
+    if not isinstance(given, str):
+        return hasattr(given, "keys") or isinstance(given, os.PathLike)
+    try:
+        return not table.select(given)
+    except KemenyError:
+        return "=" in given or os.path.lexists(given)
+
+
+def weighted(reading: Reading, given: Any) -> Reading:
+    """The reading with each named judge's weight multiplied by the one given."""
+    profile, option = reading.profile, spell("judge_weights")
+    if profile.labels is None:
+        raise KemenyError(f"{option} goes by the judges' names, and these judges have none.")
+    labels = profile.judge_names()
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.lexists(given)):
+        with located(str(given)):
+            if not isinstance(given := _load(given, "judge weights", tuple(labels)), dict):
+                raise KemenyError("expected two columns: the judges' names, and a weight for each.")
+    if not hasattr(given, "keys") and _ENTRY.sub("", str(given)).strip():
+        raise KemenyError(f'{listing([given])} is no file, nor weights like "Maths=2,Law=0.5".')
+    pairs = _ENTRY.findall(given) if isinstance(given, str) else list(given.items())
+    names = match_names((str(name) for name, _ in pairs), list(dict.fromkeys(labels)))
+    if unknown := sorted(set(names) - set(labels)):
+        raise KemenyError(
+            f"{option} has an unknown judge: {listing(unknown)}. They are {listing(labels)}."
+        )
+    if twice := repeated(names):
+        raise KemenyError(f"{option} has {listing(twice)} more than once.")
+    by_name = dict(
+        zip(names, as_weights([w for _, w in pairs], "Judge weights").tolist(), strict=True)
+    )
+    weights = profile.weights * np.array([by_name.get(label, 1) for label in labels])
+    if not (weights * profile.counts).any():
+        raise KemenyError("every judge has weight zero, so nothing is ranked.")
+    shown = listing((f"{name}={number(weight)}" for name, weight in by_name.items()), 4)
+    return reading.changed(f"judge weights {shown}", weights=weights)
 
 
 def _load(path: str | os.PathLike[str], key: str, items: tuple[str, ...]) -> Any:
     data = sources.load(path)
-    if workbooks.is_workbook(data):
-        grid = workbooks.workbook(data, None)[0]
+    if container := formats.CONTAINERS.get(data[:4]):
+        grid = container(data, {"sheet": None})
     elif Path(path).suffix.lower() != ".json":
-        grid = sources.delimited(sources.decode(data))
+        grid = delimited(sources.decode(data))
     else:
-        value = sources.parse_json(sources.decode(data))
+        value = parse_json(sources.decode(data))
         if key == "penalties" or not isinstance(value, dict):
             return value
         grid = Grid.from_rows([name, cell_text(entry)] for name, entry in value.items())
-    known = {name_key(item): item for item in items} | {item: item for item in items}
-
-    def item_of(text: str) -> str:
-        name = unguard_formula(text)
-        return known.get(name) or known.get(name_key(name), name)
-
-    table = find_table(grid, Vocabulary.of(grid.texts), header=False)
-    names = np.array([item_of(text) for text in grid.texts], object)[table.codes]
-    is_item = np.array([item_of(text) in known for text in grid.texts])[table.codes]
+    table = find_table(replace(grid, framed=False), Vocabulary.of(grid.texts), header=False)
+    texts, known = match_names(map(unguard_formula, grid.texts), items), set(items)
+    names = np.array(texts, object)[table.codes]
     if key == "penalties":
         return _penalties(table, names, items)
-    return _by_item(table, names, is_item, items, key)
+    return _by_item(
+        table, names, np.array([text in known for text in texts])[table.codes], items, key
+    )
 
 
-def _part(table: Table, rows: Any, columns: Any) -> Table:
-    codes = table.codes[rows][:, columns]
-    blank = [""] * codes.shape[1]
-    return Table(blank, blank, [[]] * len(blank), codes, table.rows[rows], table.vocabulary)
+def _numbers(table: DataTable, rows: Any, columns: list[int]) -> Array:
+    return table.part(rows).values(columns).astype(float)
 
 
-def _numbers(table: Table, rows: Any, columns: list[int]) -> Array:
-    return _part(table, rows, slice(None)).values(columns).astype(float)
-
-
-def _by_item(table: Table, names: Array, is_item: Array, items: tuple[str, ...], key: str) -> Any:
+def _by_item(
+    table: DataTable, names: Array, is_item: Array, items: tuple[str, ...], key: str
+) -> Any:
     """Names down one column with values beside them, names along a row, or values alone."""
     numeric = key.endswith("weights")
     columns = np.flatnonzero(table.codes.any(axis=0)).tolist()
@@ -100,7 +131,7 @@ def _by_item(table: Table, names: Array, is_item: Array, items: tuple[str, ...],
         rows = slice(int(headed), None)
         if len(columns) > 1:
             wanted = ("weight", "weights") if numeric else ("group", "cluster")
-            columns = [at for at in columns if name_key(table.text(0, at)) in wanted]
+            columns = [at for at in columns if name_key(names[0, at]) in wanted]
         if len(columns) != 1:
             raise KemenyError("expected two columns: the items' names, and a value for each.")
         given = names[rows, named].tolist()
@@ -115,7 +146,7 @@ def _by_item(table: Table, names: Array, is_item: Array, items: tuple[str, ...],
     return dict(zip(given, values.tolist() if numeric else map(name_key, values), strict=True))
 
 
-def _penalties(table: Table, names: Array, items: tuple[str, ...]) -> Array:
+def _penalties(table: DataTable, names: Array, items: tuple[str, ...]) -> Array:
     """A matrix with or without names, of which one triangle is enough; or rows of two names."""
     columns = np.flatnonzero(table.codes.any(axis=0)).tolist()
     place = {item: at for at, item in enumerate(items)}
@@ -133,14 +164,11 @@ def _penalties(table: Table, names: Array, items: tuple[str, ...]) -> Array:
             matrix[place[one], place[other]] = value
     else:
         headed = len(table.codes) > len(items) or words[0, columns[1:]].any()
-        body = _part(table, slice(int(headed), None), slice(None))
-        if headed:
-            body.names = names[0].tolist()
-        matrix, given = named_matrix(body, columns, "error")
+        header = [(name if headed else "", "", list[str]()) for name in names[0]]
+        body = replace(table.part(slice(int(headed), None)), header=header)
+        matrix, given = named_matrix(body, [body.columns[at] for at in columns], "error")
         if headed or len(columns) > len(matrix):
-            spelled = {name_key(item): item for item in items}
-            given = [name if name in place else spelled.get(name_key(name), name) for name in given]
-            require_known(given, items, "the file")
+            require_known(given := match_names(given, items), items, "the file")
             if missing := [item for item in items if item not in given]:
                 raise KemenyError(f"there are no penalties for {listing(missing)}.")
             order = [given.index(item) for item in items]

@@ -1,23 +1,27 @@
-"""`write`: a profile as a ranks CSV or a PrefLib file that reads back the same."""
+"""`write`: a profile as a CSV or a PrefLib file that reads back the same; and TREC runs."""
 
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from kemeny.io.detect.pairwise import MATRIX_CORNER
-from kemeny.io.hints import completed
-from kemeny.io.reader import Source
-from kemeny.io.readers.marked import marked_rows
+from kemeny.io.formats import marked
+from kemeny.io.layouts.pairwise import MATRIX_CORNER
+from kemeny.io.reader import Source, completed
+from kemeny.problem.defaults import known_rules
 from kemeny.profile import Profile
+from kemeny.ranking import Ranking
 from kemeny.utils.arrays import blocks
-from kemeny.utils.errors import KemenyError
+from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.files import write_bytes
 from kemeny.utils.names import item_names, tidy
-from kemeny.utils.text import csv_bytes, printable
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import csv_bytes, listing, printable
 
 _SUFFIXES = (".csv", ".soc", ".soi", ".toc", ".toi")
 
@@ -25,8 +29,9 @@ _SUFFIXES = (".csv", ".soc", ".soi", ".toc", ".toi")
 def write(profile: Profile, path: str | os.PathLike[str]) -> None:
     """Write a profile as ``.csv``, or as PrefLib's ``.soc``, ``.soi``, ``.toc`` or ``.toi``.
 
-    CSV keeps everything. PrefLib has no place for labels and other columns, and refuses judge
-    weights. Runs of spaces and line breaks in a name become one space.
+    CSV keeps the judges' labels and other columns, and the rules for omissions and ties. PrefLib
+    has no place for these, and refuses judge weights. A warning names any rule that is lost.
+    Runs of spaces and line breaks in a name become one space.
 
     Parameters
     ----------
@@ -48,11 +53,21 @@ def as_bytes(profile: Profile, name: str) -> bytes:
     suffix = Path(name).suffix.lower()
     if suffix not in _SUFFIXES:
         raise KemenyError(f"{printable(name)}: the name must end in {', '.join(_SUFFIXES)}.")
-    names = [printable(tidy(item).strip("\ufeff\u200b ")) for item in profile.items]
-    if "" in names:
-        raise KemenyError("An item has no name, so the file could not be read back.")
+    names = [tidy(item).strip("\ufeff\u200b\x1a ") for item in profile.items]
+    if not all(name and "\0" not in name for name in names):
+        raise KemenyError("An item has no name, or a null in it, so it could not be read back.")
     profile = replace(profile, items=item_names(names))
-    return _csv(profile) if suffix == ".csv" else _preflib(profile, name, suffix[1:]).encode()
+    if suffix == ".csv" and not profile.pairwise:
+        return _ranks(profile)
+    data = _wins(profile) if suffix == ".csv" else _preflib(profile, name, suffix[1:]).encode()
+    plain = replace(profile, kind="pairwise" if profile.pairwise else "rankings", defaults={})
+    lost = dict(known_rules(profile).items() - known_rules(plain).items())
+    if profile.complete:
+        lost.pop("unranked", None)
+    if lost:
+        message = f"This format cannot hold the rules. To solve it alike, pass {spell(**lost)}."
+        warnings.warn(message, KemenyWarning, stacklevel=2)
+    return data
 
 
 def _rank_rows(profile: Profile) -> Iterator[list[int | None]]:
@@ -60,37 +75,79 @@ def _rank_rows(profile: Profile) -> Iterator[list[int | None]]:
         yield from ([level or None for level in row] for row in profile.levels[rows].tolist())
 
 
-def _csv(profile: Profile) -> bytes:
-    if profile.wins is not None:
-        wins = [[int(w) if w.is_integer() else w for w in row] for row in profile.wins.tolist()]
-        rows = [[item, *row] for item, row in zip(profile.items, wins, strict=True)]
-        for corner in ("", MATRIX_CORNER):
-            if _reads_back(data := csv_bytes([[corner, *profile.items], *rows]), profile):
-                return data
-        raise KemenyError("These items' names would not read back from a matrix. Rename them.")
-    bare = profile.labels is None and not profile.columns and not profile.dropped
-    if bare and (profile.counts == 1).all() and (profile.weights == 1).all():
-        data = csv_bytes([profile.items, *_rank_rows(profile)])
-        if _reads_back(data, profile):
+def _ranks(profile: Profile) -> bytes:
+    """A header of items above their ranks if that says everything, and else the marked CSV."""
+    # The kind of data brings its defaults. Only what the source said beyond that is a rule.
+    rules: dict[str, Any] = {} if profile.kind == "rankings" else {"kind": profile.kind}
+    rules |= {
+        name: profile.defaults[name] for name in ("unranked", "ties") if name in profile.defaults
+    }
+    bare = profile.labels is None and not (profile.columns or profile.dropped or rules)
+    bare = bare and (profile.counts == 1).all() and (profile.weights == 1).all()
+    if bare and _reads_back(data := csv_bytes([profile.items, *_rank_rows(profile)]), profile):
+        return data
+    return csv_bytes(marked.rows(profile, _rank_rows(profile), rules))
+
+
+def _wins(profile: Profile) -> bytes:
+    """A matrix, or a row for each arc if these are games or the graph is large."""
+    items = profile.items
+    if profile.kind == "matches" or (profile.sparse and len(items) > 100):
+        tails, heads, weights = (part.tolist() for part in profile.arcs)
+        # A loop of weight 0 keeps an item that has no arc.
+        arcs = [
+            *zip(tails, heads, weights, strict=True),
+            *((at, at, 0.0) for at in set(range(len(items))).difference(tails, heads)),
+        ]
+        header = (
+            ("winner", "loser", "count")
+            if profile.kind == "matches"
+            else ("tail", "head", "weight")
+        )
+        return csv_bytes(
+            [header, *((items[u], items[v], int(w) if w.is_integer() else w) for u, v, w in arcs)]
+        )
+    wins = [
+        [int(w) if w.is_integer() else w for w in row] for row in np.asarray(profile.wins).tolist()
+    ]
+    rows = [[item, *row] for item, row in zip(items, wins, strict=True)]
+    for corner in ("", MATRIX_CORNER):
+        if _reads_back(data := csv_bytes([[corner, *items], *rows]), profile):
             return data
-    return csv_bytes(marked_rows(profile, _rank_rows(profile)))
+    raise KemenyError("These items' names would not read back from a matrix. Rename them.")
 
 
 def _reads_back(data: bytes, profile: Profile) -> bool:
     """Names like "id" or "1st" would make the reader take a plain table for something else."""
     try:
-        again = Source(data, ".csv").attempt(completed({}), wary=True).profile
+        with warnings.catch_warnings(action="ignore"):
+            again = Source(data, ".csv").attempt(completed({}), strict=True).profile
     except KemenyError:
         return False
-    same_wins = np.array_equal(again.wins, profile.wins)  # type: ignore[arg-type]
-    return (
-        again.items == profile.items and np.array_equal(again.levels, profile.levels) and same_wins
+    same = all(
+        np.array_equal(getattr(again, name), getattr(profile, name)) for name in ("levels", "wins")
     )
+    return same and (again.items, again.kind) == (profile.items, profile.kind)
+
+
+def trec_run(rankings: Mapping[str, Ranking], tag: str = "kemeny") -> bytes:
+    """A TREC run. Scores fall strictly, since evaluators break ties by the documents' names."""
+    lines: list[str] = []
+    for query, ranking in rankings.items():
+        order = [name for group in ranking for name in group]
+        if spaced := [name for name in (str(query), *order) if name.split() != [name]]:
+            raise KemenyError(
+                f"A TREC run cannot hold the name {listing(spaced[:1])}. Write a .csv file."
+            )
+        lines += (
+            f"{query} Q0 {name} {at + 1} {len(order) - at} {tag}\n" for at, name in enumerate(order)
+        )
+    return "".join(lines).encode()
 
 
 def _preflib(profile: Profile, name: str, kind: str) -> str:
-    if profile.wins is not None or (profile.weights != 1).any():
-        what = "judge weights" if profile.wins is None else "a pairwise matrix"
+    if profile.pairwise or (profile.weights != 1).any():
+        what = "a pairwise matrix" if profile.pairwise else "judge weights"
         raise KemenyError(f"PrefLib's formats cannot hold {what}. Write a .csv file.")
     tied = (profile.levels.max(axis=1) < (profile.levels > 0).sum(axis=1)).any()
     needed = ("t" if tied else kind[0]) + "o" + (kind[2] if profile.complete else "i")

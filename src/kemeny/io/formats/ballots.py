@@ -1,0 +1,256 @@
+"""The formats of elections: PrefLib, BLT, ABIF and the Condorcet Election Format."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from kemeny.io.entries import Ballot, Groups, distinct_names, from_ballots, split_order
+from kemeny.io.grid import delimited
+from kemeny.io.reading import Reading
+from kemeny.io.sources import located, numbered_lines
+from kemeny.options import Keywords
+from kemeny.utils.errors import KemenyError, KemenyWarning
+from kemeny.utils.limits import require_sparse_size
+from kemeny.utils.text import listing
+
+PREFLIB = re.compile(
+    r"(?im)^\s*#\s*(NUMBER ALTERNATIVES|ALTERNATIVE NAME \d+)\s*:"
+    r"|\A\s*\d+\s*[\r\n]\s*[01] ?,[^\r\n]*[^\d\s,]"
+)
+BLT = re.compile(
+    r"(\s*#.*[\r\n])*\s*\d+[ \t]+\d+[ \t]*(#.*)?[\r\n]"
+    r"(\s*-\d+)*\s*\d[\d.]*[ \t][\d \t=-]*[ \t]0[ \t]*(#.*)?[\r\n]"
+)
+BLT_CSV = re.compile(r'(?s)\d+,\d+,*\s.*\n"?Candidate 1"?,')
+ABIF = re.compile(
+    r'(?m)^\s*=\s*\S+\s*:\s*[\["]|\A(\s*#.*\n)*\s*\{.*\}\s*\n(?s:.*?)^\d+\s*:'
+    r"|^\d+\s*:\s*(\[[^\[\]\n]+\](/\d+)?\s*[>=]|[^\s>=,/]*[^\W\d]\w*/\d+\s*[>=,]\s*[^\s>=,/]+/\d+)"
+)
+CONDORCET = re.compile(
+    r"(?im)^#/\s*(candidates|number of seats|implicit ranking|weight allowed)\s*:"
+    r'|^[^\n"\t]*\|\|[^\n|]*>[^\n|]*$|^[^\n",\t>]*>[^\n",\t]*\s[*^]\s*\d+\s*(#.*)?$'
+)
+_PREFLIB_HEADER = re.compile(
+    r"(?i)#\s*(NUMBER ALTERNATIVES|NUMBER VOTERS|ALTERNATIVE NAME (\d{1,9}))\s*:(.*)"
+)
+_QUOTED = re.compile(r'["“]((?:[^"”]|"")*)["”]')
+_COMMENT = re.compile(rf"({_QUOTED.pattern})|(?:^|(?<=[\s\d\"]))#[^\r\n]*|/\*.*?\*/", re.DOTALL)
+_NAME = r'(?:\[([^\[\]]*)\]|"([^"]*)"|([^\s>=,/#:\[\]"](?:[^>=,/#:\[\]"]*[^\s>=,/#:\[\]"])?))'
+_ABIF_CHOICE = re.compile(rf"\s*{_NAME}\s*(?:/\s*(-?\d+(?:\.\d+)?))?\s*([>=,]|#.*|$)")
+
+
+def _whole(token: str, line: int) -> int:
+    if not re.fullmatch(r"\s*[0-9]{1,18}\s*", token):
+        raise KemenyError(f"line {line}: expected a whole number, not {listing([token.strip()])}.")
+    return int(token)
+
+
+def _size(token: str, line: int) -> int:
+    require_sparse_size(size := _whole(token, line), 0)
+    return size
+
+
+def _by_number(
+    ballots: Iterable[Ballot], names: dict[int, str], options: Keywords, how: str
+) -> Reading:
+    """From ballots that know the items by number. An item whose name is empty is left out."""
+    items = distinct_names(list(filter(None, names.values())))
+    name_of = dict(zip((str(item) for item, name in names.items() if name), items, strict=True))
+
+    def name(token: str, line: int) -> str | None:
+        if (item := _whole(token, line)) not in names:
+            raise KemenyError(f"line {line}: unknown item {item}, of {len(names):,}.")
+        return name_of.get(str(item))
+
+    named = (
+        Ballot(
+            line,
+            [[n for t in group if (n := name_of.get(t) or name(t, line))] for group in order],
+            amount,
+        )
+        for line, order, amount, _ in ballots
+    )
+    return replace(from_ballots(named, options, how, declared=items, exact=True), declared=True)
+
+
+def preflib(text: str, options: Keywords) -> Reading:
+    """Lines of ``count: 3,{1,4},2`` under a header, in the present format or that before 2022."""
+    lines, ballots, names, totals = numbered_lines(text), [], dict[int, str](), dict[str, int]()
+    if old := lines[0][1].isdigit():
+        size = _size(lines[0][1], lines[0][0])
+        if len(lines) < size + 2 or lines[size + 1][1].count(",") != 2:
+            raise KemenyError(
+                f"expected {size} lines of alternatives, and then one of three totals."
+            )
+        names = {
+            _whole(line.partition(",")[0], at): line.partition(",")[2].strip()
+            for at, line in lines[1 : size + 1]
+        }
+        (at, line), *lines = lines[size + 1 :]
+        totals = {"NUMBER ALTERNATIVES": size, "NUMBER VOTERS": _whole(line.split(",")[1], at)}
+    for at, line in lines:
+        count, mark, order = line.partition("," if old else ":")
+        if match := _PREFLIB_HEADER.fullmatch(line):
+            if match[2]:
+                names[int(match[2])] = match[3].strip()
+            else:
+                totals[match[1].upper()] = _whole(match[3], at)
+        elif mark and line[0] != "#":
+            groups = re.findall(r"\{([^{}]*)\}|([^,\s]+)", order)
+            ballots.append(
+                Ballot(
+                    at,
+                    [[one] if one else tie.replace(",", " ").split() for tie, one in groups],
+                    _whole(count, at),
+                )
+            )
+        elif line[0] != "#":
+            raise KemenyError(f"line {at}: expected a count and an order, like 3: 1,{{2,4}},3.")
+    first = 0 if 0 in names else 1
+    require_sparse_size(
+        size := totals.get("NUMBER ALTERNATIVES", max(names, default=0) + 1 - first), 0
+    )
+    if not size or max(names, default=0) >= first + size:
+        raise KemenyError('the PrefLib header needs "# NUMBER ALTERNATIVES: m", with all of them.')
+    voters = sum(ballot.amount for ballot in ballots)
+    if ballots and (said := totals.get("NUMBER VOTERS", voters)) != voters:
+        message = f"The PrefLib header says {said:,} voters, but the lines add up to {voters:,}."
+        warnings.warn(f"{message} Is the file whole?", KemenyWarning, stacklevel=2)
+    names = {item: names.get(item) or str(item) for item in range(first, first + size)}
+    return _by_number(ballots, names, options, "PrefLib orders")
+
+
+def blt(text: str, options: Keywords) -> Reading:
+    """Candidates and seats; lines of weight, candidates and 0; a lone 0; then quoted names."""
+    if "#" in text or "/*" in text:
+        text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
+    lines, ballots, withdrawn = numbered_lines(text), [], set()
+    words = [re.sub(r"^\([^)]*\)", "", line).split() for _, line in lines]
+    if ["0"] not in words or not words[0]:
+        raise KemenyError("a BLT file's ballots end with a line that has only 0. Is it whole?")
+    size, end = _size(words[0][0], lines[0][0]), words.index(["0"])
+    for (at, _), tokens in zip(lines[1:end], words[1:end], strict=True):
+        if tokens and tokens[0].startswith("-"):
+            withdrawn |= {_whole(token.removeprefix("-"), at) for token in tokens}
+        elif len(tokens) < 2 or tokens[-1] != "0" or not re.fullmatch(r"\d+\.?\d*", tokens[0]):
+            raise KemenyError(f"line {at}: a ballot is a weight, candidates' numbers, and then 0.")
+        else:
+            order = [token.split("=") for token in tokens[1:-1] if token not in ("-", "0")]
+            ballots.append(Ballot(at, order, float(tokens[0])))
+    names = [name for _, line in lines[end + 1 :] for name in _QUOTED.findall(line) or [line]]
+    return _blt_reading(
+        ballots, [name.replace('""', '"').strip() for name in names], size, withdrawn, options
+    )
+
+
+def blt_csv(text: str, options: Keywords) -> Reading:
+    """BLT as a CSV file: no closing zeros, and rows of "Candidate 1", name, party."""
+    grid = delimited(text, ",")
+    rows = [(at + 1, list(filter(None, grid.row(at))) or [""]) for at in range(len(grid.codes))]
+    ballots = [
+        Ballot(at, [cell.split("=") for cell in order], _whole(count, at))
+        for at, (count, *order) in rows[1:]
+        if count.isdigit()
+    ]
+    names = [cells[1] for _, cells in rows if cells[0].startswith("Candidate ") and cells[1:]]
+    return _blt_reading(ballots, names, _size(rows[0][1][0], 1), set(), options)
+
+
+def _blt_reading(
+    ballots: list[Ballot], names: list[str], size: int, withdrawn: set[int], options: Keywords
+) -> Reading:
+    if len(names) < size:
+        raise KemenyError(f"there are {size} candidates, but {len(names)} names after the ballots.")
+    standing = {
+        at: "" if at in withdrawn else name or str(at) for at, name in enumerate(names[:size], 1)
+    }
+    gone = listing(names[at - 1] for at in standing if at in withdrawn)
+    return _by_number(ballots, standing, options, "BLT ballots").changed(
+        gone and f"withdrawn: {gone}", kind="ballots"
+    )
+
+
+def abif(text: str, options: Keywords) -> Reading:
+    """Lines like ``12:A/5>[B c]/3=D/3``. Items go by their tokens, and metadata is passed over."""
+    token_of, votes = dict[str, str](), []
+    for at, line in numbered_lines(text, comments=False):
+        if match := re.fullmatch(rf"=\s*{_NAME}\s*:\s*{_NAME}\s*(?:#.*)?", line):
+            token, name = ("".join(filter(None, match.groups()[start:][:3])) for start in (0, 3))
+            token_of |= {name: token, token: token}
+        elif match := re.fullmatch(r"(\d{1,300})\s*[:*]\s*(.*)", line):
+            votes.append((at, match[2], float(match[1])))
+        elif line[0] != "{":
+            raise KemenyError(f"line {at}: expected ABIF, like =A:[Ann] or 12:A>B=C.")
+    ballots = (Ballot(at, _abif_order(at, order, token_of), count) for at, order, count in votes)
+    return from_ballots(ballots, options, "ABIF ballots", declared=list(token_of.values())).changed(
+        kind="ballots"
+    )
+
+
+def _abif_order(at: int, text: str, token_of: dict[str, str]) -> Groups:
+    """By the signs between the names, or by their ratings where commas separate them."""
+    names, ratings, signs, start = [], [], "", 0
+    while start < len(text) and text[start] != "#":
+        if not (match := _ABIF_CHOICE.match(text, start)):
+            raise KemenyError(f"line {at}: expected a candidate at {listing([text[start:]])}.")
+        name = (match[1] or match[2] or match[3] or "").strip()
+        names.append(token_of.get(name, name))
+        ratings.append(None if match[4] is None else -float(match[4]))
+        signs, start = signs + match[5][:1], match.end()
+    if "," not in signs:
+        ratings = [float(signs[:place].count(">")) for place in range(len(names))]
+    elif set(ratings) == {None} or (None in ratings and set(signs) - set(",#")):
+        raise KemenyError(f"line {at}: names separated by commas have no order without ratings.")
+    levels = sorted({rating for rating in ratings if rating is not None})
+    return [
+        [name for name, own in zip(names, ratings, strict=True) if own == level] for level in levels
+    ]
+
+
+def condorcet(text: str, options: Keywords) -> Reading:
+    """``tag || A > B = C ^weight * count`` under ``#/Parameter: value``. Case matters in names."""
+    given = {
+        key.lower(): value
+        for key, value in re.findall(r"(?m)^\s*#/\s*([^:\n]+?)\s*:[ \t]*([^#\r\n]*)", text)
+    }
+    declared = list(
+        dict.fromkeys(filter(None, map(str.strip, given.get("candidates", "").split(";"))))
+    )
+    ballots, weights, tags, unknown = [], [], [], set[str]()
+    for at, line in numbered_lines(text, comments=False):
+        (tag, _, vote), factors = line.partition("#")[0].rpartition("||"), {}
+        while match := re.search(r"([*^])\s*(\d{1,300})\s*$", vote):
+            factors[match[1]], vote = float(match[2]), vote[: match.start()]
+        with located(f"line {at}"):
+            order = split_order(vote.replace("/EMPTY_RANKING/", "").strip(), ">")
+        unknown.update(
+            name for group in order for name in group if declared and name not in declared
+        )
+        ballots.append(
+            Ballot(
+                at, [[n for n in group if n not in unknown] for group in order], factors.get("*", 1)
+            )
+        )
+        weights.append(factors.get("^", 1))
+        tags.append(tag.strip())
+    weighed = given.get("weight allowed", "").strip().lower() == "true"
+    implicit = given.get("implicit ranking", "").strip().lower() != "false"
+    about: dict[str, Any] = {
+        "weights": weights if weighed else None,
+        "columns": {"tags": tags} if any(tags) else None,
+    }
+    reading = from_ballots(
+        ballots, options, "Condorcet votes", declared=declared, exact=True, **about
+    )
+    return replace(reading, declared=bool(declared)).changed(
+        f"left out {listing(sorted(unknown))}, not among the candidates" if unknown else "",
+        ""
+        if set(weights) == {1}
+        else "with their weights"
+        if weighed
+        else "the header does not allow their weights",
+        kind="ballots",
+        defaults={"unranked": "last" if implicit else "ignore"},
+    )

@@ -1,0 +1,169 @@
+"""JSON: orders, lists of [item, score], or records, which are a table."""
+
+import json
+import re
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from kemeny.io.entries import Ballot, Groups, from_ballots, split_order
+from kemeny.io.grid import Grid, cell_text
+from kemeny.io.hints import HIGH, LOW, AmbiguousInput, Suggestion
+from kemeny.io.reading import Reading
+from kemeny.io.sources import numbered_lines
+from kemeny.options import Keywords
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.limits import require_size
+from kemeny.utils.names import item_names, repeated
+from kemeny.utils.text import listing
+
+JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t]*\r?\n\s*\{')
+_BODY = ("ballots", "votes", "rankings", "orders", "preferences", "results", "scores", "runs")
+
+
+def is_json(text: str) -> bool:
+    """Whether a text starts as JSON does, and is not a bracket list on each line."""
+    start = re.match(r'\s*(\{\s*"|\[\s*(\[\s*)*["{]|\[[\s\d.,\[\]nul]*\]\s*$)', text)
+    return bool(start) and not re.search(r"\]\s*[\r\n]\s*\[", text[:10_000])
+
+
+def parse_json(text: str) -> Any:
+    """The JSON value of a text."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(mapping := dict(pairs)) < len(pairs):
+            raise ValueError(f"the key {listing(repeated([key for key, _ in pairs]))} is repeated")
+        return mapping
+
+    try:
+        value = json.loads(text, object_pairs_hook=without_repeats)
+        json.dumps(value, ensure_ascii=False).encode()  # No half of a surrogate pair may pass.
+    except (ValueError, RecursionError) as error:
+        raise KemenyError(f"this is not valid JSON: {error}.") from None
+    return value
+
+
+def json_value(text: str, options: Keywords) -> Grid | Reading:
+    """A file of one JSON value."""
+    return from_value(parse_json(text), options)
+
+
+def json_lines(text: str, options: Keywords) -> Grid | Reading:
+    """A file with a JSON value on each line."""
+    return from_value([parse_json(line) for _, line in numbered_lines(text)], options)
+
+
+def from_value(data: Any, options: Keywords) -> Grid | Reading:
+    """A list with an entry for each row, or an object of them by name, perhaps beside a title."""
+    while isinstance(data, dict):
+        nested = {
+            key: value for key, value in data.items() if value and isinstance(value, list | dict)
+        }
+        bodies = [
+            v
+            for key, v in nested.items()
+            if key.lower() in _BODY or (isinstance(v, list) and _all(v, dict))
+        ]
+        if len(nested) < len(data) and any(isinstance(value, dict) for value in nested.values()):
+            bodies = bodies or list(nested.values())
+        if len(bodies) != 1:
+            break
+        data = bodies[0]
+    labels = list(data) if isinstance(data, dict) else []
+    rows = list(data.values()) if isinstance(data, dict) else data
+    if not isinstance(rows, list) or not rows:
+        raise KemenyError('expected a JSON list of orders, like [["A", "B"], ["B", "A"]].')
+    if labels and _all(rows, list) and all(_all(row, dict) for row in rows):
+        rows, labels = [{"list": k} | one for k, row in data.items() for one in row], []
+    if _all(rows, dict):
+        return _records(rows, labels)
+    entries = [entry for row in rows for entry in row] if _all(rows, list | tuple) else []
+    if entries and _all(entries, int | float | None):
+        if options["layout"] in ("ranks", "scores") or options["best"]:
+            header = item_names(None, max(map(len, rows)))
+            return Grid.from_rows([header, *(list(map(cell_text, row)) for row in rows)])
+        if options["layout"] is None:
+            raise AmbiguousInput(
+                "lists of numbers could be ranks or orders of numbered items.",
+                Suggestion("they are ranks", layout="ranks"),
+                Suggestion("they are the items' numbers, best first", layout="orders"),
+            )
+    if scored := are_scored(entries):
+        orders = _by_score(rows, options["best"])
+    else:
+        orders = [_order(row, at) for at, row in enumerate(rows, 1)]
+    ballots = (
+        Ballot(at + 1, order, 1, labels[at] if labels else "") for at, order in enumerate(orders)
+    )
+    how = "lists of items and scores" if scored else "JSON orders"
+    reading = from_ballots(ballots, options, how, "order", exact=scored)
+    return replace(reading, declared=_all(rows, list), takes_best=scored).changed(
+        kind="ballots" if scored else "rankings"
+    )
+
+
+def _all(values: list[Any], kind: Any) -> bool:
+    return all(isinstance(value, kind) for value in values)
+
+
+def are_scored(entries: list[Any]) -> bool:
+    """Whether each entry is a name and its score, and not two items that are tied."""
+    if not entries or not all(isinstance(e, list | tuple) and len(e) == 2 for e in entries):
+        return False
+    names, scores = map(list, zip(*entries, strict=True))
+    return _all(scores, int | float) and (
+        _all(names, str) or (_all(names, int) and not _all(scores, int))
+    )
+
+
+def _by_score(rows: list[Any], best: str | None) -> list[Groups]:
+    """Unless the user says which scores are best, each list must be sorted, best first."""
+    orders = []
+    for pairs in rows:
+        steps = np.diff([score for _, score in pairs])
+        if best is None and (steps > 0).any() and ((steps < 0).any() or len(pairs) < 3):
+            raise AmbiguousInput(
+                "the lists of items and scores are not in falling order.", HIGH, LOW
+            )
+        pairs = sorted(pairs, key=lambda pair: pair[1], reverse=best == "high") if best else pairs
+        orders.append(
+            [[str(name) for name, _ in tie] for _, tie in groupby(pairs, lambda pair: pair[1])]
+        )
+    return orders
+
+
+def _order(order: Any, at: int) -> Groups:
+    if isinstance(order, str):
+        return split_order(order, ">")
+    if isinstance(order, list):
+        groups = [entry if isinstance(entry, list) else [entry] for entry in order]
+        if not any(isinstance(name, list | dict) for group in groups for name in group):
+            named = ([s for name in group if (s := cell_text(name).strip())] for group in groups)
+            return [group for group in named if group]
+    raise KemenyError(
+        f'order {at}: expected names, with a nested list for a tie: ["A", ["B", "C"]].'
+    )
+
+
+def _records(rows: list[dict[str, Any]], labels: list[str]) -> Grid:
+    """The cells of JSON objects, under their keys and after their labels."""
+    if any(isinstance(value, dict) for value in rows[0].values()):
+        rows = list(map(_flattened, rows))
+    header = list({key: None for row in rows for key in row})
+    require_size(len(rows) * len(header), 1)
+    columns = [np.fromiter((row.get(key) for row in rows), object) for key in header]
+    if labels or not header:
+        header, columns = ["", *header], [np.array(labels, object), *columns]
+    return Grid.from_columns(header, columns, bool(labels))
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """A record with the entries of the objects in it, such as its scores, as its own."""
+    flat = {key: value for key, value in record.items() if not isinstance(value, dict)}
+    nested = {key: value for key, value in record.items() if isinstance(value, dict)}
+    for outer, entries in nested.items():
+        for key, value in entries.items():
+            flat[f"{outer} [{key}]" if len(nested) > 1 or key in flat else key] = value
+    return flat

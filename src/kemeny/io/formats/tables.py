@@ -1,0 +1,220 @@
+"""Containers of tables: workbooks, Parquet, HTML pages and Markdown."""
+
+import io
+import re
+import zipfile
+import zlib
+from itertools import takewhile
+from typing import Any
+from xml.etree import ElementTree
+
+from kemeny.io.grid import Grid, cell_text
+from kemeny.io.hints import AmbiguousInput, Suggestion
+from kemeny.options import Keywords
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.limits import require_size
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import listing
+
+Rows = list[list[str]]
+HTML = re.compile(r"(?i)\A\s*(<!doctype html|<html)|^\s*<table[\s>]", re.MULTILINE)
+_RULE = re.compile(r"^ *\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *\r?$", re.MULTILINE)
+_LINK = re.compile(r"!?\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
+_MARKUP = re.compile(r"\]\(|\]\[|\*\*\S.*\*\*|</(a|b|strong)>")
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>(?!</)')
+
+
+def workbook(data: bytes, options: Keywords) -> Grid:
+    """The cells of one sheet of an xlsx, xls or ods file, or of all its sheets."""
+    import python_calamine as calamine
+
+    def cells(name: str) -> Rows:
+        if name in strays:
+            cause = f"cell {strays[name]} of the sheet {listing([name])} lies far from the table"
+            raise KemenyError(f"{cause}, with nearly nothing between. Delete it.")
+        found = book.get_sheet_by_name(name)
+        require_size(found.total_height * found.total_width, 1)
+        return [list(map(cell_text, row)) for row in found.to_python(skip_empty_area=False)]
+
+    sheet = str(options["sheet"])
+    try:
+        book, strays = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)), _stray_cells(data)
+        names = [name for name in book.sheet_names if name.casefold() == sheet.casefold()]
+        names = names or [name for at, name in enumerate(book.sheet_names, 1) if str(at) == sheet]
+        if options["sheet"] is None or (stacking := sheet == "all" and not names):
+            shown = (
+                s.name
+                for s in book.sheets_metadata
+                if s.visible == calamine.SheetVisibleEnum.Visible
+            )
+            names = [
+                name for name in shown if name in strays or book.get_sheet_by_name(name).height
+            ]
+            if not names:
+                raise KemenyError("the workbook is empty: no visible sheet has data.")
+            if options["sheet"] and stacking:
+                return _stacked({name: cells(name) for name in names})
+        if len(names) == 1:
+            return Grid.from_rows(cells(names[0]), f"sheet {listing(names)}")
+    except calamine.CalamineError as error:
+        kind = "a zip archive, and not" if zipfile.is_zipfile(io.BytesIO(data)) else "not"
+        raise KemenyError(
+            f"this is {kind} a readable xlsx, xls or ods workbook ({error})."
+        ) from None
+    if not names:
+        raise KemenyError(
+            f"there is no sheet {listing([sheet])}. The sheets are {listing(book.sheet_names)}."
+        )
+    raise AmbiguousInput(
+        f"several sheets have data: {listing(names)}. Choose one with {spell('sheet')}.",
+        Suggestion("the sheets are parts of one table, such as one judge's each", sheet="all"),
+        *(Suggestion("that is the sheet", sheet=name) for name in names),
+    )
+
+
+def _stacked(sheets: dict[str, Rows]) -> Grid:
+    """The rows of the sheets that have the most usual header, each after its sheet's name."""
+    tables = {}
+    for name, rows in sheets.items():
+        rows = [row for row in rows if any(row)] or [[]]
+        top = max(range(len(rows[:10])), key=lambda at: sum(map(bool, rows[at])))
+        tables[name] = [dict(zip(rows[top], row, strict=True)) for row in rows[top:]]
+    headers = [frozenset(filter(None, table[0])) for table in tables.values()]
+    usual = max(headers, key=headers.count)
+    alike = [name for name, header in zip(tables, headers, strict=True) if header == usual]
+    if 2 * len(alike) <= len(sheets):
+        raise KemenyError("the sheets have different headers, so they cannot be stacked.")
+    header = list(filter(None, tables[alike[0]][0]))
+    # A sheet with one column is a list, best first.
+    body = (
+        [name, *(row[key] for key in header), "" if header[1:] else str(at)]
+        for name in alike
+        for at, row in enumerate(tables[name][1:], 1)
+    )
+    note = f"sheets {listing(alike, 3)} stacked"
+    if left_out := sorted(set(sheets) - set(alike)):
+        note += f", without {listing(left_out, 3)}"
+    return Grid.from_rows([["Sheet", *header, "" if header[1:] else "Rank"], *body], note)
+
+
+def _stray_cells(data: bytes) -> dict[str, str]:
+    """For each sheet of an xlsx file that is large and all but empty, its farthest cell.
+
+    The library lays out a sheet's whole rectangle, which such a cell makes gigabytes large.
+    """
+
+    def area(cell: tuple[bytes, bytes]) -> int:
+        return int(cell[1]) * sum((letter - 64) * 26**at for at, letter in enumerate(cell[0][::-1]))
+
+    strays = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+            targets = {link.get("Id"): link.get("Target", "") for link in links}
+            for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(
+                ".//{*}sheet"
+            ):
+                link = next(value for key, value in sheet.items() if key.endswith("}id"))
+                member = archive.getinfo("xl/" + targets[link].removeprefix("/xl/"))
+                cells = _FILLED_CELL.findall(archive.read(member)) if member.file_size < 2e7 else []
+                widest = max(
+                    (letters for letters, _ in cells), key=lambda s: (len(s), s), default=b""
+                )
+                if cells and area((widest, cells[-1][1])) > max(2_000_000, 200 * len(cells)):
+                    strays[sheet.get("name", "")] = b"".join(max(cells, key=area)).decode()
+    except (zipfile.BadZipFile, zlib.error, KeyError, StopIteration, ElementTree.ParseError):
+        pass  # Not xlsx, or damaged, which the library will say.
+    return strays
+
+
+def parquet(data: bytes, options: Keywords) -> Grid:
+    """The cells of a Parquet file."""
+    try:
+        import polars
+    except ImportError:
+        raise KemenyError(
+            'this is a Parquet file. To read it: pip install "kemeny[parquet]".'
+        ) from None
+    try:
+        return Grid.from_frame(polars.read_parquet(io.BytesIO(data)))
+    except (polars.exceptions.PolarsError, polars.exceptions.PanicException, OSError) as error:
+        raise KemenyError(f"this is not a readable Parquet file ({error}).") from None
+
+
+def _chosen(found: list[Rows], kind: str, sheet: Any) -> Grid:
+    """A page's one table, or the one so numbered."""
+    numbered = {str(number): rows for number, rows in enumerate(found, 1)}
+    if (rows := numbered.get("1" if sheet is None and len(found) == 1 else str(sheet))) is None:
+        largest = sorted(
+            numbered, key=lambda number: -sum(len(row) for row in numbered[number] if any(row))
+        )
+        raise AmbiguousInput(
+            f"there are {len(found)} {kind} tables."
+            + (f" Choose one by number with {spell('sheet')}." if found else ""),
+            *(Suggestion("that is the table", sheet=number) for number in largest),
+        )
+    return Grid.from_rows(rows, "" if sheet is None else f"table {sheet}")
+
+
+def html(text: str, options: Keywords) -> Grid:
+    """The cells of a page's table."""
+    from bs4 import BeautifulSoup
+
+    page = BeautifulSoup(text, "html.parser")
+    for unseen in page.select("script, style, sup.reference"):
+        unseen.decompose()
+    for line_break in page.select("br"):
+        line_break.replace_with(" ")
+    innermost = [table for table in page.select("table") if not table.select_one("table")]
+    return _chosen(list(map(_html_rows, innermost)), "HTML", options["sheet"])
+
+
+def _html_rows(table: Any) -> Rows:
+    """A cell that spans rows is repeated in the body. Otherwise it stands in its first place."""
+    lines = table.select("tr")
+    rows: list[dict[int, str]] = [{} for _ in lines]
+    for at, line in enumerate(lines):
+        # End tags are optional, and without them the parser nests cells and rows.
+        for cell in (cell for cell in line.select("td, th") if cell.find_parent("tr") is line):
+            text = "".join(s for s in cell.strings if s.find_parent(["td", "th"]) is cell)
+            first = next(place for place in range(len(rows[at]) + 1) if place not in rows[at])
+            down, across = (
+                int(re.sub(r"\D", "", cell.get(k, ""))[:3] or 1) for k in ("rowspan", "colspan")
+            )
+            for row in rows[at : at + max(down, 1)]:
+                row |= dict.fromkeys(range(first, first + across), "")
+                if row is rows[at] or line.find("td"):
+                    row[first] = " ".join(text.split())
+    return [[row.get(place, "") for place in range(max(row, default=-1) + 1)] for row in rows]
+
+
+def has_markdown(text: str) -> bool:
+    """Whether a text has a Markdown table."""
+    return bool(re.search(r"-:? *\| *:?-", text[:200_000]) and _RULE.search(text))
+
+
+def markdown(text: str, options: Keywords) -> Grid:
+    """The cells of a text's Markdown table, each row on the line that it has in the text."""
+    lines, found = text.splitlines(), []
+    for rule in (at for at, line in enumerate(lines) if _RULE.match(line)):
+        table = [lines[rule - 1], "", *takewhile(lambda line: "|" in line, lines[rule + 1 :])]
+        # A row with one emphasised cell heads a section of the table.
+        table = [
+            "" if re.fullmatch(r" *\|? *[*_][^|]*[*_] *\|[| ]*", line) else line for line in table
+        ]
+        cells = (re.split(r"(?<!\\)\|", line.strip().removeprefix("|")) for line in table)
+        found.append([[""]] * (rule - 1) + [list(map(_plain, row)) for row in cells])
+    return _chosen(found, "Markdown", options["sheet"])
+
+
+def without_markup(grid: Grid) -> Grid:
+    """Any table, with the links and the bold that its cells kept from a page taken off."""
+    if not re.search(r"\][(\[]|\*\*|</", "".join(grid.texts)):
+        return grid
+    return grid.rewritten(lambda text: _plain(text) if _MARKUP.search(text) else text)
+
+
+def _plain(cell: str) -> str:
+    cell = re.sub(r"</?(?:a|b|i|u|em|strong|ins|span)\b[^<>]*>|\*\*|`", "", _LINK.sub(r"\1", cell))
+    cell = re.sub(r"<br ?/?>", " ", cell).strip()
+    return re.sub(r"\\([|_*])", r"\1", re.sub(r"^([*_]+)(.+?)\1$", r"\2", cell))

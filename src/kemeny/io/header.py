@@ -1,0 +1,215 @@
+"""Find a grid's header and body among titles, empty rows, repeated headers and totals."""
+
+import re
+
+import numpy as np
+
+from kemeny.io import headings, surveys
+from kemeny.io.cells import DATE, Vocabulary
+from kemeny.io.grid import Grid
+from kemeny.io.hints import DELIMITERS, LISTS_DOWN, NO_HEADER, AmbiguousInput, Suggestion
+from kemeny.io.table import DataTable
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.names import tidy
+from kemeny.utils.text import counted, listing, unguard_formula
+
+_TOTAL = re.compile(r"(grand )?totals?|(sum|avg|average|mean|median)( (rank|score|rating)s?)?")
+# These sum up only under one of the above. Alone they may be criteria.
+_STATISTIC = re.compile(
+    r"(final |overall )?rank(ing)?|overall|std( dev)?|stdev|sd|min|max|n|count|wins"
+)
+_ARCS = Suggestion("each row is a winner and a loser", layout="pairwise")
+_NUMBERED = Suggestion("each row lists items' numbers, best first", layout="orders")
+
+
+def find_table(
+    grid: Grid, vocabulary: Vocabulary, *, header: bool, matrix: bool = False
+) -> DataTable:
+    """The grid as a table. A ``matrix`` may have a row that looks like its header."""
+    rows, depth, notes = np.arange(len(grid.codes)), 1, [grid.note] if grid.note else []
+    if not grid.framed:
+        if not len(rows := np.flatnonzero(grid.codes.any(axis=1))):
+            raise KemenyError("the file is empty.")
+        # In a header, "T2" and "Rank 2" are no numbers.
+        plain = vocabulary.as_words(vocabulary.place | vocabulary.annotated)
+        titles = _title_rows(grid, plain, rows[:30])
+        depth = _header_rows(grid, plain, rows[titles:], titles > 0) if header else 0
+        if depth == 2 and _is_cut_title(*grid.codes[rows[titles:][:2]] != 0):
+            depth, titles = 1, titles + 1
+        rows = rows[titles:]
+        notes += [f"{counted(titles, 'title row')} skipped"] if titles else []
+        notes += [f"{depth} header rows"] if depth > 1 else []
+    top = [[tidy(unguard_formula(cell)) for cell in grid.row(row)] for row in rows[:depth]]
+    body = rows[depth:]
+    if depth and not grid.framed and not matrix:
+        body = _without_repeated_header(grid, vocabulary, rows[0], body, notes)
+    if not len(body):
+        raise KemenyError("there is a header, but no row of data under it.")
+    body = _without_totals(grid, vocabulary, body, notes)
+    codes = grid.codes[body]
+    if depth == 1 and not grid.framed and _lacks_corner(top[0], codes[:2000], vocabulary):
+        top = [["", *top[0][:-1]]]
+        notes.append("the first column, which has no heading, names the rows")
+    columns = surveys.named_columns(top, codes.shape[1])
+    width = (
+        None if grid.lengths is None or np.ptp(grid.lengths[body]) else int(grid.lengths[body[0]])
+    )
+    places = body if grid.framed else body + 1
+    return surveys.without_void_rows(DataTable(columns, codes, places, vocabulary, notes, width))
+
+
+def _title_rows(grid: Grid, vocabulary: Vocabulary, rows: Array) -> int:
+    """How many rows stand above the table: lone words, and short rows set off by an empty one."""
+    filled = np.count_nonzero(grid.codes[rows], axis=1)
+    widest, count = filled.max(), 0
+    for at, cells in enumerate(grid.codes[rows[:-1]]):
+        words, below = vocabulary.word[cells], grid.codes[rows[at + 1 :]]
+        if filled[at] == widest or not words.any():
+            break
+        # A lone word that the rows below repeat is a short ballot, or a corner of a matrix.
+        lone = filled[at] == 1 and not (below == cells[words][0]).any()
+        heads = widest == 2 and not vocabulary.word[below[0]].any()
+        set_off = rows[at + 1] > rows[at] + 1 and 2 * filled[at] <= widest
+        if grid.texts[cells[0]].startswith(("# ", "##")) or (lone and not heads) or set_off:
+            count = at + 1
+        elif 2 * filled[at] > widest:
+            break
+    return count
+
+
+def _is_cut_title(first: Array, second: Array) -> bool:
+    """Whether a row's filled cells are a title cut at its commas, and not survey questions."""
+    pieces = int(first.sum())
+    return bool(first[:pieces].all() and second[: pieces + 1].all() and pieces < second.sum())
+
+
+def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) -> int:
+    """How many rows the header has."""
+    first, body = grid.codes[rows[0]], grid.codes[rows[1:2000]]
+    if len(rows) > 2 and any(re.match(r"\{['\"]ImportId", cell) for cell in grid.row(rows[2])):
+        return 3
+    given = first[~vocabulary.missing[first]]
+    if not vocabulary.word[first].any():
+        if all(grid.texts[code][-1].isalpha() for code in given) and not np.isin(given, body).any():
+            return 1  # 1st, 2nd, 3rd
+        if not (vocabulary.word[body].any() or (first[0] == 0 and body[:, 0].all())):
+            _require_numbers_as_names(rows[0], vocabulary.value[given], vocabulary.value[body])
+    elif len(body) and _looks_like_data(first, body, vocabulary):
+        if not titled:
+            # Names alone may run either way. Down the columns, the trial fails if one comes twice.
+            lists = 1 < len(first) <= 2 * len(body) and not vocabulary.number[body[:, 1:]].any()
+            down = NO_HEADER.then(LISTS_DOWN).then(Suggestion("", repeats="error"))
+            cause = f"row {rows[0] + 1} looks like the rows below: no header."
+            raise AmbiguousInput(cause, NO_HEADER, down if lists else None)
+        # One column of "a;b;c" is cut at its semicolons, and its header looks like a title.
+        if all(re.search("[,\t|]", "".join(grid.row(row))) for row in rows[:50]):
+            raise AmbiguousInput("it is unclear what separates the columns.", *DELIMITERS)
+        return 0
+    return (
+        2 if len(body) > 1 and surveys.has_second_header(grid.row(rows[0]), body, vocabulary) else 1
+    )
+
+
+def _require_numbers_as_names(row: int, first: Array, body: Array) -> None:
+    """A header may be numbers, as genes' names are, if they are nothing like those below."""
+    largest, whole = np.nanmax(body, initial=0), not (first % 1).any()
+    if whole and len(set(first)) == len(first) and first.min() > 2 * max(largest, len(first)):
+        return
+    numbered = whole and largest > body.shape[1]
+    # Scores would not be the same few large numbers in every row.
+    same = numbered and len(first) > 4 and np.isin(body[0][~np.isnan(body[0])], first).all()
+    raise AmbiguousInput(
+        f"row {row + 1} has only numbers, so there is no header.",
+        NO_HEADER.then(_ARCS) if numbered and len(first) == 2 else None,
+        None if same else NO_HEADER,
+        NO_HEADER.then(_NUMBERED) if whole and len(first) != 2 else None,
+    )
+
+
+def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
+    words, texts = first[vocabulary.word[first]], vocabulary.texts
+    # A column of winners holds the headings of the two sides.
+    if any(headings.says(texts[code], "winner") for code in words[:100]):
+        return False
+    if any(
+        DATE.match(texts[one]) and DATE.match(texts[other])
+        for one, other in zip(first[:20], body[0], strict=False)
+    ):
+        return True
+    if not np.isnan(vocabulary.value[body]).all():
+        # A label and then ranks: the numbers recur below, and the words stand over words.
+        given = vocabulary.value[first][~np.isnan(vocabulary.value[first])]
+        counting = len(given) > 1 and (np.diff(given) == 1).all()
+        recur = len(given) > 0 and len(words) > 1 and np.isin(words, body).mean() > 0.5
+        if len(given) and not counting:
+            # Where its numbers stand over numbers too, one name that recurs is enough.
+            alike = not vocabulary.word[body[:, vocabulary.number[first]]].any()
+            recur |= alike and np.isin(words, body[(body != first).any(axis=1)]).any()
+            recur |= len(given) > 1 and np.isin(given, vocabulary.value[body]).all()
+        return bool(recur and vocabulary.word[body[:, vocabulary.word[first]]].any(axis=0).all())
+    if len(words) > 2 and np.isin(words[1:], body[:, 0]).all() and body[:, 1:].any():
+        return bool(np.isin(words, body[:, 1:]).any())  # or else a cross-table
+    # Long lists of genes share few names, but a long header shares none with its cells.
+    return len(words) > 1 and np.isin(words, body).mean() > (0.5 if len(words) < 100 else 0.03)
+
+
+def _lacks_corner(header: list[str], body: Array, vocabulary: Vocabulary) -> bool:
+    """Whether each row starts with a label that the header has no cell for, as R writes tables."""
+    end = 1 + int(np.flatnonzero(body.any(axis=0)).max(initial=0))
+    if end < 3 or any(header[end - 1 :]) or not all(header[: end - 1]):
+        return False
+    labels, body = body[:, 0], body[:, 1:end]
+    if len(set(labels.tolist()) - {0}) < len(labels) or headings.says(header[0], "label"):
+        return False
+    if vocabulary.word[labels].all():
+        # The last column must be of a kind with its neighbour, and not a remark.
+        alike = vocabulary.word[body[:, -1]].any() == vocabulary.word[body[:, -2]].any()
+        square = header[: end - 1] == vocabulary.array[labels].tolist()
+        return bool(square or (alike and body[:, -1].all() and not np.isin(labels, body).any()))
+    numbers, rest = vocabulary.value[labels], vocabulary.value[body]
+    if len(labels) < 2 or (numbers % 1).any() or not body[:, -1].all():
+        return False
+    # The row numbers rise, unless the rows were sorted. Then they are the odd column out.
+    alike = np.isnan(rest[:, -1]).all() == np.isnan(rest[:, -2]).all()
+    odd_first, odd_last = (
+        np.isin(one, rest[:, :-1], invert=True).mean() for one in (numbers, rest[:, -1])
+    )
+    fractions = np.nansum(rest[:, -1] % 1) > 0 or np.isnan(rest[:, -1]).all()
+    return bool((np.diff(numbers) > 0).all() or (alike and (odd_first > odd_last or fractions)))
+
+
+def _without_repeated_header(
+    grid: Grid, vocabulary: Vocabulary, row: int, body: Array, notes: list[str]
+) -> Array:
+    header = grid.codes[row]
+    at = int(vocabulary.word[header].argmax())
+    same = body[grid.codes[body, at] == header[at]]
+    # A copy may differ in a heading that was made unique. It still has words over numbers.
+    equal = grid.codes[same] == header
+    numeric = vocabulary.number[grid.codes[body[:1]]] & vocabulary.word[header]
+    same = same[equal.all(axis=1) | (equal.mean(axis=1) >= 0.75) & (equal & numeric).any(axis=1)]
+    if not len(same) or not vocabulary.word[header[at]]:
+        return body
+    notes.append(f"{counted(len(same), 'repeated header')} skipped")
+    return np.setdiff1d(body, same)
+
+
+def _without_totals(grid: Grid, vocabulary: Vocabulary, body: Array, notes: list[str]) -> Array:
+    """The rows, less up to six at the foot that sum up the others."""
+    end, labels = len(body), list[str]()
+    for at in range(len(body) - 1, max(1, len(body) - 7), -1):
+        cells = grid.codes[body[at]]
+        column = int((cells != 0).argmax())
+        labels.insert(0, grid.texts[cells[column]])
+        said = headings.words(labels[0])
+        if not (_TOTAL.fullmatch(said) or _STATISTIC.fullmatch(said)):
+            break
+        if not vocabulary.number[cells].any() or cells[column] in grid.codes[body[:at], column]:
+            break
+        end = at if _TOTAL.fullmatch(said) else end
+    if skipped := len(body) - end:
+        notes.append(
+            f"the last row{'s' if skipped > 1 else ''}, {listing(labels[-skipped:])}, skipped"
+        )
+    return body[:end]
