@@ -11,7 +11,7 @@ import numpy as np
 
 from kemeny.definition import Definition
 from kemeny.options import CONSTRAINTS, SOLVING, WEIGHTING, Keywords, with_defaults
-from kemeny.problem.checked import Proof, judged, run_checked
+from kemeny.problem.checked import TOLERANCE, Proof, judged, proved_to, run_checked
 from kemeny.problem.defaults import alike_classes
 from kemeny.problem.parameters import resolve_options
 from kemeny.problem.problem import Problem
@@ -157,6 +157,11 @@ class Plan:
         notes += [*outcome.record.notes, *(backend.notes if backend else ())]
         distance, bound, tolerance = outcome.proof
         value = distance if outcome.value is None else outcome.value
+        if tolerance is not None and user is None and not task.worst:
+            # The ranking may have been changed since the proof, so it is checked against the bound.
+            offset = float(task.costs.problem.offset)
+            if proved_to(distance, bound, [max(tolerance, TOLERANCE)], -offset) is None:
+                tolerance = None
         bound = value if tolerance == 0 else min(bound, value)
         return Result(
             distance,
@@ -197,7 +202,7 @@ class Plan:
         elif constraints is None:
             return
         elif constraints.positional:
-            what = "places and quotas"
+            what = "places, quotas and proportions"
         elif constraints.tiers is not None:
             what = "a number of levels"
         else:
@@ -317,8 +322,10 @@ class Plan:
         if user is not None and user.rows:
             allows = _not_known_to_be_feasible
         elif user is None and not task.worst and allows is not None:
-            moved = stronger_first(problem, ranks, task.strength)
-            ranks = moved if allows(moved) else ranks
+            # Costs that were capped for the unconstrained optimum would make dear moves look free.
+            moved = stronger_first(problem.rounded_for([ranks]), ranks, task.strength)
+            if allows(moved) and problem.distance(moved) <= problem.distance(ranks):
+                ranks = moved
         unnamed = "" if found.value is None else "objective"
         unproved = ["The distance without constraints is not proved."]
         record = SearchRecord(

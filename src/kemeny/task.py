@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, get_args
 
 from kemeny.definition import Definition
@@ -41,7 +41,7 @@ class Task:
     @cached_property
     def judges(self) -> JudgeCosts:
         """Each judge's own costs."""
-        return JudgeCosts(self.costs, self.definition.penalties(self.costs.placed))
+        return JudgeCosts(self.costs, partial(self.definition.penalties, self.costs.placed))
 
 
 def prepare(definition: Definition, keywords: Mapping[str, Any], seed: int | None = None) -> Task:

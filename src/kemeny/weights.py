@@ -73,7 +73,7 @@ class Penalties:
         return matrix
 
     def among(self, chosen: Array) -> "Penalties":
-        """The penalties of the kept items that this mask chooses."""
+        """The penalties of the kept items that a mask, or a list of indices, chooses."""
         values = self.values
         if values is not None:
             values = values[np.ix_(chosen, chosen)] if self.rule == "matrix" else values[chosen]

@@ -10,6 +10,7 @@ from kemeny.problem import strength
 from kemeny.problem.neighbours import equal_neighbours
 from kemeny.problem.problem import Problem
 from kemeny.utils.arrays import dense_ranks
+from tests.oracle import all_rankings, random_case
 
 
 def panel(rng, items=30, rounds=4):
@@ -81,3 +82,11 @@ def test_strength_orders_the_players_who_never_met(players):
     result = kemeny.solve(profile, threads=1)
     assert result.status == "optimal"
     assert kendalltau(result.order, sorted(result.order)).statistic > 0.5
+
+
+def test_no_dear_move_looks_free_under_constraints():
+    case = random_case(35366, 5, True)
+    rankings = all_rankings(len(case.placed), case.ties)
+    feasible = rankings[rankings[:, case.placed.index(3)] < rankings[:, case.placed.index(0)]]
+    result = case.solve(require="D > A")
+    assert result.distance == pytest.approx(case.distances(feasible).min(), rel=1e-9)
