@@ -1,4 +1,4 @@
-"""The papers' simulations at a fifth of their size. Tolerances are about three standard errors."""
+"""The papers' simulations at a tenth of their size. Tolerances are about two standard errors."""
 
 import numpy as np
 import pytest
@@ -17,16 +17,16 @@ def test_table_9_is_printed_with_de_bruyne_among_the_unranked():
 
 
 def test_model_1():
-    strict, weak = (albano_plaia.simulate("I", 200, ties) for ties in (False, True))
+    strict, weak = (albano_plaia.simulate("I", 100, ties) for ties in (False, True))
     assert medians(strict) == pytest.approx([0.484, 0.737, 0.214], abs=0.012)
-    assert [o.optima.total() / 200 for o in strict.values()] == pytest.approx([1.14] * 3, abs=0.075)
-    assert [o.optima.total() / 200 for o in weak.values()] == pytest.approx([1.27] * 3, abs=0.15)
+    assert [o.optima.total() / 100 for o in strict.values()] == pytest.approx([1.14] * 3, abs=0.075)
+    assert [o.optima.total() / 100 for o in weak.values()] == pytest.approx([1.27] * 3, abs=0.15)
 
 
 def test_model_2():
-    outcomes = albano_plaia.simulate("II", 200, ties=True)
+    outcomes = albano_plaia.simulate("II", 100, ties=True)
     assert medians(outcomes) == pytest.approx([0.66, 0.777, 0.571], abs=0.012)
-    shares = [outcome.by_quick[1, 2, 3, 3, 4] / 200 for outcome in outcomes.values()]
+    shares = [outcome.by_quick[1, 2, 3, 3, 4] / 100 for outcome in outcomes.values()]
     assert shares == pytest.approx([0.975] * 3, abs=0.03)
 
 

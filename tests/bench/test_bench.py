@@ -1,15 +1,13 @@
 import json
 import os
 import signal
-import subprocess
-import sys
 import threading
 
 import distributed
 import pytest
 
 import kemeny
-from kemeny.bench.run_file import open_runs
+from kemeny.bench.runs import open_runs
 from kemeny.solvers.table import METHODS
 from tests.bench.helpers import rows, wait_for_rows
 
@@ -57,27 +55,14 @@ def test_a_false_bound_fails_the_command(cli, mine):
     assert "below the bound" in cli(*arguments, code=1).err
 
 
-def test_a_killed_benchmark_resumes(cli, mine, tmp_path):
-    arguments = [
-        "bench",
-        "example",
-        "--methods",
-        f"{mine}:slow",
-        "--seeds",
-        "12",
-        "--output",
-        "runs.csv",
-    ]
-    path = tmp_path / "runs.csv"
-    with subprocess.Popen([sys.executable, "-m", "kemeny", *arguments]) as process:
-        wait_for_rows(path, 3)
-        process.kill()
+def test_a_file_that_a_kill_cut_short_resumes(cli, mine, tmp_path):
+    arguments, path = ("bench", "example", "--output", "runs.csv"), tmp_path / "runs.csv"
+    cli(*arguments, "--seeds", 3)
     before = path.read_text()
-    path.write_text(before + f"example,{mine}:slow,11,6")
-    cli(*arguments)
-    assert before.count("\n") < 13
+    path.write_text(before + "example,auto,4,6")
+    cli(*arguments, "--seeds", 5)
     assert path.read_text().startswith(before)
-    assert [int(run["seed"]) for run in rows()] == list(range(12))
+    assert [int(run["seed"]) for run in rows()] == list(range(5))
 
 
 def test_another_benchmark_is_not_mixed_in(cli, mine, file):

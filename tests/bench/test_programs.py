@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from kemeny.bench.runs import open_runs
 from tests.bench.helpers import is_running, rows, wait_until
 
 SOLVER = """
@@ -100,7 +101,8 @@ def test_they_do_not_outlive_the_benchmark(program, how):
         wait_until(lambda: Path("pids.txt").exists() and Path("pids.txt").read_text())
         process.send_signal(how)
     assert_nothing_is_left()
-    assert rows() == []
+    with open_runs("runs.csv") as unlocked:
+        assert unlocked.rows == []
 
 
 @pytest.mark.parametrize(

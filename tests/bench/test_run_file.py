@@ -7,8 +7,7 @@ import pytest
 
 import kemeny
 from kemeny.bench import compare, run
-from kemeny.bench.run_file import open_runs, read_runs
-from kemeny.bench.runs import Row
+from kemeny.bench.runs import Row, open_runs, read_runs
 from kemeny.bench.trials import MOST_POINTS, TraceRecorder
 from tests.bench.helpers import rows
 

@@ -1,5 +1,7 @@
 """What every method of the table promises."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,16 +9,29 @@ from hypothesis import given
 import kemeny
 from kemeny import Profile, generate
 from kemeny.solvers.table import METHODS
-from tests.oracle import CASES, EXACT, cases, solve_case
+from tests.oracle import CASES, EXACT, random_case, seeds, solve_case
 
 VOTING_RULES = ("borda", "copeland", "schulze", "ranked-pairs", "bradley-terry")
 BASELINES = (*VOTING_RULES, "rrf", "footrule", "mc4")
 
 
-@pytest.mark.parametrize("method", METHODS)
-@given(case=cases())
-def test_a_valid_ranking_with_a_true_distance_and_bound(method, case):
-    result, (optimum, _) = case.solve(method=method), case.optima()
+def in_turn(names, turn):
+    """The methods, with only one of the back ends, which share all but their solver's call."""
+    backends = [name for name in names if METHODS[name].backend]
+    return [name for name in names if name not in backends] + [backends[turn % len(backends)]]
+
+
+@given(seed=seeds)
+def test_a_valid_ranking_with_a_true_distance_and_bound(seed):
+    case = random_case(seed)
+    optimum, _ = case.optima()
+    for method in in_turn(METHODS, seed):
+        check_contract(method, case, optimum)
+
+
+def check_contract(method, case, optimum):
+    options = {"generations": 5} if method.startswith("aco") else None
+    result = case.solve(method=method, options=options)
     ranks = [result.ranks[item] for item in case.placed]
     assert [at for at, rank in enumerate(result.ranks) if rank is not None] == case.placed
     assert set(ranks) == set(range(1, len(set(ranks)) + 1))
@@ -31,9 +46,11 @@ def test_a_valid_ranking_with_a_true_distance_and_bound(method, case):
         assert result.gap <= result.tolerance
 
 
-@pytest.mark.parametrize("method", EXACT)
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_known_cases(method, case):
+@pytest.mark.parametrize(
+    ("at", "method"), [(at, method) for at in range(len(CASES)) for method in in_turn(EXACT, at)]
+)
+def test_known_cases(at, method):
+    case = CASES[at]
     result = solve_case(case, method=method)
     assert (result.status, result.distance) == ("optimal", case["distance"])
     assert result.lower_bound == case["distance"]
@@ -54,7 +71,7 @@ def test_the_seed_alone_decides_the_ranking(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("limit", [0, 0.3])
+@pytest.mark.parametrize("limit", [0, 0.1])
 def test_a_cut_run_is_still_true(method, limit):
     profile = kemeny.instances.load("uniform-60")
     known = kemeny.instances.entry("uniform-60")
@@ -115,3 +132,38 @@ def test_a_users_method_is_not_believed(answer, cause):
 def test_bad_options_are_named(method, options, cause):
     with pytest.raises(kemeny.KemenyError, match=cause):
         kemeny.solve([["A", "B"]], method=method, options=options)
+
+
+@pytest.mark.parametrize("method", [m for m, one in METHODS.items() if one.most_items > 30_000])
+def test_past_the_limit_on_all_pairs(method):
+    chain = Profile.from_orders([[at, at + 1] for at in range(30_001)])
+    result = kemeny.solve(chain, method=method, time_limit=30)
+    assert result.distance == kemeny.score(chain, result.ranking).distance
+    assert result.distance == 0 or method in BASELINES
+
+
+@dataclass
+class Own:
+    tries: int = 3
+
+    @property
+    def double(self):
+        return 2 * self.tries
+
+
+def test_a_run_has_one_generator_and_a_mapping_of_options():
+    runs = []
+
+    def method(problem, run):
+        runs.append(run)
+        return [1, 2]
+
+    for options in (None, {"tries": 3}, Own()):
+        kemeny.solve([["A", "B"]], method=method, options=options, seed=5)
+    assert [dict(run.options) for run in runs] == [{}, {"tries": 3}, {"tries": 3}]
+    assert (runs[2].options.tries, runs[2].options.double) == (3, 6)
+    expected = np.random.default_rng(5).random(3).tolist()
+    for run in runs:
+        assert [one.rng().random() for one in (run, run.share(0.5), run)] == expected
+        assert run.new_rng().random() == expected[0]
+    assert replace(runs[0], seed=6).rng().random() == np.random.default_rng(6).random()

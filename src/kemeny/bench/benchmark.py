@@ -10,8 +10,7 @@ from typing import Any
 from kemeny.bench.instances import Instance, defined_instance, find_sources, suite_of
 from kemeny.bench.methods import BenchMethod, find_methods
 from kemeny.bench.programs import ExternalProgram
-from kemeny.bench.run_file import RunFile, open_runs
-from kemeny.bench.runs import Row, cross_check, excess, gap
+from kemeny.bench.runs import Row, RunFile, cross_check, excess, gap, open_runs
 from kemeny.bench.trials import Trial, run_trial
 from kemeny.io.objects import as_profile
 from kemeny.options import BENCH, DEFINITION, given_of, takes, with_defaults

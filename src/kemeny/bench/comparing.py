@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from kemeny.bench import PlotFormat, TableFormat, measurements, tables
-from kemeny.bench.run_file import as_row, read_runs
-from kemeny.bench.runs import Row, cross_check
+from kemeny.bench.runs import Row, as_row, cross_check, read_runs
 from kemeny.bench.significance import pairwise_tests
 from kemeny.options import CRITERIA, takes, with_defaults
 from kemeny.printing import Printable, Section, render

@@ -151,7 +151,7 @@ def _kept_apart(rows: list[Row]) -> list[Row]:
     for row in rows:
         if (key := (row.method, *row.conditions)) not in labels:
             label = _label(row, *differs[row.method])
-            # Another method may have been typed just so.
+            # The user may have given another method this very name.
             while label in labels.values() or (label != row.method and label in variants):
                 label += "'"
             labels[key] = label

@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from kemeny.bench.programs import ExternalProgram, find_program
-from kemeny.problem.parameters import resolve_options
-from kemeny.problem.run import Solver
+from kemeny.problem.run import Solver, resolve_options
 from kemeny.solvers.table import METHODS, find_method
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.spelling import spell

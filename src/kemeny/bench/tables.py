@@ -82,7 +82,7 @@ def classes(records: list[Record], by: str) -> list[Section]:
 
 
 def instances(records: list[Record], methods: list[str], by: str) -> list[Section]:
-    """A row for each instance and a column for each method, with the best of each row marked."""
+    """The tables by instance: means, LOLIB values, and the spread over the seeds."""
     sections: list[Section]
     if by in ("seconds", "integral"):
         judged = _JUDGED_BY[by]
@@ -124,6 +124,7 @@ def _wide(
     cell: Callable[[Record], str],
     known: str = "",
 ) -> Table:
+    """A row for each instance and a column for each method, whose ``judged`` figure is marked."""
     rows = []
     for instance, members in groupby(records, key=itemgetter("instance")):
         own = list(members)
@@ -163,6 +164,8 @@ def _marked(records: list[Record], judged: str, cell: Callable[[Record], str]) -
 
 
 def _amount(key: str) -> Callable[[Record], str]:
+    """The function that formats this distance or value of a record."""
+
     def cell(one: Record) -> str:
         value = one[key]
         if value is None or isinstance(value, int):

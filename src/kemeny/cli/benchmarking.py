@@ -40,7 +40,7 @@ def bench(
     """Run methods on instances, and hold each against the best known distance."""
     from kemeny.bench.benchmark import Benchmark
     from kemeny.bench.comparing import Comparison
-    from kemeny.bench.run_file import open_runs
+    from kemeny.bench.runs import open_runs
     from kemeny.bench.tables import overview
 
     def read(path: str) -> Profile:

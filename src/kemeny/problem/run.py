@@ -1,9 +1,10 @@
-"""What every method is given, and what it gives back."""
+"""What every method is given, its own options included, and what it gives back."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
-from typing import Any, Protocol, Self
+from numbers import Integral, Real
+from typing import Any, Protocol, Self, get_type_hints
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from kemeny.problem.problem import Problem
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def _no_report(cost: int, bound: int = 0) -> None:
@@ -39,6 +42,46 @@ class MethodOptions(dict[str, Any]):
 
     def __getattr__(self, name: str) -> Any:
         return self[name] if name in self else getattr(self._source, name)
+
+
+def option(default: Any, least: float = 0, most: float = 10**9) -> Any:
+    """A dataclass field with a range."""
+    return field(default=default, metadata={"range": (least, most)})
+
+
+def resolve_options(method: str, kind: Any, given: Any) -> Any:
+    """An instance of a method's options class, checked, from an instance, a mapping or None.
+
+    A field ``param`` is a mapping, whose entries may also be given as ``param.NAME``.
+    """
+    declared = {} if kind is None else {one.name: one for one in fields(kind)}
+    values: dict[str, Any] = {}
+    for name, value in MethodOptions(given or None).items():
+        group, dot, own_name = str(name).partition(".")
+        if group == "param" and group in declared and (dot or isinstance(value, Mapping)):
+            values[group] = {**values.get(group, {}), **({own_name: value} if dot else value)}
+            continue
+        if name not in declared or name == "param":
+            names = ", ".join("param.NAME" if one == "param" else one for one in declared)
+            known = f"Its options are: {names}." if declared else "It has none."
+            raise KemenyError(f"The method {method} has no option {name!r}. {known}")
+        values[name] = _typed(name, value, get_type_hints(kind)[name])
+        least, most = declared[name].metadata.get("range", (False, True))
+        if not least <= values[name] <= most:
+            raise KemenyError(f"The option {name} must be from {least} to {most:,}, not {value}.")
+    return None if kind is None else kind(**values)
+
+
+def _typed(name: str, value: Any, kind: type) -> Any:
+    try:
+        if kind is bool:
+            return _TRUTH[str(value).lower()]
+        if isinstance(value, (str, Integral if kind is int else Real)):
+            return kind(value)
+    except (KeyError, ValueError):
+        pass
+    wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+    raise KemenyError(f"The option {name} must be {wanted}, not {value!r}.")
 
 
 @dataclass(frozen=True)

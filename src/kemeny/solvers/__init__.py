@@ -4,10 +4,9 @@ from kemeny.mip.backends import BackendOptions
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution
 from kemeny.solvers.ants import AntOptions
-from kemeny.solvers.emond_mason import BranchOptions
-from kemeny.solvers.fusion import ChainOptions, FusionOptions
+from kemeny.solvers.consrank import BranchOptions, FastOptions
 from kemeny.solvers.local import LocalOptions
-from kemeny.solvers.quick import FastOptions
+from kemeny.solvers.voting import ChainOptions, FusionOptions
 
 __all__ = [
     "AntOptions",

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kemeny.problem.parameters import option
 from kemeny.problem.problem import Problem
-from kemeny.problem.run import Run, Solution
+from kemeny.problem.run import Run, Solution, option
 from kemeny.solvers.local_search.search import LocalSearch
 from kemeny.utils.arrays import Array, blocks, strict_ranks
 from kemeny.utils.jit import draw, kernel, random_state

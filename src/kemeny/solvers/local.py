@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from kemeny.problem.parameters import option
 from kemeny.problem.problem import Problem
-from kemeny.problem.run import Run, Solution
+from kemeny.problem.run import Run, Solution, option
+from kemeny.problem.sparse import SparseProblem
 from kemeny.solvers.local_search.improvement import improve, perturbations
 from kemeny.solvers.local_search.search import LocalSearch, first_guess
+from kemeny.utils import clock
 
 
 @dataclass(frozen=True)
@@ -16,14 +17,23 @@ class LocalOptions:
     Attributes
     ----------
     patience
-        Rounds without a gain before it stops; 0 runs it to the time limit.
+        Rounds without a gain before it stops; 0 runs it to the time limit. On sparse data, it
+        anneals for ten times as many sweeps.
     """
 
     patience: int = option(100)
 
 
 def local(problem: Problem, run: Run) -> Solution:
-    """Iterated local search; or, with a patience of 0, a memetic search to the time limit."""
+    """Iterated local search; or, with a patience of 0, a memetic search to the time limit.
+
+    A sparse problem gets simulated annealing on its arcs.
+    """
+    if isinstance(problem, SparseProblem) and not problem.needs_ties:
+        with clock.paused():
+            from kemeny.solvers.sparse.search import search_sparse
+        return search_sparse(problem, run)
+    problem = problem.dense()
     if run.too_short_for(problem.size):
         return Solution(first_guess(problem, run))
     local_search, rng = LocalSearch(problem), run.new_rng()

@@ -4,16 +4,7 @@ from dataclasses import dataclass
 
 from kemeny.mip import backends
 from kemeny.problem.run import Solver
-from kemeny.solvers import (
-    ants,
-    auto,
-    bradley_terry,
-    emond_mason,
-    fusion,
-    local,
-    quick,
-    voting,
-)
+from kemeny.solvers import ants, auto, bradley_terry, consrank, local, voting
 from kemeny.utils.errors import require_choice
 from kemeny.utils.limits import MAX_ITEMS, MAX_SPARSE_ITEMS
 
@@ -97,19 +88,25 @@ METHODS = {
     "highs": _backend("HiGHS"),
     "scip": _backend("SCIP"),
     "bb": Method(
-        emond_mason.branch_and_bound,
+        consrank.branch_and_bound,
         "Emond and Mason's branch and bound",
         exact=True,
-        options=emond_mason.BranchOptions,
+        options=consrank.BranchOptions,
         by_strength=True,
     ),
-    "quick": Method(quick.quick, "QUICK: sweeps from the start vector Q"),
-    "fast": Method(quick.fast, "FAST: sweeps from random starts too", options=quick.FastOptions),
+    "quick": Method(consrank.quick, "QUICK: sweeps from the start vector Q"),
+    "fast": Method(
+        consrank.fast, "FAST: sweeps from random starts too", options=consrank.FastOptions
+    ),
     "aco-as": _colony(ants.ant_system, "Ant system"),
     "aco-acs": _colony(ants.ant_colony_system, "Ant colony system"),
     "aco-mmas": _colony(ants.max_min_ant_system, "MAX-MIN ant system"),
     "local": Method(
-        local.local, "The local search of auto, alone", options=local.LocalOptions, by_strength=True
+        local.local,
+        "The local search of auto, alone",
+        options=local.LocalOptions,
+        by_strength=True,
+        most_items=MAX_SPARSE_ITEMS,
     ),
     "borda": Method(voting.borda, "Borda's count", most_items=MAX_SPARSE_ITEMS),
     "copeland": Method(voting.copeland, "Pairwise wins minus losses"),
@@ -125,23 +122,23 @@ METHODS = {
         bradley_terry.bradley_terry, "Most likely strengths", most_items=bradley_terry.MOST_ITEMS
     ),
     "rrf": Method(
-        fusion.reciprocal_rank_fusion,
+        voting.reciprocal_rank_fusion,
         "Reciprocal rank fusion",
-        options=fusion.FusionOptions,
+        options=voting.FusionOptions,
         needs_rankings=True,
         most_items=MAX_SPARSE_ITEMS,
     ),
     "footrule": Method(
-        fusion.footrule,
+        voting.footrule,
         "The least Spearman footrule, by assignment",
         needs_rankings=True,
-        most_items=fusion.MOST_ITEMS,
+        most_items=voting.MOST_ITEMS,
     ),
     "mc4": Method(
-        fusion.mc4,
+        voting.mc4,
         "A Markov chain that follows the majorities",
-        options=fusion.ChainOptions,
-        most_items=fusion.MOST_ITEMS,
+        options=voting.ChainOptions,
+        most_items=voting.MOST_ITEMS,
     ),
 }
 
