@@ -34,12 +34,12 @@ def bradley_terry(problem: Problem, run: Run) -> Solution:
     return Solution(ranking_by_score(problem, fitted, _EQUAL))
 
 
-def strengths(wins: Array, run: Run) -> Array:
+def strengths(wins: Array, run: Run, prior: float = PRIOR) -> Array:
     """The strengths under which these wins of i over j are most likely, by Newton's method."""
     games, fitted = wins + wins.T, np.zeros(len(wins))
     if not games.any():
         return fitted
-    prior = max(PRIOR * games.min(where=games > 0, initial=np.inf), _LIGHTEST_PRIOR * games.max())
+    prior = max(prior * games.min(where=games > 0, initial=np.inf), _LIGHTEST_PRIOR * games.max())
     hessian = np.empty_like(games)
     loss, gradient = _evaluate(fitted, wins, games, prior, hessian)
     for _ in range(_MOST_STEPS):
