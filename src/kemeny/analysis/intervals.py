@@ -12,7 +12,6 @@ import numpy as np
 
 from kemeny.analysis.ratings import fit_strengths
 from kemeny.analysis.study import Study, group_numbers
-from kemeny.problem.run import Run
 from kemeny.profile import Profile
 from kemeny.result import Result
 from kemeny.tally import tally
@@ -57,7 +56,7 @@ def bootstrap_p_values(
     counts = np.arange(samples)
     bounds = np.append(betaincinv(counts + 1, samples - counts, _SAMPLING_CONFIDENCE), 1)
     failure_rate = np.where(ranks[:, None] < ranks, bounds[failures], 1)
-    by_rating = fit_strengths(study, group_numbers(result)[placed], units, Run()).p_values()
+    by_rating = fit_strengths(study, group_numbers(result)[placed], units, linear=True).p_values()
     by_data = np.minimum(by_rating, _sign_tests(study, result, units))
     confirmed = np.where(failure_rate <= 1 - confidence, by_data, 1)
     if study.constrained:

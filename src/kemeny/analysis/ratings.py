@@ -12,7 +12,6 @@ import numpy as np
 from kemeny.analysis.study import Study
 from kemeny.measures.pair_counts import BELOW, rows_by_length
 from kemeny.problem.run import Run
-from kemeny.profile import Profile
 from kemeny.solvers.bradley_terry import strengths
 from kemeny.tally import tally
 from kemeny.utils.arrays import Array
@@ -57,10 +56,14 @@ class Strengths:
         return p_values
 
 
-def fit_strengths(study: Study, group: Array, units: Array | None, run: Run) -> Strengths:
+def fit_strengths(
+    study: Study, group: Array, units: Array | None, run: Run | None = None, *, linear: bool = False
+) -> Strengths:
     """Fit the placed items, with mean 0 in each ``group`` of items that were compared.
 
     Rows with the same number in ``units`` count as one judge. In pairwise input, each win does.
+    The ``linear`` fit is least squares, which on complete rankings is Borda's count. Its variance
+    stays small when an item never loses, so it makes the better test.
     """
     from scipy.special import expit
 
@@ -73,7 +76,7 @@ def fit_strengths(study: Study, group: Array, units: Array | None, run: Run) -> 
 
     wins, together = wins_under(profile.weights), group[:, None] == group
     averaging = together / together.sum(axis=1)
-    values = strengths(wins, run)
+    values = np.zeros(len(group)) if linear else strengths(wins, run or Run())
     values -= averaging @ values
     chance = expit(values[:, None] - values)
 
@@ -88,21 +91,23 @@ def fit_strengths(study: Study, group: Array, units: Array | None, run: Run) -> 
     inverse = np.linalg.inv(hessian / scale + averaging + 1e-10 * np.eye(len(group)))
     inverse = (inverse - averaging @ inverse) / scale
     by_model = inverse @ information(wins_under(profile.weights**2) * penalty) @ inverse
+    if linear:
+        # One Newton step from equal strengths, along the tangent of the logistic curve.
+        values = inverse @ (wins - wins.T).sum(axis=1) / 2
+        chance = (2 + values[:, None] - values) / 4
     if profile.pairwise:
         return Strengths(values, by_model, np.full(len(group), 1e6))
-    products, judges = _gradient_products(study, profile, chance, units)
+    products, judges = _gradient_products(study, chance, units)
     share = np.sqrt(_MODEL_JUDGES / judges)
     covariance = inverse @ products @ inverse + share[:, None] * by_model * share
     return Strengths(values, covariance, np.maximum(judges - 1, 1))
 
 
-def _gradient_products(
-    study: Study, profile: Profile, chance: Array, units: Array | None
-) -> tuple[Array, Array]:
+def _gradient_products(study: Study, chance: Array, units: Array | None) -> tuple[Array, Array]:
     """M, and each item's effective number of judges: 1 / Σ (judge's share of its comparisons)²."""
     from scipy.sparse import csr_array
 
-    penalty, parts = study.penalties.dense(), []
+    profile, penalty, parts = study.profile, study.penalties.dense(), []
     levels, row_weights = study.prepared(profile.levels), profile.weights
     unit, times = np.arange(len(levels)), profile.counts.astype(float)
     if units is not None:

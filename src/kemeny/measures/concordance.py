@@ -53,8 +53,9 @@ def no_more_than_chance(profile: Profile, unranked: Unranked) -> bool:
     votes = _votes(profile, unranked, None)
     if votes is None:
         return False
-    if votes.size > len(profile.items) and votes.size * len(votes.counts) < 5 * len(votes.rows):
-        # These lists overlap much: by chance if there are few items, but not if there are many.
+    many_unlisted = votes.size > 1.1 * len(profile.items)
+    if many_unlisted and len(votes.rows) / len(votes.counts) > votes.size / 5:
+        # Such lists overlap much. That may be chance among few items, or agreement among many.
         return False
     return _p_value(votes, _BORDERLINE) > LEVEL
 
