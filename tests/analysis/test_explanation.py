@@ -53,7 +53,7 @@ def test_the_sentences():
     for part in (
         '"A" (rank 1) is above "C" (rank 3)',
         '5 for "C", 4 for "A"',
-        "B  beats  C  7 to 2",
+        "B       C      7 to 2",
         'Putting "C" above "A" adds 4',
     ):
         assert part in text

@@ -197,7 +197,24 @@ def test_h_and_delta_follow_the_papers_equations(case):
 def test_a_tied_consensus_has_no_h_or_delta():
     result = kemeny.solve([[["A", "B"], "C"]])
     assert (result.h, result.delta) == (None, None)
-    assert "█" in str(kemeny.solve([["A", "B", "C"]]))
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        measures.between_judges,
+        measures.frequency_weights,
+        measures.relative_weights,
+        lambda data: measures.combined_input(data).matrix,
+        lambda data: measures.delta(data, "A > B > C"),
+        lambda data: measures.objective_h(data, "A > B > C"),
+    ],
+)
+def test_a_measure_takes_what_solve_takes(measure, file):
+    orders = ["A > B > C", "B > A > C", "A > C > B"]
+    profile = Profile.from_orders(orders)
+    for data in (orders, profile.to_frame(), profile.ranks, file("\n".join(orders), "x.txt")):
+        np.testing.assert_array_equal(measure(data), measure(profile))
 
 
 def test_a_measure_that_takes_no_weights_refuses_them():

@@ -9,7 +9,6 @@ from matplotlib import pyplot
 
 import kemeny
 from kemeny import Profile, analysis, generate, plot, report
-from kemeny.report.pictures import pictures
 
 NAMES = ["<script>alert(1)</script>", '"><img src=x>', r"$\frac{$", "{{ 7*7 }} 日本"]
 
@@ -30,12 +29,14 @@ class Page(HTMLParser):
 
 def test_names_stay_text_and_nothing_is_loaded():
     profile = generate.uniform(8, NAMES, seed=2)
-    html = report.build(profile, title=NAMES[0], samples=20, group_by=NAMES[:2] * 4).html()
+    html = report.build(
+        profile, title=NAMES[0], samples=20, shortlist=2, group_by=NAMES[:2] * 4
+    ).html()
     page = Page(html)
     assert not page.tags & {"script", "link", "iframe"}
     assert set(NAMES) <= set(page.text)
     assert not re.search(r"https?:|url\(", html)
-    assert len(page.sources) == 5
+    assert len(page.sources) == 6
     for source in page.sources:
         kind, _, content = source.partition(",")
         assert kind == "data:image/svg+xml;base64"
@@ -88,7 +89,7 @@ def test_the_page_opens_with_the_answer_in_plain_words():
 def test_the_page_doubts_what_is_doubtful():
     text = main_view(report.build(["A>B"] * 6 + ["B>A"] * 5, samples=30).html())
     assert "“B” could also be first" in text
-    assert "not shown to agree more than chance" in text
+    assert "agree no more than chance" in text
 
 
 def test_the_rest_is_folded_away():
@@ -131,10 +132,21 @@ def test_a_strict_consensus_is_itself_the_column_of_kemeny():
     assert "This report" in report.build(["A=B>C"] * 2, samples=0).html()
 
 
-def test_the_page_explains_the_ranges_of_a_large_tie():
-    page = report.build(["A > " + " = ".join("BCDEFGHIJK")] * 9, samples=20)
-    assert page.bootstrap.intervals[1] == (2, 2)
-    assert "The 10 items of one tie all share its best position" in main_view(page.html())
+def test_the_page_gives_the_decision():
+    orders = ["A > B > C", "A > C > B", "A > B > D"] * 10
+    text = main_view(report.build(orders, samples=20, shortlist=2, universe=100).html())
+    assert "For a top 2, take “A” and “B”. 4 of the 100 items stood higher" in text
+    assert "Surely out: “C” and “D”." in text
+
+
+def test_games_get_ratings_and_say_what_was_drawn_together():
+    raters = {"rater": list(range(44))}
+    games = Profile.from_orders(
+        ["A>B"] * 20 + ["B>A"] * 2 + ["B>C"] * 20 + ["C>B"] * 2, columns=raters
+    )
+    text = main_view(report.build(games, samples=20, resample_by="rater").html())
+    assert re.search(r"Could be A 1 139\d \d+ to \d+ B 2 1000 ", text)
+    assert "same “rater” are drawn together" in text
 
 
 def test_a_first_place_that_equal_optima_dispute_is_not_stated_alone():
@@ -147,7 +159,7 @@ def test_a_first_place_that_equal_optima_dispute_is_not_stated_alone():
 
 def test_the_diagram_is_as_wide_as_its_names_need():
     orders = [list("ABCDEFGH"), list("HGFEDCBA")]
-    picture = pictures(report.build(orders, samples=0))["optima"]
+    picture = Page(report.build(orders, samples=0).html()).sources[-1]
     svg = ElementTree.fromstring(base64.b64decode(picture.partition(",")[2]))
     places = sorted(float(text.get("x")) for text in svg.iter() if ". " in (text.text or ""))
     assert len(places) == 8

@@ -2,7 +2,6 @@
 
 from kemeny.plot.canvas import save
 from kemeny.plot.charts import agreement, common_order, gaps, groups, intervals, majority, shortlist
-from kemeny.plot.lettering import label as label
 
 __all__ = [
     "agreement",

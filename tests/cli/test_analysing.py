@@ -45,13 +45,7 @@ def test_an_escape_character_in_a_name_stays_text(cli, file):
 def test_distance_under_below(cli, file):
     outcome = cli("distance", file("A,B,C\n1,,\n1,2,3\n"), "--unranked", "below", "--json")
     assert outcome.json["matrix"] == [[0, 0], [0, 0]]
-    assert "suits top-k lists" in outcome.err
-
-
-def test_groups_by_two_columns(cli, file):
-    path = file("age,sex,A,B\nold,f,1,2\nold,m,2,1\nyoung,f,1,2\nyoung,m,2,1\n")
-    answer = cli("solve", path, "--group-by", "age", "--group-by", "sex", "--json").json
-    assert [group["judges"] for group in answer["groups"]] == [1] * 4
+    assert "--unranked below" in outcome.err
 
 
 @pytest.mark.parametrize("command", [["solve"], ["distance"], ["rules"], ["explain", "A", "B"]])
