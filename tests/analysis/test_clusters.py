@@ -65,11 +65,11 @@ def test_a_split_that_was_asked_for_is_not_called_camps():
 
 def test_real_camps_beat_one_cluster():
     parts = [
-        generate.mallows(30, 6, 0.5, centre=c) for c in ([1, 2, 3, 4, 5, 6], [4, 5, 6, 1, 2, 3])
+        generate.mallows(30, 6, 0.4),
+        generate.mallows(30, 6, 0.4, centre="D>E>F>A>B>C", seed=1),
     ]
-    assert (
-        len(cluster(generate.top_k(generate.mixture(parts), 4), [1, 2, 3], starts=2).centres) == 2
-    )
+    top_lists = generate.top_k(generate.mixture(parts), 4)
+    assert len(cluster(top_lists, [1, 2, 3], starts=2).centres) == 2
     cycle = Profile.from_orders(["A>B>C", "B>C>A", "C>A>B"], counts=[20] * 3)
     assert len(cluster(cycle, range(1, 5), starts=1).centres) == 3
 

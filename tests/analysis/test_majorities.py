@@ -37,7 +37,7 @@ def test_a_cycle_is_broken_at_its_weakest_majority():
 def gene_lists(shift):
     rng = np.random.default_rng(0)
     effects = shift * (np.arange(2000) < 20)
-    return [(-rng.normal(effects)).argsort()[:100].tolist() for _ in range(8)]
+    return Profile.from_orders([(-rng.normal(effects)).argsort()[:100].tolist() for _ in range(8)])
 
 
 def test_item_p_values_follow_the_definition():

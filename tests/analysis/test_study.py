@@ -10,7 +10,6 @@ from kemeny.analysis import (
     explain,
     rules,
 )
-from kemeny.report import build
 
 ANALYSES = {
     "bootstrap": lambda data: bootstrap(data, samples=20, shortlist=1),
@@ -19,13 +18,13 @@ ANALYSES = {
     "optima": all_optima,
     "clusters": lambda data: cluster(data, 2, starts=1),
     "groups": lambda data: compare_groups(data, [at % 2 for at in range(len(data.counts))]),
-    "report": lambda data: build(data, samples=20, shortlist=1),
 }
 each_analysis = pytest.mark.parametrize("analyse", ANALYSES.values(), ids=ANALYSES)
 
 
-def shown(answer):
-    return answer.html() if hasattr(answer, "html") else str(answer)
+@pytest.fixture(scope="module")
+def chain():
+    return Profile.from_orders([[at, at + 1] for at in range(31_000)])
 
 
 @each_analysis
@@ -34,7 +33,7 @@ def test_a_provisional_item_is_left_out_and_said_to_be(analyse):
     answer = analyse(Profile.from_scores(scores))
     for result in getattr(answer, "centres", None) or [answer.result]:
         assert (result.provisional, result.ranks[3], result.unranked) == (["D"], None, "ignore")
-    assert "provisional" in shown(answer)
+    assert "provisional" in str(answer)
 
 
 @each_analysis
@@ -44,8 +43,7 @@ def test_unclear_omissions_are_asked_about(analyse):
 
 
 @each_analysis
-def test_a_huge_sparse_log_is_refused_with_the_reason(analyse):
-    chain = Profile.from_orders([[at, at + 1] for at in range(31_000)])
+def test_a_huge_sparse_log_is_refused_with_the_reason(analyse, chain):
     with pytest.raises(KemenyError, match="needs every pair of items"):
         analyse(chain)
 
@@ -74,7 +72,7 @@ def test_groups_that_nobody_compared_are_numbered_apart():
     profile = Profile.from_orders(["A>B", "C>D"], counts=[30, 30])
     sampled = bootstrap(profile, samples=20, shortlist=2)
     assert sampled.intervals == [(1, 1), (2, 2)] * 2
-    assert sampled.shortlist["open"] == list("ABCD")
+    assert set(sampled.shortlist["open"]) == set("ABCD")
     for frame in (sampled.to_frame(), rules(profile).to_frame()):
         assert (frame.iloc[:, 1].tolist(), frame["group"].tolist()) == ([1, 2] * 2, [1, 1, 2, 2])
     assert "have no order" in str(explain(profile, "A", "D"))

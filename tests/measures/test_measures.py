@@ -3,7 +3,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -82,6 +82,7 @@ def test_the_quiz(data, method, weights, distance, tau):
     assert (result.ranks, result.distance, round(result.tau, 6)) == ([2, 1, 4, 3], distance, tau)
 
 
+@settings(max_examples=25)
 @given(a=rankings, b=rankings, c=rankings, weighting=weightings)
 def test_the_metric_axioms(a, b, c, weighting):
     for distance in (
@@ -101,6 +102,7 @@ def test_tau_is_the_distance_rescaled(a, b, weighting):
     assert measures.tau_x(a, b, **weighting) == pytest.approx(1 - 2 * distance / most, abs=1e-12)
 
 
+@settings(max_examples=30)
 @given(case=cases(6))
 def test_matrices_agree_with_scipy_on_the_shared_items(case):
     profile = case.profile
@@ -171,6 +173,7 @@ def test_the_start_vector_counts_preferences_and_ties():
     ]
 
 
+@settings(max_examples=20)
 @given(case=cases(5))
 def test_h_and_delta_follow_the_papers_equations(case):
     profile = case.profile

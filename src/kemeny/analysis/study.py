@@ -207,12 +207,13 @@ def places_in(result: Result, rankings: list[Ranking]) -> list[list[int | None]]
 
 def rank_cells(result: Result) -> list[str]:
     """Each item's rank with what qualifies it, for a table of several results side by side."""
-    groups, provisional = result._qualifiers().get("group"), set(result.provisional)
+    groups, provisional = group_numbers(result), set(result.provisional)
+    several = groups.max(initial=0) > 1
     cells = [str(place or "-") for place in result.places]
     for item, name in enumerate(result.items):
         if name in provisional:
             cells[item] = "provisional"
-        elif groups and groups[item]:
+        elif several and groups[item]:
             cells[item] += f" in group {groups[item]}"
     return cells
 
