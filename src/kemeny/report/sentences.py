@@ -55,10 +55,10 @@ def decision(sampled: Bootstrap | None, agreed: Agreement) -> list[str]:
         if inside:
             said.append(f"For a top {size}, take {named(inside)}.")
         if undecided:
-            places = (
-                f"the other {counted(size - len(inside), 'place')}" if inside else f"the top {size}"
-            )
-            said.append(f"The data cannot yet choose among {named(undecided)} for {places}.")
+            left = size - len(inside)
+            places = "the place that is left" if left == 1 else f"the other {left:,} places"
+            wanted = places if inside else f"the top {size}"
+            said.append(f"For {wanted}, the data cannot yet choose among {named(undecided)}.")
     if agreed.universe is not None:
         found = f"{len(agreed._significant_rows()) or 'None'} of the {agreed.universe:,} items"
         said.append(f"{found} stood higher on the lists than luck would explain.")
