@@ -255,7 +255,7 @@ class ModelSearch:
         index, lazy = self.model.index, self._backend.options.lazy
         binding = None
         if self._auto and not index.user_count and index.size >= _MANY_ITEMS:
-            binding = self._branch_and_cut(self._run.share(0.8))
+            binding = self._branch_and_cut(self._run)
         restricted = RestrictedProgram(self._formulation, self.incumbent.ranks)
         if binding is not None and not self.incumbent.proved:
             restricted.add(binding)
