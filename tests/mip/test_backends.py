@@ -1,10 +1,13 @@
+import math
 import sys
+from types import SimpleNamespace
 
+import pulp
 import pytest
 
 import kemeny
 from kemeny import KemenyError, SolverError, generate
-from kemeny.mip.backends import cpsat
+from kemeny.mip.backends import cbc, cpsat
 from tests.oracle import ROOT
 
 BACKENDS = ["cbc", "cpsat", "highs", "scip"]
@@ -130,3 +133,47 @@ def test_a_clash_with_highspy_is_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "ortools.sat.python", None)
     with pytest.raises(SolverError, match="Uninstall highspy"):
         cpsat.library()
+
+
+@pytest.mark.parametrize("gap", [0, 0.5])
+def test_a_silent_cbc_proves_no_more_than_one_that_logs(gap):
+    profile, lines = generate.uniform(3, 11, seed=5), []
+    options = {"warm_start": False, "param.ratioGap": gap}
+    loud = kemeny.solve(profile, method="cbc", options=options)
+    options["param.logLevel"] = 0
+    silent = kemeny.solve(profile, method="cbc", options=options, log=lines.append)
+    assert (silent.status, silent.lower_bound) == (loud.status, loud.lower_bound)
+    assert "CBC MILP" not in "\n".join(lines)
+
+
+@pytest.mark.parametrize(("in_time", "bound"), [(True, math.inf), (False, -math.inf)])
+def test_cbcs_infeasible_counts_only_before_its_time_limit(in_time, bound):
+    assert cbc._outcome("Infeasible - objective value 0\n", "", 1, in_time=in_time).bound == bound
+
+
+def test_a_cbc_that_cannot_start_is_explained(monkeypatch, tmp_path):
+    monkeypatch.setattr(pulp.PULP_CBC_CMD, "pulp_cbc_path", str(tmp_path / "cbc"))
+    with pytest.raises(SolverError, match=r'CBC cannot start on this machine.*method="highs"'):
+        kemeny.solve(["A > B"], method="cbc")
+    monkeypatch.setattr(
+        cbc, "platform", SimpleNamespace(system=lambda: "Darwin", machine=lambda: "arm64")
+    )
+    with pytest.raises(SolverError, match="Rosetta"):
+        kemeny.solve(["A > B"], method="cbc", options={"param.cuts": "off"})
+
+
+@pytest.mark.skipif(not pulp.GLPK_CMD().available(), reason="needs GLPK's glpsol")
+@pytest.mark.parametrize("time_limit", [20.5, 1e12, None])
+def test_glpk_gets_a_time_limit_that_it_takes(time_limit):
+    result = kemeny.Model(EXAMPLE).solve(solver=pulp.GLPK_CMD(msg=False), time_limit=time_limit)
+    assert (result.status, result.distance) == ("optimal", 68)
+
+
+@each_backend
+def test_an_unaided_first_guess_is_marked_and_not_reported(method):
+    reports, keywords = [], {"method": method, "options": {"warm_start": False}}
+    result = kemeny.solve(
+        EXAMPLE, time_limit=0, progress=lambda *now: reports.append(now), **keywords
+    )
+    assert (result.fallback, reports) == (True, [])
+    assert not kemeny.solve(EXAMPLE, **keywords).fallback

@@ -14,8 +14,7 @@ from kemeny.problem.run import Run
 from kemeny.problem.strength import with_alike_tied
 from kemeny.ranking import Ranking, spread
 from kemeny.result import Result
-from kemeny.solvers.enumeration.common_order import CommonOrder
-from kemeny.solvers.enumeration.optima import Listing, list_optima
+from kemeny.solvers.enumeration import CommonOrder, Listing, list_optima
 from kemeny.solvers.table import find_method
 from kemeny.task import Task, prepare
 from kemeny.utils import clock

@@ -94,9 +94,6 @@ class Recording:
         self._spool = Spool(file)
         self._trees: dict[int, list[RecordedTree]] = {}
 
-    def components(self, groups: Sequence[Array]) -> None:
-        """Ignore the components: a pair that is in no tree counts at its cheapest cost."""
-
     def tree(self, items: Array, formulation: Formulation) -> RecordedTree:
         """Begin a tree. Of the component's earlier trees, only the best is kept."""
         trees = self._trees.setdefault(int(items.min()), [])

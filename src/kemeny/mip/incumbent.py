@@ -1,4 +1,4 @@
-"""The best ranking and the best lower bound of a search in progress."""
+"""The best ranking and the best lower bound of a search in progress, and their log."""
 
 import math
 from typing import Protocol
@@ -6,11 +6,15 @@ from typing import Protocol
 import numpy as np
 
 from kemeny.problem.checked import TOLERANCE, allowed_gap
-from kemeny.problem.run import Run
+from kemeny.problem.run import Run, Statistics
+from kemeny.utils import clock
 from kemeny.utils.arrays import Array
+from kemeny.utils.text import number
 
 # Where costs are rounded, a search stops at this relative gap. Rounding may use up the rest.
 ROUNDED_GAP = TOLERANCE / 5
+_SECONDS_BETWEEN_LINES = 0.5
+_LINE = "{:>8} {:>9} {:>9} {:>14} {:>14}"
 
 
 class Heuristic(Protocol):
@@ -101,3 +105,22 @@ class Incumbent:
     def _report(self) -> None:
         if self.cost < math.inf:
             self._run.report(self.cost, self.bound)  # type: ignore[arg-type]
+
+
+class SearchLog:
+    """The log of ``auto``: a line of time, nodes, rows, bound and best value, now and then."""
+
+    def __init__(self, run: Run) -> None:
+        self._log, self._began, self._next_line = run.log, clock.now(), 0.0
+
+    def due(self, *, last: bool = False) -> bool:
+        return self._log is not None and (last or clock.now() - self._began >= self._next_line)
+
+    def write(self, statistics: Statistics, bound: float, best: float) -> None:
+        """Write a line that is due. The bound and the best value are in the user's units."""
+        assert self._log is not None
+        if not self._next_line:
+            self._log(_LINE.format("time", "nodes", "rows", "bound", "best"))
+        seconds, counts = clock.now() - self._began, (statistics.nodes or 0, statistics.rows or 0)
+        self._next_line = seconds + _SECONDS_BETWEEN_LINES
+        self._log(_LINE.format(f"{seconds:.2f}", *counts, number(bound), number(best)))

@@ -1,7 +1,7 @@
 """A consensus in a limited number of levels, by CP-SAT.
 
-Splitting into components and the strict shortcut are not valid here: levels are shared between
-components, and ties may be forced where none would pay.
+The problem can be neither split into components nor made strict: components may share a level,
+and the limit may force ties that cost more than either order.
 """
 
 from functools import partial
@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.mip.backends import Backend, BackendOptions, cpsat
+from kemeny.mip.backends import Backend, cpsat
 from kemeny.mip.formulation import Formulation
 from kemeny.mip.row_generation import RestrictedProgram
 from kemeny.problem.problem import Problem
-from kemeny.problem.run import Run, Solution, Statistics
+from kemeny.problem.run import Run, Solution
 from kemeny.utils.arrays import Array, dense_ranks
 
 # Transitivity follows from the levels. Its rows only strengthen the LP, so they may be left out.
@@ -28,26 +28,24 @@ def solve_in_levels(problem: Problem, run: Run, backend: Backend | None = None) 
     """
     assert problem.tiers is not None
     assert run.start is not None
-    options = BackendOptions() if backend is None else backend.options
+    named, backend = backend is not None, backend or Backend("cpsat")
+    options = backend.options
     ranks = _moved_between_levels(problem, run.start, run) if options.warm_start else run.start
     cost, bound = problem.cost(ranks), problem.pair_bound
     run.report(cost, bound)
-    if (cost == bound and backend is None) or problem.size**2 * problem.tiers[1] > MOST_CLAUSES:
-        return Solution(ranks)
+    if (cost == bound and not named) or problem.size**2 * problem.tiers[1] > MOST_CLAUSES:
+        return Solution(ranks, statistics=backend.statistics, fallback=named)
     restricted, sat = level_model(problem, run, all_rows=not options.lazy)
     program, constant = restricted.program()
-    cpsat.set_objective(
-        sat, program.costs, restricted.values(ranks, run) if options.warm_start else None
-    )
-    search = partial(cpsat.search, sat, run, None)
+    hint = restricted.values(ranks, run) if options.warm_start else None
+    cpsat.set_objective(sat, program.costs, hint)
     size = len(sat.proto.constraints), len(sat.proto.variables)
-    outcome = search() if backend is None else backend.call(search, *size, run)
+    outcome = backend.call(partial(cpsat.search, sat, run, None), *size, run)
     if outcome.values is None:
-        return Solution(ranks, fallback=backend is not None)
+        return Solution(ranks, statistics=backend.statistics, fallback=named)
     found = restricted.ranks(outcome.values)
     best = min(ranks, found, key=problem.cost) if options.warm_start else found
-    statistics = Statistics(1, *size, outcome.nodes)
-    return Solution(best, int(max(0, constant + outcome.bound)), statistics=statistics)
+    return Solution(best, int(max(0, constant + outcome.bound)), statistics=backend.statistics)
 
 
 def level_model(
@@ -97,9 +95,9 @@ def order_literals(restricted: RestrictedProgram, sat: Any) -> dict[tuple[int, i
 
 
 def cut_into_levels(problem: Problem, keys: Array, least: int, most: int) -> Array:
-    """The best way to cut the order by these keys into ``least`` to ``most`` tied runs."""
+    """The best way to cut the order by these keys into ``least`` to ``most`` levels."""
     order, size = keys.argsort(kind="stable"), problem.size
-    # best[k, e] is the least cost, above the strict order's, of k runs over the first e items.
+    # best[k, e] is the least cost, above the strict order's, of k levels of the first e items.
     best = np.full((most + 1, size + 1), np.inf)
     best[0, 0] = 0
     cut = np.zeros((most + 1, size + 1), np.int64)
@@ -116,7 +114,7 @@ def cut_into_levels(problem: Problem, keys: Array, least: int, most: int) -> Arr
 
 
 def _moved_between_levels(problem: Problem, ranks: Array, run: Run) -> Array:
-    """Move single items to other levels while that gains, emptying none."""
+    """Local search: move single items to other levels while that gains, leaving none empty."""
     ranks, moved = dense_ranks(ranks), True
     while moved:
         moved = False

@@ -13,21 +13,24 @@ import numpy as np
 from kemeny.mip.backends import Backend
 from kemeny.mip.backends.numerics import FEASIBILITY, is_wide
 from kemeny.mip.completion import Completion
-from kemeny.mip.incumbent import Incumbent
+from kemeny.mip.incumbent import Incumbent, SearchLog
 from kemeny.mip.ordering_model import OrderingModel
 from kemeny.mip.program import Program, Variables
 from kemeny.mip.root_node import RootNode
-from kemeny.mip.row_generation import ALL_PAIRS_ITEMS, RestrictedProgram, generate_rows
+from kemeny.mip.row_generation import (
+    ALL_PAIRS_ITEMS,
+    LpSolution,
+    RestrictedProgram,
+    generate_rows,
+    solve_relaxations,
+)
 from kemeny.mip.rows import ConstraintMatrix
 from kemeny.mip.side_constraints import ModelFormulation, ModelSeparator
-from kemeny.mip.simplex import LpSolution, solve_relaxations
 from kemeny.mip.tree_search import search_tree
 from kemeny.problem.checked import TOLERANCE, judged, proved_to, run_checked
 from kemeny.problem.run import Run, Solver, Statistics
-from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.text import number
 
 # Up to so many rows, one call of a back end with them all beats a call for each round of them.
 _FEW_ROWS = 30_000
@@ -123,7 +126,7 @@ class ModelSearch:
     def __init__(self, model: OrderingModel, settings: SolverSettings, run: Run) -> None:
         self.model = model = model.normalised()
         _require_bounded(model, run)
-        self._settings, self._run, self._began = settings, run, clock.now()
+        self._settings, self._run, self._search_log = settings, run, SearchLog(run)
         self._formulation = formulation = ModelFormulation(model)
         self._auto, user = settings.backend is None, model.user_variables
         wide, all_integer = is_wide(model.rows), bool(user.integer.all())
@@ -146,7 +149,7 @@ class ModelSearch:
         self.free: tuple[Array, bool] | None = None
         self._starts: list[Array] = []
         self._lp: LpSolution | None = None
-        self._root_bound, self._size, self._nodes, self._logged = -math.inf, (0, 0), 0, False
+        self._root_bound, self._size, self._nodes = -math.inf, (0, 0), 0
 
     @property
     def ranks(self) -> Array | None:
@@ -210,9 +213,7 @@ class ModelSearch:
             incumbent,
             replace(run, log=None) if self._auto else run,
             tolerance=self._tolerances[-1],
-            tightened=lambda program: (
-                self._lp.fixed(program, incumbent.cost) if self._lp else program
-            ),
+            lp=self._lp,
             after_call=self._log,
         )
         if not self._auto:
@@ -221,21 +222,11 @@ class ModelSearch:
 
     def found(self) -> ModelSolution:
         """What the search has so far."""
-        incumbent, counted, objective = (
-            self.incumbent,
-            self._backend.statistics,
-            self.model.objective,
-        )
+        incumbent, objective = self.incumbent, self.model.objective
         for ranks in self._starts if self.ranks is None else ():
             self.offer(ranks, self._run)
-        root = min(self._root_bound, incumbent.bound)
-        statistics = Statistics(
-            counted.solver_calls,
-            max(self._size[0], counted.rows or 0) or counted.rows,
-            max(self._size[1], counted.columns or 0) or counted.columns,
-            self._nodes + (counted.nodes or 0) or counted.nodes,
-            objective.in_users_terms(root) if math.isfinite(root) else None,
-        )
+        self._log(last=True)
+        statistics = self._statistics()
         cost, bound = incumbent.cost, min(incumbent.bound, incumbent.cost)
         ends = objective.in_users_terms(cost), objective.in_users_terms(bound)
         if self.ranks is None:
@@ -307,23 +298,26 @@ class ModelSearch:
             self._root_bound = self.incumbent.bound
         self._log()
 
+    def _statistics(self) -> Statistics:
+        counted, root = self._backend.statistics, min(self._root_bound, self.incumbent.bound)
+        return Statistics(
+            counted.solver_calls,
+            max(self._size[0], counted.rows or 0) or counted.rows,
+            max(self._size[1], counted.columns or 0) or counted.columns,
+            self._nodes + (counted.nodes or 0) or counted.nodes,
+            self.model.objective.in_users_terms(root) if math.isfinite(root) else None,
+        )
+
     def _report(self, cost: float, bound: float) -> None:
         if self._settings.progress is not None:
             in_users_terms = self.model.objective.in_users_terms
             self._settings.progress(in_users_terms(cost), in_users_terms(min(bound, cost)))
 
-    def _log(self) -> None:
-        if self._run.log is None or not self._auto:
-            return
-        incumbent, counted = self.incumbent, self._backend.statistics
-        nodes, rows = self._nodes + (counted.nodes or 0), max(self._size[0], counted.rows or 0)
-        figures = min(incumbent.bound, incumbent.cost), incumbent.cost
-        values = [number(self.model.objective.in_users_terms(figure)) for figure in figures]
-        line = "{:>8} {:>9} {:>9} {:>14} {:>14}"
-        if not self._logged:
-            self._run.log(line.format("time", "nodes", "rows", "bound", "best"))
-        self._run.log(line.format(f"{clock.now() - self._began:.2f}", nodes, rows, *values))
-        self._logged = True
+    def _log(self, *, last: bool = False) -> None:
+        if self._auto and self._search_log.due(last=last):
+            incumbent, statistics = self.incumbent, self._statistics()
+            figures = min(incumbent.bound, incumbent.cost), incumbent.cost
+            self._search_log.write(statistics, *map(self.model.objective.in_users_terms, figures))
 
 
 def _require_bounded(model: OrderingModel, run: Run) -> None:

@@ -1,6 +1,5 @@
 """What branch and cut reports of its steps, so that they can be written as a certificate."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from kemeny.mip.formulation import Formulation
@@ -41,9 +40,6 @@ class TreeRecorder(Protocol):
 
 class Recorder(Protocol):
     """Records a whole solve."""
-
-    def components(self, groups: Sequence[Array]) -> None:
-        """Record the groups of items that are bounded one by one."""
 
     def tree(self, items: Array, formulation: Formulation) -> TreeRecorder:
         """Begin the search of one group, whose items the formulation numbers in this order.

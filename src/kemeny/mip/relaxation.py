@@ -13,9 +13,9 @@ from typing import Self
 import numpy as np
 
 from kemeny.mip import cuts, dual_ascent
+from kemeny.mip.dual_ascent import RowPool
 from kemeny.mip.formulation import BinaryObjective
 from kemeny.mip.recording import Duals, TreeRecorder
-from kemeny.mip.row_pool import RowPool
 from kemeny.mip.rows import ConstraintMatrix
 from kemeny.mip.separation import Point, Separator
 from kemeny.problem.run import Run

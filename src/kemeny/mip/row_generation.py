@@ -1,16 +1,17 @@
-"""Row generation: solve a formulation on a back end, adding rows only as solutions violate them.
+"""Row generation: solve an LP or a MIP on a back end, adding rows as solutions violate them.
 
 Every program that is solved is a relaxation, so each bound is a true one. Every ranking is
 evaluated here, whatever a solver says of it.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from kemeny.mip.backends import Backend
+from kemeny.mip.backends import Backend, mathopt
 from kemeny.mip.formulation import ONE, Formulation, OrderPoint
 from kemeny.mip.incumbent import Incumbent
 from kemeny.mip.program import Program, Variables
@@ -23,6 +24,15 @@ from kemeny.utils.arrays import Array, distinct
 _MOST_NEW_ROWS = 10_000
 # Up to this size a back end that the user chose gets every pair, even those that are in no row.
 ALL_PAIRS_ITEMS = 150
+# Presolve would throw away the last basis, from which the dual simplex method has little to do.
+_GLOP = {
+    "lp_algorithm": "LP_ALGORITHM_DUAL_SIMPLEX",
+    "presolve": "EMPHASIS_OFF",
+    "glop": {"perturb_costs_in_dual_simplex": True},
+}
+_MOST_IDLE_ROUNDS = 8
+# More than the floating-point error of any sum here, as a share of its terms.
+_SUM_ERROR = 1e-12
 
 
 class RestrictedProgram:
@@ -147,6 +157,64 @@ class RestrictedProgram:
         self.rows = ConstraintMatrix.stacked(parts, len(self.columns))
 
 
+class LpSolution(NamedTuple):
+    """An LP's optimum. Its bound is recounted from the duals, so inexact ones keep it true."""
+
+    point: OrderPoint
+    bound: float
+    duals: Array
+    reduced_costs: Array
+
+    def fixed(self, program: Program, cost: float) -> Program:
+        """Fix each integer variable that cannot leave its bound without exceeding ``cost``."""
+        lower, upper, integer = program.variables
+        reduced = np.zeros(len(lower))
+        reduced[: len(self.reduced_costs)] = self.reduced_costs
+        fixed = integer & (np.abs(reduced) * (1 - 1e-9) > cost - self.bound)
+        values = np.where(reduced > 0, lower, upper)
+        bounds = np.where(fixed, values, lower), np.where(fixed, values, upper)
+        return replace(program, variables=Variables(*bounds, integer))
+
+
+def solve_relaxations(restricted: RestrictedProgram, cap: float, run: Run) -> Iterator[LpSolution]:
+    """Solve the LP with GLOP and add violated rows, until there are none or the bound stalls."""
+    rng, known, best, idle = run.new_rng(), (0, 0), -np.inf, 0
+    run, scale = replace(run, log=None), _largest_cost(restricted, cap)
+    with mathopt.started_worker() as glop:
+        while idle < _MOST_IDLE_ROUNDS and not run.expired():
+            program, constant = restricted.program(cap)
+            continuous = program.variables._replace(integer=np.zeros(len(program.costs), bool))
+            scaled = Program(program.costs / scale, continuous, program.rows)
+            answer = mathopt.call(glop, "GLOP", scaled, _GLOP, run, known=known)
+            if answer.get("reason") != "OPTIMAL":
+                return
+            known = program.rows.size, len(program.costs)
+            point, duals = restricted.point(answer["values"]), answer["duals"] * scale
+            bound, reduced = _dual_bound(program, duals)
+            yield LpSolution(point, bound + constant * (1 - _SUM_ERROR), duals, reduced)
+            if not restricted.add_violated(point, rng, run):
+                return
+            value = float(program.costs @ answer["values"]) + constant
+            best, idle = (value, 0) if value > best + 1e-6 * abs(value) else (best, idle + 1)
+
+
+def _largest_cost(restricted: RestrictedProgram, cap: float) -> float:
+    formulation = restricted.formulation
+    pairs = formulation.excess_costs(np.arange(formulation.index.first_auxiliary)).max()
+    return float(min(np.abs(formulation.auxiliary_costs).max(initial=pairs), cap)) or 1
+
+
+def _dual_bound(program: Program, duals: Array) -> tuple[float, Array]:
+    """The Lagrangian bound of these multipliers, less its possible error, and the reduced costs."""
+    rows, variables = program.rows, program.variables
+    sides = np.where(duals > 0, rows.lower, rows.upper)
+    duals, sides = (np.where(np.isfinite(sides), part, 0) for part in (duals, sides))
+    reduced = program.costs - duals @ rows.matrix
+    terms = np.abs(program.costs) + np.abs(duals) @ abs(rows.matrix)
+    sizes = np.abs(duals) @ np.abs(sides) + terms[terms > 0] @ variables.reach[terms > 0]
+    return float(duals @ sides + variables.least(reduced).sum() - _SUM_ERROR * sizes), reduced
+
+
 class GenerationEnd(NamedTuple):
     """Whether the back end gave any ranking, and its best bound before branching."""
 
@@ -163,7 +231,7 @@ def generate_rows(
     tolerance: float = TOLERANCE,
     place: Array | None = None,
     excluded: float = math.inf,
-    tightened: Callable[[Program], Program] = lambda program: program,
+    lp: LpSolution | None = None,
     after_call: Callable[[], None] = lambda: None,
 ) -> GenerationEnd:
     """Call the back end and add violated rows, until the incumbent is proved or the solver stops.
@@ -176,8 +244,8 @@ def generate_rows(
         The formulation's number for each of the incumbent's items; by default the same.
     excluded
         A lower bound on the rankings that the program's rows have already cut off.
-    tightened
-        Narrows the bounds of a program's variables, as by reduced-cost fixing.
+    lp
+        A solution of the program's relaxation, for reduced-cost fixing.
     """
     formulation, aided = restricted.formulation, backend.options.warm_start
     place = np.arange(formulation.size) if place is None else place
@@ -187,7 +255,7 @@ def generate_rows(
         program, constant = restricted.program(cap)
         hinted = aided and incumbent.cost < excluded
         hint = restricted.values(incumbent.ranks[place.argsort()], run) if hinted else None
-        outcome = backend.solve(tightened(program), hint, run)
+        outcome = backend.solve(lp.fixed(program, incumbent.cost) if lp else program, hint, run)
         incumbent.rounded |= outcome.rounded
         if outcome.root_bound is not None:
             root_bound = max(root_bound, constant + outcome.root_bound)

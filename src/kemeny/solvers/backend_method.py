@@ -20,7 +20,7 @@ _FULL_MODEL_ROWS = 5_000
 def solve_on(backend: Backend, problem: Problem, run: Run) -> Solution:
     """Solve the integer program on a back end. Nothing is split off, and the bound is its own."""
     if problem.tiers is not None:
-        return replace(solve_in_levels(problem, run, backend), statistics=backend.statistics)
+        return solve_in_levels(problem, run, backend)
     options = backend.options
     if run.too_short_for(problem.size):
         ranks = problem.ranking_by(first_guess(problem, run))

@@ -9,7 +9,6 @@ import math
 import platform
 import re
 import subprocess
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -122,7 +121,7 @@ def _started(arguments: list[str], folder: Path | None = None) -> Child:
         )
     except OSError as error:
         cause = f"CBC cannot start on this machine: {error.strerror or error}."
-        if (sys.platform, platform.machine()) == ("darwin", "arm64"):
+        if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
             cause += " PuLP's CBC for macOS is built for Intel processors, and needs Rosetta 2."
         raise SolverError(f"{cause} {spell(method='highs')} needs nothing installed.") from None
 

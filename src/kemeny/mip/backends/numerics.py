@@ -43,7 +43,7 @@ def in_floating_point(
     largest = float(np.abs(program.costs).max(initial=0))
     plain = not largest or (program.whole and largest <= _LARGEST_WHOLE_COST)
     scale = 1.0 if plain else _COST_SCALE / power_of_two(np.array(largest)).item()
-    # With its offset, a solver's log and its relative gap speak of the whole objective.
+    # With its offset, a solver's log and its relative gap refer to the whole objective.
     offset = float(program.offset) * scale
     offset = offset if plain and abs(offset) <= _LARGEST_SHOWN_OFFSET else 0.0
     program = replace(program, costs=program.costs * scale, offset=offset)
@@ -52,6 +52,7 @@ def in_floating_point(
     )
     least = program.variables.least(program.costs)
     value = math.inf if outcome.values is None else offset + program.costs @ outcome.values[:count]
+    gap_closed = value - outcome.bound <= _ABSOLUTE_MARGIN + FEASIBILITY * abs(value)
 
     def lowered(bound: float) -> tuple[float, float]:
         if not math.isfinite(bound):
@@ -68,8 +69,7 @@ def in_floating_point(
         values=None if outcome.values is None else outcome.values[:count] * units,
         bound=bound,
         rounded=margin >= 0.5 or not whole,
-        finished=outcome.finished
-        and value - outcome.bound <= _ABSOLUTE_MARGIN + FEASIBILITY * abs(value),
+        finished=outcome.finished and gap_closed,
         root_bound=None if outcome.root_bound is None else lowered(outcome.root_bound)[0],
     )
 
@@ -94,7 +94,7 @@ def _conditioned(program: Program) -> tuple[Program, Array]:
     columns, row = rows.columns, rows.row_of_entry
     data = rows.coefficients * units[columns]
     largest = rows.per_row(np.maximum, np.abs(data), 0)
-    # A term that the solver would lose beside the largest is moved into the row's bounds.
+    # A term that is negligible beside the largest is dropped, and the sides widened by its range.
     lost = np.abs(data) * variables.reach[columns] < largest[row] * FEASIBILITY / 100
     ends = [np.where(lost, side[columns], 0) * data for side in variables[:2]]
     low = rows.lower - rows.per_row(np.add, np.maximum(*ends), 0)

@@ -1,1 +1,0 @@
-"""List all the optima, and find what they share."""
