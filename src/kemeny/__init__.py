@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kemeny.batch import solve_many
     from kemeny.certificate.verifying import verify
-    from kemeny.io import read, write
+    from kemeny.io import read, read_each, write
     from kemeny.model.modelling import Model
     from kemeny.problem.problem import Problem
     from kemeny.profile import Profile
@@ -29,6 +29,7 @@ __all__ = [
     "SolverError",
     "export",
     "read",
+    "read_each",
     "score",
     "solve",
     "solve_many",
@@ -41,7 +42,7 @@ __all__ = [
 _HOMES = {
     "batch": ["solve_many"],
     "certificate.verifying": ["verify"],
-    "io": ["read", "write"],
+    "io": ["read", "read_each", "write"],
     "model.modelling": ["Model"],
     "problem.problem": ["Problem"],
     "profile": ["Profile"],

@@ -19,14 +19,13 @@ from kemeny.cli import (
     display,
     generating,
     solving,
-    verifying,
 )
 from kemeny.cli.flags import with_flags
 from kemeny.utils.errors import KemenyError, KemenyWarning, SolverError
 from kemeny.utils.spelling import as_flags
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Solve": [*solving.COMMANDS, *verifying.COMMANDS],
+    "Solve": [*solving.COMMANDS],
     "Analyse": [*analysing.COMMANDS, analysing.distance],
     "Data": [*converting.COMMANDS, generating.generate],
     "Benchmark": [*benchmarking.COMMANDS],

@@ -1,4 +1,4 @@
-"""solve, score, export and methods."""
+"""solve, score, verify, export and methods."""
 
 import dataclasses
 import json
@@ -32,7 +32,7 @@ from kemeny.cli.output import (
     progress_unless,
     require_output,
 )
-from kemeny.cli.reading import read_profile
+from kemeny.cli.reading import read_profile, read_profiles
 from kemeny.options import Keywords
 from kemeny.printing import SUFFIXES, Table, render, write_table
 from kemeny.problem.defaults import UnclearOmissions
@@ -103,7 +103,7 @@ def solve(
         profile, by = read_grouped(files[0], reading, settings, group_by)
         deliver(compare_groups(profile, by, settings | permuting), as_json, output, top)
         return
-    profiles = {"": read_profile(files[0], reading)}  # PENDING
+    profiles = read_profiles(files, reading, per)
     if per is not None or len(profiles) > 1:
         _require_compatible({"--all": every, "several queries": True}, single)
         _solve_per(profiles, per or "query", settings | workers, as_json, output, top)
@@ -208,6 +208,28 @@ def score(
     deliver(scored, as_json, output, top, delta=delta)
 
 
+def verify(
+    file: File,
+    certificate: Annotated[
+        Path, typer.Argument(metavar="CERTIFICATE", help="The file that `solve` wrote.")
+    ],
+    reading: Reading,
+    settings: Definition,
+    as_json: Json = False,
+) -> None:
+    """Check a certificate against the data, without trusting the solver."""
+    endings = (".vipr", ".vipr.gz")
+    if file.lower().endswith(endings) and not certificate.name.lower().endswith(endings):
+        raise KemenyError("Name the data first, and then the certificate.")
+    profile = read_profile(file, reading)
+    verification = kemeny.verify(profile, certificate, **settings)
+    display.show(verification, as_json)
+    if not as_json:
+        display.say(f"Read {profile.reading}.")
+    if not verification:
+        raise typer.Exit(1)
+
+
 def export(
     file: File,
     output: Annotated[Path, typer.Option(metavar="FILE", help="The .lp or .mps file to write.")],
@@ -246,4 +268,4 @@ def methods(
     print(json.dumps(listed) if as_json else render([Table(rows)]))
 
 
-COMMANDS = (solve, score, explain, rules, export, methods)
+COMMANDS = (solve, score, explain, rules, export, methods, verify)
