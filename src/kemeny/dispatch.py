@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from math import isqrt
 from typing import TYPE_CHECKING, Any, Self, get_args
 
 import numpy as np
@@ -13,9 +14,9 @@ from kemeny.definition import Definition
 from kemeny.options import CONSTRAINTS, SOLVING, WEIGHTING, Keywords, with_defaults
 from kemeny.problem.checked import TOLERANCE, Proof, judged, proved_to, run_checked
 from kemeny.problem.defaults import alike_classes
-from kemeny.problem.parameters import resolve_options
 from kemeny.problem.problem import Problem
-from kemeny.problem.run import Run, Solution, Solver
+from kemeny.problem.run import Run, Solution, Solver, resolve_options
+from kemeny.problem.sparse import SparseProblem
 from kemeny.problem.strength import stronger_first, with_alike_tied, with_equals_tied
 from kemeny.profile import Unranked
 from kemeny.result import Result, SearchRecord
@@ -267,7 +268,11 @@ class Plan:
         solution, cost = run_checked(
             solver, problem, run, own_bound=self.method.backend, referee=auto
         )
-        if not self.method.by_strength or run.too_short_for(problem.size // 2):
+        # The moves take as long as a pass over the costs: about that of a matrix of this size.
+        size = (
+            isqrt(len(problem.tails)) if isinstance(problem, SparseProblem) else problem.size // 2
+        )
+        if not self.method.by_strength or run.too_short_for(size):
             return solution, cost
         profile, ranks = task.definition.profile, solution.ranks.copy()
         if not isinstance(solution, FirstOptimum) or profile.pairwise or not profile.complete:

@@ -47,7 +47,7 @@ _SMALL_TABLE = 1_000_000
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Profile:
-    """Rankings of m items, a row for each judge or group of like judges.
+    """Rankings of m items, with a row for each judge, or for several who ranked alike.
 
     Build one with `from_ranks`, `from_orders`, `from_scores`, `from_pairwise`, `from_arcs` or
     `kemeny.read`.
@@ -65,12 +65,12 @@ class Profile:
     origins
         Where each row stood in the source, counting from 1.
     reading
-        How the source was understood, in one line that ends with one judge as it was read.
+        One line on how the source was read, with a judge's ranking as an example.
     kind
         What the data are, which decides the defaults: ``rankings``, ``ballots`` (or other lists of
         the best few), ``scores``, ``matches`` or ``pairwise``.
     defaults
-        The ``ties``, ``unranked`` and weights that an instance, or a file's header, brings.
+        The ``ties``, ``unranked`` and weights that a registry instance or a file's header states.
     loops
         How many arcs from an item to itself were dropped.
     originals
@@ -210,13 +210,8 @@ class Profile:
             The items' names; by default a frame's columns, or else A, B, C and so on.
         best
             Whether ``"high"`` or ``"low"`` scores are best.
-        counts, weights
-            How many judges gave each row, and how much each of them matters; by default 1.
-            A mapping or a series is matched to the rows by label.
-        labels
-            The judges' names; by default a frame's index or a mapping's keys.
-        columns
-            Further facts about the judges, such as a group, by name: one value for each row.
+        counts, weights, labels, columns
+            As in `from_ranks`.
 
         Returns
         -------
@@ -258,13 +253,8 @@ class Profile:
             One order for each judge. The items that it leaves out are unranked.
         items
             All the items, in the order wanted.
-        counts, weights
-            How many judges gave each row, and how much each of them matters; by default 1.
-            A mapping or a series is matched to the rows by label.
-        labels
-            The judges' names; by default a frame's index or a mapping's keys.
-        columns
-            Further facts about the judges, such as a group, by name: one value for each row.
+        counts, weights, labels, columns
+            As in `from_ranks`.
 
         Returns
         -------
@@ -278,10 +268,7 @@ class Profile:
         """
         if isinstance(orders, str) or not hasattr(orders, "__iter__"):
             raise KemenyError("Orders are a list with one list of names for each judge.")
-        counts, weights = (
-            in_row_order(counts, orders, labels),
-            in_row_order(weights, orders, labels),
-        )
+        counts, weights = (in_row_order(given, orders, labels) for given in (counts, weights))
         if isinstance(orders, Mapping):
             orders, labels = orders.values(), list(orders) if labels is None else labels
         elif hasattr(orders, "columns"):
@@ -385,10 +372,11 @@ class Profile:
         """From arcs whose ends are indices into ``items``."""
         require_sparse_size(len(items), len(tails))
         if weights is None:
-            weights = np.broadcast_to(np.int64(1), len(tails))
+            weights = np.ones(len(tails), np.int64)
         else:
             weights = as_weights(weights, "The arcs' weights", len(tails))
-        proper = Arcs(tails, heads, weights).where(tails != heads)
+        ends = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
+        proper = Arcs(*ends, weights).where(tails != heads)
         arcs = proper.summed()
         return cls(
             item_names(items),
@@ -559,13 +547,7 @@ class Profile:
         return bool(ranked == len(self.counts) * len(self.items))
 
     def judge_names(self) -> list[str]:
-        """Each row's label, or else its place in the source.
-
-        Returns
-        -------
-        list of str
-            Such as ``["Ann", "Bo"]``, or ``["row 2", "row 3"]``.
-        """
+        """Each row's label, or else its place in the source, such as "row 2"."""
         if self.labels is None:
             return [f"row {origin}" for origin in self.origins.tolist()]
         return [str(label) for label in self.labels]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, count
 from numbers import Real
 from typing import Any, Self
@@ -135,8 +136,11 @@ class Ranking:
         """Whether an item has a place here. A list is looked for among the groups of tied names."""
         if isinstance(item, list):
             return item in list(self)
-        name = str(item)
-        return name in self.items and self.ranks[self.items.index(name)] is not None
+        return str(item) in self._placed
+
+    @cached_property
+    def _placed(self) -> frozenset[str]:
+        return frozenset(self.items).difference(self.unplaced)
 
     def __getitem__(self, index: int | slice) -> Any:
         return list(self)[index]
@@ -183,7 +187,7 @@ def as_ranking(given: Any, items: tuple[str, ...]) -> Ranking:
 
 
 def _refuse_scores(given: Any, size: int) -> None:
-    """A series mostly holds scores, which as ranks would put the worst item first."""
+    """Refuse a series that holds scores: read as ranks, they would put the worst item first."""
     if not (hasattr(given, "rank") and hasattr(given, "to_numpy")):
         return
     try:
@@ -237,7 +241,7 @@ def read_orders(
         for row, order in enumerate(orders, 1)
     ]
     if set(map(type, chain.from_iterable(rows))) <= {str}:
-        # Plain lists of names are what a loop over many small problems passes.
+        # Lists with no ties and no gaps need no step in Python for each name.
         levels = [dict(zip(order, count(1))) for order in rows]
         items = sorted(set().union(*levels))
     else:

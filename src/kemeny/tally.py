@@ -1,4 +1,4 @@
-"""Count, for each pair of items, the judges who would object to each way of placing it."""
+"""Count the judges who disagree with each way of placing each pair of items."""
 
 import math
 from collections.abc import Iterator
@@ -26,9 +26,9 @@ from kemeny.utils.limits import MAX_ARCS, require_all_pairs, require_sparse_size
 from kemeny.utils.spelling import spell
 
 LAST = np.iinfo(np.int16).max
-# Below this many comparisons NumPy is done before a kernel would have loaded.
+# Below this many comparisons NumPy finishes before a kernel could be loaded.
 _NUMPY_COMPARISONS = 3e7
-# From this many items on, a matrix that follows from another is not worth its memory.
+# From this many items on, a matrix of whole wins is converted without temporary copies.
 _MANY_ITEMS = 1_000
 
 
@@ -119,11 +119,10 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
     if (exact := _whole_votes(profile)) is not None:
         votes, unit = exact[0].astype(narrowest(2 * exact[0].sum(), len(kept))), exact[1]
     else:
-        rows = np.hstack([profile.votes[:, None].view(np.int16), levels])
-        order = rows.view(f"V{rows.strides[0]}").ravel().argsort()
+        order = _canonical_order(levels, profile.votes)
         levels, votes, unit = levels[order], profile.votes[order], Fraction(1)
 
-    # Under "below", the level on which nothing is tied is that of the unranked items.
+    # Two items on this level are not tied, but uncompared: under "below", the unranked ones.
     untied = LAST if unranked == "below" else 0
     if votes.dtype.kind == "i" and not _any_ties(levels, untied):
         if _numpy_is_quicker(levels, votes):
@@ -155,6 +154,12 @@ def _from_wins(wins: Array) -> Tally:
     return Tally(2 * losses, wins + losses, unit)
 
 
+def _canonical_order(levels: Array, votes: Array) -> Array:
+    """The rows sorted by their bytes, so that float sums do not depend on the judges' order."""
+    rows = np.ascontiguousarray(np.hstack([votes[:, None].view(np.int16), levels]))
+    return rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().argsort()
+
+
 def _any_ties(levels: Array, untied: int) -> bool:
     for rows in blocks(*levels.shape):
         ordered = np.sort(levels[rows])
@@ -177,7 +182,7 @@ def _numpy_is_quicker(levels: Array, votes: Array) -> bool:
 
 
 def _exact_parts(votes: Array) -> Iterator[Array]:
-    """Vectors that add up to the votes, each so coarse that its sums are never rounded."""
+    """Split the votes into vectors with so few digits that any sum of their entries is exact."""
     while True:
         step = 2.0 ** (math.frexp(votes.sum())[1] - 51)
         part = np.floor(votes / step) * step
@@ -245,9 +250,7 @@ def position_shares(profile: Profile, items: Array) -> Array:
     judge left out, which cover the positions after the ranked ones.
     """
     size = len(items)
-    # Sums of fractions are rounded, so the rows are added in an order of their own.
-    keys = np.hstack([profile.votes[:, None].view(np.int16), profile.levels[:, items]])
-    order = np.ascontiguousarray(keys).view(f"V{keys.shape[1] * keys.itemsize}").ravel().argsort()
+    order = _canonical_order(profile.levels[:, items], profile.votes)
     votes = profile.votes[order]
     steps = np.zeros((size + 1) * size)
     covers = np.zeros((size + 1) * size, np.int64)

@@ -13,6 +13,7 @@ from kemeny.options import WEIGHTING, Combine, with_defaults
 from kemeny.profile import Profile, Unranked, sum_by_item
 from kemeny.utils.arrays import Array, as_integers
 from kemeny.utils.errors import KemenyError, KemenyWarning, require_choice
+from kemeny.utils.frames import symmetric
 from kemeny.utils.graphs import Arcs
 from kemeny.utils.limits import as_weights, require_all_pairs
 from kemeny.utils.names import match_names, repeated, require_known
@@ -265,19 +266,11 @@ def penalty_matrix(given: Any, items: tuple[str, ...]) -> Array:
             f"item, not {' × '.join(map(str, matrix.shape)) or 'a single number'}."
         )
     np.fill_diagonal(matrix, 0)
-    matrix = as_weights(matrix, "Penalties")
-    if not np.allclose(matrix, matrix.T, rtol=1e-14, atol=0):
-        i, j = np.argwhere(~np.isclose(matrix, matrix.T, rtol=1e-14, atol=0))[0]
-        raise KemenyError(
-            f"The penalty matrix must be symmetric, but for {listing([items[i], items[j]])} "
-            f"it has both {matrix[i, j]:.15g} and {matrix[j, i]:.15g}."
-        )
-    # A computed matrix, such as correlations, may differ from its transpose in the last bit.
-    return np.asarray(np.minimum(matrix, matrix.T))
+    return symmetric(as_weights(matrix, "Penalties"), items, "The penalty matrix")
 
 
 def _with_diagonal(row: Any, item: str, items: tuple[str, ...]) -> Any:
-    """A row of penalties by name need not hold its own item."""
+    """A row of penalties by name, with a 0 for its own item if that is left out."""
     if isinstance(row, Mapping) and item not in match_names(map(str, row), items):
         return {item: 0, **row}
     return row

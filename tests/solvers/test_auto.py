@@ -23,7 +23,7 @@ from kemeny.mip.separation import Point
 from kemeny.problem.costs import build_costs
 from kemeny.problem.reductions import split
 from kemeny.solvers import Problem, Run, auto, backend_method, components, prefixes, subsets
-from kemeny.solvers.local_search.search import LocalSearch
+from kemeny.solvers.local_search import LocalSearch
 from models import costs, strict, weak
 from tests.oracle import all_rankings, answers, cases, random_case, seeds
 

@@ -1,6 +1,11 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
+import kemeny
 from kemeny import tally
 from kemeny.solvers import components, prefixes, subsets
 from kemeny.utils import jit
@@ -39,3 +44,14 @@ def test_both_tallies_agree(monkeypatch, unranked):
         large = tally.tally(profile, unranked, items)
         assert large.before == pytest.approx(small.before, rel=1e-14)
         assert large.tie == pytest.approx(small.tie, rel=1e-14)
+
+
+def test_a_solve_works_with_numba_switched_off():
+    program = (
+        "import kemeny; profile = kemeny.generate.uniform(5, 25, seed=1)\n"
+        "print(kemeny.solve(profile, method='local', options={'patience': 1}).distance)"
+    )
+    off = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    printed = subprocess.check_output([sys.executable, "-W", "error", "-c", program], env=off)
+    profile = kemeny.generate.uniform(5, 25, seed=1)
+    assert int(printed) == kemeny.solve(profile, method="local", options={"patience": 1}).distance

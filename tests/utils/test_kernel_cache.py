@@ -69,6 +69,12 @@ def test_a_full_disk_stops_nothing(fresh_kernel, tmp_path, monkeypatch):
     assert not list(tmp_path.rglob("*.nbc"))
 
 
+def test_other_internals_of_numba_only_cost_the_cache(fresh_kernel, tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.core.caching.FunctionCache", lambda function: object())
+    assert not came_from_disk(fresh_kernel())
+    assert not list(tmp_path.rglob("*.nb*"))
+
+
 def test_a_change_to_a_helper_in_another_file_takes_effect(fresh_kernel):
     assert fresh_kernel().compiled(5) == 7
     assert fresh_kernel(body="x - STEP").compiled(5) == 3

@@ -1,15 +1,14 @@
 """From a profile and its weights to a Problem, and from a ranking back to the user's terms."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from kemeny.problem.matrices import rounded_down
 from kemeny.problem.problem import Ballots, Problem, narrowed
-from kemeny.problem.rounding import rounded_problem
 from kemeny.problem.sparse import NO_ARCS, SparseProblem
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking, as_ranking, ranks_of, spread
@@ -239,34 +238,33 @@ def _sparse_problem(
 
 
 def _dense_problem(counts: Tally, penalties: Penalties, fields: dict[str, Any]) -> Problem:
-    before, tie, matrix = counts.before, counts.stored_tie, penalties.matrix
-    unit = counts.unit * penalties.unit
-    if before.dtype.kind == "i" and (matrix is None or matrix.dtype.kind == "i"):
-        largest = float(before.max(initial=0)) * (
-            1 if matrix is None else int(matrix.max(initial=0))
-        )
-        small = largest * before.size < EXACT_FLOAT
-        if small or _total(before, matrix) < EXACT_FLOAT:
-            if matrix is not None:
-                matrix = matrix.astype(narrowest(largest, len(matrix)), copy=False)
-                before, tie = before * matrix, None if tie is None else tie * matrix
-            # Without `tie` the entries stay even, so that the mean of any two is whole.
-            divisor = (
-                common_divisor(before, known=2) // 2 if tie is None else common_divisor(tie, before)
-            )
-            matrices = [before] if tie is None else [before, tie]
-            for costs in matrices if divisor > 1 else ():
-                costs //= divisor
-            before, *stored = narrowed(*matrices)
-            tie, unit = next(iter(stored), None), unit * Fraction(divisor or 1)
-            return Problem(before, tie, unit=unit, **fields)  # type: ignore[arg-type]
-    factor = float(unit) if matrix is None else float(unit) * matrix
-    problem = rounded_problem(counts.before * factor, counts.tie * factor, fields["ties"])
-    return replace(problem, **fields)
+    before, matrix, unit = counts.before, penalties.matrix, counts.unit * penalties.unit
+    if not _fits_integers(before, matrix):
+        factor = float(unit) if matrix is None else float(unit) * matrix
+        real = before * factor, counts.tie * factor
+        before, tie, unit = rounded_down(*real)
+        return Problem(before, tie, unit=unit, unrounded=real, **fields)
+    costs = [before] if counts.stored_tie is None else [before, counts.stored_tie]
+    if matrix is not None:
+        largest = float(before.max(initial=0)) * int(matrix.max(initial=0))
+        matrix = matrix.astype(narrowest(largest, len(matrix)), copy=False)
+        costs = [one * matrix for one in costs]
+    # Without `tie` the entries stay even, so that the mean of any two is whole.
+    divisor = common_divisor(*costs) if len(costs) == 2 else common_divisor(*costs, known=2) // 2
+    if divisor > 1:
+        unit *= divisor
+        for one in costs:
+            one //= divisor
+    before, *ties = narrowed(*costs)
+    return Problem(before, ties[0] if ties else None, unit=unit, **fields)  # type: ignore[arg-type]
 
 
-def _total(before: Array, penalties: Array | None) -> float:
-    """The sum of the weighted costs, without a second matrix."""
-    if penalties is None:
-        return float(before.sum(dtype=float))
-    return float(np.einsum("ij,ij->", before, penalties, dtype=float))
+def _fits_integers(before: Array, penalties: Array | None) -> bool:
+    """Whether the weighted costs are whole numbers that total under 2^53."""
+    if before.dtype.kind != "i" or (penalties is not None and penalties.dtype.kind != "i"):
+        return False
+    largest_penalty = 1 if penalties is None else int(penalties.max(initial=0))
+    if float(before.max(initial=0)) * largest_penalty * before.size < EXACT_FLOAT:
+        return True
+    factors = np.broadcast_to(1 if penalties is None else penalties, before.shape)
+    return bool(np.einsum("ij,ij->", before, factors, dtype=float) < EXACT_FLOAT)

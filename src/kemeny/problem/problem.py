@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from kemeny.problem.matrices import given_costs, rounded_down, shifted, total_cost
 from kemeny.utils.arrays import (
+    EXACT_FLOAT,
     ROWS_ADDED_PLAINLY,
     Array,
+    as_integers,
     blocks,
     dense_ranks,
     mean_with_transpose,
@@ -59,10 +62,10 @@ class Problem:
     tiers
         The least and the most levels that the ranking may have, if that is restricted.
     positions
-        Builds position × item shares of the judges, for methods that ask.
+        Builds the share of the judges who put each item at each position, for methods that ask.
     offset
-        What every ranking's distance has on top of its cost. The matrices hold no negative
-        number, so `from_costs` moves the negative part of each pair here.
+        A constant added to every distance. `from_costs` shifts negative costs up to zero, and
+        keeps the difference here.
     items
         The items' names, for a problem from `from_costs`.
     ballots
@@ -128,9 +131,20 @@ class Problem:
         >>> Problem.from_costs([[0, -1], [2.5, 0]]).distance(np.array([1, 2]))
         -1
         """
-        from kemeny.problem.given_costs import problem_from_costs
-
-        return problem_from_costs(before, tie, items)
+        costs, names = given_costs(before, tie, items)
+        ties, exact = tie is not None, as_integers(np.abs(costs))
+        if exact is not None and 4 * exact[0].sum(dtype=float) < EXACT_FLOAT:
+            whole, rise = shifted(np.where(costs < 0, -exact[0], exact[0]))
+            # A strict problem needs costs of ties too. At the mean or above, they never pay.
+            ahead, tied = narrowed(whole[0], whole[1] if ties else (whole[0] + whole[0].T + 1) // 2)
+            return Problem(ahead, tied, ties, exact[1], offset=-rise * exact[1], items=names)
+        costs, rise = shifted(costs)
+        if not costs.any():
+            free = costs[0].astype(np.int32)
+            return Problem(free, free, ties, offset=-rise, items=names)
+        real = costs[0], costs[1] if ties else (costs[0] + costs[0].T) / 2
+        ahead, tied, unit = rounded_down(*real)
+        return Problem(ahead, tied, ties, unit, real, offset=-rise, items=names)
 
     @property
     def size(self) -> int:
@@ -150,7 +164,7 @@ class Problem:
 
     @property
     def slack(self) -> int:
-        """How far apart rounding may have put the costs of two rankings of one distance."""
+        """The most by which rounding can separate the costs of two rankings of equal distance."""
         return 2 * self.size**2 + 2 * ROWS_ADDED_PLAINLY if self.rounded else 0
 
     def cost(self, ranks: Array) -> int:
@@ -198,6 +212,8 @@ class Problem:
         float
             An int if it is whole. For rounded costs it errs on the low side.
         """
+        if self.unit == 1 and not self.offset and not self.rounded:
+            return int(cost)
         value = cost * self.unit
         if self.rounded:
             return float(value) * (1 - FLOAT_ERROR) + float(self.offset)
@@ -220,7 +236,7 @@ class Problem:
         return dense_ranks(keys) if self.ties else strict_ranks(keys)
 
     def strips(self) -> Iterator[tuple[slice, Array, Array, Array]]:
-        """Some rows at a time: the rows, and the costs of i ahead of j, behind j, and tied."""
+        """For each block of rows i: its slice, and the costs of i ahead of j, behind j, and tied."""
         for rows in blocks(self.size, self.size):
             ahead, behind = self.before[rows], transposed(self.before[:, rows])
             tie = self.stored_tie
@@ -260,12 +276,12 @@ class Problem:
 
     @property
     def needs_ties(self) -> bool:
-        """False where some optimum is sure to be strict.
+        """Whether a tie can be cheaper than any order. If not, some optimum is strict.
 
         If no tie is cheaper than the mean of its two orders, a tied group costs at least the mean
         of any order of it and the reverse, so one of those two is as good.
         """
-        return self._summary[1]
+        return self.ties and self.stored_tie is not None and self._summary[1]
 
     @property
     def margins(self) -> Array:
@@ -328,12 +344,10 @@ class Problem:
         Problem
             This one, if its integers are exact.
         """
-        from kemeny.problem.rounding import rounded_problem
-
         if self.unrounded is None:
             return self
-        again = rounded_problem(*self.unrounded, self.ties, known)
-        return replace(self, before=again.before, tie=again.tie, unit=again.unit)
+        before, tie, unit = rounded_down(*self.unrounded, known)
+        return replace(self, before=before, tie=tie, unit=unit)
 
     def dense(self) -> "Problem":
         """The problem with its costs held as matrices, which is this one unless it is sparse."""
@@ -364,28 +378,6 @@ def _permuted_positions(positions: Callable[[], Array], order: Array) -> Array:
 def _permuted_ballots(ballots: Callable[[], Ballots], order: Array) -> Ballots:
     built = ballots()
     return built._replace(items=order.argsort()[built.items])
-
-
-def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:
-    """The sum over pairs of what this rank vector makes them cost."""
-    if before.dtype.kind == "f":
-        tie = before if tie is None else tie
-        paid = np.append(before[ranks[:, None] < ranks], tie[ranks[:, None] == ranks] / 2)
-        # Sorted, so that the rounding of the sum does not depend on the order of the items.
-        return float(np.sort(paid).sum())
-    ahead = tied = 0
-    if len(ranks) > 1000:
-        ranks = dense_ranks(ranks).astype(np.int16)
-        if ranks.max() == len(ranks):
-            tie = before[:0]
-    # A tied pair is met twice, so `before` can stand in for the mean of its two orders.
-    tie = before if tie is None else tie
-    for rows in blocks(len(ranks), len(ranks)):
-        mine = ranks[rows, None]
-        ahead += (before[rows] * (mine < ranks)).sum().item()
-        if len(tie):
-            tied += (tie[rows] * (mine == ranks)).sum().item()
-    return ahead + tied // 2
 
 
 def narrowed(*matrices: Array) -> list[Array]:

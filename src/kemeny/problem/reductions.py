@@ -49,6 +49,8 @@ def joined(groups: list[Array], ranks: list[Array]) -> Array:
 class Twins:
     """The items of a strict problem, in chains of twins. An item with no twin is a chain of one.
 
+    Twins have the same margin against every other item, so some optimum keeps them adjacent.
+
     Attributes
     ----------
     items
@@ -104,9 +106,9 @@ class Twins:
 
 
 def _next_twins(problem: Problem) -> Array:
-    """For each item the twin that follows it, or -1. No two items are followed by the same one.
+    """For each item, the next in its chain, or -1.
 
-    A twin follows an item that beats it. Twins with no margin between them go by their numbers.
+    Of two twins the winner comes first, or the lower index if neither wins.
     """
     size, totals = problem.size, problem.margins
     keys = np.random.default_rng(0).integers(2**62, size=size)
@@ -115,7 +117,8 @@ def _next_twins(problem: Problem) -> Array:
         hashes[rows] = np.einsum("ij,j->i", behind - ahead, keys)
     candidates: list[tuple[int, int]] = []
     for rows, ahead, behind, _ in problem.strips():
-        # Twins' rows of margins differ only in their own pair. So do their totals, and hashes.
+        # Twins' rows of margins differ only at their own pair, so their sums and linear hashes
+        # differ by known amounts.
         margins = behind - ahead
         i, j = np.nonzero(totals[rows, None] - totals == 2 * margins)
         margin, i = margins[i, j], i + rows.start
@@ -133,7 +136,7 @@ def _next_twins(problem: Problem) -> Array:
 
 
 def _are_twins(before: Array, one: int, other: int) -> bool:
-    """The test that counts: a hash only proposes."""
+    """Check exactly what the hashes suggest."""
     differs = before[:, one] - before[one] != before[:, other] - before[other]
     differs[one] = differs[other] = False
     return not differs.any()

@@ -41,17 +41,9 @@ def strengths(problem: Problem) -> Array:
     first Newton step of a Bradley–Terry fit, and for complete rankings it is Borda's count.
     """
     if isinstance(problem, SparseProblem):
-        tails, heads, weights = problem.tails, problem.heads, problem.weights.astype(float)
-
-        def by_item(ends: Array, amounts: Array) -> Array:
-            return np.bincount(ends, amounts, problem.size)
-
-        def times_games(x: Array) -> Array:
-            total: Array = by_item(tails, weights * x[heads]) + by_item(heads, weights * x[tails])
-            return total
-
-        net_wins = by_item(tails, weights) - by_item(heads, weights)
-        return _in_steps(_fitted(times_games, net_wins, len(tails)))
+        wins, ones = _wins_of(problem), np.ones(problem.size)
+        net_wins = wins @ ones - ones @ wins
+        return _in_steps(_fitted(lambda x: wins @ x + x @ wins, net_wins, wins.nnz))
     if problem.size > _MOST_COPIED_ITEMS:
         return _in_steps(problem.margins)
     before = (problem.unrounded or (problem.before,))[0]
@@ -63,6 +55,10 @@ def strengths(problem: Problem) -> Array:
         return _in_steps(_fitted(games.dot, net_wins, pairs))
     system = np.diag(played + _PRIOR * played.sum() / (2 * pairs)) - games
     return _in_steps(np.linalg.solve(system, net_wins))
+
+
+def _wins_of(problem: SparseProblem) -> Any:
+    return problem.wins._replace(weights=problem.weights.astype(float)).to_scipy(problem.size)
 
 
 def _in_steps(ratings: Array) -> Array:
@@ -109,9 +105,8 @@ def _strength_order(problem: Problem, strength: Array, seed: int) -> Array:
     Sonneborn–Berger score. What is still equal is shuffled by the seed and the data.
     """
     if isinstance(problem, SparseProblem):
-        (tails, heads, weights), power = problem.wins, strength.astype(float)
-        records = np.bincount(tails, weights * power[heads], problem.size)
-        records -= np.bincount(heads, weights * power[tails], problem.size)
+        wins = _wins_of(problem)
+        records = wins @ strength - strength @ wins
     else:
         records = (problem.before.T - problem.before) @ strength.astype(float)
     keys: Array = -strength - records / (4 * np.abs(records).max(initial=1))

@@ -7,7 +7,7 @@ import numpy as np
 
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution, option
-from kemeny.solvers.local_search.search import LocalSearch
+from kemeny.solvers.local_search import LocalSearch
 from kemeny.utils.arrays import Array, blocks, strict_ranks
 from kemeny.utils.jit import draw, kernel, random_state
 

@@ -1,4 +1,4 @@
-"""The default method: split, search, bound, fix, and only then branch."""
+"""The default method. It splits a problem, and hands each part to the solver that suits it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from kemeny.problem.reductions import Twins, joined, split
 from kemeny.problem.run import Run, Solution
 from kemeny.problem.sparse import SparseProblem
 from kemeny.solvers import prefixes, subsets
-from kemeny.solvers.local_search.search import first_guess
+from kemeny.solvers.local_search import first_guess
 from kemeny.solvers.progress import Progress
 from kemeny.utils import clock
 from kemeny.utils.arrays import dense_ranks
@@ -24,22 +24,19 @@ if TYPE_CHECKING:
     from kemeny.mip.recording import Recorder
 
 _FEWEST_FOR_THREADS = 1_000
-# Twins are looked for in components of this size, and contracted if that leaves so many items at
-# most: the sums of costs need wider integers, and so more memory.
 _FEWEST_FOR_TWINS = 100
+# Contracted costs need wider integers, which past this many chains takes too much memory.
 _MOST_CHAINS = 6_000
 _ALONE = np.ones(1, np.int64)
 
 
 def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solution:
-    """Solve each strongly connected component by the lightest means that proves it.
+    """Solve each strongly connected component by the cheapest method that proves it.
 
-    With a ``recorder``, every bound comes from duals, and the recorder hears them all.
+    With a ``recorder`` for a certificate, every bound comes from LP duals, and is recorded.
     """
     if isinstance(problem, SparseProblem) and problem.needs_ties:
-        require_all_pairs(
-            problem.size, f"A consensus with ties (pass {spell(ties=False)} for none)"
-        )
+        require_all_pairs(problem.size, f"Without {spell(ties=False)}, data with draws or ties")
         problem = problem.dense()
     if problem.tiers is not None:
         from kemeny.mip.levels import solve_in_levels
@@ -56,7 +53,7 @@ def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solu
     # Splitting takes a quarter of the time of setting up a search, and may leave nothing to search.
     if run.too_short_for(problem.size // 2) and not isinstance(problem, SparseProblem):
         return Solution(first_guess(problem, run))
-    # Each is a pass over all the costs, which on a large problem is most of an easy solve.
+    # These two passes over the costs are most of a large, easy solve, so they run side by side.
     passes: list[Callable[[], Any]] = [partial(split, problem), lambda: problem.pair_bound]
     groups, _ = together(passes, run.threads if problem.size >= _FEWEST_FOR_THREADS else 1)
     require_all_pairs(max(map(len, groups)), "A certificate for a strongly connected component")
@@ -68,12 +65,13 @@ def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solu
         if len(group) == 1:
             continue
         part = (problem if len(groups) == 1 else problem.among(group)).dense()
-        # A certificate has no step for twins, and the user's ranking may keep them apart.
+        # A certificate has no step for twins, and the user's start may separate them.
         if recorder is None and run.start is None and (twins := _twins_that_pay(part, run)):
             part, contractions[index] = twins.contracted(part), twins
         report = partial(progress.note, index, part.pair_bound)
         start = None if run.start is None else dense_ranks(run.start[group])
-        if recorder is None and part is not problem and (optimum := prefixes.solve(part)):
+        untried = recorder is None and part is not problem and not run.expired()
+        if untried and (optimum := prefixes.solve(part)) is not None:
             ranks[index] = optimum.ranks
             report(optimum.lower_bound, optimum.lower_bound)
             continue

@@ -10,7 +10,7 @@ from kemeny.mip.levels import solve_in_levels
 from kemeny.mip.row_generation import ALL_PAIRS_ITEMS, RestrictedProgram, generate_rows
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution
-from kemeny.solvers.local_search.search import LocalSearch, first_guess
+from kemeny.solvers.local_search import LocalSearch, first_guess
 from kemeny.utils.arrays import Array
 
 # Up to so many transitivity rows, the solver gets them all at once.

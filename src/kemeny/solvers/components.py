@@ -16,8 +16,8 @@ from kemeny.mip.tree_search import End, record_root, search_tree
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
 from kemeny.solvers import subsets
-from kemeny.solvers.local_search.improvement import improve
-from kemeny.solvers.local_search.search import LocalSearch
+from kemeny.solvers.local import improve
+from kemeny.solvers.local_search import LocalSearch
 from kemeny.solvers.progress import Figures, Progress
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array

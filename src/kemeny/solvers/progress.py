@@ -1,4 +1,4 @@
-"""Add up what the components have reached, for the progress display, the log and the result."""
+"""Add up the components' costs and bounds, for the progress display, the log and the result."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ _LINE = "{:>8} {:>9} {:>9} {:>14} {:>14}"
 
 @dataclass
 class Figures:
-    """One component's. Costs and bounds are what lies above its pair bound."""
+    """The state of one component's search. Costs and bounds are measured from its pair bound."""
 
     cost: int
     bound: int
@@ -24,7 +24,7 @@ class Figures:
 
 
 class Progress:
-    """The figures of a whole problem. Nothing is reported until every component has some."""
+    """The sums over all components. Nothing is reported until each of them has a ranking."""
 
     def __init__(self, problem: Problem, run: Run, components: int) -> None:
         self._problem, self._run, self._components = problem, run, components
@@ -45,7 +45,7 @@ class Progress:
         return self._problem.pair_bound + sum(one.cost for one in self._figures.values())
 
     def note(self, component: int, pair_bound: int, cost: int, bound: int) -> None:
-        """Take a component's best cost and bound."""
+        """Record a component's best cost and lower bound."""
         figures = self._figures.setdefault(component, Figures(0, 0))
         figures.cost, figures.bound = cost - pair_bound, bound - pair_bound
         if len(self._figures) == self._components:
@@ -63,7 +63,7 @@ class Progress:
             self._run.log(_LINE.format(f"{seconds:.2f}", totals.nodes, totals.rows, *distances))
 
     def statistics(self) -> Statistics:
-        """The totals. A component that was never branched on has its bound from the root."""
+        """The totals. For a component that was never branched on, the root bound is its bound."""
         figures = self._figures.values()
         at_root = (one.bound if one.root_bound is None else one.root_bound for one in figures)
         return Statistics(

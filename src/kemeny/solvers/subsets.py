@@ -1,7 +1,7 @@
-"""Dynamic programming over subsets. The best cost of a set is, over its possible first levels,
-the least cost of that level ahead of the rest plus the best cost of the rest.
+"""Dynamic programming over subsets of the items.
 
-`optima` is for a few items, and compiles nothing. `strict_optimum` is compiled, and goes further.
+The optimum of a set S is the least, over its possible first levels L, of the cost of L ahead of
+S − L plus the optimum of S − L. `optima` uses NumPy alone, and `strict_optimum` is compiled.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def fits(size: int, weak: bool) -> bool:
 
 @cache
 def _steps(size: int, weak: bool) -> tuple[Array, Array, Array, Array, list[tuple[slice, Array]]]:
-    """Each way to part a set into its first level and the rest, smaller sets first."""
+    """Every split of a set into a first level and the rest, sorted by the size of the set."""
     sets = np.arange(1 << size)
     members = sets[:, None] >> np.arange(size) & 1
     levels = sets[1:] if weak else 1 << np.arange(size)

@@ -12,7 +12,7 @@ Array = NDArray[Any]
 
 BLOCK_CELLS = 1 << 20
 EXACT_FLOAT = 2**53
-# A sum of so many floats is off by less than as many of a rounded problem's units.
+# Up to this many judges' weights are summed directly: each adds under one unit of rounding error.
 ROWS_ADDED_PLAINLY = 32
 
 
@@ -67,7 +67,8 @@ def common_divisor(*matrices: Array, known: int = 1) -> int:
 
     ``known`` is sure to divide them all.
     """
-    # A few entries nearly always settle it, if they do not share a row and so an item's weight.
+    # A few entries nearly always settle it. They come from different rows, since the entries of one
+    # row share an item's weight as a factor.
     samples = (matrix.flat[:: matrix.size // 37 + 1] for matrix in matrices)
     divisor = math.gcd(*(int(np.gcd.reduce(sample)) for sample in samples))
     for matrix in matrices if divisor != known else ():

@@ -1,4 +1,4 @@
-"""Lists, arrays and data frames, as the arrays of a profile."""
+"""Turn a user's lists, arrays and data frames into checked arrays."""
 
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
@@ -22,7 +22,7 @@ def in_row_order(given: Any, table: Any, labels: Any = None) -> Any:
     elif isinstance(table, Mapping):
         labels = table.keys()
     elif not isinstance(given, Mapping) and given.keys().dtype.kind in "iu":
-        return given  # the row numbers of a frame that we were not shown
+        return given  # Its index is the row numbers of some frame, so it goes by position.
     if labels is None:
         if isinstance(given, Mapping):
             raise KemenyError("The judges have no labels, so give their values as a list.")
@@ -93,6 +93,17 @@ def as_square(data: Any, items: Iterable[object] | None, what: str) -> tuple[Arr
         require_known(row_of, names, f"A row of {what}")
         values = values[[row_of[name] for name in names]]
     return np.array(values, dtype=float), given
+
+
+def symmetric(matrix: Array, names: Sequence[str], what: str) -> Array:
+    """The matrix made exactly symmetric. It is refused if that changes more than the last bits."""
+    if (uneven := ~np.isclose(matrix, matrix.T, rtol=1e-14, atol=0)).any():
+        i, j = np.argwhere(uneven)[0]
+        raise KemenyError(
+            f"{what} must be symmetric, but for {listing([names[i], names[j]])} there are both "
+            f"{matrix[i, j]:.15g} and {matrix[j, i]:.15g}."
+        )
+    return np.asarray(np.minimum(matrix, matrix.T))
 
 
 def require_square(shape: tuple[int, ...], what: str) -> None:

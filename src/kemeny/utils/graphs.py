@@ -12,6 +12,9 @@ import numpy as np
 from kemeny.utils import clock
 from kemeny.utils.arrays import EXACT_FLOAT, Array, as_integers
 
+# From this many arcs on, SciPy's counting sort is worth its import.
+_MANY_ARCS = 1_000_000
+
 
 class Arcs(NamedTuple):
     """Weighted arcs between nodes that are numbered from 0."""
@@ -65,21 +68,32 @@ class Arcs(NamedTuple):
         if exact is not None and exact[0].sum(dtype=float) < EXACT_FLOAT:
             whole, unit = self._replace(weights=exact[0]).summed(), exact[1]
             return whole._replace(weights=whole.weights * float(unit.numerator) / unit.denominator)
-        keys = self.tails.astype(np.int64) << 32 | self.heads
-        order = np.lexsort((weights, keys)) if weights.dtype.kind == "f" else keys.argsort()
-        keys = keys[order]
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        keys, sums = keys[starts], np.add.reduceat(weights[order], starts)
-        return Arcs((keys >> 32).astype(np.int32), keys.astype(np.int32), sums).where(sums != 0)
+        if weights.dtype.kind == "f":
+            order = np.lexsort((weights, self.heads, self.tails))
+            tails, heads, weights = (part[order] for part in self)
+        elif len(weights) < _MANY_ARCS:
+            order = (self.tails.astype(np.int64) << 32 | self.heads).argsort()
+            tails, heads, weights = (part[order] for part in self)
+        else:
+            size = int(max(self.tails.max(), self.heads.max())) + 1
+            cells = self.to_scipy(size).tocsr().tocoo()
+            return Arcs(cells.row, cells.col, cells.data).where(cells.data != 0)
+        starts = np.flatnonzero(np.diff(tails, prepend=-1) | np.diff(heads, prepend=-1))
+        sums = np.add.reduceat(weights, starts)
+        return Arcs(tails[starts], heads[starts], sums).where(sums != 0)
+
+    def to_scipy(self, size: int) -> Any:
+        """The arcs as a sparse matrix of SciPy, which takes half a second to import."""
+        with clock.paused():
+            from scipy.sparse import coo_array
+        return coo_array((self.weights, (self.tails, self.heads)), (size, size))
 
     def components(self, size: int, connection: Literal["weak", "strong"]) -> list[Array]:
         """The nodes of each connected component. No arc leads to an earlier component."""
-        with clock.paused():
-            from scipy.sparse import coo_array, csgraph
+        from scipy.sparse.csgraph import connected_components
 
-        # SciPy numbers strong components as it finishes them, so sinks come first.
-        graph = coo_array((np.ones(len(self.tails), bool), (self.heads, self.tails)), (size, size))
-        labels = csgraph.connected_components(graph, connection=connection)[1]
+        # SciPy numbers strong components as it finishes them, so those of the reverse are in order.
+        labels = connected_components(self.reversed().to_scipy(size), connection=connection)[1]
         assert (labels[self.tails] <= labels[self.heads]).all()
         return np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum())[:-1]
 
@@ -104,7 +118,7 @@ def strong_components(forward: list[int], backward: list[int]) -> list[list[int]
 
 
 def _search(arcs: list[int], roots: range | list[int]) -> Iterator[list[int]]:
-    """Depth-first trees, each in the order in which its nodes are finished."""
+    """The trees of a depth-first search, each as its nodes in postorder."""
     unseen = (1 << len(arcs)) - 1
     for root in roots:
         if not unseen >> root & 1:

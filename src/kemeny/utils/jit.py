@@ -4,8 +4,6 @@ A kernel must give the same answer either way. So it draws from `draw` and not f
 generators, and starts its sums from ``np.int64(0)``, since interpreted int32 would overflow.
 """
 
-import contextlib
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -20,7 +18,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _INTERPRETED_ITEMS = 20
-# Loading numba and cached code costs about this much, so past it interpreting is the worse deal.
+# Loading numba and cached code costs about this much, so a process interprets for no longer.
 _INTERPRETED_SECONDS = 0.5
 
 _helpers: list[Callable[..., Any]] = []
@@ -41,11 +39,11 @@ class Kernel(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
         self._dispatcher: Any = None
-        self._compiled: dict[tuple[object, ...], Any] = {}
+        self._ready: set[tuple[object, ...]] = set()
         self.__doc__ = function.__doc__
 
     def sized(self, items: int) -> Callable[P, R]:
-        """The cheaper way to run on a problem of this many items."""
+        """The interpreted or the compiled function, whichever is quicker for this many items."""
         return self.interpreted if items <= _INTERPRETED_ITEMS and interpreting() else self.compiled
 
     def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -55,32 +53,35 @@ class Kernel(Generic[P, R]):
         return result
 
     def compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        kinds = tuple([a.dtype if type(a) is np.ndarray else type(a) for a in args])
-        if kinds not in self._compiled:
+        # numba compiles read-only arrays apart from writable ones.
+        kinds = tuple(
+            [(a.dtype, a.flags.writeable) if type(a) is np.ndarray else type(a) for a in args]
+        )
+        if kinds not in self._ready:
             with clock.paused(), _lock:
-                self._compiled[kinds] = self._compile(args)
+                self._compile(args)
+                self._ready.add(kinds)
         result: R = self._dispatcher(*args, **kwargs)
         return result
 
-    def _compile(self, args: tuple[object, ...]) -> Any:
+    def _compile(self, args: tuple[object, ...]) -> None:
         import numba
         from numba.extending import register_jitable
 
-        from kemeny.utils.kernel_cache import KernelFiles, fingerprint
+        from kemeny.utils.kernel_cache import use_disk_cache
 
         compile_from_now_on()
+        if numba.config.DISABLE_JIT:
+            # Compiled integers wrap round silently, which random number generators rely on.
+            self._dispatcher = np.errstate(all="ignore")(self._function)
+            return
         while _helpers:
             register_jitable(error_model="numpy")(_helpers.pop())
         if self._dispatcher is None:
             compiler = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
             self._dispatcher = compiler(self._function)
-            # Without a folder to write to, or the source to compare with, nothing is cached.
-            with contextlib.suppress(RuntimeError, OSError):
-                stamp = f"{sys.version} {numba.__version__}".encode() + fingerprint(self._function)
-                self._dispatcher.enable_caching()
-                cache = self._dispatcher._cache
-                cache._cache_file = KernelFiles(cache.cache_path, self._function, stamp)
-        return self._dispatcher.compile(tuple(numba.typeof(a) for a in args))
+            use_disk_cache(self._dispatcher, self._function)
+        self._dispatcher.compile(tuple(numba.typeof(a) for a in args))
 
 
 def compiling() -> bool:
@@ -89,12 +90,12 @@ def compiling() -> bool:
 
 
 def interpreting() -> bool:
-    """Whether this process still does without numba where it can."""
+    """Whether small problems are still interpreted, because numba has not been loaded."""
     return Kernel.interpreted_seconds < _INTERPRETED_SECONDS
 
 
 def compile_from_now_on() -> None:
-    """Stop interpreting: numba is loaded anyway, or what follows is to be timed."""
+    """Use compiled kernels from now on, as when numba is loaded or solves are to be timed."""
     Kernel.interpreted_seconds = np.inf
 
 

@@ -1,19 +1,38 @@
 """Keep compiled kernels on disk, so that a bad cache costs a compilation and never a solve.
 
 It stands in for numba's own cache files, which raise when they are damaged or the disk is full,
-and which go stale when a helper in another file changes.
+and which go stale when a helper in another file changes. No other module uses numba's private API.
 """
 
 import contextlib
 import hashlib
 import inspect
 import pickle
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numba
+
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.files import write_bytes
+
+
+def use_disk_cache(dispatcher: Any, function: Callable[..., Any]) -> None:
+    """Make numba's dispatcher of this function load from, and save to, `KernelFiles`.
+
+    Nothing is cached without a writable folder or the source, or if numba's internals have changed.
+    """
+    with contextlib.suppress(RuntimeError, OSError, AttributeError, ImportError):
+        from numba.core.caching import FunctionCache
+        from numba.core.serialize import dumps
+
+        stamp = f"{sys.version} {numba.__version__}".encode() + fingerprint(function)
+        cache: Any = FunctionCache(function)  # type: ignore[no-untyped-call]
+        if hasattr(cache, "_cache_file") and hasattr(dispatcher, "_cache"):
+            cache._cache_file = KernelFiles(cache.cache_path, function, stamp, dumps)
+            dispatcher._cache = cache
 
 
 def fingerprint(function: Callable[..., Any]) -> bytes:
@@ -34,12 +53,12 @@ class KernelFiles:
     The checksum also covers ``stamp``, so a file from other source reads as a damaged one.
     """
 
-    def __init__(self, folder: str, function: Callable[..., Any], stamp: bytes) -> None:
-        self._folder, self._stamp = Path(folder), stamp
+    def __init__(self, folder: str, function: Callable[..., Any], stamp: bytes, dumps: Any) -> None:
+        self._folder, self._stamp, self._dumps = Path(folder), stamp, dumps
         self._name = f"{function.__module__}.{function.__name__}"
 
     def load(self, key: Any) -> Any:
-        """What was saved under numba's key, or None if that is not there whole."""
+        """What was saved under numba's key, or None if the file is missing or damaged."""
         try:
             content = self._path(key).read_bytes()
         except OSError:
@@ -49,9 +68,7 @@ class KernelFiles:
 
     def save(self, key: Any, compiled: Any) -> None:
         """Save a compiled kernel, if there is room for it."""
-        from numba.core.serialize import dumps
-
-        payload = dumps(compiled)
+        payload = self._dumps(compiled)
         with contextlib.suppress(KemenyError):
             write_bytes(self._path(key), self._checksum(payload) + payload)
 

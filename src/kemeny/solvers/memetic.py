@@ -1,4 +1,4 @@
-"""A memetic search that keeps its members apart, less and less as its time runs out.
+"""A memetic search whose population must keep a least distance, which shrinks to 0 with time.
 
 The scheme is that of Lugo, Segura and Miranda (2022) for the linear ordering problem.
 """
@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from kemeny.problem.run import Run
-from kemeny.solvers.local_search.search import LocalSearch
+from kemeny.solvers.local_search import LocalSearch
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.jit import draw, kernel
@@ -23,9 +23,9 @@ _APART = 0.4
 def _breed(orders: Array, tieds: Array, values: Array, members: int, state: Array) -> None:
     """Fill the rows after the members with children, by order crossover.
 
-    A child is its mother, with the items of one stretch of its father rearranged into his order.
-    Items that stand close together in a good ranking depend on each other, so they are handed down
-    together. A random subset would break up what both parents had right.
+    Each parent wins a binary tournament. The child is the mother, with the items of one block of
+    the father rearranged into his order. A block, and not a random subset, because the best order
+    of items that stand close together depends on one another.
     """
     size = orders.shape[1]
     chosen = np.empty(size, np.bool_)
@@ -50,7 +50,9 @@ def _breed(orders: Array, tieds: Array, values: Array, members: int, state: Arra
 
 @kernel
 def _survivors(places: Array, values: Array, members: int, apart: float) -> Array:
-    """The best rows that lie far enough apart; failing that, the farthest."""
+    """Choose rows greedily: the best whose footrule distance to those chosen exceeds ``apart``,
+    or else the farthest.
+    """
     count, size = places.shape
     nearest = np.full(count, np.inf)
     chosen = np.empty(members, np.int64)
@@ -74,7 +76,7 @@ def _survivors(places: Array, values: Array, members: int, apart: float) -> Arra
 def evolve(
     local_search: LocalSearch, start: Array, rng: np.random.Generator, run: Run
 ) -> Iterator[tuple[Array, int]]:
-    """Each generation's best ranking and cost, until the run, which must be finite, ends."""
+    """Each generation's best ranking and its cost. The run must have a time limit."""
     size, members = local_search.size, MEMBERS
     orders = rng.permuted(np.tile(np.arange(size, dtype=np.int32), (2 * members, 1)), axis=1)
     tieds = np.zeros(orders.shape, np.int8)

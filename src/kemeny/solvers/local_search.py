@@ -1,21 +1,21 @@
-"""Local search on one problem: descents, and kicks to get out of their dead ends."""
+"""Insertion local search on a dense problem, and the perturbations that escape its local optima."""
 
 import numpy as np
 
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
-from kemeny.solvers.local_search.moves import descend_all, perturb_windows
+from kemeny.solvers.moves import descend_all, perturb_windows
 from kemeny.utils.arrays import Array, strict_ranks
 from kemeny.utils.jit import random_state
 
-# Matrix cells visited between two looks at the clock: some tens of milliseconds.
+# Matrix cells visited between two checks of the time limit: some tens of milliseconds.
 _CELLS_PER_CALL = 100_000_000
 _PERTURBATIONS_PER_WINDOW = 6
 _WIDEST_WINDOW = 150
 
 
 class LocalSearch:
-    """A problem's costs in the form that the moves need. Threads may share one."""
+    """A problem's costs in the form that `kemeny.solvers.moves` needs. Threads may share one."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -40,7 +40,7 @@ class LocalSearch:
         return (int(value) + self._offset) // 2
 
     def encode(self, keys: Array) -> tuple[Array, Array]:
-        """A ranking as order and tie marks. Ties that cannot pay are broken the cheaper way."""
+        """A ranking as ``order`` and ``tied``. If no tie can pay, ties are broken the cheaper way."""
         order = keys.argsort(kind="stable").astype(np.int32)
         tied = np.zeros(self.size, np.int8)
         tied[1:] = keys[order[1:]] == keys[order[:-1]]
@@ -52,13 +52,13 @@ class LocalSearch:
         return order, tied
 
     def decode(self, order: Array, tied: Array) -> Array:
-        """Order and tie marks as dense ranks."""
+        """The dense ranks of a ranking given as ``order`` and ``tied``."""
         ranks = np.empty(self.size, np.int64)
         ranks[order] = (1 - tied).cumsum()
         return ranks
 
     def settle(self, orders: Array, tieds: Array, states: Array, run: Run) -> Array:
-        """Descend from each row in place, as far as time allows. Their values."""
+        """Take each row to a local optimum in place, as time allows, and return their values."""
         values = np.empty(len(orders), np.int64)
         cells = len(orders) * self.size**2
         descend = descend_all.sized(self.size)
@@ -70,7 +70,7 @@ class LocalSearch:
         return values
 
     def descend(self, keys: Array, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
-        """A ranking, no worse than the one by these keys, that no single move improves."""
+        """The local optimum reached from the ranking by these keys, and its cost."""
         order, tied = self.encode(keys)
         values = self.settle(order[None], tied[None], random_state(rng), run)
         return self.decode(order, tied), self.cost(values[0])
@@ -86,29 +86,21 @@ class LocalSearch:
             firsts = rng.integers(-widths // 2, self.size - widths // 2).clip(0, self.size - widths)
             windows = np.column_stack([firsts, widths])
             perturb = perturb_windows.sized(self.size)
+            sums, tries = np.empty(0, self._sums), _PERTURBATIONS_PER_WINDOW
             for first in range(0, count, 100):
                 if not run.expired():
                     some = windows[first : first + 100]
-                    perturb(
-                        self.swap,
-                        self.join,
-                        order,
-                        tied,
-                        some,
-                        np.empty(0, self._sums),
-                        _PERTURBATIONS_PER_WINDOW,
-                        state,
-                    )
+                    perturb(self.swap, self.join, order, tied, some, sums, tries, state)
         values = self.settle(order[None], tied[None], state, run)
         return self.decode(order, tied), self.cost(values[0])
 
     def start(self, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
-        """A first local optimum."""
+        """The local optimum reached from `first_guess`, and its cost."""
         return self.descend(first_guess(self.problem, run), rng, run)
 
 
 def first_guess(problem: Problem, run: Run) -> Array:
-    """The user's ranking, or else Borda's."""
+    """Keys to start from: the user's ranking, or else Borda's."""
     if run.start is not None:
         return run.start
     return -problem.margins if problem.needs_ties else strict_ranks(-problem.margins)

@@ -1,10 +1,11 @@
-"""Compiled moves on a ranking.
+"""The compiled moves of the local search: take an item out, and insert it at its best place.
 
 A ranking is ``order``, the items best first, and ``tied``, which is 1 at each position that is
-level with the one before it. Costs are relative to item i standing ahead of item j:
+tied with the one before it. Costs are relative to item i standing ahead of item j:
 ``swap[i, j]`` is what it costs to put i behind j instead, and ``join[i, j]`` to tie them. Without
 ties ``join`` is None, and the code for them is not even compiled.
- A ranking's *value* is twice its cost, less a constant.
+
+A ranking's *value* is twice its cost, less a constant.
 """
 
 import numpy as np
@@ -15,7 +16,7 @@ from kemeny.utils.jit import draw, helper, kernel
 
 @helper
 def price(swap: Array, join: Array | None, order: Array, tied: Array, work: Array) -> int:
-    """The ranking's value. Leaves each item's cost in work[0] and its best move's in work[1].
+    """The ranking's value. Each item's cost now goes to work[0], and at its best place to work[1].
 
     All items are swept through the ranking at once, along rows, which the compiler vectorises.
     """
@@ -116,7 +117,9 @@ def descend(
     passes: int,
     state: Array,
 ) -> tuple[int, bool]:
-    """Move single items to their best places. The value, and whether no such move is left."""
+    """Move items to their best places in random order. Returns the value, and whether it is a
+    local optimum, which it may not be if the ``passes`` ran out.
+    """
     size = len(order)
     queue = work[2]  # free once the prices are known
     while True:
@@ -150,7 +153,7 @@ def descend_all(
     passes: int,
     states: Array,
 ) -> bool:
-    """Descend from each row's ranking, with its own random state. Whether all have settled."""
+    """Descend from each row's ranking, with its own random state. True if all converged."""
     settled = True
     for row in range(len(orders)):
         state = states[row : row + 1]
@@ -169,7 +172,7 @@ def _reverse(order: Array, tied: Array, first: int, after: int) -> None:
 
 @helper
 def _perturb(order: Array, tied: Array, ties: bool, state: Array) -> None:
-    """Disturb a ranking in a way that one single move does not undo."""
+    """Swap random items, exchange two blocks, or tie or untie a block: no one move undoes it."""
     size = len(order)
     kind = draw(state, 4 if ties else 2)
     first = draw(state, size - 1)
@@ -179,7 +182,7 @@ def _perturb(order: Array, tied: Array, ties: bool, state: Array) -> None:
             left, right = draw(state, size), draw(state, size)
             order[left], order[right] = order[right], order[left]
     elif kind == 1:
-        # Two neighbouring runs change places.
+        # Two adjacent blocks change places.
         middle = first + 1 + draw(state, after - first - 1)
         tied[first] = tied[middle] = 0
         if after < size:
@@ -212,9 +215,9 @@ def perturb_windows(
     perturbations: int,
     state: Array,
 ) -> int:
-    """Iterated local search inside each (first, width) window of positions. The value gained.
+    """Iterated local search inside each (first, width) window. Returns the value gained.
 
-    A ranking that is only as good replaces the old one too: real data has wide plateaus.
+    An equally good ranking is accepted too, since real data has wide plateaus.
     ``sums`` is an empty array of a type in which a row's sum fits.
     """
     size, ties, passes = len(order), join is not None, len(order)

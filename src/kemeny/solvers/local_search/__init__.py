@@ -1,1 +1,0 @@
-"""Local search: what `local` is, and where the exact methods get their incumbents."""
