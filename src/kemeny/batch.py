@@ -219,7 +219,7 @@ class Results(Printable):
         if Path(path).suffix.lower() != ".run":
             super().write(path, top)
             return
-        from kemeny.io.writer import trec_run  # type: ignore[attr-defined]
+        from kemeny.io.writer import trec_run
 
         write_bytes(
             path, trec_run({key: _head(result, top) for key, result in self.results.items()})

@@ -16,6 +16,7 @@ from kemeny import profile as profile_module
 from kemeny.problem import costs
 from kemeny.problem.costs import build_costs
 from kemeny.problem.sparse import SparseProblem
+from kemeny.utils import graphs
 from kemeny.utils.limits import MAX_ARCS, MAX_SPARSE_ITEMS
 from tests.oracle import cases, seeds
 
@@ -157,3 +158,14 @@ def test_a_certificate_needs_the_pairs_of_no_more_than_a_component(tmp_path):
             Profile.from_arcs(range(size), np.roll(range(size), 1)),
             certificate=tmp_path / "no.vipr",
         )
+
+
+@pytest.mark.parametrize("many", [0, 10**6])
+@pytest.mark.parametrize("scale", [1, 0.1, np.pi])
+def test_parallel_arcs_are_summed_alike_in_any_order(monkeypatch, many, scale):
+    monkeypatch.setattr(graphs, "_MANY_ARCS", many)
+    tails, heads, weights = np.random.default_rng(0).integers(6, size=(3, 80))
+    arcs = graphs.Arcs(tails, heads, weights * scale)
+    summed = arcs.summed()
+    assert np.array_equal(summed, graphs.Arcs(*(part[::-1] for part in arcs)).summed())
+    assert np.allclose(summed, graphs.Arcs.from_matrix(arcs.matrix(6, float)))

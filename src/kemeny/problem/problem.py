@@ -236,7 +236,7 @@ class Problem:
         return dense_ranks(keys) if self.ties else strict_ranks(keys)
 
     def strips(self) -> Iterator[tuple[slice, Array, Array, Array]]:
-        """For each block of rows i: its slice, and the costs of i ahead of j, behind j, and tied."""
+        """For each block of rows: its slice, and the costs of i ahead of j, behind j, and tied."""
         for rows in blocks(self.size, self.size):
             ahead, behind = self.before[rows], transposed(self.before[:, rows])
             tie = self.stored_tie

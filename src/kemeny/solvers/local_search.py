@@ -40,7 +40,7 @@ class LocalSearch:
         return (int(value) + self._offset) // 2
 
     def encode(self, keys: Array) -> tuple[Array, Array]:
-        """A ranking as ``order`` and ``tied``. If no tie can pay, ties are broken the cheaper way."""
+        """A ranking as order and ``tied``. Ties that cannot pay are broken the cheaper way."""
         order = keys.argsort(kind="stable").astype(np.int32)
         tied = np.zeros(self.size, np.int8)
         tied[1:] = keys[order[1:]] == keys[order[:-1]]

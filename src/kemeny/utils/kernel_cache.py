@@ -29,7 +29,7 @@ def use_disk_cache(dispatcher: Any, function: Callable[..., Any]) -> None:
         from numba.core.serialize import dumps
 
         stamp = f"{sys.version} {numba.__version__}".encode() + fingerprint(function)
-        cache: Any = FunctionCache(function)  # type: ignore[no-untyped-call]
+        cache: Any = FunctionCache(function)
         if hasattr(cache, "_cache_file") and hasattr(dispatcher, "_cache"):
             cache._cache_file = KernelFiles(cache.cache_path, function, stamp, dumps)
             dispatcher._cache = cache
