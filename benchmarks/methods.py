@@ -16,7 +16,8 @@ PARTS = {
     "heuristics": {
         "methods": [
             *("local", "fast", "quick"),
-            *("ranked-pairs", "schulze", "copeland", "bradley-terry", "borda", "mc4"),
+            *("ranked-pairs", "schulze", "copeland", "bradley-terry", "borda"),
+            "mc4",
             *COLONIES,
             *(f"{colony}[alpha=1 beta=1 rho=0.1]" for colony in COLONIES),
         ],
@@ -41,11 +42,14 @@ def excess_by_suite(runs, chosen):
     for suite in dict.fromkeys(suite for suite, _ in chosen):
         names = {entry.name for own, entry in chosen if own == suite}
         own = [run for run in runs if run["instance"] in names]
-        columns[f"{suite} ({len(names)})"] = kemeny.bench.compare(own).summary
+        cells = {
+            one["method"]: f"{one['mean_excess']:.2%} ({one['reached_best']:.0%})"
+            for one in kemeny.bench.compare(own)
+        }
+        columns[f"{suite} ({len(names)})"] = cells
     header("method", *columns)
-    for cells in zip(*columns.values(), strict=True):
-        figures = (f"{one['mean_excess']:.2%} ({one['reached_best']:.0%})" for one in cells)
-        row(f"`{cells[0]['method']}`", *figures)
+    for method in dict.fromkeys(run["method"] for run in runs):
+        row(f"`{method}`", *(cells.get(method, "") for cells in columns.values()))
 
 
 def main(arguments):
