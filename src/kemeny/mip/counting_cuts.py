@@ -156,7 +156,12 @@ class Windows:
 
 def window_cuts(groups: Sequence[Windows], index: VariableIndex, x: Array) -> ConstraintMatrix:
     """The cuts that the order variables ``x``, as a matrix, violate most."""
-    violated = [cut for group in groups for cut in _violated_windows(group, x)]
+    members_ahead, all_ahead = np.array([group.members for group in groups]) @ x, x.sum(axis=0)
+    violated = [
+        cut
+        for group, ahead in zip(groups, members_ahead, strict=True)
+        for cut in _violated_windows(group, ahead[group.items], (all_ahead - ahead)[group.items])
+    ]
     parts, entries, everyone = [], 0, np.arange(index.size)
     for _, items, coefficients, side in sorted(violated, key=lambda cut: -cut[0]):
         if entries + len(items) * index.size > _MOST_ENTRIES_PER_ROUND:
@@ -171,15 +176,14 @@ def window_cuts(groups: Sequence[Windows], index: VariableIndex, x: Array) -> Co
     return ConstraintMatrix.stacked(parts, index.width)
 
 
-def _violated_windows(group: Windows, x: Array) -> Iterator[tuple[float, Array, Array, int]]:
+def _violated_windows(
+    group: Windows, members_ahead: Array, outsiders_ahead: Array
+) -> Iterator[tuple[float, Array, Array, int]]:
     """Violated cuts, as (efficacy, items, coefficients, upper bound on the sum of their forms).
 
     No two members have the same window. So the forms of any s members add up to at most the s
     largest of the windows' maxima, and sorting finds the set that exceeds this most.
     """
-    ahead = x[:, group.items]
-    members_ahead = ahead[group.members].sum(axis=0)
-    outsiders_ahead = ahead.sum(axis=0) - members_ahead
     count = np.arange(1, len(group.items) + 1)
     for slope in group.facets:
         (rise, run), (low, high) = slope, group.extremes(slope)

@@ -62,4 +62,4 @@ class JudgeCosts:
 
     @cached_property
     def _penalty(self) -> Array:
-        return (self.penalties() if callable(self.penalties) else self.penalties).dense()
+        return self.penalties().dense()

@@ -179,14 +179,15 @@ def _solve_by_penalties(
     # Constraints only remove rankings, so the bound without them still holds.
     solution, scaled, known_bound = free, problem, free.lower_bound * problem.unit
     proof = free_proof = judged(problem, free, cost)
-    done = constraints.met_by(free.ranks) and not (problem.rounded and proof.tolerance is None)
+    done = constraints.met_by(free.ranks) and proof.tolerance is not None
     while not done:
         start = _feasible_near(problem, constraints, solution.ranks)
         # Real costs are rounded on a scale that suits the best feasible ranking so far.
         scaled = problem.rounded_for([start])
         again = replace(run, start=start, report=_rescaled(run.report, scaled.unit / problem.unit))
         solution, _ = solve(constraints.penalised(scaled, start), again)
-        if not constraints.met_by(solution.ranks):
+        worse = problem.distance(solution.ranks) > problem.distance(start)
+        if worse or not constraints.met_by(solution.ranks):
             solution = replace(solution, ranks=start, others=())
         known_bound = max(known_bound, solution.lower_bound * scaled.unit)
         rounded = solution.rounded or free.rounded

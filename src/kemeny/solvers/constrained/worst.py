@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
-from scipy import sparse
 
 from kemeny.mip.model_search import ModelSearch, ModelSolution, SolverSettings
 from kemeny.mip.ordering_model import Objective, OrderingModel
@@ -70,12 +69,9 @@ class JudgeRows:
         """
         most = float(self.matrix.sum(axis=1).max()) if most is None else most
         index = replace(base.index, user_count=base.index.user_count + 1)
-        z = ConstraintMatrix.of(np.full((len(self.matrix), 1), base.index.width), 1, index.width, 0)
-        limits = self._rows(index.width, most, 0)
-        rows = ConstraintMatrix.stacked(
-            [base.rows, ConstraintMatrix.from_matrix(limits.matrix - z.matrix, *limits.sides)],
-            index.width,
-        )
+        table = np.column_stack([self._tightened(most), np.full(len(self.matrix), -1)])
+        columns = np.append(np.arange(self.matrix.shape[1]), base.index.width)
+        rows = ConstraintMatrix.stacked([base.rows, _at_most(table, columns, 0)], index.width)
         upper = most if self.whole else most * (1 + ROW_TOLERANCE)
         last = Variables(np.zeros(1), np.array([upper]), np.array([self.whole]))
         variables = base.user_variables.plus(last)
@@ -84,20 +80,20 @@ class JudgeRows:
 
     def limited(self, base: OrderingModel, most: float) -> OrderingModel:
         """``base`` with no judge's distance above ``most``."""
-        width = base.index.width
-        limits = self._rows(width, most, most if self.whole else most * (1 + ROW_TOLERANCE / 10))
-        # A judge who cannot be that far needs no row, whose scale might be out of a solver's range.
-        limits = limits.take(self.matrix.sum(axis=1) > most)
-        return replace(base, rows=ConstraintMatrix.stacked([base.rows, limits], width))
+        side = most if self.whole else most * (1 + ROW_TOLERANCE / 10)
+        limits = _at_most(self._tightened(most), np.arange(self.matrix.shape[1]), side)
+        return replace(base, rows=ConstraintMatrix.stacked([base.rows, limits]))
 
-    def _rows(self, width: int, most: float, side: float) -> ConstraintMatrix:
-        # Coefficient tightening: any cost above ``most`` rules its pair out just the same.
+    def _tightened(self, most: float) -> Array:
+        """The matrix with its coefficients capped: any cost above ``most`` rules its pair out."""
         least_cost = self.matrix.min(initial=1, where=self.matrix > 0)
-        cap = most + 1 if self.whole else 2 * most or least_cost
-        matrix = sparse.csr_array(self.matrix.clip(max=cap))
-        return ConstraintMatrix.stacked(
-            [ConstraintMatrix.from_matrix(matrix, -np.inf, side)], width
-        )
+        return self.matrix.clip(max=most + 1 if self.whole else 2 * most or least_cost)
+
+
+def _at_most(table: Array, columns: Array, side: float) -> ConstraintMatrix:
+    """The rows ``table @ x[columns] <= side``."""
+    every = np.broadcast_to(columns, table.shape)
+    return ConstraintMatrix.of(every, table, int(columns[-1]) + 1, -np.inf, side)
 
 
 def minimise_worst(
