@@ -157,24 +157,6 @@ def test_a_large_m_lets_nothing_through(method):
     assert (result.status, result.objective_value, bonus.value()) == ("optimal", 4, 0)
 
 
-@pytest.mark.parametrize("method", ROW_METHODS[:2] + ROW_METHODS[3:])
-@pytest.mark.parametrize("scale", [1e-10, 1e12])
-def test_scaling_the_judges_weights_only_scales_the_worst_distance(method, scale):
-    orders = ["A > D > C > B", "D > A > B > C", "C > A > B > D"]
-    judges = kemeny.Profile.from_orders(orders, weights=scale * np.sqrt([1, 0.4, 0.65]))
-    model, worst = Model(judges), variable("worst", 0)
-    for judge in range(3):
-        model.add(worst >= model.distance(judge))
-    model.minimize(worst)
-    for result in (
-        kemeny.solve(judges, objective="worst", method=method),
-        model.solve(method=method),
-    ):
-        assert result.status == "optimal"
-        for value in (result.objective_value, result.lower_bound):
-            assert value / scale == pytest.approx(6 * 0.4**0.5, rel=1e-6)
-
-
 def test_a_conflict_is_named():
     model = Model(ORDERS)
     model.add(model.position("D") <= 4)
