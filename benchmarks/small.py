@@ -1,4 +1,4 @@
-"""The short calls that simulations repeat, and the start of the command."""
+"""Many small problems beside igraph, other short calls, and the start of the command."""
 
 import argparse
 import subprocess
@@ -6,12 +6,61 @@ import sys
 import time
 from pathlib import Path
 
+import igraph
 import numpy as np
 
 import kemeny
 from benchmarks.common import header, row, warm_up
 from benchmarks.napoles import survey
 from kemeny import generate
+
+JUDGES = 5
+# The standard deviation of a judge's error, as a share of the length of the list.
+NOISES = {"close": 0.1, "fair": 0.25, "loose": 0.5, "none": 1000}
+
+
+def lists_of_names(size, noise, seed):
+    rng = np.random.default_rng(seed)
+    names = np.array([f"doc{number}" for number in rng.permutation(size)])
+    return names[rng.normal(np.arange(size), noise * size, (JUDGES, size)).argsort()].tolist()
+
+
+def igraph_distance(lists):
+    """From the same lists of names: the majority graph, and its exact feedback arc set."""
+    index = {name: at for at, name in enumerate(lists[0])}
+    places = np.array([[index[name] for name in one] for one in lists]).argsort()
+    wins = (places[:, :, None] < places[:, None, :]).sum(axis=0)
+    margins = wins - wins.T
+    weights = margins[margins > 0].tolist()
+    graph = igraph.Graph(len(index), np.argwhere(margins > 0).tolist(), directed=True)
+    removed = graph.feedback_arc_set(weights, method="ip")
+    return int(np.minimum(wins, wins.T).sum()) + 2 * sum(weights[arc] for arc in removed)
+
+
+def proved(results):
+    return [result.distance if result.status == "optimal" else None for result in results]
+
+
+def beside_igraph(count):
+    """The CPU time for each problem on one thread, as the least of three alternating rounds."""
+    calls = [
+        lambda problems: list(map(igraph_distance, problems)),
+        lambda problems: proved(map(kemeny.solve, problems)),
+        lambda problems: proved(kemeny.solve_many(problems)),
+    ]
+    header("items", "agreement", "igraph", "`solve`", "`solve_many`")
+    for size in (10, 20):
+        for agreement, noise in NOISES.items():
+            problems = [lists_of_names(size, noise, seed) for seed in range(count)]
+            least, answers = np.full(len(calls), np.inf), []
+            for at, call in [*enumerate(calls)] * 3:
+                began = time.process_time()
+                answers.append(call(problems))
+                least[at] = min(least[at], (time.process_time() - began) / count * 1e6)
+            assert all(distances == answers[0] for distances in answers)
+            ours = (f"{micro:,.0f} µs ({least[0] / micro:.1f}× as fast)" for micro in least[1:])
+            row(size, agreement, f"{least[0]:,.0f} µs", *ours)
+    assert "numba" not in sys.modules
 
 
 def timed(call, *arguments, **keywords):
@@ -20,6 +69,8 @@ def timed(call, *arguments, **keywords):
 
 
 def main(repeats):
+    beside_igraph(max(1, repeats // 2))
+    print()
     warm_up("auto", "quick", "aco-acs")
     header("task", "time")
     for size in (5, 17):

@@ -75,7 +75,7 @@ def test_the_search_finds_the_lexicographically_first_optimum(largest):
 
 @pytest.mark.parametrize("nodes", [10, 30, 1500])
 def test_a_search_that_runs_out_of_nodes_claims_nothing(monkeypatch, nodes):
-    monkeypatch.setattr(prefixes, "_NODES_FOR_FEW", nodes)
+    monkeypatch.setattr(prefixes, "_MOST_NODES", nodes)
     rng = np.random.default_rng(1)
     problems = [Problem.from_costs(rng.integers(9, size=(12, 12))) for _ in range(40)]
     solved = [(one, found) for one in problems if (found := prefixes.solve(one))]

@@ -100,7 +100,7 @@ class Plan:
         if not self._plain:
             return None
         if isinstance(data, Definition):
-            return solve_defined(data)
+            return solve_defined(data, self.run.seed)
         return solve_lists(data, self.keywords)
 
     def solve(self, definition: Definition, stop: threading.Event | None = None) -> Result:

@@ -37,11 +37,11 @@ def solve_lists(data: Any, keywords: Mapping[str, Any]) -> Result | None:
     if set(map(type, data[0])) != {str}:
         return None
     orders, items, ties = list(map(tuple, data)), tuple(sorted(data[0])), keywords["ties"]
-    found = _consensus(orders, items, ties is None or bool(ties))
+    found = _consensus(orders, items, ties is None or bool(ties), keywords["seed"])
     return found and _proved(items, *found, began, _orders=orders, _keywords=keywords)
 
 
-def solve_defined(definition: Definition) -> Result | None:
+def solve_defined(definition: Definition, seed: int) -> Result | None:
     """The same for a profile that has no weights of any kind."""
     began, profile = time.perf_counter(), definition.profile
     size = len(profile.items)
@@ -52,12 +52,12 @@ def solve_defined(definition: Definition) -> Result | None:
     if (np.sort(profile.levels) != np.arange(1, size + 1)).any():
         return None
     orders = profile.levels.argsort().repeat(profile.counts, axis=0).tolist()
-    found = _consensus(orders, range(size), definition.ties)
+    found = _consensus(orders, range(size), definition.ties, seed)
     return found and _proved(profile.items, *found, began, _definition=definition)
 
 
 def _consensus(
-    orders: Sequence[Sequence[Hashable]], items: Sequence[Hashable], ties: bool
+    orders: Sequence[Sequence[Hashable]], items: Sequence[Hashable], ties: bool, seed: int
 ) -> tuple[list[int], int] | None:
     """The items' ranks in a proved optimum, and its distance."""
     if (against := _tally(orders, items)) is None:
@@ -65,7 +65,7 @@ def _consensus(
     judges, size = len(orders), len(items)
     majority, minority = _tables(judges)
     defeats = [row.translate(majority).count(1) for row in against]
-    found = prefixes.first_optimum(against, defeats, partial(complete_order, against))
+    found = prefixes.first_optimum(against, defeats, partial(complete_order, against, int(seed)))
     if found is None:
         return None
     order, least_loss = found

@@ -112,12 +112,12 @@ def _strength_order(problem: Problem, strength: Array, seed: int) -> Array:
     keys: Array = -strength - records / (4 * np.abs(records).max(initial=1))
     if len(distinct(keys)) == problem.size:
         return keys.argsort()
-    salt = _hashed(keys.view(np.uint64) + _hashed(np.array([seed % 2**64], np.uint64))).sum()
+    salt = _hashed(strength.view(np.uint64) + _hashed(np.array([seed % 2**64], np.uint64))).sum()
     return np.lexsort((_hashed(np.arange(problem.size, dtype=np.uint64) + salt), keys))
 
 
-def complete_order(against: Sequence[Sequence[int]], items: list[int]) -> list[int] | None:
-    """Some items as `by_strength` sorts them, for strict rankings of all; None if it draws lots.
+def complete_order(against: Sequence[Sequence[int]], seed: int, items: list[int]) -> list[int]:
+    """Some items as `by_strength` sorts them, but more quickly, for strict rankings of all items.
 
     ``against[i][j]`` counts the judges who put j ahead of i, so a row's sum is Borda's count.
     """
@@ -125,7 +125,10 @@ def complete_order(against: Sequence[Sequence[int]], items: list[int]) -> list[i
     if len(by_key) < len(items):
         sums = list(map(sum, against))
         by_key = {(sums[item], -sum(map(mul, against[item], sums))): item for item in items}
-    return [by_key[key] for key in sorted(by_key)] if len(by_key) == len(items) else None
+    if len(by_key) == len(items):
+        return [by_key[key] for key in sorted(by_key)]
+    problem = Problem(2 * np.array(list(map(list, against))), None)  # type: ignore[arg-type]
+    return sorted(items, key=_strength_order(problem, strengths(problem), seed).tolist().index)
 
 
 def _hashed(values: Array) -> Array:

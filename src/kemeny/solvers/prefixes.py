@@ -16,9 +16,8 @@ from kemeny.problem.problem import Problem
 from kemeny.problem.run import Solution
 
 MOST_ITEMS = 40
-# The search gives up after so many nodes, where the linear relaxation becomes the quicker way.
-# With more than a few items, a search that does not end at once seldom ends soon.
-_FEW_ITEMS, _NODES_FOR_FEW, _NODES_FOR_MORE = 22, 1_500, 200
+# For a larger group of items, or after so many nodes, the linear relaxation is the quicker way.
+_MOST_SEARCHED, _MOST_NODES = 22, 1_500
 
 Matrix = Sequence[Sequence[int]]
 # For each item, the cycles that it lies on: their three items, and the weight packed on them.
@@ -39,13 +38,13 @@ def solve(problem: Problem) -> FirstOptimum | None:
 
 
 def first_optimum(
-    before: Matrix, defeats: list[int], preferred: Callable[[list[int]], list[int] | None]
+    before: Matrix, defeats: list[int], preferred: Callable[[list[int]], list[int]]
 ) -> tuple[list[int], int] | None:
     """An optimal order, and its loss: what it costs above the pair bound.
 
     ``defeats[i]`` counts the items that are cheaper ahead of i than behind it. Among optima the
     order is the lexicographically first, for items as ``preferred`` sorts them. The result is None
-    if ``preferred`` or the search gives up.
+    if the search gives up.
     """
     size, order, loss = len(defeats), [], 0
     # If every pair has a majority, the k items with the fewest defeats beat all others exactly if
@@ -59,8 +58,9 @@ def first_optimum(
             continue
         group.append(item)
         if place == size - 1 or (decided and not surplus):
-            if (items := preferred(group)) is None:
+            if len(group) > _MOST_SEARCHED:
                 return None
+            items = preferred(group)
             pick = itemgetter(*items)
             if (found := _search(list(map(pick, pick(before))))) is None:
                 return None
@@ -74,6 +74,7 @@ def _search(before: Matrix) -> tuple[list[int], int] | None:
     size = len(before)
     # Putting i ahead of j loses losses[i][j]. Where it does, bit j of beaten_by[i] is set.
     losses, beaten_by = [[0] * size for _ in before], [0] * size
+    loss_as_given = 0
     for first, second in combinations(range(size), 2):
         if (loss := before[first][second] - before[second][first]) < 0:
             losses[second][first] = -loss
@@ -81,14 +82,17 @@ def _search(before: Matrix) -> tuple[list[int], int] | None:
         elif loss:
             losses[first][second] = loss
             beaten_by[first] |= 1 << second
+            loss_as_given += loss
     packing, bound = _pack_cycles(losses, beaten_by)
+    if loss_as_given == bound:
+        return list(range(size)), bound
     order: list[int] = []
     best: tuple[list[int], int] | None = None
     limit = least_excess = 0
-    nodes_left = _NODES_FOR_FEW if size <= _FEW_ITEMS else _NODES_FOR_MORE
+    nodes_left = _MOST_NODES
 
     def extend(rest: int, candidates: int, excess: int) -> None:
-        """Try each candidate next. Any way on from ``order`` loses at least bound + excess."""
+        """Try each candidate next. Every completion of ``order`` loses at least bound + excess."""
         nonlocal best, limit, nodes_left
         if not rest:
             best = order.copy(), bound + excess
@@ -137,8 +141,6 @@ def _pack_cycles(losses: Matrix, beaten_by: list[int]) -> tuple[Packing, int]:
     """
     packing: Packing = [[] for _ in losses]
     backward = [item for item, winners in enumerate(beaten_by) if winners >> item]
-    if not backward:
-        return packing, 0
     spare, total = list(map(list, losses)), 0
     for between in (True, False):
         for first in backward:

@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass
 
+from kemeny.mip.incumbent import SearchLog
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Statistics
-from kemeny.utils import clock
-from kemeny.utils.text import number
-
-_SECONDS_BETWEEN_LINES = 0.5
-_LINE = "{:>8} {:>9} {:>9} {:>14} {:>14}"
 
 
 @dataclass
@@ -28,10 +24,8 @@ class Progress:
 
     def __init__(self, problem: Problem, run: Run, components: int) -> None:
         self._problem, self._run, self._components = problem, run, components
-        self._began, self._next_line = clock.now(), 0.0
         self._figures: dict[int, Figures] = {}
-        if run.log is not None:
-            run.log(_LINE.format("time", "nodes", "rows", "bound", "best"))
+        self._log = SearchLog(run)
 
     def __getitem__(self, component: int) -> Figures:
         return self._figures[component]
@@ -54,13 +48,9 @@ class Progress:
 
     def log(self, *, last: bool = False) -> None:
         """Write a line of the log, if one is due."""
-        if self._run.log is None:
-            return
-        seconds = clock.now() - self._began
-        if last or seconds >= self._next_line:
-            self._next_line, totals = seconds + _SECONDS_BETWEEN_LINES, self.statistics()
-            distances = (number(self._problem.as_distance(c)) for c in (self.bound, self.cost))
-            self._run.log(_LINE.format(f"{seconds:.2f}", totals.nodes, totals.rows, *distances))
+        if self._log.due(last=last):
+            bound, best = map(self._problem.as_distance, (self.bound, self.cost))
+            self._log.write(self.statistics(), bound, best)
 
     def statistics(self) -> Statistics:
         """The totals. For a component that was never branched on, the root bound is its bound."""
