@@ -1,4 +1,4 @@
-"""What is given for each judge is matched by label, where it has labels."""
+"""A profile matches what is given for each judge by label, and gives back what it was given."""
 
 import pandas as pd
 import pytest
@@ -43,3 +43,14 @@ def test_a_mapping_holds_an_order_for_each_judge():
         kemeny.solve({"A": [1, 2], "B": [2, 1]})
     with pytest.raises(KemenyError, match="layout"):
         Profile.from_orders(pd.DataFrame(ORDERS))
+
+
+def test_a_frame_of_a_profile_reads_back():
+    profile = Profile.from_orders({"ann": [30, {4, 100}], "bob": [4, 30]})
+    frame = profile.to_frame()
+    assert (list(frame.columns), list(frame.index)) == ([4, 30, 100], ["ann", "bob"])
+    assert frame.fillna(0).to_numpy().tolist() == [[2, 1, 2], [1, 2, 0]]
+    assert Profile.from_ranks(frame).original_items == [4, 30, 100]
+    wins = Profile.from_arcs([(0, 1), "b"], ["b", 7], [2, 3]).to_frame()
+    assert Profile.from_pairwise(wins).wins.tolist() == [[0, 0, 2], [0, 0, 0], [0, 3, 0]]
+    assert list(wins.columns) == [(0, 1), 7, "b"]
