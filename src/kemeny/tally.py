@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kemeny.profile import Profile, Unranked
+from kemeny.profile import Profile, Unranked, sum_by_item
 from kemeny.utils.arrays import (
     EXACT_FLOAT,
     ROWS_ADDED_PLAINLY,
@@ -106,8 +106,11 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
     """Tally the kept items. The order of the judges has no effect, even on rounding."""
     ignoring = unranked == "ignore" or profile.pairwise
     require_all_pairs(len(kept), "This" if ignoring else spell(unranked=unranked))
-    if profile.sparse and ignoring and profile.comparisons <= MAX_ARCS:
-        return sparse_tally(profile, kept).dense()
+    if profile.sparse and profile.comparisons <= MAX_ARCS:
+        if ignoring:
+            return sparse_tally(profile, kept).dense()
+        if len(profile.counts) > len(kept) and (exact := _whole_votes(profile)) is not None:
+            return _of_short_lists(profile, unranked, kept, exact[0])
     if profile.wins is not None:
         whole = len(kept) == len(profile.items)
         return _from_wins(profile.wins if whole else submatrix(profile.wins, kept))
@@ -140,6 +143,25 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
         for matrix, more in zip((before, tie), _added(levels, part, untied), strict=True):
             matrix += more
     return Tally(before, tie, unit)
+
+
+def _of_short_lists(profile: Profile, unranked: Unranked, kept: Array, votes: Array) -> Tally:
+    """The tally under "below" or "last", from the ranked pairs and each item's votes alone."""
+    ranked_pairs, total = sparse_tally(profile, kept).dense(), int(votes.sum())
+    kind = narrowest(2 * total, len(kept))
+    before, ranked = (
+        ranked_pairs.before.astype(kind),
+        sum_by_item(profile, votes)[kept].astype(kind),
+    )
+    # The votes that rank j and not i. Those that rank both cost 2 in the two orders together.
+    only_second = ranked - mean_with_transpose(before)
+    before += 2 * only_second
+    if unranked == "last":
+        before += total - ranked[:, None] - only_second
+    tie = ranked_pairs.tie + only_second + only_second.T
+    for matrix in (before, tie):
+        np.fill_diagonal(matrix, 0)
+    return Tally(before, tie, ranked_pairs.unit)
 
 
 def _from_wins(wins: Array) -> Tally:

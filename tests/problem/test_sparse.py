@@ -16,6 +16,7 @@ from kemeny import profile as profile_module
 from kemeny.problem import costs
 from kemeny.problem.costs import build_costs
 from kemeny.problem.sparse import SparseProblem
+from kemeny.tally import tally
 from kemeny.utils import graphs
 from kemeny.utils.limits import MAX_ARCS, MAX_SPARSE_ITEMS
 from tests.oracle import cases, seeds
@@ -61,6 +62,17 @@ def test_a_profile_held_as_entries_has_the_same_rows(case, seed):
     assert np.array_equal(held.among(items).levels, table.among(items).levels)
     assert held.ranked_by.tolist() == (table.levels > 0).sum(axis=0).tolist()
     assert held.complete == table.levels.all()
+
+
+@pytest.mark.parametrize("unranked", ["ignore", "below", "last"])
+@given(case=cases(7))
+def test_entries_and_a_table_have_the_same_tally(unranked, case):
+    table = case.profile.take([*range(len(case.profile.counts))] * 7)
+    kept = np.arange(1, len(table.items))
+    one = tally(table, unranked, kept)
+    other = tally(replace(table, stored_levels=table.entries), unranked, kept)
+    assert other.before * float(other.unit) == pytest.approx(one.before * float(one.unit))
+    assert other.tie * float(other.unit) == pytest.approx(one.tie * float(one.unit))
 
 
 def test_arcs_add_up_exactly_and_loops_are_counted():
