@@ -1,6 +1,6 @@
 """How often the tests raise a false alarm or find a real effect, and the intervals hold the truth.
 
-    python -m benchmarks.calibration [--trials 1000] [--bootstraps 40] [--only groups]
+    python -m benchmarks.calibration [--trials 1000] [--bootstraps 60] [--only groups]
 
 All the data is generated. A judge scores an item by its true merit plus standard normal noise, and
 a game follows the Bradley–Terry model. The figures depend on the seeds alone. The script fails if
@@ -387,7 +387,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000, help="data sets for a test")
     parser.add_argument(
-        "--bootstraps", type=int, default=40, help="data sets where each takes long"
+        "--bootstraps", type=int, default=60, help="data sets where each takes long"
     )
     parser.add_argument("--only", choices=TABLES)
     given = parser.parse_args()
