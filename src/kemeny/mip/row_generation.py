@@ -54,7 +54,7 @@ class RestrictedProgram:
         self.formulation, self._near, index = formulation, near, formulation.index
         self._first_pair = index.width - index.first_auxiliary
         self.columns = np.arange(index.first_auxiliary, index.width)
-        # For each of the formulation's columns, 1 plus its variable; zeros take no memory.
+        # For each of the formulation's columns, 1 plus its variable, or 0 if it has none.
         self._numbers = np.zeros(index.width, np.int32)
         self._numbers[self.columns] = 1 + np.arange(len(self.columns))
         self._cheapest: Array | None = None
