@@ -60,6 +60,17 @@ def test_any_rows_and_costs_against_enumeration(unaided_tree, seed):
     assert seed % 2 or result.statistics["solver_calls"] == 0
 
 
+def test_branch_and_cut_needs_no_feasible_start(unaided_tree, monkeypatch):
+    monkeypatch.delattr(model_search, "solve_relaxations")
+    profile = generate.mallows(7, 24, 0.8, seed=1)
+    last = [item for (item,) in kemeny.solve(profile, ties=False).ranking[12:]]
+    model = kemeny.Model(profile, ties=False)
+    model.add(sum(model.in_top(item, 5) for item in last) >= 3)
+    result = model.solve()
+    quota = kemeny.solve(profile, ties=False, require=f"at least 3 of {','.join(last)} in top 5")
+    assert (result.status, result.distance) == ("optimal", quota.distance)
+
+
 def test_branching_ends_where_a_back_end_does(unaided_tree):
     nodes = 0
     for seed in range(6):

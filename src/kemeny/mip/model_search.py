@@ -24,7 +24,7 @@ from kemeny.mip.row_generation import (
     generate_rows,
     solve_relaxations,
 )
-from kemeny.mip.rows import ConstraintMatrix
+from kemeny.mip.rows import NO_ROWS, ConstraintMatrix
 from kemeny.mip.side_constraints import ModelFormulation, ModelSeparator
 from kemeny.mip.tree_search import search_tree
 from kemeny.problem.checked import TOLERANCE, judged, proved_to, run_checked
@@ -244,36 +244,35 @@ class ModelSearch:
     def _restricted(self) -> RestrictedProgram:
         """The program with the rows that the relaxations need. Finding them may end in a proof."""
         index, lazy = self.model.index, self._backend.options.lazy
-        binding = None
+        binding = NO_ROWS
         if self._auto and not index.user_count and index.size >= _MANY_ITEMS:
             binding = self._branch_and_cut(self._run)
         restricted = RestrictedProgram(self._formulation, self.incumbent.ranks)
-        if binding is not None and not self.incumbent.proved:
-            restricted.add(binding)
+        restricted.add(binding)
         if not lazy or (not self._auto and index.size <= ALL_PAIRS_ITEMS):
             restricted.add_all_pairs()
         if lazy and not self.incumbent.proved:
             self._solve_relaxations(restricted, self._run.share(0.7))
         return restricted
 
-    def _branch_and_cut(self, run: Run) -> ConstraintMatrix | None:
+    def _branch_and_cut(self, run: Run) -> ConstraintMatrix:
         """Returns the binding rows of the root, from which a back end can go on."""
-        if self.ranks is None:
-            return None
         # The heuristic has state, so the subtrees cannot share it between threads.
         run, formulation = replace(run, threads=1), self._formulation
-        root = RootNode(formulation, ModelSeparator(formulation, self.ranks), self.incumbent)
+        separator = ModelSeparator(formulation, self.incumbent.ranks)
+        root = RootNode(formulation, separator, self.incumbent)
 
         def count(nodes: int = 0) -> None:
             self._nodes += nodes
             self._note(root.relaxation.row_count, len(root.relaxation.x))
 
         self._heuristic.rationed = True
-        root.cutting_planes(run, count)
-        if root.hopeless():
-            root.settle(run, count)
-        if not self.incumbent.proved:
-            search_tree(root, run, count, most_nodes=_MOST_NODES)
+        if root.find_feasible(run, count):
+            root.cutting_planes(run, count)
+            if root.hopeless():
+                root.settle(run, count)
+            if not self.incumbent.proved:
+                search_tree(root, run, count, most_nodes=_MOST_NODES)
         self._heuristic.rationed = False
         return root.relaxation.binding_rows()
 

@@ -16,6 +16,7 @@ from kemeny.utils.parallel import together
 _FIRST_PASSES = 20
 _MOST_PASSES = 300
 _MOST_ROUNDS = 400
+_ROUNDS_TO_FEASIBILITY = 66
 # Past this many entries in all the passes of a round, new rows are worth more than more passes.
 _ENTRIES_PER_ROUND = 20_000_000
 # From this size on, a round is long enough to give the heuristic a thread of its own.
@@ -58,6 +59,15 @@ class RootNode:
         self.relaxation = Relaxation(model, separator)
         self.best: DualBound | None = None
         self.rng = np.random.default_rng(incumbent.rng.integers(2**63))
+
+    def find_feasible(self, run: Run, after_round: Callable[[], None]) -> bool:
+        """Add rows and round until some ranking is feasible. Returns whether one is."""
+        for done in range(_ROUNDS_TO_FEASIBILITY):
+            if self.incumbent.cost < np.inf or run.expired():
+                break
+            self._round(done, 0, run)
+            after_round()
+        return self.incumbent.cost < np.inf
 
     def cutting_planes(
         self, run: Run, after_round: Callable[[], None] = lambda: None, rounds: int = _MOST_ROUNDS

@@ -281,8 +281,9 @@ def generate_rows(
         # Within its tolerances, the solver may take a ranking for better than it is, or be unable
         # to tell it from others. Its true value is known now, so it can be cut off.
         overrated = found.bound > constant + program.costs @ values + incumbent.slack(TOLERANCE / 4)
-        unproved = -math.inf < incumbent.bound < incumbent.cost - incumbent.slack(tolerance)
-        if not outcome.finished or not (overrated or unproved):
+        needed = incumbent.cost - incumbent.slack(tolerance)
+        may_prove = -math.inf < incumbent.bound < needed <= min(excluded, found.bound)
+        if not outcome.finished or not (overrated or may_prove):
             break
         restricted.exclude(ranks)
         excluded = min(excluded, found.bound)

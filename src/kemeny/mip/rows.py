@@ -99,10 +99,8 @@ class ConstraintMatrix:
     @cached_property
     def matrix(self) -> Any:
         """A as a SciPy CSR array of floats. It is a copy, since SciPy sorts entries in place."""
-        with clock.paused():
-            from scipy import sparse
         entries = self.coefficients, self.columns, self.starts
-        return sparse.csr_array(entries, (self.size, self.width), float, copy=True)
+        return scipy_sparse().csr_array(entries, (self.size, self.width), float, copy=True)
 
     def take(self, rows: Array | slice) -> "ConstraintMatrix":
         """Some of the rows, by index, mask or slice."""
@@ -145,6 +143,13 @@ class ConstraintMatrix:
         running = starts_of(mixed.view(np.int64) * self.coefficients)
         hashes: Array = np.diff(running[self.starts]) + self.lower
         return hashes
+
+
+def scipy_sparse() -> Any:
+    """The module ``scipy.sparse``, which takes half a second to import."""
+    with clock.paused():
+        from scipy import sparse
+    return sparse
 
 
 def starts_of(lengths: Array) -> Array:

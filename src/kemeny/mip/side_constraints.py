@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from kemeny.mip.completion import Completion
 from kemeny.mip.counting_cuts import counting_cuts, limits_of
 from kemeny.mip.formulation import ONE, Evaluation, Formulation, OrderPoint
 from kemeny.mip.ordering_model import OrderingModel
 from kemeny.mip.presolve import integer_inequalities
-from kemeny.mip.rows import ConstraintMatrix
+from kemeny.mip.rows import ConstraintMatrix, scipy_sparse
 from kemeny.mip.separation import Point, TriangleSeparator, ViolatedRows
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
@@ -146,7 +145,7 @@ class ModelFormulation(Formulation):
         entries = signs, (rows, np.concatenate([kept, *sources]))
         constants = np.zeros(index.width)
         constants[gone] = 1
-        return sparse.csr_array(entries, (index.width, index.width)), constants
+        return scipy_sparse().csr_array(entries, (index.width, index.width)), constants
 
     def _top_rows(self, cutoff: int, pairs: Array) -> ConstraintMatrix:
         """y_i - y_j <= x_ij for some pairs: an item of the top is ahead of one that is not."""
