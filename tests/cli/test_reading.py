@@ -1,5 +1,6 @@
 """Reading at the command line: files that were once misread, hints, and `inspect`."""
 
+import io
 import json
 import re
 import shlex
@@ -8,13 +9,18 @@ from pathlib import Path
 
 import pytest
 
+import kemeny
 from kemeny.cli.app import run
 
 INPUTS = Path(__file__).parents[1] / "io/inputs"
 CASES = json.loads((INPUTS / "index.json").read_text())
-FORMER = ["--unranked", "ignore", "--ties"]
-# These hold cells that have no one meaning, so the message must name them.
-UNREADABLE = {"one-hot-a.csv": "0/1 marks, not ranks", "two-metric-a.csv": '"91.2/88.0"'}
+# These have no one meaning, so the message must name the cause.
+UNREADABLE = {
+    "one-hot-a.csv": "0/1 marks, not ranks",
+    "two-metric-a.csv": '"91.2/88.0"',
+    "short-rows-a.csv": "fewer cells than the header",
+    "slots-a.csv": '("Rank 1") may be the rank or the score of column 2 ("Item 1")',
+}
 
 
 def hints(message):
@@ -23,17 +29,24 @@ def hints(message):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_the_right_answer_comes_at_once_or_after_the_first_hint(cli, capsys, case):
-    command = ["solve", str(INPUTS / case["file"]), *FORMER, *case["args"], "--json"]
+    # The answers are those with ties, and with omissions ignored unless the format says otherwise.
+    rules = ["--ties"] if "cvotes" in case["file"] else ["--ties", "--unranked", "ignore"]
+    command = ["solve", str(INPUTS / case["file"]), *rules, *case["args"], "--json"]
     code, (out, err) = run(command), capsys.readouterr()
     if case["file"] in UNREADABLE:
         assert code == 2
         assert UNREADABLE[case["file"]] in err
         return
+    if not code and "or_warning_words" in case:
+        assert all(word in err for word in case["or_warning_words"])
+        return
     assert not (code and case["must_read"]), err
-    result = cli(*command, *hints(err)[0]).json if code else json.loads(out)
-    right = case["right"]
-    assert (len(result["items"]), result["judges"]) == (right["items"], right["judges"])
-    assert result["distance"] == right["distance"]
+    assert len(hints(err)) <= 3
+    result, right = cli(*command, *hints(err)[0]).json if code else json.loads(out), case["right"]
+    # A blank vote is no judge here.
+    assert result["judges"] == right["judges"] or "or_distance" in right
+    assert len(result["items"]) == right["items"]
+    assert result["distance"] == right.get("or_distance", right["distance"])
     if "ranking" in right:
         assert list(map(sorted, result["ranking"])) == right["ranking"]
 
@@ -73,3 +86,17 @@ def test_a_terminal_gets_escape_characters_as_text(cli, file, monkeypatch):
     outcome = cli("convert", file("Who,A\x1b[2J,B,Note\nx\x1b[1m,1,2,\x1b[0m\ny,2,1,z\n"))
     assert "\x1b" not in outcome.out + outcome.err
     assert outcome.out.count("\\x1b") == 4
+
+
+def test_convert_writes_utf_8_to_a_stream_of_any_encoding(file, monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", errors="backslashreplace")
+    monkeypatch.setattr("sys.stdout", stream)
+    assert run(["convert", str(file("東京 > a\x1bb\na\x1bb > 東京\n"))]) == 0
+    assert kemeny.read(file(stream.buffer.getvalue(), "out.csv")).items == ("a\x1bb", "東京")
+
+
+@pytest.mark.parametrize("command", ["inspect", "convert"])
+def test_looking_at_a_file_asks_nothing_about_omissions(cli, file, command):
+    path = file("a > b > c\nd > a\nd > a\nb > e\nb > c > e\n")
+    assert "--unranked" in cli("solve", path, code=2).err
+    assert "--unranked" not in cli(command, path).err

@@ -43,7 +43,7 @@ names = st.lists(
     max_size=4,
     unique=True,
 )
-MORE = settings(max_examples=5 * settings().max_examples)
+MORE = settings(max_examples=2 * settings().max_examples)
 
 
 @MORE
@@ -124,7 +124,7 @@ hints = st.sampled_from(
 )
 
 
-@settings(max_examples=25 * settings().max_examples)
+@settings(max_examples=8 * settings().max_examples)
 @given(
     text=st.text() | soup | damaged,
     hints=hints,

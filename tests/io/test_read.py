@@ -1,5 +1,6 @@
 """The same five ballots in every layout and container, and everything that must be refused."""
 
+import gzip
 import io
 import json
 
@@ -40,6 +41,14 @@ SHAPES = {
     "UTF-16": (RANKS.encode("utf-16"), {}),
     "Windows-1252": (RANKS.encode("cp1252"), {}),
     "byte-order mark": (RANKS.encode("utf-8-sig"), {}),
+    "gzip": (gzip.compress(RANKS.encode()), {}),
+    "a named encoding": (RANKS.encode("mac_roman"), {"encoding": "mac_roman"}),
+    "spaces": (RANKS.replace(",,", ",NA,").replace(",", "  "), {}),
+    "bold and links": (RANKS.replace("Pear", "[Pear](http://a/(b))").replace("3", "**3**"), {}),
+    "HTML without end tags": (
+        "<table><tr><th>" + RANKS.strip().replace(",", "<td>").replace("\n", "<tr><td>"),
+        {},
+    ),
     "title and gaps": ("Fruit poll\n\n" + RANKS.replace("\n", ",,\n\n"), {}),
     "title with a comma": ("Fruit poll, spring\n" + RANKS, {}),
     "repeated header": (RANKS.replace("1,2,2", "Apple,Café,Pear\n1,2,2"), {}),
@@ -180,6 +189,7 @@ SHAPES["long, by its columns"] = (SHAPES["long"][0], {"columns": "judge,item,ran
 STRICT = ["1,2,3", "2,1,3", "1,3,2", "3,2,1", "2,3,1"] * 2
 
 
+@pytest.mark.filterwarnings("ignore:The text is not Unicode")
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_gives_the_same_profile(file, shape):
     content, hints = SHAPES[shape]
@@ -188,6 +198,7 @@ def test_every_shape_gives_the_same_profile(file, shape):
     assert profile.reading.startswith("5 judges × 3 items, ")
 
 
+@pytest.mark.filterwarnings("ignore:The text is not Unicode")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["°C", "½", "ÀÉ", "€5", "Ñandú"])
 def test_short_files_with_rare_signs(file, encoding, name):

@@ -2,27 +2,24 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from kemeny.io import surveys
-from kemeny.io.entries import distinct_names, numbered_names
-from kemeny.io.hints import HIGH, LOW, AmbiguousInput, Suggestion
+from kemeny.io.entries import distinct_names
+from kemeny.io.hints import HIGH, LOW, Ambiguity, Hint
 from kemeny.io.reading import Reading
-from kemeny.io.table import Column, DataTable, select, span, titled
+from kemeny.io.table import Column, Columns, DataTable, select
 from kemeny.options import Keywords, Layout
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.names import name_key
 from kemeny.utils.spelling import spell
-from kemeny.utils.text import listing, unguard_formula
-
-# Two columns draw on one stock of names if they share this much of it.
-MUCH = 0.3
-_CHOICE = re.compile(r"(?i)(?<![a-z])(choice|pref(erence)?|(under|over)[ _-]?vote)(?![a-z])")
+from kemeny.utils.text import listing
 
 
 class Strength(IntEnum):
@@ -39,103 +36,84 @@ class Evidence:
     """A table, with the roles that the user has given to its columns.
 
     ``selected`` are the columns that the user says hold the rankings, ``chosen`` those of them
-    without another role, and ``free`` the columns that nobody has given a role. ``scored`` is
-    whether the user says that the numbers are scores.
+    without another role, and ``free`` the columns that nobody has given a role.
     """
 
-    def __init__(self, table: DataTable, options: Keywords, labelled: bool, weights: Any) -> None:
+    def __init__(self, table: DataTable, options: Keywords, weights: Any = None) -> None:
         self.table, self.options, self.layout = table, options, options["layout"]
         self.names = table.select(options["names"], "names")
-        self.index = table.columns[:1] if labelled and not self.names else []
+        self.index = Columns(table.columns[:1] if table.labelled and not self.names else [])
         self.counts_in_header = options["items_in_rows"] and options["counts"] == "header"
         self.counts = None if self.counts_in_header else table.one(options["counts"], "counts")
         self.weights = table.one(weights, "judge_weights")
         # A column that is set aside by its number is known by that number afterwards.
-        self.aside = {
-            column: column.name if name_key(column.name) == name_key(given) else given
-            for given in options["aside"]
-            if (column := table.one(given)) is not None
-        }
+        found = {c: given for given in options["aside"] if (c := table.one(given)) is not None}
+        self.aside = {c: c.name if name_key(c.name) == name_key(s) else s for c, s in found.items()}
         taken = {*self.names, *self.index, self.weights, self.counts, *self.aside}
-        self.free = sorted(set(table.used) - taken - surveys.bookkeeping(table))
+        self.free = table.used - taken - surveys.bookkeeping(table)
         self.selected = table.select(options["columns"], "columns")
-        chosen = [column for column in self.selected if column not in taken]
-        self.chosen = [
-            column for column in chosen if not surveys.is_display_order(column)
-        ] or chosen
+        chosen = self.selected - taken
+        self.chosen = chosen - chosen.where(surveys.is_display_order) or chosen
         if options["columns"] is not None and not self.chosen:
             raise KemenyError(f"{spell('columns')} leaves no column to rank.")
         directed = options["best"] or options["lower_is_better"] is not None
         self.scored = self.layout == "scores" or (bool(directed) and self.layout != "ranks")
 
-    def others(self, columns: Iterable[Column]) -> list[Column]:
-        """The free columns beside these."""
-        return sorted(set(self.free) - set(columns))
-
-    def unaccounted(self, column: Column, why: str, without: Suggestion) -> AmbiguousInput:
-        """The objection to a column of numbers that the suggestion ``without`` leaves out."""
-        typed = self.table.typed([column])
-        return AmbiguousInput(
-            f"{column} {why}.",
-            Suggestion("it counts the judges", counts=typed),
-            Suggestion("it weighs the judges", judge_weights=typed),
-            Suggestion("it has no bearing on the ranking", **without.options),
-        )
-
 
 class Candidate(ABC):
     """One way to read a table: a layout, and its columns in the order that gives each its role.
 
-    ``best`` is set for scores. ``names`` are the columns that name the rows. ``bearing`` lists the
-    kinds of heading that would bear on this reading, and so must not be set aside unasked.
+    ``best`` is set for scores, and ``names`` are the columns that name the rows. No column with a
+    heading of the kinds in ``bearing`` is set aside unasked, nor any of the ``strays``.
     """
 
     layout: Layout
     role = ""
-    bearing: tuple[str, ...] = ()
+    bearing: Sequence[str] = ()
+    strays: Sequence[Column] = ()
 
-    def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
-        self.evidence, self.columns = evidence, columns
+    def __init__(self, evidence: Evidence, columns: Iterable[Column]) -> None:
+        self.evidence, self.columns = evidence, Columns(columns)
         self.table, self.options, self.counts = evidence.table, evidence.options, evidence.counts
-        self.others = evidence.others(columns)
+        self.others, self.selected = evidence.free - self.columns, bool(evidence.selected)
         self.best = (self.options["best"] or "high") if evidence.scored else None
-        used = {*columns, evidence.weights, evidence.counts}
-        labels = (c for c in self.table.used if c not in used and (c == 0 or c.headed("label")))
-        self.names = (
-            evidence.names or evidence.index or next(([c] for c in labels if c.distinct), [])
-        )
+        rest = self.table.used - {*self.columns, evidence.weights, evidence.counts}
+        labels = (c for c in rest if (c == 0 or c.has("label")) and c.distinct)
+        self.names: list[Column] = evidence.names or evidence.index or list(islice(labels, 1))
 
     @abstractmethod
     def read(self) -> Reading:
         """The profile. This guesses nothing."""
 
-    def objections(self) -> Iterator[AmbiguousInput]:
+    def objections(self) -> Iterator[Ambiguity]:
         """Signs that the table only looks like this layout."""
         return iter(())
 
-    def choice(self) -> Suggestion:
+    def choice(self) -> Hint:
         """The options that choose this reading over its rivals."""
         asked = self.columns[0].question
-        return choosing(
-            self.columns, f"the question is {listing([asked]) if asked else titled(self.columns)}"
-        )
+        return self.columns.hint(f"the question is {listing([asked]) if asked else self.columns}")
 
     def roles(self) -> dict[Column, str]:
         """The role of each column that holds rankings."""
         return dict.fromkeys(self.columns, self.role)
 
-    def ranks(self) -> tuple[Array, int | None, Callable[[int, int], str]] | None:
-        """What is taken for ranks: judges × items, the largest to expect, and a cell's place."""
+    def ranks(self) -> tuple[Array, int | None] | None:
+        """What is taken for ranks, as judges × items, and the largest rank to expect."""
         return None
 
-    def as_scores(self) -> list[Suggestion]:
+    def cell(self, judge: int, item: int) -> str:
+        """Where one of those ranks stands in the file."""
+        return self.table.cell(judge, self.columns[item])
+
+    def as_scores(self) -> list[Hint]:
         """The ways to read those numbers if they are no ranks."""
         return [HIGH, LOW]
 
     def kept(self) -> dict[Column, str]:
         """The columns that are set aside, each with a distinct name to keep it under."""
         aside, used = self.evidence.aside, {*self.columns, self.evidence.weights, self.counts}
-        rest = [c for c in self.table.used if (c not in used or c in aside) and c.codes.any()]
+        rest = [c for c in self.table.used - (used - set(aside)) if c.codes.any()]
         return dict(zip(rest, distinct_names([aside.get(c, c.heading) for c in rest]), strict=True))
 
     def about_rows(self, table: DataTable) -> dict[str, Any]:
@@ -148,62 +126,27 @@ class Candidate(ABC):
             "columns": {name: table.text(column) for column, name in self.kept().items()},
         }
 
-    def lower_judges(self, labels: Any, judges: int) -> list[int]:
-        """The judges whose low scores are best, as the options name them by label or number."""
-        if self.options["lower_is_better"] is None:
-            return list(range(judges)) if self.best == "low" else []
-        names = [[""]] * judges if labels is None else [[str(label)] for label in labels]
-        return select(self.options["lower_is_better"], names, "lower_is_better", "judge")
-
-    def numbers_in_words(self, where: str, lower: Sequence[object]) -> str:
-        """How ranks or scores were read, given the judges whose low scores are best."""
+    def signs(self, labels: Sequence[object], where: str) -> tuple[Array, list[str], str]:
+        """For each judge, the sign that makes least best; the judges so marked; and in words."""
+        signs, given = np.ones(len(labels), np.float32), self.options["lower_is_better"]
         if self.best is None:
-            return f"ranks {where}, 1 is best"
-        exceptions = f" but lower for {listing(lower, 4)}" if lower and self.best == "high" else ""
-        return f"scores {where}, {self.best}er is better{exceptions}"
+            return signs, [], f"ranks {where}, 1 is best"
+        if given is None:
+            lower = list(map(str, labels[:1000])) if self.best == "low" else []
+            return signs if lower else -signs, lower, f"scores {where}, {self.best}er is better"
+        found = select(given, [[str(label)] for label in labels], "lower_is_better", "judge")
+        signs[found], lower = -1, [str(labels[at]) for at in found]
+        return -signs, lower, f"scores {where}, higher is better but lower for {listing(lower, 4)}"
 
-    def are_ballots(self, *texts: str) -> bool:
-        """Whether all these texts speak of choices, or the table is a cast vote record."""
-        cast = any(column.headed("cast vote") for column in self.table.used[:50])
-        cells = self.table.vocabulary.array[np.unique(self.table.codes[:2000, self.columns[:50]])]
-        marked = re.search(r"(?i)(under|over)[ _-]?vote", " ".join(cells))
-        return bool(cast or marked or (texts and all(map(_CHOICE.search, texts))))
+    def kind(self, *texts: str) -> str:
+        """The kind of data. A cast vote record holds ballots, as do choices, by these texts."""
+        if self.best and not self.columns[-1].has("rank"):
+            return "scores"
+        marked = re.search(r"(?i)(under|over)[ _-]?vote", " ".join(self.columns.cells))
+        chosen = [re.search(r"(?i)(?<![a-z])(choice|pref(erence)?)(?![a-z])", s) for s in texts]
+        cast = marked or self.table.used.having("cast vote") or (chosen and all(chosen))
+        return "ballots" if cast else "rankings"
 
 
 # A layout proposes a candidate, or the question that only the user can answer.
-Proposal = tuple[Strength, Candidate | AmbiguousInput]
-
-
-def choosing(columns: Sequence[Column], meaning: str = "", **options: Any) -> Suggestion:
-    """The suggestion that names these columns."""
-    return Suggestion(meaning, **options, columns=span(columns))
-
-
-def named_cells(table: DataTable, columns: Sequence[Column]) -> tuple[Array, list[str]]:
-    """The cells of these columns, as indices into their sorted distinct names."""
-    cells = table.codes[:, columns]
-    if not cells.all():
-        row, at = np.argwhere(cells == 0)[0]
-        raise KemenyError(f"row {table.rows[row]}, {columns[at]}: the name is missing.")
-    uses = np.bincount(cells.ravel())
-    codes = np.flatnonzero(uses)
-    texts = list(map(unguard_formula, table.vocabulary.array[codes]))
-    uses[codes], names = numbered_names(texts, uses[codes].tolist())
-    return uses[cells], names
-
-
-def linked_columns(columns: Sequence[Column]) -> dict[Column, Column]:
-    """For each column that shares a name with another, the first of all those so linked."""
-    leader: dict[Column, Column] = {}
-    holder: dict[int, Column] = {}
-
-    def lead(column: Column) -> Column:
-        while leader.setdefault(column, column) != column:
-            leader[column] = column = leader[leader[column]]
-        return column
-
-    for column in columns:
-        for other in {holder.setdefault(code, column) for code in column.stock} - {column}:
-            first, second = sorted((lead(other), lead(column)))
-            leader[second] = first
-    return {column: lead(column) for column in columns if column in leader}
+Proposal = tuple[Strength, Candidate | Ambiguity]

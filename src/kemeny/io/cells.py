@@ -14,7 +14,7 @@ import numpy as np
 from kemeny.utils.arrays import Array
 from kemeny.utils.names import tidy
 
-_MISSING = r",na,n/a,#n/a,nan,null,\n,-,--,–,—,undervote,overvote,skipped"
+_MISSING = r",na,n/a,#n/a,nan,null,\n,%,-,--,–,—,undervote,overvote,skipped"
 MISSING = frozenset(_MISSING.split(","))
 # What vote records write at a rank that went to nobody.
 NO_VOTE = re.compile(r"\W?(under|over)[ _-]?votes?|skipped")
@@ -151,9 +151,8 @@ class Vocabulary:
         readings[whole] = np.fromiter(map(float, compress(texts, whole.tolist())), float)[:, None]
         rest = np.flatnonzero(~whole)
         others = [texts[code] for code in rest.tolist()]
-        readings[rest] = np.fromiter(chain.from_iterable(map(numbers, others)), float).reshape(
-            -1, 2
-        )
+        parsed = np.fromiter(chain.from_iterable(map(numbers, others)), float)
+        readings[rest] = parsed.reshape(-1, 2)
         folded = list(map(str.casefold, others))
         missing[rest] = list(map(MISSING.__contains__, folded))
         spelled = {at: _SPELLED[text] for at, text in enumerate(folded) if text in _SPELLED}

@@ -111,11 +111,8 @@ def _sniffed(sample: str) -> str:
     # R's write.table and lists of arcs have spaces, and as many cells on each line but the first.
     first, *rest = [len(re.findall(r'"[^"]*"|\S+', line)) for line in sample.splitlines()] or [0]
     bare = re.sub(r'"[^"]*"', "", sample)
-    if (
-        len(set(rest[:-1] or rest)) == 1
-        and 1 < first <= rest[0] <= first + 1
-        and not re.search("[,;\t|>]", bare)
-    ):
+    even = len(set(rest[:-1] or rest)) == 1 and 1 < first <= rest[0] <= first + 1
+    if even and not re.search("[,;\t|>]", bare):
         return " "
     dialect = Sniffer().sniff(sample, delimiters=list(",;\t|"))
     return (dialect and dialect.delimiter) or ","

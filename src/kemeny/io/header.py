@@ -7,7 +7,7 @@ import numpy as np
 from kemeny.io import headings, surveys
 from kemeny.io.cells import DATE, Vocabulary
 from kemeny.io.grid import Grid
-from kemeny.io.hints import DELIMITERS, LISTS_DOWN, NO_HEADER, AmbiguousInput, Suggestion
+from kemeny.io.hints import DELIMITERS, LISTS_DOWN, NO_HEADER, Ambiguity, Hint
 from kemeny.io.table import DataTable
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
@@ -17,15 +17,13 @@ from kemeny.utils.text import counted, listing, unguard_formula
 _TOTAL = re.compile(r"(grand )?totals?|(sum|avg|average|mean|median)( (rank|score|rating)s?)?")
 # These sum up only under one of the above. Alone they may be criteria.
 _STATISTIC = re.compile(
-    r"(final |overall )?rank(ing)?|overall|std( dev)?|stdev|sd|min|max|n|count|wins"
+    r"(final |overall )?rank(ing)?|overall|std ?(d?ev)?|sd|m(in|ax)|n|count|wins"
 )
-_ARCS = Suggestion("each row is a winner and a loser", layout="pairwise")
-_NUMBERED = Suggestion("each row lists items' numbers, best first", layout="orders")
+_ARCS = Hint("each row is a winner and a loser", layout="pairwise")
+_NUMBERED = Hint("each row lists items' numbers, best first", layout="orders")
 
 
-def find_table(
-    grid: Grid, vocabulary: Vocabulary, *, header: bool, matrix: bool = False
-) -> DataTable:
+def find_table(grid: Grid, vocabulary: Vocabulary, header: bool, matrix: bool) -> DataTable:
     """The grid as a table. A ``matrix`` may have a row that looks like its header."""
     rows, depth, notes = np.arange(len(grid.codes)), 1, [grid.note] if grid.note else []
     if not grid.framed:
@@ -52,11 +50,11 @@ def find_table(
         top = [["", *top[0][:-1]]]
         notes.append("the first column, which has no heading, names the rows")
     columns = surveys.named_columns(top, codes.shape[1])
-    width = (
-        None if grid.lengths is None or np.ptp(grid.lengths[body]) else int(grid.lengths[body[0]])
-    )
+    even = grid.lengths is not None and not np.ptp(grid.lengths[body])
+    width = int(grid.lengths[body[0]]) if even and grid.lengths is not None else None
     places = body if grid.framed else body + 1
-    return surveys.without_void_rows(DataTable(columns, codes, places, vocabulary, notes, width))
+    table = DataTable(columns, codes, places, vocabulary, notes, width, grid.labelled)
+    return surveys.without_void_rows(table)
 
 
 def _title_rows(grid: Grid, vocabulary: Vocabulary, rows: Array) -> int:
@@ -99,16 +97,15 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
         if not titled:
             # Names alone may run either way. Down the columns, the trial fails if one comes twice.
             lists = 1 < len(first) <= 2 * len(body) and not vocabulary.number[body[:, 1:]].any()
-            down = NO_HEADER.then(LISTS_DOWN).then(Suggestion("", repeats="error"))
+            down = NO_HEADER.then(LISTS_DOWN).then(Hint("", repeats="error"))
             cause = f"row {rows[0] + 1} looks like the rows below: no header."
-            raise AmbiguousInput(cause, NO_HEADER, down if lists else None)
+            raise Ambiguity(cause, NO_HEADER, down if lists else None)
         # One column of "a;b;c" is cut at its semicolons, and its header looks like a title.
         if all(re.search("[,\t|]", "".join(grid.row(row))) for row in rows[:50]):
-            raise AmbiguousInput("it is unclear what separates the columns.", *DELIMITERS)
+            raise Ambiguity("it is unclear what separates the columns.", *DELIMITERS)
         return 0
-    return (
-        2 if len(body) > 1 and surveys.has_second_header(grid.row(rows[0]), body, vocabulary) else 1
-    )
+    second = len(body) > 1 and surveys.has_second_header(grid.row(rows[0]), body, vocabulary)
+    return 2 if second else 1
 
 
 def _require_numbers_as_names(row: int, first: Array, body: Array) -> None:
@@ -117,11 +114,13 @@ def _require_numbers_as_names(row: int, first: Array, body: Array) -> None:
     if whole and len(set(first)) == len(first) and first.min() > 2 * max(largest, len(first)):
         return
     numbered = whole and largest > body.shape[1]
+    arcs = largest > body.shape[1] and np.isin(body[:, 0], body[:, 1:2]).mean() > 0.3
+    arcs = (arcs and not np.nansum(body[:, :2] % 1)) or (numbered and len(first) == 2)
     # Scores would not be the same few large numbers in every row.
     same = numbered and len(first) > 4 and np.isin(body[0][~np.isnan(body[0])], first).all()
-    raise AmbiguousInput(
+    raise Ambiguity(
         f"row {row + 1} has only numbers, so there is no header.",
-        NO_HEADER.then(_ARCS) if numbered and len(first) == 2 else None,
+        NO_HEADER.then(_ARCS) if len(first) < 4 and arcs else None,
         None if same else NO_HEADER,
         NO_HEADER.then(_NUMBERED) if whole and len(first) != 2 else None,
     )
@@ -132,10 +131,7 @@ def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
     # A column of winners holds the headings of the two sides.
     if any(headings.says(texts[code], "winner") for code in words[:100]):
         return False
-    if any(
-        DATE.match(texts[one]) and DATE.match(texts[other])
-        for one, other in zip(first[:20], body[0], strict=False)
-    ):
+    if any(DATE.match(texts[one]) and DATE.match(texts[two]) for one, two in np.c_[first, body[0]]):
         return True
     if not np.isnan(vocabulary.value[body]).all():
         # A label and then ranks: the numbers recur below, and the words stand over words.
@@ -172,9 +168,7 @@ def _lacks_corner(header: list[str], body: Array, vocabulary: Vocabulary) -> boo
         return False
     # The row numbers rise, unless the rows were sorted. Then they are the odd column out.
     alike = np.isnan(rest[:, -1]).all() == np.isnan(rest[:, -2]).all()
-    odd_first, odd_last = (
-        np.isin(one, rest[:, :-1], invert=True).mean() for one in (numbers, rest[:, -1])
-    )
+    odd_first, odd_last = (1 - np.isin(one, rest[:, :-1]).mean() for one in (numbers, rest[:, -1]))
     fractions = np.nansum(rest[:, -1] % 1) > 0 or np.isnan(rest[:, -1]).all()
     return bool((np.diff(numbers) > 0).all() or (alike and (odd_first > odd_last or fractions)))
 

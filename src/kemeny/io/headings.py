@@ -15,10 +15,11 @@ _JUDGES = (
     f"{_PEOPLE}|annotator|worker|critic|juror|jury|panell?ist|pollster|ranker|source|list|task"
     "|dataset|benchmark|metric|criterion|query|race|event|poll|sheet|heat"
 )
+_DOCUMENT = "document|doc|passage|url"
 _ITEM = (
     "(?:item|candidate|option|alternative|object|model|product|gene|choice|system|method|algorithm"
     "|solver|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album|title|university"
-    f"|institution|college)s?{_ID}"
+    f"|institution|college|{_DOCUMENT})s?{_ID}"
 )
 _ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
 _SERIAL = r"(.* )?(id|timestamp)|#|no|nr|index|row|line|lane|seq(uence)?|unnamed 0"
@@ -30,15 +31,21 @@ _LABEL = (
 _WINNER = r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better"
 
 # Each pattern is for the whole of a heading's `words`.
-_KINDS = {
+KINDS = {
     "judge": rf"(?:{_JUDGES}){_ID}|who",
     "numbered judge": rf"(?:{_JUDGES}) (?:\d+|[a-z])",
     "item": _ITEM,
     "entrant": _ENTRANT,  # mostly ranked, but may also do the ranking
+    "lane": "lane|line",
+    "document": f"(?:{_DOCUMENT}){_ID}",
     "giver": r"from\b.*|instance|problem|tournament",
     "receiver": rf"{_ENTRANT}|to\b.*",
     "occasion": "seed|fold|run|trial|round|week|season",
     "serial": _SERIAL,
+    "value": "value",
+    "time": "time",
+    "when": "date|time|timestamp|year",
+    "order": "ballot|response",
     "remark": _REMARK,
     "label": _LABEL,
     "background": rf"{_LABEL}|age( ?group)?|sex|gender|year|(.* )?(zip|post ?code|code)",
@@ -69,7 +76,7 @@ _KINDS = {
     r"|errors?( rate| score)?|penalty( points)?|loss|cost|price|(run ?)?time"
     r"|p ?val(ue)?|p ?adj|fdr)",
 }
-_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in KINDS.items()}
 _ARROWS = {
     "low": re.compile(r"(?i)[↓⬇▼🔽]|downarrow|(lower|less|smaller)( is |=| = | )better"),
     "high": re.compile(r"(?i)[↑⬆▲🔼]|uparrow|(higher|more|larger)( is |=| = | )better"),

@@ -4,7 +4,6 @@ import heapq
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from enum import Enum
 from typing import Any
 
 from kemeny.io.reading import Reading
@@ -19,61 +18,58 @@ _MOST_TRIALS, _SECONDS = 60, 10
 _ORDER = ("sheet", "delimiter", "header", "items_in_rows", "layout", "best", "names", "columns")
 
 
-class Suggestion:
+class Hint:
     """Options that might settle a source, and what a user would mean by them."""
 
     def __init__(self, meaning: str, **options: Any) -> None:
         self.meaning, self.options = meaning, options
 
-    def then(self, other: "Suggestion") -> "Suggestion":
-        """Both suggestions together."""
+    def then(self, other: "Hint") -> "Hint":
+        """Both hints together."""
         further = "" if other.meaning in self.meaning else other.meaning
         options = self.options | other.options
         if "missing" in self.options:
             markers = [*self.options["missing"], *other.options.get("missing", [])]
             options["missing"] = list(dict.fromkeys(markers))
-        return Suggestion(", and ".join(filter(None, (self.meaning, further))), **options)
+        return Hint(", and ".join(filter(None, (self.meaning, further))), **options)
 
 
-NO_HEADER = Suggestion("the first row is data", header=False)
-ITEMS_IN_ROWS = Suggestion("each row is an item", items_in_rows=True)
-LISTS_DOWN = Suggestion("each column is a list, best first", items_in_rows=True, layout="orders")
-HIGH, LOW = (Suggestion(f"{best}er is better", best=best) for best in ("high", "low"))
+NO_HEADER = Hint("the first row is data", header=False)
+ITEMS_IN_ROWS = Hint("each row is an item", items_in_rows=True)
+LISTS_DOWN = Hint("each column is a list, best first", items_in_rows=True, layout="orders")
+HIGH, LOW = (Hint(f"{best}er is better", best=best) for best in ("high", "low"))
 DELIMITERS = [
-    Suggestion(f"{name} separate the cells", delimiter=mark)
+    Hint(f"{name} separate the cells", delimiter=mark)
     for mark, name in {",": "commas", "tab": "tabs", "|": "bars", "space": "spaces"}.items()
 ]
 
 
-def unranked(texts: list[str]) -> Suggestion:
+def unranked(texts: list[str]) -> Hint:
     """To take these cells as unranked."""
-    return Suggestion(
-        f"{listing(texts)} {'mean' if texts[1:] else 'means'} unranked", missing=texts
-    )
+    return Hint(f"{listing(texts)} {'mean' if texts[1:] else 'means'} unranked", missing=texts)
 
 
-class Severity(Enum):
-    """When an objection stops a reading. Otherwise it warns."""
+class Ambiguity(KemenyError):
+    """An objection that stops a reading, with the hints that might settle it, likeliest first."""
 
-    ALWAYS = "always"
-    IF_GUESSED = "unless the user gave the layout, the columns or the direction"
-    IF_HINTED = "only when a hint is tried"
-    NEVER = "never"
-
-
-class AmbiguousInput(KemenyError):
-    """An objection to a reading, with options that might settle it, likeliest first."""
-
-    def __init__(
-        self, cause: str, *suggestions: Suggestion | None, severity: Severity = Severity.ALWAYS
-    ) -> None:
+    def __init__(self, cause: str, *hints: Hint | None) -> None:
         super().__init__(cause)
-        self.suggestions, self.severity = list(filter(None, suggestions)), severity
+        self.hints = list(filter(None, hints))
 
 
-def explain(
-    refusal: AmbiguousInput, given: Keywords, attempt: Callable[[Keywords], Reading]
-) -> str:
+class Suspicion(Ambiguity):
+    """Only a warning, if the user gave the layout, the columns or the direction."""
+
+
+class Caution(Ambiguity):
+    """Only a warning, but no hint may lead to it."""
+
+
+class Remark(Ambiguity):
+    """Only a warning."""
+
+
+def explain(refusal: Ambiguity, given: Keywords, attempt: Callable[[Keywords], Reading]) -> str:
     """The refusal's cause, and the likeliest options with which the source passes validation."""
     hints: dict[str, str] = {}
     obstacle = ""
@@ -92,26 +88,26 @@ def explain(
 
 
 def _trials(
-    refusal: AmbiguousInput, given: Keywords, attempt: Callable[[Keywords], Reading]
-) -> Iterator[tuple[Suggestion, Reading | KemenyError]]:
-    """Best-first search, since a suggestion may lead to a refusal with suggestions of its own.
+    refusal: Ambiguity, given: Keywords, attempt: Callable[[Keywords], Reading]
+) -> Iterator[tuple[Hint, Reading | KemenyError]]:
+    """Best-first search, since a hint may lead to a refusal with hints of its own.
 
     A path lists each step's place among its rivals. The smaller their sum, the likelier it is.
     """
-    queue: list[tuple[int, list[int], Suggestion]] = []
+    queue: list[tuple[int, list[int], Hint]] = []
     seen, deadline = [str(dict(given))], time.process_time() + _SECONDS
 
-    def extend(path: list[int], so_far: Suggestion, steps: list[Suggestion]) -> bool:
+    def extend(path: list[int], so_far: Hint, steps: list[Hint]) -> bool:
         # A step may narrow the columns down, but not take back what was supposed.
-        fixed = so_far.options.keys() - {"columns", "names", "missing"}
-        steps = [
-            s for s in steps if all(s.options[k] == so_far.options[k] for k in fixed & {*s.options})
-        ]
+        fixed = {
+            k: v for k, v in so_far.options.items() if k not in ("columns", "names", "missing")
+        }
+        steps = [s for s in steps if all(s.options.get(k, v) == v for k, v in fixed.items())]
         for place, step in enumerate(steps):
             heapq.heappush(queue, (sum(path) + place, [*path, place], so_far.then(step)))
         return bool(steps)
 
-    extend([], Suggestion("", missing=given["missing"]), refusal.suggestions)
+    extend([], Hint("", missing=given["missing"]), refusal.hints)
     while queue and len(seen) <= _MOST_TRIALS and time.process_time() < deadline:
         _, path, tried = heapq.heappop(queue)
         if str(options := {**given, **tried.options}) in seen:
@@ -120,11 +116,11 @@ def _trials(
         try:
             yield tried, attempt(options)
         except KemenyError as error:
-            if not (isinstance(error, AmbiguousInput) and extend(path, tried, error.suggestions)):
+            if not (isinstance(error, Ambiguity) and extend(path, tried, error.hints)):
                 yield tried, error
 
 
-def _hint(tried: Suggestion, reading: Reading, given: Keywords) -> str:
+def _hint(tried: Hint, reading: Reading, given: Keywords) -> str:
     ordered = sorted(tried.options, key=[*_ORDER, *tried.options].index)
     options = {name: tried.options[name] for name in ordered if tried.options[name] != given[name]}
     replaced = [name for name in options if name in ("columns", "names", "layout") and given[name]]

@@ -73,9 +73,9 @@ def are_lists(values: Array) -> bool:
     # One length alone may be that of rankings without a last choice like "Other".
     ragged = short.sum() > 2 and np.ptp(given[short].sum(axis=1))
     gaps = (given[:, 1:] > given[:, :-1]).any()
-    return bool(
-        ragged and not gaps and not _tied(values).any() and strict(values[short]).mean() < 0.7
-    )
+    if not ragged or gaps or _tied(values).any() or no_rank(values, values.shape[1]):
+        return False
+    return bool(strict(values[short]).mean() < 0.7)
 
 
 def _tied(values: Array) -> Array:
@@ -137,27 +137,103 @@ def _rating_rows(values: Array, most: int) -> Array:
         return np.asarray(rated)
     # Ranks number all their ties in one way. Marks fit one way here and another there, by chance.
     misfits = min(tied & ~fits.all(axis=2), key=np.sum)
-    return np.asarray(
-        misfits & (top <= 10 and misfits.sum() > max(2, 0.4 * len(values)) and tied.mean() > 0.7)
-    )
+    mixed = top <= 10 and misfits.sum() > max(2, 0.4 * len(values)) and tied.mean() > 0.7
+    return np.asarray(misfits & mixed)
 
 
-def strict_windows(values: Array) -> list[range]:
+def without_codes(values: Array) -> Array:
+    """The numbers, less those like -99 that seem to mean unranked."""
+    coded = np.isin(values, unranked_codes(values, values.shape[1]))
+    return np.where(coded & ~coded.all(axis=0), np.nan, values)
+
+
+def rankings_within(values: Array) -> list[slice]:
+    """All the columns, or else the stretches of them that are rankings when the whole is not."""
+    values, size = without_codes(values), values.shape[1]
+    if size < 3 or share(strict, values) >= 0.5:
+        return [slice(None)]
+    if size <= 200 and (windows := _strict_windows(values)):
+        widths = [window.stop - window.start for window in windows]
+        # A few strict columns are no surprise among weak orders, or among many small numbers.
+        wide = share(well_formed, values) < 0.9 and min(widths) > 2
+        few_left = size - sum(widths) <= min(3, max(1, size - 3))
+        if (len(values) > 3 and (few_left or wide)) or (sum(widths) == size and len(windows) > 1):
+            return windows
+    # The columns at either end may hold what no rank among the others can be.
+    beyond = (values > size) | (values < 1) & (values != 0) | (values * 2 % 1 > 0)
+    odd = (values > 2 * size).any(axis=0) | (beyond.sum(axis=0) > max(1, len(values) / 2))
+    if len(fitting := np.flatnonzero(~odd)) > 1:
+        rest = values[:, (inner := slice(fitting[0], fitting[-1] + 1))]
+        if np.nanmax(rest, initial=0) <= rest.shape[1] and not no_rank(rest, rest.shape[1]):
+            return [inner]
+    return [slice(None)]
+
+
+def _strict_windows(values: Array) -> list[slice]:
     """Stretches of columns, each as long as can be, in which most rows count from 1 to k."""
-    given = np.nan_to_num(values[:200])
-    sums = [np.cumsum(part, axis=1) for part in (given != 0, given, given * given)]
-    sums = [np.column_stack([np.zeros(len(given)), part]) for part in sums]
-    windows, start = [], 0
+    given, windows, start = np.nan_to_num(values[:200]), [], 0
     while start < values.shape[1] - 1:
-        k, total, squares = (part[:, start + 1 :] - part[:, [start]] for part in sums)
+        rest = given[:, start:]
+        k, total, squares = (part.cumsum(axis=1) for part in (rest != 0, rest, rest**2))
         # The sums of 1 to k and of their squares all but settle it, for every end at once.
         counting = (total == k * (k + 1) / 2) & (squares == total * (2 * k + 1) / 3)
         telling = (k > 1).sum(axis=0)
         ends = np.flatnonzero((telling > 2) & ((counting & (k > 1)).sum(axis=0) >= 0.8 * telling))
         if len(ends):
-            windows.append(range(start, start + int(ends[-1]) + 1))
+            windows.append(slice(start, start + int(ends[-1]) + 1))
         start = windows[-1].stop if len(ends) else start + 1
     return windows
+
+
+def completes(values: Array, at: int, heading: str, scores: bool) -> bool:
+    """Whether the rows are better rankings with this column, as with an item called "Weight"."""
+    own, rest = values[:, at], np.delete(values, at, axis=1)
+    if not rest.size or np.isnan(own).all():
+        return False
+    alike = bool(well_formed(values).all())
+    if scores:
+        counting = at == 0 and len(own) > 2 and (np.diff(own) == 1).all()
+        alike = np.nanmax(own) <= 2 * np.nanmax(rest, initial=0) and not counting
+    # A name or a time is seldom a number like the others, but "Name" and "Time" are often ranked.
+    better = well_formed(values).sum() > well_formed(rest).sum()
+    return bool(better or (alike and heading in ("name", "time")))
+
+
+def run_down(values: Array, judges: bool) -> bool:
+    """Whether the columns are better rankings than the rows, which may name ``judges``."""
+    height, width = values.shape
+    # A column with many more rows than ranks is well formed whatever it holds.
+    if min(height, width) < 2 or np.nanmax(values[:2000], initial=0) < height / 10:
+        return False
+    formed, exact, down = share(well_formed, values), share(strict, values), share(strict, values.T)
+    if share(well_formed, values.T) < 0.9 or exact == 1:
+        return False
+    if judges:
+        return down > 0.9 and height > 2 and (formed < 0.5 or (exact < 0.5 and width > height))
+    # Many ties make a column well formed by chance, unless its ranks run to near the last row.
+    deep = np.median(np.nanmax(values, axis=0, initial=0)) >= 0.6 * height and height > 2
+    return down > max(0.9 if formed == 1 else 0.5, exact) or bool(deep and formed < 0.7)
+
+
+def count_places(values: Array) -> bool:
+    """Whether each place was given equally often, in numbers that hardly recur from row to row."""
+    even = min(values.shape) > 2 and not np.ptp(np.nansum(values, axis=0))
+    return bool(even and np.ptp(np.sort(values), axis=0).any())
+
+
+def same_points(values: Array) -> bool:
+    """Whether every row holds the same numbers, and three or more beside 0."""
+    ordered = np.sort(np.nan_to_num(values), axis=1)
+    return bool((ordered == ordered[0]).all() and np.count_nonzero(np.unique(ordered[0])) > 2)
+
+
+def sums_up(values: Array, at: int) -> bool:
+    """Whether a column is the sum or the mean of the others."""
+    own, rest = values[:, at], np.delete(values, at, axis=1)
+    errors = np.minimum(abs(own - rest.sum(axis=1)), abs(own - rest.mean(axis=1)))
+    # A mean is rounded, and must be far closer than the parts are to each other.
+    spread = np.ptp(rest, axis=1)
+    return bool((errors < spread / 50).sum() >= max(4, 0.9 * (spread > 0).sum()))
 
 
 def opposite_judges(values: Array, labels: list[str]) -> list[int]:

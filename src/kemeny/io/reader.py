@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,31 +10,24 @@ from typing import Any, get_args
 import numpy as np
 
 from kemeny.io import formats, layouts, sources, validation
-from kemeny.io.candidate import Candidate, Evidence
+from kemeny.io.candidate import Evidence
 from kemeny.io.cells import BRACKETED, Vocabulary
 from kemeny.io.formats import lists, marked, tables
 from kemeny.io.formats.foreign import recognise
 from kemeny.io.grid import Grid
 from kemeny.io.header import find_table
-from kemeny.io.hints import ITEMS_IN_ROWS, AmbiguousInput, explain
+from kemeny.io.hints import ITEMS_IN_ROWS, Ambiguity, explain
 from kemeny.io.reading import Reading
 from kemeny.io.weighting import weighted, weights_by_name
 from kemeny.options import READING, Best, Keywords, Layout, takes, with_defaults
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError, KemenyWarning, require_choice
 from kemeny.utils.limits import MAX_ITEMS
+from kemeny.utils.names import match_names
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
-_FOR_TABLES = (
-    "columns",
-    "best",
-    "lower_is_better",
-    "items_in_rows",
-    "names",
-    "counts",
-    "drop_brackets",
-)
+_FOR_TABLES = "columns best lower_is_better items_in_rows names counts drop_brackets"
 _CHOICES = {
     "layout": get_args(Layout),
     "best": get_args(Best),
@@ -110,47 +102,35 @@ def read_each(source: Any, per: str | int | None = None, **options: Any) -> dict
     options["aside"] += [] if per is None else [str(per)]
     with sources.located(_name(source)):
         opened = Source(source)
-        if per is not None and (parts := opened.boards(options)):
-            return parts
-        reading = opened.read(options)
-        profile = reading.described()
+        if per is not None and (boards := opened.boards(options)):
+            return boards
+        profile = (reading := opened.read(options)).described()
         if (name := reading.per if per is None else str(per)) is None:
             return {"": profile}
-        columns = {key.casefold(): cells for key, cells in profile.columns.items()}
-        if name.casefold() not in columns:
-            raise KemenyError(f"no column {listing([name])} has one value for each judge.")
-        return dict(_split(profile, columns[name.casefold()]))
+        for column in match_names([name], list(profile.columns)) & profile.columns.keys():
+            return _split(profile, profile.columns[column])
+        raise KemenyError(f"no column {listing([name])} has one value for each judge.")
 
 
-def _split(profile: Profile, values: Any) -> Iterator[tuple[str, Profile]]:
+def _split(profile: Profile, values: Any) -> dict[str, Profile]:
     """The profile of the rows with each value, and of the items that they rank."""
     groups: dict[str, list[int]] = {}
     for row, value in enumerate(values.tolist()):
         groups.setdefault(str(value), []).append(row)
-    order = np.concatenate(list(groups.values()))
-    whole = profile.take(order)
-    (rows, items, levels), start = whole.entries, 0
-    ends = np.append(0, whole.lengths.cumsum()).tolist()
+    whole, parts, start = profile.take(np.concatenate(list(groups.values()))), {}, 0
+    (rows, items, levels), ends = whole.entries, [0, *whole.lengths.cumsum().tolist()]
     for value, members in groups.items():
-        own = slice(start, start + len(members))
-        cells = slice(ends[own.start], ends[own.stop])
+        own, cells = slice(start, end := start + len(members)), slice(ends[start], ends[end])
         ranked, places = np.unique(items[cells], return_inverse=True)
         table = np.zeros((len(members), len(ranked)), levels.dtype)
         table[rows[cells] - start, places] = levels[cells]
         about = {name: getattr(whole, name)[own] for name in ("counts", "weights", "origins")}
-        yield (
-            value,
-            replace(
-                whole,
-                items=tuple(profile.items[item] for item in ranked.tolist()),
-                stored_levels=table,
-                labels=None if whole.labels is None else whole.labels[own],
-                columns={name: column[own] for name, column in whole.columns.items()},
-                reading=profile.reading if len(groups) == 1 else "",
-                **about,
-            ),
-        )
-        start = own.stop
+        about["labels"] = None if whole.labels is None else whole.labels[own]
+        about["columns"] = {name: column[own] for name, column in whole.columns.items()}
+        about["items"] = tuple(whole.items[item] for item in ranked.tolist())
+        about["reading"] = profile.reading if len(groups) == 1 else ""
+        parts[value], start = replace(whole, stored_levels=table, **about), end
+    return parts
 
 
 def inspect(source: Any, options: Keywords) -> Reading:
@@ -175,18 +155,13 @@ def completed(given: Keywords) -> dict[str, Any]:
     layout, best = options["layout"], options["best"]
     if best and (layout in ("orders", "pairwise") or (layout, best) == ("ranks", "high")):
         raise KemenyError(f"{spell('best')} is for scores; it does not go with {layout}.")
-    if options["lower_is_better"] is not None and (
-        best == "low" or layout not in (None, "scores", "long")
-    ):
-        raise KemenyError(
-            f"{spell('lower_is_better')} names the exceptions among scores where higher is "
-            f"better; it does not go with {spell(best=best) if best == 'low' else layout}."
-        )
+    clash = spell(best=best) if best == "low" else layout not in (None, "scores", "long") and layout
+    if clash and options["lower_is_better"] is not None:
+        cause = f"{spell('lower_is_better')} names the exceptions among scores where high is best"
+        raise KemenyError(f"{cause}; it does not go with {clash}.")
     for name in ("aside", "missing"):
         values = [] if options[name] is None else options[name]
-        options[name] = (
-            [str(values)] if isinstance(values, str | int | float) else list(map(str, values))
-        )
+        options[name] = [*map(str, [values] if isinstance(values, str | int | float) else values)]
     # One entry may list several markers.
     parts = (part for entry in options["missing"] for part in (entry, *entry.split(",")))
     return options | {"missing": list(dict.fromkeys(parts))}
@@ -202,135 +177,96 @@ class Source:
             path = Path(str(source).lower())
             suffix = (path.with_suffix("") if path.suffix in sources.COMPRESSED else path).suffix
             source = sources.load(source)
-        self.content, self.suffix, self.encoding = source, suffix, "utf-8"
+        self.content, self.suffix, self.caveat = source, suffix, ""
         self.grids: dict[str, tuple[Grid, Vocabulary]] = {}
 
     def read(self, options: Keywords) -> Reading:
         """Its reading, or an error with the options that would give one."""
         try:
             reading = self.attempt(options)
-        except AmbiguousInput as refusal:
+        except Ambiguity as refusal:
             message = explain(refusal, options, lambda tried: self.attempt(completed(tried), True))
-            raise KemenyError(message + self._encoding_note(options, message, "\n")) from None
-        if note := self._encoding_note(options, "".join(reading.profile.items)):
-            warnings.warn(note, KemenyWarning, stacklevel=2)
+            raise KemenyError(f"{message}\n{self.caveat}".strip()) from None
+        if self.caveat and not "".join(reading.profile.items).isascii():
+            warnings.warn(self.caveat, KemenyWarning, stacklevel=2)
         return reading
-
-    def _encoding_note(self, options: Keywords, names: str, before: str = "") -> str:
-        if (
-            options["encoding"]
-            or self.encoding.lower().startswith("utf")
-            or names.replace("×", "").isascii()
-        ):
-            return ""
-        taken = f"The text is not Unicode, and was read as {self.encoding}."
-        return f"{before}{taken} If names look wrong, pass its {spell('encoding')}, such as cp1250."
 
     def attempt(self, options: Keywords, strict: bool = False) -> Reading:
         """One try. In ``strict`` mode, what would only be a warning stops it."""
         # A cell like 1e999 is refused by its place, once it is known to be ranked.
         with np.errstate(invalid="ignore", over="ignore"):
-            found, weights = self._load(options), options["judge_weights"]
-            if isinstance(found, Candidate):
-                validation.check_table(found, strict)
-                weights = weights if found.evidence.weights is None else None
-                found = layouts.read(found)
-        if weights is not None:
-            found = weighted(found, weights)
-        validation.check_profile(found, options, strict)
-        return found
+            return _checked(self._load(options), options, strict)
 
     def boards(self, options: Keywords) -> dict[str, Profile]:
-        """Where rows are items, the leaderboard for each value of the last column set aside."""
-        if not options["items_in_rows"] and options["lower_is_better"] is None:
-            return {}
-        found = self._load(options)
-        if not isinstance(found, Candidate) or found.role not in ("judge", "list"):
-            return {}
-        values, parts = found.table.text(list(found.evidence.aside)[-1]), {}
-        if found.best:  # Ranks start again in each part, and are checked there.
-            validation.check_table(found, strict=False)
-        for value in dict.fromkeys(values):
-            with sources.located(listing([value])):
-                part = Evidence(
-                    found.table.part(values == value), options, bool(found.evidence.index), None
-                )
-                reading = layouts.read(layouts.choose(part))
-                weights = options["judge_weights"]
-                parts[value] = (
-                    reading if weights is None else weighted(reading, weights)
-                ).described()
+        """Where columns are judges, a profile for each value of the last column set aside."""
+        found, parts = self._load(options) if options["items_in_rows"] else None, {}
+        if isinstance(found, Evidence):
+            values = found.table.text(list(found.aside)[-1])
+            for value in dict.fromkeys(values):
+                with sources.located(listing([value])):
+                    part = Evidence(found.table.part(values == value), options)
+                    parts[value] = _checked(part, options, strict=False).described()
         return parts
 
-    def _load(self, options: Keywords) -> Candidate | Reading:
-        """The reading of a source that is no table, or else the best candidate for its table."""
-        key = str(
-            [
-                options[name]
-                for name in ("sheet", "delimiter", "drop_brackets", "layout")[
-                    : 3 + (self.suffix == ".json")
-                ]
-            ]
-        )
+    def _load(self, options: Keywords) -> Evidence | Reading:
+        """A table with what the options say of it, or the reading of a source that is no table."""
+        # Only these options bear on what the cells are.
+        key = str([options[name] for name in ("sheet", "delimiter", "drop_brackets")])
         if key not in self.grids:
             if isinstance(found := self._parse(options), Reading):
-                for name in _FOR_TABLES:
-                    if options[name] not in (None, False) and not (
-                        name == "best" and found.takes_best
-                    ):
-                        raise KemenyError(f"{spell(name)} is for tables, and this is {found.how}.")
-                if options["layout"] not in (None, found.layout):
-                    raise KemenyError(
-                        f"this is {found.how}, so {spell(layout=options['layout'])} does not apply."
-                    )
-                return found
-            if found.texts[1:2] != [marked.MARK]:
-                found = tables.without_markup(found)
+                return _without_table_options(found, options)
             if options["drop_brackets"]:
                 found = found.rewritten(partial(BRACKETED.sub, ""))
+            found = found if marked.is_marked(found) else tables.without_markup(found)
             self.grids[key] = found, Vocabulary.of(found.texts)
         grid, vocabulary = self.grids[key]
-        if grid.texts[1:2] == [marked.MARK]:
-            if options["counts"] is not None:
-                raise KemenyError(f"this file has its own counts, under {marked.MARK}.")
+        if marked.is_marked(grid):
             return marked.read(grid, vocabulary, options)
         width = int(grid.codes[:100].any(axis=0).sum())
         if width > MAX_ITEMS + 200 and not options["items_in_rows"] and options["columns"] is None:
             # A trial takes seconds, and is of use only if the cells name few enough items.
             named = 0 < vocabulary.word[np.unique(grid.codes[1:100])].sum() <= MAX_ITEMS
             cause = f"{width:,} columns are more than the limit of {MAX_ITEMS:,} items."
-            raise AmbiguousInput(cause, ITEMS_IN_ROWS if named else None)
+            raise Ambiguity(cause, ITEMS_IN_ROWS if named else None)
         matrix, weights = options["layout"] == "pairwise", options["judge_weights"]
-        table = find_table(
-            grid, vocabulary.without(options["missing"]), header=options["header"], matrix=matrix
-        )
-        column = None if weights_by_name(weights, table) else weights
-        return layouts.choose(Evidence(table, options, grid.labelled, column))
+        table = find_table(grid, vocabulary.without(options["missing"]), options["header"], matrix)
+        return Evidence(table, options, None if weights_by_name(weights, table) else weights)
 
     def _parse(self, options: Keywords) -> Grid | Reading:
-        content = self.content
+        content, given = self.content, options["encoding"]
+        if isinstance(content, bytes) and content[:4] in formats.CONTAINERS:
+            return formats.CONTAINERS[content[:4]](content, options)
         if isinstance(content, bytes):
-            for signature, load in formats.CONTAINERS.items():
-                if content.startswith(signature):
-                    return load(content, options)
-            text, self.encoding = sources.text_and_encoding(content, options["encoding"])
+            text, encoding = sources.text_and_encoding(content, given)
+            if not given and not encoding.lower().startswith("utf"):
+                self.caveat = f"The text is not Unicode, and was read as {encoding}. If names look "
+                self.caveat += f"wrong, name its encoding, as in {spell(encoding='cp1250')}."
             return formats.load_text(text, self.suffix, options)
         if hasattr(content, "columns"):
             return Grid.from_frame(content)
-        if (
-            isinstance(content, list | tuple)
-            and content
-            and all(isinstance(p, str | os.PathLike) for p in content)
-        ):
-            files = []
-            for path in content:
-                with sources.located(str(path)):
-                    files.append(
-                        (str(path), sources.decode(sources.load(path), options["encoding"]))
-                    )
-            return lists.trec_runs(files, options)
+        if isinstance(content, list | tuple) and all(isinstance(p, str | Path) for p in content):
+            return lists.trec_runs({str(p): sources.read_text(p, given) for p in content}, options)
         if (reading := recognise(content)) is None:
-            raise KemenyError(
-                "read takes a path or a data frame. For arrays, use Profile.from_ranks."
-            )
+            raise KemenyError("read takes a path or a frame. For arrays, use Profile.from_ranks.")
         return reading
+
+
+def _checked(found: Evidence | Reading, options: Keywords, strict: bool) -> Reading:
+    """The validated reading, with any judge weights that were given by name."""
+    weights = options["judge_weights"]
+    if isinstance(found, Evidence):
+        weights = weights if found.weights is None else None
+        validation.check_table(candidate := layouts.choose(found), strict)
+        found = layouts.read(candidate)
+    validation.check_profile(found, options, strict)
+    return found if weights is None else weighted(found, weights)
+
+
+def _without_table_options(reading: Reading, options: Keywords) -> Reading:
+    """Refuse what makes no sense for a source that has no columns, and would be ignored."""
+    for name in _FOR_TABLES.split():
+        if options[name] is not None and options[name] is not False and name != reading.takes:
+            raise KemenyError(f"{spell(name)} is for tables, and this is {reading.how}.")
+    if (layout := options["layout"]) not in (None, reading.layout):
+        raise KemenyError(f"this is {reading.how}, so {spell(layout=layout)} does not apply.")
+    return reading

@@ -28,8 +28,8 @@ class Reading:
         Whether the format marks off each name and number, so that nothing was guessed.
     lower
         For scores, the names of the judges whose low scores were taken as best.
-    takes_best
-        Whether the option ``best`` applies, though the source is no table.
+    takes
+        An option for tables that applies, though the source is no table.
     per
         The column, such as a query, each of whose values is a problem of its own.
     """
@@ -42,7 +42,7 @@ class Reading:
     columns: list[tuple[str, str]] = field(default_factory=list)
     declared: bool = False
     lower: Sequence[str] = ()
-    takes_best: bool = False
+    takes: str = ""
     per: str | None = None
 
     def changed(self, *notes: str, **fields: Any) -> "Reading":

@@ -73,6 +73,12 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     return text_and_encoding(data, encoding)[0]
 
 
+def read_text(path: str | os.PathLike[str], encoding: str | None) -> str:
+    """The text of one of several files."""
+    with located(str(path)):
+        return decode(load(path), encoding)
+
+
 def text_and_encoding(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text of a file, and its encoding: the one given, or else Unicode or Windows-1252."""
     from bs4 import UnicodeDammit

@@ -8,7 +8,8 @@ from os.path import commonprefix
 import numpy as np
 
 from kemeny.io.cells import Vocabulary
-from kemeny.io.table import Column, DataTable
+from kemeny.io.headings import words
+from kemeny.io.table import Column, Columns, DataTable
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyWarning
 from kemeny.utils.text import counted
@@ -19,6 +20,12 @@ _AFTER_QUESTION = re.compile(r"(.*(?:[?:.]|\b[Rr]ank\w*\b.*?)) - (.+)")
 _DISPLAY_ORDER = re.compile(r"\w_DO(_|$)|^DO-[A-Z]+-|\bDisplay Order\b")
 _BOOKKEEPING = re.compile(
     r"Status|Progress|Finished|Duration \(in seconds\)|Location[A-Z]\w+|\w+_\d+_GROUP|V\d+"
+)
+_MEANS = r" *(?:[-–=:(]|is|being|means|for|as) *(?:the |your )?"
+_ONE_IS_BEST = re.compile(rf"(?i)\b1{_MEANS}(?:most|best|highest|top|first)")
+_ONE_IS_WORST = re.compile(
+    rf"(?im)(?<![\w.])(1{_MEANS}(least|worst|lowest)|([2-9]|[1-9]\d){_MEANS}(most|best|highest))"
+    r"\b[ \w]{0,20}\)?|^\d+ (points|pts|stars)$"
 )
 _TEST = re.compile(r"(survey |imported |offline )?(survey )?(preview|spam)( spam)?|survey test")
 _SPOILED = re.compile(r"(is )?(spoil(ed|t)|invalid|void|informal|spam)")
@@ -35,10 +42,8 @@ def has_second_header(first: list[str], below: Array, vocabulary: Vocabulary) ->
     coded = numeric & np.array([bool(_QUALTRICS_ID.fullmatch(cell)) for cell in first])
     new = unnamed.any() and not np.isin(second[named], body).any()
     only_names = np.isnan(vocabulary.value[second]).all()
-    return bool(
-        (unnamed & numeric).any()
-        or (only_names and (new or (coded.sum() > 1 and named[coded].all())))
-    )
+    qualtrics = coded.sum() > 1 and named[coded].all()
+    return bool((unnamed & numeric).any() or (only_names and (new or qualtrics)))
 
 
 def named_columns(header: list[list[str]], width: int) -> list[tuple[str, str, list[str]]]:
@@ -50,13 +55,9 @@ def named_columns(header: list[list[str]], width: int) -> list[tuple[str, str, l
         parts = [_BRACKETED.fullmatch(name) or _AFTER_QUESTION.fullmatch(name) for name in top]
         asked = [(match[1] or "[]") if match else "" for match in parts]
         # A question is one only if a neighbouring column shares it.
-        questions = [
-            q if asked[max(0, at - 1) : at + 2].count(q) > 1 else "" for at, q in enumerate(asked)
-        ]
-        names = [
-            m[2].strip() if m and q else name
-            for m, q, name in zip(parts, questions, top, strict=True)
-        ]
+        shared = (asked[max(0, at - 1) : at + 2].count(one) > 1 for at, one in enumerate(asked))
+        questions = [one if same else "" for one, same in zip(asked, shared, strict=True)]
+        names = [m[2].strip() if m and questions[at] else top[at] for at, m in enumerate(parts)]
     elif len(header) == 3 or all(above or not own for above, own in zip(*header, strict=True)):
         names, questions = _qualtrics(top, header[1])
     else:
@@ -96,11 +97,34 @@ def is_display_order(column: Column) -> bool:
     return any(map(_DISPLAY_ORDER.search, column.titles))
 
 
-def bookkeeping(table: DataTable) -> set[Column]:
+def bookkeeping(table: DataTable) -> list[Column]:
     """The columns that Qualtrics adds, which are no answers however much they look like ranks."""
-    exported = _from_qualtrics(table)
-    own = (c for c in table.used if exported and c.titles and _BOOKKEEPING.fullmatch(c.titles[0]))
-    return {*own, *filter(is_display_order, table.used)}
+    own = table.used.having("titles").where(lambda column: _BOOKKEEPING.fullmatch(column.titles[0]))
+    return (own if _from_qualtrics(table) else []) + table.used.where(is_display_order)
+
+
+def free_text(table: DataTable) -> Columns:
+    """The columns of what was typed beside a choice like "Other"."""
+    return table.used.where(lambda column: any(title.endswith("_TEXT") for title in column.titles))
+
+
+def asks_for_scores(columns: Columns, tied: bool) -> bool:
+    """Whether the headings speak of scores. People also say "rate" for "rank", but then no ties."""
+    rated = "|rate|satisfied|agree" if tied and columns[0].question else ""
+    said = (words(" ".join(column.titles)) for column in columns)
+    return all(
+        re.search(rf"\b(scores?|ratings?|points{rated})\b", one) and "rank" not in one
+        for one in said
+    )
+
+
+def says_one_is_worst(columns: Columns) -> str:
+    """The words of a question or its answers, like "5 = best", that turn its numbers round."""
+    # Without its item, which may be called anything.
+    asked = [title.rsplit(columns[0].name or "\n", 1)[0] for title in columns[0].titles]
+    text = "\n".join(asked + columns.cells)
+    match = None if _ONE_IS_BEST.search(text) else _ONE_IS_WORST.search(text)
+    return match[0] if match else ""
 
 
 def _from_qualtrics(table: DataTable) -> bool:
@@ -112,9 +136,7 @@ def without_void_rows(table: DataTable) -> DataTable:
     """The table less the rows that a column marks as a preview, as spam or as spoiled."""
     for column in table.columns:
         titles, kind = set(column.titles), "spoiled or void ballots"
-        if titles & {"Status", "Response Type"} and (
-            "Response Type" in titles or _from_qualtrics(table)
-        ):
+        if "Response Type" in titles or ("Status" in titles and _from_qualtrics(table)):
             marks, kind = _TEST_STATUS, "preview or spam"
         elif titles & {"DistributionChannel", "Distribution Channel"}:
             marks, kind = _TEST, "preview or spam"
@@ -127,9 +149,7 @@ def without_void_rows(table: DataTable) -> DataTable:
         codes, texts = table.codes[:, column], table.vocabulary.texts
         marked = np.isin(codes, [c for c in np.unique(codes) if marks.fullmatch(texts[c].lower())])
         if marked.all():
-            warnings.warn(
-                f"Every row is marked as {kind}, so all are kept.", KemenyWarning, stacklevel=2
-            )
+            warnings.warn(f"All rows are {kind}, and are kept.", KemenyWarning, stacklevel=2)
         elif marked.any():
             note = f"{counted(int(marked.sum()), 'row')} of {kind} left out"
             table = replace(table.part(~marked), notes=[*table.notes, note])

@@ -3,23 +3,28 @@
 import fnmatch
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
 
 from kemeny.io import headings
 from kemeny.io.cells import DATE, TWO_FIGURES, Vocabulary
-from kemeny.io.hints import AmbiguousInput, unranked
+from kemeny.io.hints import Ambiguity, Hint, unranked
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.names import name_key
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
+# Two columns draw on one stock of names if they share this much of it.
+MUCH = 0.3
 _SAMPLE_ROWS, _HEAD_ROWS, _HEAD_CELLS = 500, 2000, 200_000
+_DATE = re.compile(rf"(?:{DATE.pattern}|\d+:\d\d).*")
+_FIGURES = re.compile(r"[\d\W]*\d[\d\W]*")  # such as 91.2/88.0
 # Answers that many questions share, and that are no names of items.
 _ANSWER = re.compile(
     r"(\w+ )?((dis)?agree|(dis)?satisfied|(un)?important|(un)?likely|good|poor|(un)?favou?rabl[ey])"
@@ -31,17 +36,17 @@ _ANSWER = re.compile(
 class Column(int):
     """A column's index from 0, which also describes the column. Each fact is worked out once.
 
-    ``name`` is its own heading, ``words`` the same as plain words, ``question`` the survey question
-    that it belongs to, if any, and ``titles`` its cells in the header rows.
+    ``name`` is its heading, ``words`` the same as plain words, ``question`` the survey question it
+    belongs to, and ``titles`` its cells in the header rows. ``numbers`` and ``texts`` count cells.
     """
 
     def __new__(cls, index: int, table: "DataTable") -> Self:
         return super().__new__(cls, index)
 
     def __init__(self, index: int, table: "DataTable") -> None:
-        self.table = table
-        self.name, self.question, self.titles = table.header[index]
+        self.table, (self.name, self.question, self.titles) = table, table.header[index]
         self.heading, self.words = self.name or f"column {index + 1}", headings.words(self.name)
+        self.position = headings.position(self.name)
         self.codes, self.head = table.codes[:, index], table.head[:, index]
         self.sample = table.sample[:, index]
         self.numbers, self.texts = table.census[:, index].tolist()
@@ -51,25 +56,20 @@ class Column(int):
     def __str__(self) -> str:
         return f"column {self + 1}" + (f" ({listing([self.name])})" if self.name else "")
 
-    def headed(self, *kinds: str) -> bool:
-        """Whether it has such a heading, and is no choice of a survey question."""
-        return not self.question and headings.says(self.name, *kinds)
-
-    @cached_property
-    def position(self) -> int | None:
-        """The place that a heading like "2nd choice" names."""
-        return headings.position(self.name)
-
-    @cached_property
-    def values(self) -> Array:
-        """Its numbers, with NaN for the other cells."""
-        return np.asarray(self.table.vocabulary.value[self.codes])
+    def has(self, *kinds: str) -> bool:
+        """Whether it has one of these kinds of heading, or of the facts that are defined here."""
+        for kind in kinds:
+            if kind not in headings.KINDS and getattr(self, kind):
+                return True
+            if kind in headings.KINDS and not self.question and headings.says(self.name, kind):
+                return True
+        return False
 
     @cached_property
     def names(self) -> list[str]:
         """The distinct words in its top rows."""
-        vocabulary, codes = self.table.vocabulary, sorted(set(self.codes[:_HEAD_ROWS].tolist()))
-        return [vocabulary.texts[code] for code in codes if vocabulary.word[code]]
+        vocabulary, codes = self.table.vocabulary, np.unique(self.codes[:_HEAD_ROWS])
+        return list(vocabulary.array[codes[vocabulary.word[codes]]])
 
     @cached_property
     def stock(self) -> set[int]:
@@ -88,28 +88,110 @@ class Column(int):
         return bool(len(top) > 2 and top[0] in (0, 1) and (np.diff(top) == 1).all())
 
     @cached_property
-    def answers(self) -> bool:
-        """Whether its words are those of a scale, or yes and no."""
-        words = self.names[:20]
-        return 2 * sum(bool(_ANSWER.fullmatch(name_key(word))) for word in words) > len(words)
-
-    @cached_property
-    def figures(self) -> bool:
-        """Whether its words are mostly figures, like "91.2/88.0", though no dates."""
-        found = [re.fullmatch(r"[\d\W]*\d[\d\W]*", s) and not DATE.match(s) for s in self.names]
-        return 2 * sum(map(bool, found)) > len(found)
+    def monotone(self) -> bool:
+        """Whether its numbers mostly rise, or mostly fall, and never turn."""
+        signs = np.nan_to_num(np.sign(np.diff(self.sample)))
+        return bool(len(signs) > 1 and abs(signs.sum()) == abs(signs).sum() > len(signs) / 2)
 
     @cached_property
     def weighs(self) -> bool:
         """Whether it holds numbers under a heading of weights or counts."""
         # N beside M is a letter, and Wk beside a date is a week.
-        rivals = {"n": {"m"}, "wk": {"date", "day", "season", "winner"}}.get(self.words, set())
-        rivalled = rivals and rivals & {other.words for other in self.table.columns}
-        return self.headed("weight") and self.numeric and not self.texts and not rivalled
+        rivals = {"n": ["m"], "wk": ["date", "day", "season", "winner"]}.get(self.words)
+        rivalled = rivals and any(other.words in rivals for other in self.table.columns)
+        return self.has("weight") and self.numeric and not self.texts and not rivalled
+
+    def _mostly(self, pattern: re.Pattern[str]) -> bool:
+        words = self.names[:20]
+        return 2 * sum(bool(pattern.fullmatch(name_key(word))) for word in words) > len(words)
+
+    answers = cached_property(lambda self: self._mostly(_ANSWER))
+    dates = cached_property(lambda self: self._mostly(_DATE))
+    figures = cached_property(lambda self: self._mostly(_FIGURES) and not self.dates)
 
     def overlap(self, other: "Column") -> float:
         """The share of names that two columns have in common, of the column with fewer."""
         return len(self.stock & other.stock) / max(1, min(len(self.stock), len(other.stock)))
+
+
+class Columns(list[Column]):
+    """Some columns of one table. In a message they stand for their first few headings."""
+
+    def __str__(self) -> str:
+        return listing((column.heading for column in self), 4)
+
+    def __sub__(self, others: Iterable[Column | None]) -> "Columns":
+        left_out = set(others)
+        return Columns(column for column in self if column not in left_out)
+
+    def where(self, test: Callable[[Column], object]) -> "Columns":
+        return Columns(filter(test, self))
+
+    def having(self, *kinds: str) -> "Columns":
+        return Columns(column for column in self if column.has(*kinds))
+
+    def lacking(self, *kinds: str) -> "Columns":
+        return Columns(column for column in self if not column.has(*kinds))
+
+    def saying(self, pattern: str) -> "Columns":
+        """Those with these words in their headings."""
+        return self.where(lambda column: re.search(rf"\b(?:{pattern})\b", column.words))
+
+    @property
+    def head(self) -> Array:
+        return self[0].table.head[:, self]
+
+    @property
+    def sample(self) -> Array:
+        return self[0].table.sample[:, self]
+
+    @property
+    def cells(self) -> list[str]:
+        """The distinct texts in the top left corner."""
+        table = self[0].table
+        return list(table.vocabulary.array[np.unique(table.codes[:_HEAD_ROWS, self[:50]])])
+
+    @property
+    def mostly_numbers(self) -> bool:
+        return bool(sum(column.numbers - column.texts for column in self) >= 0)
+
+    @property
+    def typed(self) -> str:
+        """As a user would type them one by one: by name if that is short, or else by number."""
+        plain = all(re.fullmatch(r"[^\W\d][\w .-]{0,23}", column.name) for column in self)
+        if plain and all(column.table.select(column.name) == [column] for column in self):
+            return ",".join(column.name for column in self)
+        return ",".join(str(column + 1) for column in self)
+
+    def span(self, dash: str = "-") -> str:
+        """As numbers and ranges: ``2,4-6``."""
+        steps = groupby(enumerate(self), lambda entry: entry[1] - entry[0])
+        runs = ([column + 1 for _, column in run] for _, run in steps)
+        return ",".join(f"{run[0]}{dash}{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+
+    @property
+    def place(self) -> str:
+        """``in columns 10–15``, for the line that says how a file was read."""
+        return f"in column{'s' if len(self) > 1 else ''} {self.span('–')}"
+
+    def linked(self) -> dict[Column, Column]:
+        """For each column that shares a name with another, the first of all those so linked."""
+        leader, holder = dict[Column, Column](), dict[int, Column]()
+
+        def lead(column: Column) -> Column:
+            while leader.setdefault(column, column) != column:
+                leader[column] = column = leader[leader[column]]
+            return column
+
+        for column in self:
+            for other in {holder.setdefault(code, column) for code in column.stock} - {column}:
+                first, second = sorted((lead(other), lead(column)))
+                leader[second] = first
+        return {column: lead(column) for column in self if column in leader}
+
+    def hint(self, meaning: str = "", **options: Any) -> Hint:
+        """The hint that chooses these columns."""
+        return Hint(meaning, **options, columns=self.span())
 
 
 @dataclass
@@ -127,16 +209,17 @@ class DataTable:
     vocabulary: Vocabulary
     notes: list[str] = field(default_factory=list)
     width: int | None = None
+    labelled: bool = False
 
     @cached_property
-    def columns(self) -> list[Column]:
-        return [Column(at, self) for at in range(len(self.header))]
+    def columns(self) -> Columns:
+        return Columns(Column(at, self) for at in range(len(self.header)))
 
     @cached_property
-    def used(self) -> list[Column]:
+    def used(self) -> Columns:
         """The columns that have a heading or a cell."""
         filled = np.asarray(self.codes.any(axis=0)).tolist()
-        return [column for column in self.columns if column.name or filled[column]]
+        return self.columns.where(lambda column: column.name or filled[column])
 
     @cached_property
     def has_header(self) -> bool:
@@ -208,17 +291,10 @@ class DataTable:
 
         if (unread := used & vocabulary.word & ~vocabulary.place).any():
             words = vocabulary.array[unread][:6].tolist()
-            # Words with a number in them are not called unranked, since it would be lost.
-            plain = (
-                len(words) < 6
-                and all(
-                    self.columns[at].numbers or len(self.columns[at].names) < 2 for at in columns
-                )
-                and not re.search(r"\d", "".join(words))
-            )
-            raise AmbiguousInput(
-                f"{first(unread)} is not a number.", unranked(words) if plain else None
-            )
+            # Words are not called unranked if they hold a number, or are all that a column has.
+            named = any(c.names[1:] and not c.numbers for c in self.columns if c in columns)
+            plain = len(words) < 6 and not named and not re.search(r"\d", "".join(words))
+            raise Ambiguity(f"{first(unread)} is not a number.", unranked(words) if plain else None)
         paired = used & vocabulary.place
         paired[paired] = [bool(TWO_FIGURES.match(text)) for text in vocabulary.array[paired]]
         if paired.any():
@@ -235,9 +311,7 @@ class DataTable:
         lookup = comma if needs_comma and not needs_point else vocabulary.value
         if np.isinf(lookup[used]).any():
             raise KemenyError(f"{first(np.isinf(lookup))} is too large.")
-        if np.nanmax(np.abs(lookup[used]), initial=0) < 2**20 and not np.nansum(
-            lookup[used] * 2 % 1
-        ):
+        if np.nanmax(abs(lookup[used]), initial=0) < 2**20 and not np.nansum(lookup[used] * 2 % 1):
             lookup = np.where(used, lookup, np.nan).astype(np.float32)
         return np.asarray(lookup[codes])
 
@@ -246,29 +320,27 @@ class DataTable:
         values = self.values([column])[:, 0].astype(float)
         bad = ~(values >= 0) | self.vocabulary.place[self.codes[:, column]]
         if (bad := bad | (whole & (values % 1 != 0))).any():
-            kind = "count, which is a whole" if whole else "weight, which is a"
-            raise KemenyError(
-                f"{self.cell(int(bad.argmax()), column)} is no {kind} number of 0 or more."
-            )
+            cell, kind = self.cell(int(bad.argmax()), column), "whole number" if whole else "number"
+            raise KemenyError(f"{cell} is no count or weight, which is a {kind} of 0 or more.")
         return values
 
-    def select(self, given: Any, option: str = "") -> list[Column]:
+    def select(self, given: Any, option: str = "") -> Columns:
         """The columns meant by names, numbers from 1, ranges and globs, in the order given."""
         names = [] if given is None else [[name, *titles] for name, _, titles in self.header]
-        return [self.columns[at] for at in select(given, names, option, "column")]
+        return Columns(self.columns[at] for at in select(given, names, option, "column"))
+
+    def find(self, given: Any) -> Columns:
+        """The same, or none if the option names something other than columns."""
+        try:
+            return self.select(given)
+        except KemenyError:
+            return Columns()
 
     def one(self, given: Any, option: str = "") -> Column | None:
         """The single column that an option names."""
         if len(found := self.select(given, option)) > 1:
             raise KemenyError(f"{listing([given])} matches {len(found)} columns, not one.")
         return found[0] if found else None
-
-    def typed(self, columns: Sequence[Column]) -> str:
-        """A few columns as a user would type them: by name if that is short, or else by number."""
-        plain = all(re.fullmatch(r"[^\W\d][\w .-]{0,23}", column.name) for column in columns)
-        if plain and all(self.select(column.name) == [column] for column in columns):
-            return ",".join(column.name for column in columns)
-        return ",".join(str(column + 1) for column in columns)
 
 
 def select(given: Any, names: list[list[str]], option: str, noun: str) -> list[int]:
@@ -295,35 +367,10 @@ def _find(entry: str, names: list[list[str]], by_name: bool) -> list[int]:
             return list(range(first - 1, last))
     key = name_key(entry)
     for matches in (
-        lambda name: name == entry,
+        entry.__eq__,
         lambda name: name_key(name) == key,
         lambda name: fnmatch.fnmatchcase(name_key(name), key.replace("[", "[[]")),
     ):
-        if (
-            by_name
-            and entry
-            and (found := [at for at, own in enumerate(names) if any(map(matches, own))])
-        ):
-            return found
-    return []
-
-
-def span(columns: Sequence[int], dash: str = "-") -> str:
-    """Columns as a user may type them: ``2,4-6``."""
-    runs: list[list[int]] = []
-    for column in columns:
-        if runs and runs[-1][1] == column:
-            runs[-1][1] += 1
-        else:
-            runs.append([column + 1, column + 1])
-    return ",".join(str(first) if first == last else f"{first}{dash}{last}" for first, last in runs)
-
-
-def in_columns(columns: Sequence[int]) -> str:
-    """``in columns 10–15``, for the line that says how a file was read."""
-    return f"in column{'s' if len(columns) > 1 else ''} {span(columns, '–')}"
-
-
-def titled(columns: Sequence[Column], most: int = 4) -> str:
-    """The first few columns' headings in quotes, for a message."""
-    return listing((column.heading for column in columns), most)
+        if found := [at for at, own in enumerate(names) if any(map(matches, own))]:
+            break
+    return found if by_name and entry else []

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.io import formats, sources
+from kemeny.io import formats, headings, sources
 from kemeny.io.cells import Vocabulary
 from kemeny.io.formats.records import parse_json
 from kemeny.io.grid import Grid, cell_text, delimited
@@ -42,12 +42,9 @@ def load_weighting(weighting: Mapping[str, Any], items: tuple[str, ...]) -> dict
 
 def weights_by_name(given: Any, table: DataTable) -> bool:
     """Whether judge weights are names and weights, or a file of them. A column comes first."""
-    if not isinstance(given, str):
-        return hasattr(given, "keys") or isinstance(given, os.PathLike)
-    try:
-        return not table.select(given)
-    except KemenyError:
-        return "=" in given or os.path.lexists(given)
+    if isinstance(given, str):
+        return not table.find(given) and ("=" in given or os.path.lexists(given))
+    return hasattr(given, "keys") or isinstance(given, os.PathLike)
 
 
 def weighted(reading: Reading, given: Any) -> Reading:
@@ -65,14 +62,11 @@ def weighted(reading: Reading, given: Any) -> Reading:
     pairs = _ENTRY.findall(given) if isinstance(given, str) else list(given.items())
     names = match_names((str(name) for name, _ in pairs), list(dict.fromkeys(labels)))
     if unknown := sorted(set(names) - set(labels)):
-        raise KemenyError(
-            f"{option} has an unknown judge: {listing(unknown)}. They are {listing(labels)}."
-        )
+        raise KemenyError(f"{option}: unknown judge: {listing(unknown)}, of {listing(labels)}.")
     if twice := repeated(names):
         raise KemenyError(f"{option} has {listing(twice)} more than once.")
-    by_name = dict(
-        zip(names, as_weights([w for _, w in pairs], "Judge weights").tolist(), strict=True)
-    )
+    values = as_weights([weight for _, weight in pairs], "Judge weights").tolist()
+    by_name = dict(zip(names, values, strict=True))
     weights = profile.weights * np.array([by_name.get(label, 1) for label in labels])
     if not (weights * profile.counts).any():
         raise KemenyError("every judge has weight zero, so nothing is ranked.")
@@ -91,25 +85,20 @@ def _load(path: str | os.PathLike[str], key: str, items: tuple[str, ...]) -> Any
         if key == "penalties" or not isinstance(value, dict):
             return value
         grid = Grid.from_rows([name, cell_text(entry)] for name, entry in value.items())
-    table = find_table(replace(grid, framed=False), Vocabulary.of(grid.texts), header=False)
-    texts, known = match_names(map(unguard_formula, grid.texts), items), set(items)
-    names = np.array(texts, object)[table.codes]
+    table = find_table(replace(grid, framed=False), Vocabulary.of(grid.texts), False, False)
+    names = np.array(match_names(map(unguard_formula, grid.texts), items), object)[table.codes]
     if key == "penalties":
         return _penalties(table, names, items)
-    return _by_item(
-        table, names, np.array([text in known for text in texts])[table.codes], items, key
-    )
+    return _by_item(table, names, items, key)
 
 
 def _numbers(table: DataTable, rows: Any, columns: list[int]) -> Array:
     return table.part(rows).values(columns).astype(float)
 
 
-def _by_item(
-    table: DataTable, names: Array, is_item: Array, items: tuple[str, ...], key: str
-) -> Any:
+def _by_item(table: DataTable, names: Array, items: tuple[str, ...], key: str) -> Any:
     """Names down one column with values beside them, names along a row, or values alone."""
-    numeric = key.endswith("weights")
+    numeric, is_item = key.endswith("weights"), np.vectorize(set(items).__contains__)(names)
     columns = np.flatnonzero(table.codes.any(axis=0)).tolist()
     words = table.vocabulary.word[table.codes]
     height = len(table.codes)
@@ -119,14 +108,15 @@ def _by_item(
         return bare.ravel().tolist()
     down = is_item[:, columns].sum(axis=0)
     if height == 2 and (len(columns) > 2 or is_item[0].sum() > down[0]):
-        columns = (
-            columns[1:] if len(columns) > len(items) and not is_item[0, columns[0]] else columns
-        )
+        if len(columns) > len(items) and not is_item[0, columns[0]]:
+            columns = columns[1:]
         given = names[0, columns].tolist()
         values = _numbers(table, [1], columns)[0] if numeric else names[1, columns]
     else:
         named = columns.pop(0 if down[0] == down.max() else int(down.argmax()))
-        headed = words[0, columns].any() if numeric else height > len(items)
+        titled = height > len(items) or headings.says(names[0, named], "entrant", "label")
+        titled = titled or name_key(names[0, columns[0]]) in ("group", "cluster")
+        headed = words[0, columns].any() if numeric else titled
         headed = headed and not is_item[0, named]
         rows = slice(int(headed), None)
         if len(columns) > 1:
@@ -156,9 +146,8 @@ def _penalties(table: DataTable, names: Array, items: tuple[str, ...]) -> Array:
         pairs = names[rows][:, columns[:2]]
         require_known(pairs.ravel(), items, "the file")
         matrix = np.full((len(items), len(items)), np.nan)
-        for (one, other), value in zip(
-            pairs, _numbers(table, rows, columns[2:])[:, 0], strict=True
-        ):
+        values = _numbers(table, rows, columns[2:])[:, 0]
+        for (one, other), value in zip(pairs, values, strict=True):
             if not np.isnan(matrix[place[one], place[other]]):
                 raise KemenyError(f"the pair {listing([one, other])} is given more than once.")
             matrix[place[one], place[other]] = value

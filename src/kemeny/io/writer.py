@@ -77,40 +77,28 @@ def _rank_rows(profile: Profile) -> Iterator[list[int | None]]:
 
 def _ranks(profile: Profile) -> bytes:
     """A header of items above their ranks if that says everything, and else the marked CSV."""
-    # The kind of data brings its defaults. Only what the source said beyond that is a rule.
-    rules: dict[str, Any] = {} if profile.kind == "rankings" else {"kind": profile.kind}
-    rules |= {
-        name: profile.defaults[name] for name in ("unranked", "ties") if name in profile.defaults
-    }
-    bare = profile.labels is None and not (profile.columns or profile.dropped or rules)
-    bare = bare and (profile.counts == 1).all() and (profile.weights == 1).all()
+    bare = profile.labels is None and not (profile.columns or profile.dropped)
+    bare = bare and not marked.rules(profile) and {*profile.counts, *profile.weights} == {1}
     if bare and _reads_back(data := csv_bytes([profile.items, *_rank_rows(profile)]), profile):
         return data
-    return csv_bytes(marked.rows(profile, _rank_rows(profile), rules))
+    return csv_bytes(marked.rows(profile, _rank_rows(profile)))
+
+
+def _plain(weights: Any) -> list[float]:
+    return [int(weight) if weight.is_integer() else weight for weight in weights.tolist()]
 
 
 def _wins(profile: Profile) -> bytes:
     """A matrix, or a row for each arc if these are games or the graph is large."""
-    items = profile.items
-    if profile.kind == "matches" or (profile.sparse and len(items) > 100):
-        tails, heads, weights = (part.tolist() for part in profile.arcs)
+    items, games = np.array(profile.items, object), profile.kind == "matches"
+    if games or (profile.sparse and len(items) > 100):
+        tails, heads, weights = profile.arcs
+        header = ("winner", "loser", "count") if games else ("tail", "head", "weight")
         # A loop of weight 0 keeps an item that has no arc.
-        arcs = [
-            *zip(tails, heads, weights, strict=True),
-            *((at, at, 0.0) for at in set(range(len(items))).difference(tails, heads)),
-        ]
-        header = (
-            ("winner", "loser", "count")
-            if profile.kind == "matches"
-            else ("tail", "head", "weight")
-        )
-        return csv_bytes(
-            [header, *((items[u], items[v], int(w) if w.is_integer() else w) for u, v, w in arcs)]
-        )
-    wins = [
-        [int(w) if w.is_integer() else w for w in row] for row in np.asarray(profile.wins).tolist()
-    ]
-    rows = [[item, *row] for item, row in zip(items, wins, strict=True)]
+        loops = ((item, item, 0) for item in np.delete(items, np.append(tails, heads)))
+        arcs = zip(items[tails], items[heads], _plain(weights), strict=True)
+        return csv_bytes([header, *arcs, *loops])
+    rows = [[item, *_plain(row)] for item, row in zip(items, np.asarray(profile.wins), strict=True)]
     for corner in ("", MATRIX_CORNER):
         if _reads_back(data := csv_bytes([[corner, *items], *rows]), profile):
             return data
@@ -124,9 +112,7 @@ def _reads_back(data: bytes, profile: Profile) -> bool:
             again = Source(data, ".csv").attempt(completed({}), strict=True).profile
     except KemenyError:
         return False
-    same = all(
-        np.array_equal(getattr(again, name), getattr(profile, name)) for name in ("levels", "wins")
-    )
+    same = all(np.array_equal(getattr(again, k), getattr(profile, k)) for k in ("levels", "wins"))
     return same and (again.items, again.kind) == (profile.items, profile.kind)
 
 
@@ -136,11 +122,9 @@ def trec_run(rankings: Mapping[str, Ranking], tag: str = "kemeny") -> bytes:
     for query, ranking in rankings.items():
         order = [name for group in ranking for name in group]
         if spaced := [name for name in (str(query), *order) if name.split() != [name]]:
-            raise KemenyError(
-                f"A TREC run cannot hold the name {listing(spaced[:1])}. Write a .csv file."
-            )
+            raise KemenyError(f"A TREC run cannot hold the name {listing(spaced[:1])}. Use .csv.")
         lines += (
-            f"{query} Q0 {name} {at + 1} {len(order) - at} {tag}\n" for at, name in enumerate(order)
+            f"{query} Q0 {s} {at + 1} {len(order) - at} {tag}\n" for at, s in enumerate(order)
         )
     return "".join(lines).encode()
 

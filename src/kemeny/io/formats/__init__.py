@@ -27,7 +27,7 @@ CONTAINERS = {
     b"PAR1": tables.parquet,
 }
 _PAGES = (
-    Format(tables.HTML.search, tables.html, (".html", ".htm")),
+    Format(tables.HTML.match, tables.html, (".html", ".htm")),
     Format(tables.has_markdown, tables.markdown),
 )
 # The first that fits is taken.
@@ -72,10 +72,12 @@ def load_text(text: str, suffix: str, options: Keywords) -> Grid | Reading:
     ends = text
     if len(text) > 2 * _END:
         ends = text[: text.rfind("\n", 0, _END) % _END] + text[text.find("\n", -_END) :][:_END]
+    # Options for tables overrule the formats that a table may pass for.
+    tabular = options["columns"] is not None
+    scored = tabular or options["best"] or options["layout"] not in (None, "pairwise")
+    overruled: dict[object, object] = {lists.lines: tabular, graphs.arcs: scored}
     for recognise, load, suffixes in _FORMATS:
-        as_table = options["columns"] is not None and load in (lists.lines, graphs.arcs)
-        if not as_table and (
-            suffix in suffixes or recognise(text if load is tables.markdown else ends)
-        ):
+        fits = suffix in suffixes or recognise(text if load is tables.markdown else ends)
+        if fits and not overruled.get(load):
             return load(text, options)
     return delimited(text)

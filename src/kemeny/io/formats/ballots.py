@@ -2,11 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from kemeny.io.entries import Ballot, Groups, distinct_names, from_ballots, split_order
+from kemeny.io.entries import Ballot, Groups, Names, distinct_names, from_ballots, split_order
 from kemeny.io.grid import delimited
 from kemeny.io.reading import Reading
 from kemeny.io.sources import located, numbered_lines
@@ -20,21 +19,19 @@ PREFLIB = re.compile(
     r"|\A\s*\d+\s*[\r\n]\s*[01] ?,[^\r\n]*[^\d\s,]"
 )
 BLT = re.compile(
-    r"(\s*#.*[\r\n])*\s*\d+[ \t]+\d+[ \t]*(#.*)?[\r\n]"
+    r"(\s*#.*[\r\n])*+\s*\d+[ \t]+\d+[ \t]*(#.*)?[\r\n]"
     r"(\s*-\d+)*\s*\d[\d.]*[ \t][\d \t=-]*[ \t]0[ \t]*(#.*)?[\r\n]"
 )
 BLT_CSV = re.compile(r'(?s)\d+,\d+,*\s.*\n"?Candidate 1"?,')
 ABIF = re.compile(
-    r'(?m)^\s*=\s*\S+\s*:\s*[\["]|\A(\s*#.*\n)*\s*\{.*\}\s*\n(?s:.*?)^\d+\s*:'
+    r'(?m)^\s*=\s*\S+\s*:\s*[\["]|\A(\s*#.*\n)*+\s*\{.*\}\s*\n(?s:.*?)^\d+\s*:'
     r"|^\d+\s*:\s*(\[[^\[\]\n]+\](/\d+)?\s*[>=]|[^\s>=,/]*[^\W\d]\w*/\d+\s*[>=,]\s*[^\s>=,/]+/\d+)"
 )
 CONDORCET = re.compile(
     r"(?im)^#/\s*(candidates|number of seats|implicit ranking|weight allowed)\s*:"
     r'|^[^\n"\t]*\|\|[^\n|]*>[^\n|]*$|^[^\n",\t>]*>[^\n",\t]*\s[*^]\s*\d+\s*(#.*)?$'
 )
-_PREFLIB_HEADER = re.compile(
-    r"(?i)#\s*(NUMBER ALTERNATIVES|NUMBER VOTERS|ALTERNATIVE NAME (\d{1,9}))\s*:(.*)"
-)
+_HEADER = re.compile(r"(?i)#\s*(NUMBER ALTERNATIVES|NUMBER VOTERS|ALTERNATIVE NAME (\d{1,9}))\s*:")
 _QUOTED = re.compile(r'["“]((?:[^"”]|"")*)["”]')
 _COMMENT = re.compile(rf"({_QUOTED.pattern})|(?:^|(?<=[\s\d\"]))#[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _NAME = r'(?:\[([^\[\]]*)\]|"([^"]*)"|([^\s>=,/#:\[\]"](?:[^>=,/#:\[\]"]*[^\s>=,/#:\[\]"])?))'
@@ -52,9 +49,7 @@ def _size(token: str, line: int) -> int:
     return size
 
 
-def _by_number(
-    ballots: Iterable[Ballot], names: dict[int, str], options: Keywords, how: str
-) -> Reading:
+def _by_number(votes: list[Ballot], names: dict[int, str], options: Keywords, how: str) -> Reading:
     """From ballots that know the items by number. An item whose name is empty is left out."""
     items = distinct_names(list(filter(None, names.values())))
     name_of = dict(zip((str(item) for item, name in names.items() if name), items, strict=True))
@@ -64,15 +59,9 @@ def _by_number(
             raise KemenyError(f"line {line}: unknown item {item}, of {len(names):,}.")
         return name_of.get(str(item))
 
-    named = (
-        Ballot(
-            line,
-            [[n for t in group if (n := name_of.get(t) or name(t, line))] for group in order],
-            amount,
-        )
-        for line, order, amount, _ in ballots
-    )
-    return replace(from_ballots(named, options, how, declared=items, exact=True), declared=True)
+    for line, order, *_ in votes:
+        order[:] = [[n for t in tie if (n := name_of.get(t) or name(t, line))] for tie in order]
+    return replace(from_ballots(votes, options, how, declared=items, exact=True), declared=True)
 
 
 def preflib(text: str, options: Keywords) -> Reading:
@@ -81,37 +70,27 @@ def preflib(text: str, options: Keywords) -> Reading:
     if old := lines[0][1].isdigit():
         size = _size(lines[0][1], lines[0][0])
         if len(lines) < size + 2 or lines[size + 1][1].count(",") != 2:
-            raise KemenyError(
-                f"expected {size} lines of alternatives, and then one of three totals."
-            )
-        names = {
-            _whole(line.partition(",")[0], at): line.partition(",")[2].strip()
-            for at, line in lines[1 : size + 1]
-        }
+            raise KemenyError(f"expected {size} lines of alternatives, and then three totals.")
+        parts = ((at, *line.partition(",")) for at, line in lines[1 : size + 1])
+        names = {_whole(item, at): name.strip() for at, item, _, name in parts}
         (at, line), *lines = lines[size + 1 :]
         totals = {"NUMBER ALTERNATIVES": size, "NUMBER VOTERS": _whole(line.split(",")[1], at)}
     for at, line in lines:
         count, mark, order = line.partition("," if old else ":")
-        if match := _PREFLIB_HEADER.fullmatch(line):
+        if match := _HEADER.match(line):
             if match[2]:
-                names[int(match[2])] = match[3].strip()
+                names[int(match[2])] = line[match.end() :].strip()
             else:
-                totals[match[1].upper()] = _whole(match[3], at)
+                totals[match[1].upper()] = _whole(line[match.end() :], at)
         elif mark and line[0] != "#":
             groups = re.findall(r"\{([^{}]*)\}|([^,\s]+)", order)
-            ballots.append(
-                Ballot(
-                    at,
-                    [[one] if one else tie.replace(",", " ").split() for tie, one in groups],
-                    _whole(count, at),
-                )
-            )
+            ties = [[one] if one else tie.replace(",", " ").split() for tie, one in groups]
+            ballots.append(Ballot(at, ties, _whole(count, at)))
         elif line[0] != "#":
             raise KemenyError(f"line {at}: expected a count and an order, like 3: 1,{{2,4}},3.")
     first = 0 if 0 in names else 1
-    require_sparse_size(
-        size := totals.get("NUMBER ALTERNATIVES", max(names, default=0) + 1 - first), 0
-    )
+    size = totals.get("NUMBER ALTERNATIVES", max(names, default=0) + 1 - first)
+    require_sparse_size(size, 0)
     if not size or max(names, default=0) >= first + size:
         raise KemenyError('the PrefLib header needs "# NUMBER ALTERNATIVES: m", with all of them.')
     voters = sum(ballot.amount for ballot in ballots)
@@ -140,36 +119,26 @@ def blt(text: str, options: Keywords) -> Reading:
             order = [token.split("=") for token in tokens[1:-1] if token not in ("-", "0")]
             ballots.append(Ballot(at, order, float(tokens[0])))
     names = [name for _, line in lines[end + 1 :] for name in _QUOTED.findall(line) or [line]]
-    return _blt_reading(
-        ballots, [name.replace('""', '"').strip() for name in names], size, withdrawn, options
-    )
+    return _blt(ballots, [n.replace('""', '"').strip() for n in names], size, withdrawn, options)
 
 
 def blt_csv(text: str, options: Keywords) -> Reading:
     """BLT as a CSV file: no closing zeros, and rows of "Candidate 1", name, party."""
     grid = delimited(text, ",")
     rows = [(at + 1, list(filter(None, grid.row(at))) or [""]) for at in range(len(grid.codes))]
-    ballots = [
-        Ballot(at, [cell.split("=") for cell in order], _whole(count, at))
-        for at, (count, *order) in rows[1:]
-        if count.isdigit()
-    ]
+    votes = ((at, cells[1:], int(cells[0])) for at, cells in rows[1:] if cells[0].isdecimal())
+    ballots = [Ballot(at, [cell.split("=") for cell in order], count) for at, order, count in votes]
     names = [cells[1] for _, cells in rows if cells[0].startswith("Candidate ") and cells[1:]]
-    return _blt_reading(ballots, names, _size(rows[0][1][0], 1), set(), options)
+    return _blt(ballots, names, _size(rows[0][1][0], 1), set(), options)
 
 
-def _blt_reading(
-    ballots: list[Ballot], names: list[str], size: int, withdrawn: set[int], options: Keywords
-) -> Reading:
+def _blt(votes: list[Ballot], names: Names, size: int, out: set[int], options: Keywords) -> Reading:
     if len(names) < size:
         raise KemenyError(f"there are {size} candidates, but {len(names)} names after the ballots.")
-    standing = {
-        at: "" if at in withdrawn else name or str(at) for at, name in enumerate(names[:size], 1)
-    }
-    gone = listing(names[at - 1] for at in standing if at in withdrawn)
-    return _by_number(ballots, standing, options, "BLT ballots").changed(
-        gone and f"withdrawn: {gone}", kind="ballots"
-    )
+    standing = {at: "" if at in out else name or str(at) for at, name in enumerate(names[:size], 1)}
+    gone = listing(names[at - 1] for at in standing if at in out)
+    reading = _by_number(votes, standing, options, "BLT ballots")
+    return reading.changed(gone and f"withdrawn: {gone}", kind="ballots")
 
 
 def abif(text: str, options: Keywords) -> Reading:
@@ -184,9 +153,8 @@ def abif(text: str, options: Keywords) -> Reading:
         elif line[0] != "{":
             raise KemenyError(f"line {at}: expected ABIF, like =A:[Ann] or 12:A>B=C.")
     ballots = (Ballot(at, _abif_order(at, order, token_of), count) for at, order, count in votes)
-    return from_ballots(ballots, options, "ABIF ballots", declared=list(token_of.values())).changed(
-        kind="ballots"
-    )
+    reading = from_ballots(ballots, options, "ABIF ballots", declared=list(token_of.values()))
+    return reading.changed(kind="ballots")
 
 
 def _abif_order(at: int, text: str, token_of: dict[str, str]) -> Groups:
@@ -204,20 +172,14 @@ def _abif_order(at: int, text: str, token_of: dict[str, str]) -> Groups:
     elif set(ratings) == {None} or (None in ratings and set(signs) - set(",#")):
         raise KemenyError(f"line {at}: names separated by commas have no order without ratings.")
     levels = sorted({rating for rating in ratings if rating is not None})
-    return [
-        [name for name, own in zip(names, ratings, strict=True) if own == level] for level in levels
-    ]
+    return [[names[at] for at, own in enumerate(ratings) if own == level] for level in levels]
 
 
 def condorcet(text: str, options: Keywords) -> Reading:
     """``tag || A > B = C ^weight * count`` under ``#/Parameter: value``. Case matters in names."""
-    given = {
-        key.lower(): value
-        for key, value in re.findall(r"(?m)^\s*#/\s*([^:\n]+?)\s*:[ \t]*([^#\r\n]*)", text)
-    }
-    declared = list(
-        dict.fromkeys(filter(None, map(str.strip, given.get("candidates", "").split(";"))))
-    )
+    parameters = re.findall(r"(?m)^\s*#/\s*([^:\n]+?)\s*:([^#\r\n]*)", text)
+    given = {key.lower(): value.strip() for key, value in parameters}
+    declared = [*dict.fromkeys(filter(None, re.split(r"\s*;\s*", given.get("candidates", ""))))]
     ballots, weights, tags, unknown = [], [], [], set[str]()
     for at, line in numbered_lines(text, comments=False):
         (tag, _, vote), factors = line.partition("#")[0].rpartition("||"), {}
@@ -225,32 +187,20 @@ def condorcet(text: str, options: Keywords) -> Reading:
             factors[match[1]], vote = float(match[2]), vote[: match.start()]
         with located(f"line {at}"):
             order = split_order(vote.replace("/EMPTY_RANKING/", "").strip(), ">")
-        unknown.update(
-            name for group in order for name in group if declared and name not in declared
-        )
-        ballots.append(
-            Ballot(
-                at, [[n for n in group if n not in unknown] for group in order], factors.get("*", 1)
-            )
-        )
+        unknown.update(name for tie in order for name in tie if declared and name not in declared)
+        order = [[name for name in tie if name not in unknown] for tie in order]
+        ballots.append(Ballot(at, order, factors.get("*", 1)))
         weights.append(factors.get("^", 1))
         tags.append(tag.strip())
-    weighed = given.get("weight allowed", "").strip().lower() == "true"
-    implicit = given.get("implicit ranking", "").strip().lower() != "false"
-    about: dict[str, Any] = {
-        "weights": weights if weighed else None,
-        "columns": {"tags": tags} if any(tags) else None,
-    }
-    reading = from_ballots(
-        ballots, options, "Condorcet votes", declared=declared, exact=True, **about
-    )
+    weighed = given.get("weight allowed", "").lower() == "true"
+    implicit = given.get("implicit ranking", "").lower() != "false"
+    about: dict[str, Any] = {"declared": declared, "weights": weights if weighed else None}
+    about["columns"] = {"tags": tags} if any(tags) else None
+    reading = from_ballots(ballots, options, "Condorcet votes", exact=True, **about)
+    weight_note = "with their weights" if weighed else "the header does not allow their weights"
     return replace(reading, declared=bool(declared)).changed(
         f"left out {listing(sorted(unknown))}, not among the candidates" if unknown else "",
-        ""
-        if set(weights) == {1}
-        else "with their weights"
-        if weighed
-        else "the header does not allow their weights",
+        "" if set(weights) == {1} else weight_note,
         kind="ballots",
         defaults={"unranked": "last" if implicit else "ignore"},
     )

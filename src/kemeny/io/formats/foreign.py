@@ -1,6 +1,7 @@
 """Other packages' graphs and profiles, known by their attributes so that none is imported."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any
 
 from kemeny.io.entries import distinct_names
@@ -23,10 +24,7 @@ def recognise(data: Any) -> Reading | None:
     if has("rankings_counts", "candidates", "cmap"):
         rankings, counts = data.rankings_counts
         # A ranking with ties maps candidates to ranks, and one without is a list of them.
-        ranks = [
-            one.rmap if hasattr(one, "rmap") else {item: at for at, item in enumerate(one)}
-            for one in rankings
-        ]
+        ranks = [one.rmap if hasattr(one, "rmap") else dict(zip(one, count())) for one in rankings]
         return _rankings(_candidates(data), ranks, counts, "a profile of pref_voting")
     if has("edges", "candidates", "cmap"):
         names = _candidates(data)
@@ -53,9 +51,7 @@ def _graph(nodes: Iterable[Any], arcs: Iterable[Sequence[Any]]) -> Reading:
     return Reading(profile, how, layout="pairwise", declared=True)
 
 
-def _rankings(
-    names: Mapping[Any, Any], rankings: Sequence[Mapping[Any, Any]], counts: Any, how: str
-) -> Reading:
+def _rankings(names: Mapping[Any, Any], rankings: list[Any], counts: Any, how: str) -> Reading:
     require_size(len(rankings), len(names))
     if not rankings:
         raise KemenyError("The profile has no rankings.")

@@ -2,36 +2,35 @@
 
 import io
 import re
+import warnings
 from typing import Any
 
 import numpy as np
 
 from kemeny.io.grid import Grid, delimited
 from kemeny.io.reading import Reading
+from kemeny.io.sources import numbered_lines
 from kemeny.options import Keywords
 from kemeny.profile import Profile
 from kemeny.utils.arrays import Array
-from kemeny.utils.errors import KemenyError
+from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.limits import require_size, require_sparse_size
 
-DIMACS = re.compile(r"(?:\s*c(?:[ \t].*)?\r?\n)*\s*p[ \t]+(\S+)[ \t]+(\d{1,18})[ \t]+(\d+)")
+DIMACS = re.compile(r"(?:\s*c(?:[ \t].*)?\r?\n)*+\s*p[ \t]+(\S+)[ \t]+(\d{1,18})[ \t]+(\d+)")
 LOLIB = re.compile(
     r"\s*(?:[^\d\s][^\r\n,;]*[\r\n]\s*)?(\d{1,30})[ \t]*[\r\n]\s*(?=-?[\d.]+[ \t]+-?\d)"
 )
 # Comments, and a header that names the ends.
-_PREAMBLE = re.compile(
-    r"(?i)(\s*[#%].*\n)*\s*((source|src|tail|from|u)\w*[\s,;]+(target|dst|head|to|v)\w*([\s,;]+w(eight)?)?\s*\n)?"
-)
+_ENDS = r"(source|src|tail|from|u)\w*[\s,;]+(target|dst|head|to|v)\w*([\s,;]+w(eight)?)?"
+_PREAMBLE = re.compile(rf"(?i)(\s*[#%].*\n)*+\s*({_ENDS}\s*\n)?")
 _ARC = re.compile(r"\s*(\d{1,15})[\s,;]+(\d{1,15})([\s,;]+[\d.e+-]+)?\s*")
 
 
-def _numbers(text: str, what: str, **keywords: Any) -> Array:
+def _numbers(text: str, **keywords: Any) -> Array:
     try:
         return np.loadtxt(io.BytesIO(text.encode()), ndmin=2, **keywords)
     except ValueError as error:
-        raise KemenyError(
-            f"expected {what} on every line ({error}).".replace("row", "arc")
-        ) from None
+        raise KemenyError(f"expected a tail, a head and any weight for each arc: {error}") from None
 
 
 def _graph(ends: Array, rows: Array, nodes: Array, how: str) -> Reading:
@@ -44,16 +43,13 @@ def dimacs(text: str, options: Keywords) -> Reading:
     """``p NAME nodes arcs``, and then lines of ``a tail head weight``, with any further fields."""
     header, first = DIMACS.match(text), re.search(r"(?m)^a[ \t].*", text)
     if header is None or first is None:
-        raise KemenyError(
-            'this graph has no arcs "a tail head weight", so nothing is ahead of anything.'
-        )
+        raise KemenyError('this graph has no arcs "a tail head", so it ranks nothing.')
     require_sparse_size(size := int(header[2]), int(header[3]))
     body = re.sub(r"\n[cn](?![^ \t\r\n]).*", "", text[first.start() :])
-    rows = _numbers(
-        body, '"a tail head weight"', usecols=(1, 2, 3)[: max(2, len(first[0].split()) - 1)]
-    )
+    rows = _numbers(body, usecols=(1, 2, 3) if len(first[0].split()) > 3 else (1, 2))
     if len(rows) != int(header[3]):
-        raise KemenyError(f"there are {len(rows):,} arcs, not {header[3]}. Is the file whole?")
+        message = f"The header says {header[3]} arcs, but there are {len(rows)}. Is the file whole?"
+        warnings.warn(message, KemenyWarning, stacklevel=2)
     ends, start = rows[:, :2].astype(np.int64), 1 if rows[:, :2].all() else 0
     if (ends != rows[:, :2]).any() or ends.min() < 0 or ends.max() >= size + start:
         raise KemenyError(f"an arc has an end that is not one of the {size:,} nodes.")
@@ -71,14 +67,10 @@ def are_arcs(text: str) -> bool:
     Without that, the numbers must be too many to be ranks or marks of two items.
     """
     preamble, body = _split_preamble(text)
-    found = [
-        _ARC.fullmatch(line) for line in body.splitlines() if line.strip() and line[0] not in "#%"
-    ]
+    found = [_ARC.fullmatch(line) for _, line in numbered_lines(body, comments=False)]
     if not found or not all(found):
         return False
-    tails, heads, weights = (
-        set(one) for one in zip(*(arc.groups() for arc in found if arc), strict=True)
-    )
+    tails, heads, weights = map(set, zip(*(arc.groups() for arc in found if arc), strict=True))
     if re.search(r"(?i)node|edge|\barcs?\b|graph|source|src|tail|from|\bu\b|asym", preamble):
         return True
     return weights == {None} and len(tails | heads) > 11 and bool(tails & heads or len(found) > 500)
@@ -91,9 +83,7 @@ def arcs(text: str, options: Keywords) -> Grid | Reading:
         raise KemenyError("the graph is undirected, so it puts nothing ahead of anything.")
     if not _ARC.fullmatch(body[:1000].partition("\n")[0]):
         return delimited(text)
-    rows = _numbers(
-        body.translate(str.maketrans(",;%", "  #")), '"tail head" or "tail head weight"'
-    )
+    rows = _numbers(body.translate(str.maketrans(",;%", "  #")))
     if (rows[:, :2] % 1).any():
         raise KemenyError("the ends of an arc are whole numbers.")
     nodes, ends = np.unique(rows[:, :2].astype(np.int64), return_inverse=True)

@@ -1,7 +1,6 @@
 """Lists in plain text: an order a line, numbered lists, bracket lists, SUSHI and TREC runs."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -23,12 +22,13 @@ from kemeny.utils.errors import KemenyError
 from kemeny.utils.names import name_key
 from kemeny.utils.text import listing
 
-BRACKETS = re.compile(r'(\s*#.*\n)*(.*\n){0,2}?([^\[\]"\n]*:)?\s*\[\s*[\[{]')
+BRACKETS = re.compile(r'(\s*#.*\n)*+(.*\n){0,2}?([^\[\]"\n]*:)?\s*\[\s*[\[{]')
 TREC = re.compile(
-    r"(\s*#.*\n)*\s*\S+[ \t]+([Qq]0[ \t]+\S+|0[ \t]+\S*[^\W\d]\S*)"
+    r"(\s*#.*\n)*+\s*\S+[ \t]+([Qq]0[ \t]+\S+|0[ \t]+\S*[^\W\d]\S*)"
     r"[ \t]+\d+[ \t]+[-+.\de]+[ \t]+\S+\s*(\n|$)"
 )
 _COUNTED = re.compile(r"(\d{1,300})\s*:\s*(.*)")
+_LABELLED = re.compile(r"([^:>=]*[^\W\d][^:>=]*): +((?!.*: ).+)")
 _LISTED = re.compile(r'[^:,;>="\t]+: +[^:>="\t]+')
 _BUCKET = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")
 
@@ -52,16 +52,13 @@ def are_lines(text: str) -> bool:
         return True
     pieces = [piece.strip() for line in first for piece in re.split("[>=]", line)]
     # A table has as many delimiters on every line, and what stands between its arrows never recurs.
-    even = any(
-        len({line.count(mark) for line in first}) == 1 and mark in first[0] for mark in ",;\t"
-    )
+    counts = ({line.count(mark) for line in first} for mark in ",;\t")
+    even = any(len(own) == 1 and 0 not in own for own in counts)
     tabular = even and len(set(pieces)) > 0.8 * len(pieces) and len(first) > 1
-    tabular = tabular or bool(
-        first and first[0] not in ordered and re.search(r'[,;\t|"]', first[0])
-    )
+    header = first and first[0] not in ordered and re.search(r'[,;\t|"]', first[0])
     tabular = tabular or all(re.match(r"[^\t>=]+\t+[^\s>=]", line) for line in ordered)
     quoted = any(line.startswith('"') for line in ordered)
-    return len(ordered) + len(plain) >= 0.9 * len(first) and not tabular and not quoted
+    return len(ordered) + len(plain) >= 0.9 * len(first) and not (tabular or header or quoted)
 
 
 def lines(text: str, options: Keywords) -> Reading:
@@ -69,9 +66,7 @@ def lines(text: str, options: Keywords) -> Reading:
     found, marks = numbered_lines(text, comments=False), _list_mark(_first_lines(text)) or ">"
     titles = _title_lines([line for _, line in found[:1000]]) if marks == ">" else []
     found = found[len(titles) :]
-    named = [
-        re.fullmatch(r"([^:>=]*[^\W\d][^:>=]*): +((?!.*: ).+)", line) for _, line in found[:1000]
-    ]
+    named = [_LABELLED.fullmatch(line) for _, line in found[:1000]]
     labelled = len(found) > 1 and len({match[1] for match in named if match}) == len(named)
     split, ballots = cache(split_order), []  # Many ballots are alike.
     for at, line in found:
@@ -84,18 +79,16 @@ def lines(text: str, options: Keywords) -> Reading:
         ballots.append(Ballot(at, groups, float(counted[1]) if counted else 1, label.strip()))
     if options["layout"] is None:
         _refuse_affixes([[name for group in one.order for name in group] for one in ballots[:1000]])
-    return from_ballots(ballots, options, "an order a line").changed(
-        f"title {listing(titles)} skipped" if titles else ""
-    )
+    note = f"title {listing(titles)} skipped" if titles else ""
+    return from_ballots(ballots, options, "an order a line").changed(note)
 
 
 def _title_lines(top: list[str]) -> list[str]:
     """A lone phrase at the top that no order names is a title, and not a ballot for it."""
     marked = re.compile(r"^\d+\s*:|-*>|=")
     known = {name_key(name) for line in top if marked.search(line) for name in marked.split(line)}
-    return top[
-        : next((at for at, s in enumerate(top) if marked.search(s) or name_key(s) in known), 0)
-    ]
+    orders = (at for at, line in enumerate(top) if marked.search(line) or name_key(line) in known)
+    return top[: next(orders, 0)]
 
 
 def _refuse_affixes(orders: list[list[str]]) -> None:
@@ -168,55 +161,35 @@ def sushi(text: str, options: Keywords) -> Reading:
 
 def trec(text: str, options: Keywords) -> Reading:
     """One file of TREC runs."""
-    return trec_runs([("", text)], options)
+    return trec_runs({"the run": text}, options)
 
 
-def trec_runs(files: Sequence[tuple[str, str]], options: Keywords) -> Reading:
+def trec_runs(files: dict[str, str], options: Keywords) -> Reading:
     """Lines of ``query Q0 document rank score tag``, in files with these names.
 
     Each tag is a judge of each query. As in trec_eval, the score decides, and not the rank.
     """
-    cells, tags, places = list[str](), list[str](), list[tuple[str, int]]()
-    for name, text in files:
-        rows = [(at, line.split()) for at, line in numbered_lines(text, comments=False)]
-        for at in (at for at, row in rows if len(row) != 6):
-            raise KemenyError(
-                f"line {at}{name and ' of ' + name}: expected query Q0 document rank score tag."
-            )
+    cells, tags, lines = list[str](), list[str](), list[int]()
+    for name, text in files.items():
         taken = set(tags)
-        tags += [f"{row[5]} ({name})" if row[5] in taken else row[5] for _, row in rows]
-        cells += [cell for _, row in rows for cell in row]
-        places += [(name, at) for at, _ in rows]
+        for at, line in numbered_lines(text, comments=False):
+            if len(row := line.split()) != 6:
+                raise KemenyError(f"line {at} of {name}: expected query Q0 doc rank score tag.")
+            tags.append(f"{row[5]} ({name})" if row[5] in taken else row[5])
+            lines.append(at)
+            cells += row
     try:
         ranks, scores = (np.array(cells[column::6], float) for column in (3, 4))
     except ValueError as error:
         raise KemenyError(f"a TREC run's ranks and scores are numbers ({error}).") from None
-    judges: dict[tuple[str, str], int] = {}
-    own = np.array(
-        [judges.setdefault(key, len(judges)) for key in zip(cells[::6], tags, strict=True)], int
-    )
-    documents, items = numbered_names(cells[2::6], [], exact=True)
-    kept = first_mentions(
-        own, documents, items, options, lambda at: "{} line {}".format(*places[at]).strip()
-    )
+    keys, judges = zip(cells[::6], tags, strict=True), dict[tuple[str, str], int]()
+    rows = np.array([judges.setdefault(key, len(judges)) for key in keys], int)
+    own, items = numbered_names(cells[2::6], None)
+    kept = first_mentions(rows, own, items, options, lambda at: f"line {lines[at]}, {tags[at]}")
     # A run that gives every document the same score, or none, has only its ranks to go by.
-    scored = (
-        np.bincount(own, np.abs(scores - scores[np.unique(own, return_index=True)[1]][own])) > 0
-    )
-    queries, labels = ([key[part] for key in judges] for part in (0, 1))
-    values = np.where(scored[own], -scores, ranks)[kept]
-    profile = Profile._from_entries(
-        own[kept],
-        documents[kept],
-        values,
-        items,
-        len(judges),
-        labels=labels,
-        columns={"query": queries},
-    )
-    reading = Reading(
-        profile,
-        "TREC runs, highest score first",
-        place=lambda at: f"run {listing([labels[at - 1]])}",
-    )
-    return replace(reading, layout="long", declared=True, per="query").changed(kind="ballots")
+    scored = np.bincount(rows, abs(scores - scores[np.unique(rows, return_index=True)[1]][rows]))
+    entries = rows[kept], own[kept], np.where(scored[rows] > 0, -scores, ranks)[kept]
+    labels, queries = [tag for _, tag in judges], {"query": [query for query, _ in judges]}
+    profile = Profile._from_entries(*entries, items, len(judges), labels=labels, columns=queries)
+    how, place = "TREC runs, highest score first", lambda at: f"run {listing([labels[at - 1]])}"
+    return Reading(replace(profile, kind="ballots"), how, [], "long", place, [], True, per="query")

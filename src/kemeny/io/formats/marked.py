@@ -5,8 +5,8 @@ and every other heading is an item, taken as it stands. An apostrophe guards tex
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, get_args
+from collections.abc import Iterable, Iterator, Sequence
+from typing import get_args
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from kemeny.io.cells import Vocabulary
 from kemeny.io.entries import distinct_names
 from kemeny.io.grid import Grid
 from kemeny.io.reading import Reading
-from kemeny.io.table import DataTable, in_columns
+from kemeny.io.table import DataTable
 from kemeny.options import Keywords
 from kemeny.profile import Kind, Profile, Unranked
 from kemeny.utils.errors import KemenyError
@@ -26,64 +26,59 @@ _RULES = {"(kind)": get_args(Kind), "(unranked)": get_args(Unranked), "(ties)": 
 _COLUMN = "(column) "
 
 
-def rows(
-    profile: Profile, ranks: Iterable[list[int | None]], rules: Mapping[str, Any]
-) -> Iterator[Sequence[object]]:
+def is_marked(grid: Grid) -> bool:
+    """Whether the first cell is the mark."""
+    return grid.texts[1:2] == [MARK]
+
+
+def rows(profile: Profile, ranks: Iterable[list[int | None]]) -> Iterator[Sequence[object]]:
     """The header and the rows. Each row repeats the rules, so that sorting cannot lose them."""
     weights = profile.weights if (profile.weights != 1).any() else None
     given = {"(count)": profile.counts, "(weight)": weights, "(judge)": profile.labels}
     given |= {_COLUMN + name: cells for name, cells in profile.columns.items()}
     about = {name: cells.tolist() for name, cells in given.items() if cells is not None}
-    said = {f"({name})": {True: "yes", False: "no"}.get(rule, rule) for name, rule in rules.items()}
-    yield [
-        *about,
-        *said,
-        *(f"'{item}" if re.match(r"'*\(", item) else item for item in profile.items),
-    ]
+    items = (f"'{item}" if re.match(r"'*\(", item) else item for item in profile.items)
+    yield [*about, *(said := rules(profile)), *items]
     for row, *cells in zip(ranks, *about.values(), strict=True):
         yield [*cells, *said.values(), *row]
     if profile.dropped:
         yield [profile.dropped] if weights is None else [profile.dropped, 1]
 
 
+def rules(profile: Profile) -> dict[str, str]:
+    """The kind of data, which brings its defaults, and any rule that the source gave beyond it."""
+    said = {"kind": None if profile.kind == "rankings" else profile.kind, **profile.defaults}
+    found = {name: rule for name in _RULES if (rule := said.get(name[1:-1])) is not None}
+    return found | ({"(ties)": "yes" if found["(ties)"] else "no"} if "(ties)" in found else {})
+
+
 def read(grid: Grid, vocabulary: Vocabulary, options: Keywords) -> Reading:
     """Read it back."""
+    if options["counts"] is not None:
+        raise KemenyError(f"this file has its own counts, under {MARK}.")
     if not len(body := np.flatnonzero(grid.codes[1:].any(axis=1)) + 1):
         raise KemenyError("there is a header, but no row of data under it.")
     header = [(unguard_formula(name), "", list[str]()) for name in grid.row(0)]
     table = DataTable(header, grid.codes[body], body + 1, vocabulary)
-    about = {
-        c.name: c for c in table.used if c.name in _ROLES | _RULES or c.name.startswith(_COLUMN)
-    }
-    columns = table.select(options["columns"], "columns") or table.used
-    columns = [column for column in columns if column.name and column.name not in about]
+    own = table.used.where(lambda c: c.name in _ROLES | _RULES or c.name.startswith(_COLUMN))
+    columns = (table.select(options["columns"], "columns") or table.used).having("name") - own
     items = [re.sub(r"^'(?='*\()", "", column.name) for column in columns]
-    texts = {name: list(map(unguard_formula, table.text(c))) for name, c in about.items() if c > 0}
+    texts = {column.name: list(map(unguard_formula, table.text(column))) for column in own[1:]}
     profile = Profile.from_ranks(
         table.values(columns),
         distinct_names(items, options["duplicates"]),
         counts=table.amounts(0, whole=True),
-        weights=table.amounts(about["(weight)"]) if "(weight)" in about else None,
+        weights=next((table.amounts(column) for column in own if column.name == "(weight)"), None),
         labels=texts.get("(judge)"),
         columns={n.removeprefix(_COLUMN): own for n, own in texts.items() if n.startswith(_COLUMN)},
     )
-    rules = {}
+    said = {}
     for name in _RULES.keys() & texts:
-        if len(said := set(texts[name]) - {""}) != 1 or not said <= set(_RULES[name]):
-            raise KemenyError(
-                f"{about[name]} must hold one of {', '.join(_RULES[name])} throughout."
-            )
-        rules[name[1:-1]] = {"yes": True, "no": False}.get(*said, *said)
+        if len(found := set(texts[name]) - {""}) != 1 or not found <= set(_RULES[name]):
+            raise KemenyError(f"{name} must hold one of {', '.join(_RULES[name])} throughout.")
+        said[name[1:-1]] = {"yes": True, "no": False}.get(*found, *found)
     roles = dict.fromkeys(columns, "item")
     described = [(c.name, roles.get(c) or _ROLES.get(c.name, "set aside")) for c in table.columns]
-    reading = Reading(
-        profile,
-        f"ranks {in_columns(columns)}, 1 is best",
-        [],
-        "ranks",
-        columns=described,
-        declared=True,
-    )
-    return reading.changed(
-        origins=table.rows[profile.origins - 1], kind=rules.pop("kind", "rankings"), defaults=rules
-    )
+    how, rows = f"ranks {columns.place}, 1 is best", table.rows[profile.origins - 1]
+    reading = Reading(profile, how, layout="ranks", columns=described, declared=True)
+    return reading.changed(origins=rows, kind=said.pop("kind", "rankings"), defaults=said)

@@ -3,14 +3,15 @@
 import json
 import re
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from kemeny.io.entries import Ballot, Groups, from_ballots, split_order
 from kemeny.io.grid import Grid, cell_text
-from kemeny.io.hints import HIGH, LOW, AmbiguousInput, Suggestion
+from kemeny.io.hints import HIGH, LOW, Ambiguity, Hint
 from kemeny.io.reading import Reading
 from kemeny.io.sources import numbered_lines
 from kemeny.options import Keywords
@@ -58,14 +59,9 @@ def json_lines(text: str, options: Keywords) -> Grid | Reading:
 def from_value(data: Any, options: Keywords) -> Grid | Reading:
     """A list with an entry for each row, or an object of them by name, perhaps beside a title."""
     while isinstance(data, dict):
-        nested = {
-            key: value for key, value in data.items() if value and isinstance(value, list | dict)
-        }
-        bodies = [
-            v
-            for key, v in nested.items()
-            if key.lower() in _BODY or (isinstance(v, list) and _all(v, dict))
-        ]
+        nested = {key: one for key, one in data.items() if one and isinstance(one, list | dict)}
+        tables = {key for key, one in nested.items() if isinstance(one, list) and _all(one, dict)}
+        bodies = [one for key, one in nested.items() if key in tables or key.lower() in _BODY]
         if len(nested) < len(data) and any(isinstance(value, dict) for value in nested.values()):
             bodies = bodies or list(nested.values())
         if len(bodies) != 1:
@@ -85,23 +81,20 @@ def from_value(data: Any, options: Keywords) -> Grid | Reading:
             header = item_names(None, max(map(len, rows)))
             return Grid.from_rows([header, *(list(map(cell_text, row)) for row in rows)])
         if options["layout"] is None:
-            raise AmbiguousInput(
+            raise Ambiguity(
                 "lists of numbers could be ranks or orders of numbered items.",
-                Suggestion("they are ranks", layout="ranks"),
-                Suggestion("they are the items' numbers, best first", layout="orders"),
+                Hint("they are ranks", layout="ranks"),
+                Hint("they are the items' numbers, best first", layout="orders"),
             )
     if scored := are_scored(entries):
         orders = _by_score(rows, options["best"])
     else:
         orders = [_order(row, at) for at, row in enumerate(rows, 1)]
-    ballots = (
-        Ballot(at + 1, order, 1, labels[at] if labels else "") for at, order in enumerate(orders)
-    )
+    ballots = map(Ballot, count(1), orders, repeat(1), labels or repeat(""))
     how = "lists of items and scores" if scored else "JSON orders"
-    reading = from_ballots(ballots, options, how, "order", exact=scored)
-    return replace(reading, declared=_all(rows, list), takes_best=scored).changed(
-        kind="ballots" if scored else "rankings"
-    )
+    reading = from_ballots(ballots, options, how, unit="order", exact=scored)
+    reading = reading.changed(kind="ballots" if scored else "rankings")
+    return replace(reading, declared=_all(rows, list), takes="best" if scored else "")
 
 
 def _all(values: list[Any], kind: Any) -> bool:
@@ -113,9 +106,8 @@ def are_scored(entries: list[Any]) -> bool:
     if not entries or not all(isinstance(e, list | tuple) and len(e) == 2 for e in entries):
         return False
     names, scores = map(list, zip(*entries, strict=True))
-    return _all(scores, int | float) and (
-        _all(names, str) or (_all(names, int) and not _all(scores, int))
-    )
+    named = _all(names, str) or (_all(names, int) and not _all(scores, int))
+    return named and _all(scores, int | float)
 
 
 def _by_score(rows: list[Any], best: str | None) -> list[Groups]:
@@ -124,13 +116,9 @@ def _by_score(rows: list[Any], best: str | None) -> list[Groups]:
     for pairs in rows:
         steps = np.diff([score for _, score in pairs])
         if best is None and (steps > 0).any() and ((steps < 0).any() or len(pairs) < 3):
-            raise AmbiguousInput(
-                "the lists of items and scores are not in falling order.", HIGH, LOW
-            )
+            raise Ambiguity("the lists of items and scores are not in falling order.", HIGH, LOW)
         pairs = sorted(pairs, key=lambda pair: pair[1], reverse=best == "high") if best else pairs
-        orders.append(
-            [[str(name) for name, _ in tie] for _, tie in groupby(pairs, lambda pair: pair[1])]
-        )
+        orders.append([[str(name) for name, _ in tie] for _, tie in groupby(pairs, itemgetter(1))])
     return orders
 
 
@@ -142,9 +130,7 @@ def _order(order: Any, at: int) -> Groups:
         if not any(isinstance(name, list | dict) for group in groups for name in group):
             named = ([s for name in group if (s := cell_text(name).strip())] for group in groups)
             return [group for group in named if group]
-    raise KemenyError(
-        f'order {at}: expected names, with a nested list for a tie: ["A", ["B", "C"]].'
-    )
+    raise KemenyError(f'order {at}: expected names, and a list for a tie: ["A", ["B", "C"]].')
 
 
 def _records(rows: list[dict[str, Any]], labels: list[str]) -> Grid:

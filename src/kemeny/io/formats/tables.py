@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from kemeny.io.grid import Grid, cell_text
-from kemeny.io.hints import AmbiguousInput, Suggestion
+from kemeny.io.hints import Ambiguity, Hint
 from kemeny.options import Keywords
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.limits import require_size
@@ -17,8 +17,10 @@ from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
 Rows = list[list[str]]
-HTML = re.compile(r"(?i)\A\s*(<!doctype html|<html)|^\s*<table[\s>]", re.MULTILINE)
+HTML = re.compile(r"(?i)\s*<(!doctype html|html|body|div|table|meta|style|h\d|\?xml)[\s>]")
 _RULE = re.compile(r"^ *\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *\r?$", re.MULTILINE)
+# A row with one emphasised cell heads a section of the table.
+_SECTION = re.compile(r" *\|? *[*_][^|]*[*_] *\|[| ]*")
 _LINK = re.compile(r"!?\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
 _MARKUP = re.compile(r"\]\(|\]\[|\*\*\S.*\*\*|</(a|b|strong)>")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>(?!</)')
@@ -42,14 +44,9 @@ def workbook(data: bytes, options: Keywords) -> Grid:
         names = [name for name in book.sheet_names if name.casefold() == sheet.casefold()]
         names = names or [name for at, name in enumerate(book.sheet_names, 1) if str(at) == sheet]
         if options["sheet"] is None or (stacking := sheet == "all" and not names):
-            shown = (
-                s.name
-                for s in book.sheets_metadata
-                if s.visible == calamine.SheetVisibleEnum.Visible
-            )
-            names = [
-                name for name in shown if name in strays or book.get_sheet_by_name(name).height
-            ]
+            visible = calamine.SheetVisibleEnum.Visible
+            shown = (about.name for about in book.sheets_metadata if about.visible == visible)
+            names = [one for one in shown if one in strays or book.get_sheet_by_name(one).height]
             if not names:
                 raise KemenyError("the workbook is empty: no visible sheet has data.")
             if options["sheet"] and stacking:
@@ -58,17 +55,13 @@ def workbook(data: bytes, options: Keywords) -> Grid:
             return Grid.from_rows(cells(names[0]), f"sheet {listing(names)}")
     except calamine.CalamineError as error:
         kind = "a zip archive, and not" if zipfile.is_zipfile(io.BytesIO(data)) else "not"
-        raise KemenyError(
-            f"this is {kind} a readable xlsx, xls or ods workbook ({error})."
-        ) from None
+        raise KemenyError(f"this is {kind} a readable workbook ({error}).") from None
     if not names:
-        raise KemenyError(
-            f"there is no sheet {listing([sheet])}. The sheets are {listing(book.sheet_names)}."
-        )
-    raise AmbiguousInput(
+        raise KemenyError(f"there is no sheet {listing([sheet])}: {listing(book.sheet_names)}.")
+    raise Ambiguity(
         f"several sheets have data: {listing(names)}. Choose one with {spell('sheet')}.",
-        Suggestion("the sheets are parts of one table, such as one judge's each", sheet="all"),
-        *(Suggestion("that is the sheet", sheet=name) for name in names),
+        Hint("the sheets are parts of one table, such as one judge's each", sheet="all"),
+        *(Hint("that is the sheet", sheet=name) for name in names),
     )
 
 
@@ -111,16 +104,14 @@ def _stray_cells(data: bytes) -> dict[str, str]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
             targets = {link.get("Id"): link.get("Target", "") for link in links}
-            for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(
-                ".//{*}sheet"
-            ):
+            for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iter():
+                if not sheet.tag.endswith("}sheet"):
+                    continue
                 link = next(value for key, value in sheet.items() if key.endswith("}id"))
                 member = archive.getinfo("xl/" + targets[link].removeprefix("/xl/"))
                 cells = _FILLED_CELL.findall(archive.read(member)) if member.file_size < 2e7 else []
-                widest = max(
-                    (letters for letters, _ in cells), key=lambda s: (len(s), s), default=b""
-                )
-                if cells and area((widest, cells[-1][1])) > max(2_000_000, 200 * len(cells)):
+                widest = max((area((letters, b"1")) for letters in dict(cells)), default=0)
+                if cells and widest * int(cells[-1][1]) > max(2_000_000, 200 * len(cells)):
                     strays[sheet.get("name", "")] = b"".join(max(cells, key=area)).decode()
     except (zipfile.BadZipFile, zlib.error, KeyError, StopIteration, ElementTree.ParseError):
         pass  # Not xlsx, or damaged, which the library will say.
@@ -132,9 +123,7 @@ def parquet(data: bytes, options: Keywords) -> Grid:
     try:
         import polars
     except ImportError:
-        raise KemenyError(
-            'this is a Parquet file. To read it: pip install "kemeny[parquet]".'
-        ) from None
+        raise KemenyError('a Parquet file needs: pip install "kemeny[parquet]".') from None
     try:
         return Grid.from_frame(polars.read_parquet(io.BytesIO(data)))
     except (polars.exceptions.PolarsError, polars.exceptions.PanicException, OSError) as error:
@@ -145,14 +134,10 @@ def _chosen(found: list[Rows], kind: str, sheet: Any) -> Grid:
     """A page's one table, or the one so numbered."""
     numbered = {str(number): rows for number, rows in enumerate(found, 1)}
     if (rows := numbered.get("1" if sheet is None and len(found) == 1 else str(sheet))) is None:
-        largest = sorted(
-            numbered, key=lambda number: -sum(len(row) for row in numbered[number] if any(row))
-        )
-        raise AmbiguousInput(
-            f"there are {len(found)} {kind} tables."
-            + (f" Choose one by number with {spell('sheet')}." if found else ""),
-            *(Suggestion("that is the table", sheet=number) for number in largest),
-        )
+        largest = sorted(numbered, key=lambda number: -sum(map(any, numbered[number])))
+        advice = f" Choose one by number with {spell('sheet')}." if found else ""
+        ways = (Hint("that is the table", sheet=number) for number in largest)
+        raise Ambiguity(f"there are {len(found)} {kind} tables.{advice}", *ways)
     return Grid.from_rows(rows, "" if sheet is None else f"table {sheet}")
 
 
@@ -178,9 +163,8 @@ def _html_rows(table: Any) -> Rows:
         for cell in (cell for cell in line.select("td, th") if cell.find_parent("tr") is line):
             text = "".join(s for s in cell.strings if s.find_parent(["td", "th"]) is cell)
             first = next(place for place in range(len(rows[at]) + 1) if place not in rows[at])
-            down, across = (
-                int(re.sub(r"\D", "", cell.get(k, ""))[:3] or 1) for k in ("rowspan", "colspan")
-            )
+            spans = (re.sub(r"\D", "", cell.get(key, "")) for key in ("rowspan", "colspan"))
+            down, across = (int(span[:3] or 1) for span in spans)
             for row in rows[at : at + max(down, 1)]:
                 row |= dict.fromkeys(range(first, first + across), "")
                 if row is rows[at] or line.find("td"):
@@ -198,10 +182,7 @@ def markdown(text: str, options: Keywords) -> Grid:
     lines, found = text.splitlines(), []
     for rule in (at for at, line in enumerate(lines) if _RULE.match(line)):
         table = [lines[rule - 1], "", *takewhile(lambda line: "|" in line, lines[rule + 1 :])]
-        # A row with one emphasised cell heads a section of the table.
-        table = [
-            "" if re.fullmatch(r" *\|? *[*_][^|]*[*_] *\|[| ]*", line) else line for line in table
-        ]
+        table = ["" if _SECTION.fullmatch(line) else line for line in table]
         cells = (re.split(r"(?<!\\)\|", line.strip().removeprefix("|")) for line in table)
         found.append([[""]] * (rule - 1) + [list(map(_plain, row)) for row in cells])
     return _chosen(found, "Markdown", options["sheet"])

@@ -8,13 +8,12 @@ from dataclasses import replace
 
 from kemeny.io import validation
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
-from kemeny.io.hints import DELIMITERS, AmbiguousInput, Suggestion
-from kemeny.io.layouts import leaderboard, long, matches, orders, pairwise, wide
+from kemeny.io.hints import DELIMITERS, Ambiguity, Hint
+from kemeny.io.layouts import long, matches, numbers, orders, pairwise
 from kemeny.io.reading import Reading
-from kemeny.io.table import span, titled
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.spelling import spell
-from kemeny.utils.text import counted
+from kemeny.utils.text import counted, listing
 
 # Where each row is a judge or a part of one: the proposers, and the layouts that they serve.
 _PROPOSERS = (
@@ -22,98 +21,69 @@ _PROPOSERS = (
     (pairwise.proposals, ("pairwise", "matches")),
     (long.proposals, ("long",)),
     (orders.proposals, ("orders",)),
-    (wide.proposals, ("ranks", "scores")),
+    (numbers.proposals, ("ranks", "scores")),
 )
 
 
 def _proposals(evidence: Evidence) -> list[Proposal]:
     """What the layouts propose, of those that the user's options allow."""
-    layout, options = evidence.layout, evidence.options
-    try:  # To name the columns where lower is better is to say that the columns are judges.
-        lower = evidence.table.select(options["lower_is_better"])
-    except KemenyError:
-        lower = []
-    in_columns = options["items_in_rows"] or (lower and all(column.numeric for column in lower))
+    layout, in_columns = evidence.layout, evidence.options["items_in_rows"]
+    # To name the columns where lower is better is to say that the columns are judges.
+    lower = evidence.table.find(evidence.options["lower_is_better"])
+    in_columns = in_columns or (lower and not lower.lacking("numeric"))
     if not in_columns or layout in ("long", "matches", "pairwise"):
         allowed = (propose for propose, served in _PROPOSERS if layout in (None, *served))
         return [proposal for propose in allowed for proposal in propose(evidence)]
     if evidence.weights is not None or evidence.counts is not None:
-        raise KemenyError(
-            "where each column is a judge, none can hold weights or counts. Weigh the judges by "
-            f"name, as in {spell(judge_weights='Maths=2,Law=0.5')}."
-        )
-    return list((orders.lists_down if layout == "orders" else leaderboard.proposals)(evidence))
+        cause = "where each column is a judge, none can hold weights or counts."
+        raise KemenyError(f"{cause} Weigh them by name: {spell(judge_weights='Maths=2,Law=0.5')}.")
+    found = (orders.lists_down if layout == "orders" else numbers.leaderboard)(evidence)
+    return [(Strength.DECLARED, found)]
 
 
 def choose(evidence: Evidence) -> Candidate:
     """The one candidate that the evidence supports."""
-    table, proposals = evidence.table, _proposals(evidence)
-    if not proposals:
-        columns = evidence.selected or table.used
-        kinds = {
-            "numbers": [c for c in columns if c.numeric],
-            "text": [c for c in columns if c.worded],
-        }
-        seen = ", and ".join(f"{kind} under {titled(own, 6)}" for kind, own in kinds.items() if own)
-        cause = f"no rankings found in {counted(len(table.rows), 'row')} with {seen or 'no cells'}."
-        raise AmbiguousInput(cause, *(DELIMITERS if len(table.used) == 1 else []))
+    if not (proposals := _proposals(evidence)):
+        columns = evidence.selected or evidence.table.used
+        kinds = {"numbers": columns.having("numeric"), "text": columns.having("worded")}
+        seen = "".join(f", with {kind} under {own}" for kind, own in kinds.items() if own)
+        cause = f"no rankings found in {counted(len(evidence.table.rows), 'row')}{seen}."
+        raise Ambiguity(cause, *(DELIMITERS if len(columns) == 1 else []))
     most = max(strength for strength, _ in proposals)
-    strongest = [found for strength, found in proposals if strength == most]
-    if len(strongest) == 1:
-        if isinstance(strongest[0], Candidate):
-            return strongest[0]
-        raise strongest[0]
-    if most == Strength.POSSIBLE:
+    first, *rivals = strongest = [found for strength, found in proposals if strength == most]
+    if not rivals and isinstance(first, Candidate):
+        return first
+    if not rivals or most == Strength.POSSIBLE:
         questions = list(map(_question, strongest))
-        raise AmbiguousInput(
-            str(questions[0]), *(way for one in questions for way in one.suggestions)
-        )
-    places = dict.fromkeys(
-        span(found.columns) for found in strongest if isinstance(found, Candidate)
-    )
-    raise AmbiguousInput(
-        f"there are {len(strongest)} ranking questions or ways to read the table, in columns "
-        f"{'; '.join(list(places)[:30])}.",
-        *(
-            one.choice() if isinstance(one, Candidate) else next(iter(one.suggestions), None)
-            for one in strongest
-        ),
-    )
+        raise Ambiguity(str(questions[0]), *(hint for one in questions for hint in one.hints))
+    ways = [c.choice() if isinstance(c, Candidate) else [*c.hints, None][0] for c in strongest]
+    places = listing((way.options.get("columns") for way in ways if way), 30)
+    raise Ambiguity(f"there are {len(ways)} ranking questions or readings: {places}.", *ways)
 
 
-def _question(found: Candidate | AmbiguousInput) -> AmbiguousInput:
+def _question(found: Candidate | Ambiguity) -> Ambiguity:
     """What keeps one of several possible readings from being taken."""
-    if isinstance(found, AmbiguousInput):
+    if isinstance(found, Ambiguity):
         return found
     try:
         validation.check_table(found, strict=True)
-    except AmbiguousInput as objection:
+    except Ambiguity as objection:
         return objection
-    return AmbiguousInput(
-        "the table can be read in several ways.", Suggestion("", **found.choice().options)
-    )
+    return Ambiguity("the table can be read in several ways.", Hint("", **found.choice().options))
 
 
 def read(candidate: Candidate) -> Reading:
     """The candidate's profile, with the role of every column."""
     evidence, table, reading = candidate.evidence, candidate.table, candidate.read()
-    by_rows = candidate.options["items_in_rows"] or "judge" in candidate.roles().values()
-    names = [] if isinstance(candidate, orders.ListsDown | pairwise.Matrix) else candidate.names
-    amounts = {"judge weights": evidence.weights, "counts": candidate.counts}
-    roles = dict.fromkeys(table.used, "set aside")
-    roles |= dict.fromkeys(names, "item name" if by_rows else "judge name") | candidate.roles()
-    roles |= {
-        column: role.split()[-1][:-1] for role, column in amounts.items() if column is not None
-    }
-    notes = [
-        f"{role} in {titled([column])}" for role, column in amounts.items() if column is not None
-    ]
-    known = {*evidence.aside, *(names if by_rows else evidence.names)}
-    if (
-        aside := [column for column in candidate.kept() if column not in known]
-    ) and not evidence.selected:
-        notes.append(f"set aside {titled(aside, 3)}")
-    columns = [(c.name, roles.get(c, "empty").replace("list", "judge")) for c in table.columns]
-    return replace(
-        reading, layout=candidate.layout, notes=table.notes + reading.notes + notes, columns=columns
-    )
+    roles = dict.fromkeys(table.used, "set aside") | dict.fromkeys(candidate.names, "judge name")
+    roles, notes = roles | candidate.roles(), table.notes + reading.notes
+    amounts = ("weight", "judge weights", evidence.weights), ("count", "counts", candidate.counts)
+    for role, said, column in amounts:
+        if column is not None:
+            roles[column] = role
+            notes.append(f"{said} in {listing([column.heading])}")
+    known = {*evidence.aside, *evidence.names, *candidate.roles()}
+    if (aside := [c.heading for c in candidate.kept() if c not in known]) and not evidence.selected:
+        notes.append(f"set aside {listing(aside, 3)}")
+    columns = [(column.name, roles.get(column, "empty")) for column in table.columns]
+    return replace(reading, layout=candidate.layout, notes=notes, columns=columns)

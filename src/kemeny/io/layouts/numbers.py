@@ -1,0 +1,318 @@
+"""Ranks or scores, with a row for each judge, or else with a row for each item: a leaderboard."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby, takewhile
+
+import numpy as np
+
+from kemeny.io import headings, numbering, surveys
+from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
+from kemeny.io.entries import distinct_names
+from kemeny.io.hints import HIGH, ITEMS_IN_ROWS, LOW, Ambiguity, Caution, Hint, Suspicion
+from kemeny.io.layouts.pairwise import MATRIX, square
+from kemeny.io.numbering import no_rank, share, strict, well_formed
+from kemeny.io.reading import Reading
+from kemeny.io.table import Column, Columns
+from kemeny.profile import Profile
+from kemeny.utils.arrays import Array
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.limits import MAX_ITEMS
+from kemeny.utils.names import tidy
+from kemeny.utils.spelling import spell
+from kemeny.utils.text import listing, unguard_formula
+
+_JUDGES_IN_ROWS = Hint("each row is a judge")
+
+
+def proposals(evidence: Evidence) -> Iterator[Proposal]:
+    """A candidate for each block of numbers, given that each row is a judge."""
+    if chosen := evidence.chosen:
+        if chosen.mostly_numbers or evidence.scored or evidence.layout:
+            yield Strength.LIKELY, Wide(evidence, chosen)
+        return
+    runs = list(_numeric_runs(evidence))
+    runs = [run for run in runs if len(run) > 1 or (len(runs) == 1 and len(evidence.free) <= 2)]
+    for run in runs:
+        spans = [slice(None)] if evidence.scored else numbering.rankings_within(run.sample)
+        for found in (parts := [Wide(evidence, run[span]) for span in spans]):
+            found.strays = run - (column for part in parts for column in part.columns)
+            yield found.strength(), found
+    if not runs and len(numeric := evidence.free.having("numeric")) > 1 and not evidence.scored:
+        # Words among the numbers have cut the block to pieces. Reading it will name them.
+        whole = evidence.free.where(lambda column: numeric[0] <= column <= numeric[-1])
+        if 3 * len(numeric) >= 2 * len(whole):
+            yield Strength.POSSIBLE, Wide(evidence, whole)
+
+
+def _numeric_runs(evidence: Evidence) -> Iterator[Columns]:
+    """Runs of columns that are mostly numbers or empty, less the rows' labels at either end."""
+
+    def kind(column: Column) -> tuple[bool, str]:
+        label = column.texts and column.has("label")
+        return 3 * column.numbers >= column.texts and not label, column.question
+
+    def is_label(column: Column, run: Columns) -> bool:
+        if column.has("background"):
+            at, scored = run.index(column), evidence.scored
+            return not numbering.completes(run.sample, at, column.words, scored)
+        unnamed = not column.name and evidence.table.has_header and (len(run) > 2 or column == 0)
+        serial = column.counts_rows and len(column.codes) > len(run) > 2
+        return column == run[0] and (serial or unnamed)
+
+    for (numeric, _), members in groupby(evidence.free - surveys.free_text(evidence.table), kind):
+        run = Columns(members if numeric else [])
+        for end in (0, -1):
+            while run and is_label(run[end], run):
+                run.pop(end)
+        if run.having("numbers"):
+            yield run
+
+
+class Numbers(Candidate):
+    """A block of ranks or scores."""
+
+    def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
+        super().__init__(evidence, columns)
+        self.layout = "scores" if self.best else "ranks"
+
+    @cached_property
+    def values(self) -> Array:
+        return self.table.values(self.columns)
+
+
+class Wide(Numbers):
+    """A column for each item. ``labels`` are the columns that give nearly each row its own name."""
+
+    role = "item"
+
+    def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
+        super().__init__(evidence, columns)
+        self.sample, self.guessed = self.columns.sample, not (evidence.layout or self.best)
+        sure = columns[0].question or (len(columns) > 2 and share(well_formed, self.sample) >= 0.8)
+        if self.guessed and not sure:  # Small numbers pass for ranks by chance.
+            self.bearing = ("rank", "score", "draw", "winner")
+        most = max(2, 0.8 * len(self.table.head))
+        self.labels = self.others.where(lambda c: (c.worded or c == 0) and len(c.stock) >= most)
+        self.labels[:0] = evidence.index
+        leading = Columns(evidence.free[:5] if self.labels else []).saying("rank(ing)?")
+        self.standings = leading.having("monotone").where(lambda column: column.sample[0] == 1)
+
+    def strength(self) -> Strength:
+        values, several = numbering.without_codes(self.sample), len(self.columns) > 2
+        if self.best:
+            return Strength.EVIDENT if several else Strength.LIKELY
+        exact, ticks = share(strict, values), numbering.are_ticks(values)
+        if ticks or no_rank(values, len(self.columns)):
+            # Ranks with a few slips in them are still the question that the user came for.
+            return Strength.EVIDENT if several and exact >= 0.5 and not ticks else Strength.POSSIBLE
+        evident = numbering.orders_anything(values) and (several or exact >= 0.8)
+        return Strength.EVIDENT if evident else Strength.LIKELY
+
+    def read(self) -> Reading:
+        table, about = self.table, self.about_rows(self.table)
+        names = [column.name for column in self.columns]
+        items = distinct_names(names, self.options["duplicates"]) if table.has_header else None
+        labels = range(1, len(table.rows) + 1) if about["labels"] is None else about["labels"]
+        signs, lower, how = self.signs(labels, self.columns.place)
+        profile = Profile.from_scores(self.values * signs[:, None], items, best="low", **about)
+        kind, rows = self.kind(*filter(None, self.columns.cells)), table.rows[profile.origins - 1]
+        return Reading(profile, how, lower=lower).changed(origins=rows, kind=kind)
+
+    def ranks(self) -> tuple[Array, int | None] | None:
+        columns, first = self.table.columns, self.columns[0]
+
+        def alike(column: Column) -> bool:
+            small = np.nanmax(column.sample, initial=1) <= len(columns)
+            return bool(small and not column.texts and column.question == first.question)
+
+        # Some of a question's columns may have been chosen, and ranks refer to them all.
+        sides = (columns[:first][::-1], columns[first:]) if self.selected else ()
+        most = len({*self.columns, *(c for side in sides for c in takewhile(alike, side))})
+        return None if self.best else (self.values, most if self.guessed else None)
+
+    def as_scores(self) -> list[Hint]:
+        ways = [Hint("", layout="scores").then(direction) for direction in (HIGH, LOW)]
+        if np.nanmin(self.sample, initial=2) == 1 and not np.nansum(self.sample * 2 % 1):
+            ways.append(Hint("they are ranks all the same", layout="ranks"))
+        labels = self.labels.having("worded")
+        if labels and not self.evidence.names and not labels.where(_names_judges):
+            ways = [ITEMS_IN_ROWS, *([] if self.standings else map(_JUDGES_IN_ROWS.then, ways))]
+        hollow = len(self.sample) == len(self.columns) and not np.nansum(self.sample.diagonal())
+        ways = [MATRIX, *ways] if hollow or square(self.evidence) else ways
+        return [] if self.columns.having("outcome") else ways
+
+    def objections(self) -> Iterator[Ambiguity]:
+        yield from self._positions()
+        if self.guessed:
+            yield from self._other_meanings()
+        if not self.evidence.names:
+            yield from self._items_in_rows()
+
+    def _positions(self) -> Iterator[Ambiguity]:
+        """Headings like "Rank 1" are no items. The cells under them are items' numbers."""
+        placed, stated = self.columns.having("position"), self.evidence.layout == "ranks"
+        whole = placed == self.columns
+        if len(placed) < 2 or placed[0].position != 1 or (stated and whole):
+            return
+        if placed[0].name.isdecimal() and not (whole and self.guessed):
+            return
+        if numbering.count_places(placed.sample):
+            cause = f"{placed} seem to count how often each item got each place."
+            yield Ambiguity(f"{cause} A consensus needs each judge's own ranking.")
+        ways = [placed.hint("the cells are the items' numbers", layout="orders")]
+        if not no_rank(placed.sample, len(placed)):
+            ways.append(placed.hint("the cells are ranks", layout="ranks"))
+        objection = Suspicion if self.selected and self.best else Ambiguity
+        yield objection(f"the headings {placed} name positions, but the cells are numbers.", *ways)
+
+    def _other_meanings(self) -> Iterator[Ambiguity]:
+        """What would pass for ranks, but is worded or filled in as something else."""
+        columns, sample = self.columns, self.sample
+        as_ranks = columns.hint("the cells are ranks", layout="ranks")
+        if surveys.asks_for_scores(columns, tied=share(strict, sample) < 0.8):
+            yield Ambiguity(f"{columns} are headed as scores.", *self.as_scores())
+        if words := surveys.says_one_is_worst(columns):
+            high = columns.hint("higher is better", layout="scores", best="high")
+            yield Ambiguity(f"{listing([words])} seems to say that 1 is not the best.", high)
+        if not columns[0].question and numbering.are_lists(sample):
+            orders = columns.hint("the cells are the items' numbers", layout="orders")
+            yield Ambiguity("the rows end early and skip numbers, as lists do.", orders, as_ranks)
+        if numbering.are_ticks(sample):
+            yield Ambiguity(f"{columns} hold their own numbers, so may be ticked boxes.", as_ranks)
+        if len(columns) > 2 and 0 in sample and np.isin(np.nan_to_num(sample), (0, 1)).all():
+            # Headings with numbers in them are likely a mark for each candidate at each rank.
+            approval = None if columns.saying(r"\d+ \D+ \d+|rank|choice") else self.as_scores()[0]
+            yield Ambiguity("the cells are 0/1 marks, not ranks.", approval)
+
+    def _items_in_rows(self) -> Iterator[Ambiguity]:
+        """Rows are no judges where the headings or the ranks say that they are items."""
+        columns, labels, cause = self.columns, self.labels, ""
+        judges = not (labels.having("worded") - labels.where(_names_judges))
+        values = self.table.vocabulary.value[self.table.codes[:MAX_ITEMS, columns]]
+        turned = not (self.best or columns[0].question) and numbering.run_down(values, judges)
+        # Teams and countries also judge, but are likelier the items if they outnumber the scores.
+        tall = self.best and len(self.table.rows) > len(columns)
+        if named := labels.having("entrant" if tall else "item"):
+            cause, labels = f"{named[0]} seems to name items.", named
+        elif len(columns) > 1 and not columns.lacking("numbered judge"):
+            cause = f"{columns[0]} and those after it seem to be judges."
+        elif self.best and not self.selected and self.standings:
+            cause = f"{self.standings[0]} seems to rank the rows, which would then be items."
+        elif turned:
+            cause = "the columns are better rankings than the rows."
+        if cause and (labels or not self.selected):
+            rows = Hint("", names=Columns(labels[:1]).typed) if labels else columns.hint()
+            fits = self.best or (share(well_formed, self.sample) > 0.9 and not (turned and named))
+            objection = Caution if self.selected and named.lacking("item") else Ambiguity
+            yield objection(cause, ITEMS_IN_ROWS, _JUDGES_IN_ROWS.then(rows) if fits else None)
+        # Where each row is about an item that recurs, the columns are only its measures.
+        keys = self.others.having("worded").having("item")
+        keys += [] if self.best else self.others.having("numeric").saying("^rank(ing)?$")
+        marks = self.best or no_rank(self.sample, len(columns))
+        if keys and marks and not labels.having("worded"):
+            usage = spell(layout="long", columns="JUDGE,ITEM,VALUE")
+            yield Suspicion(f"{keys[0]} suggests a row for each judge and item: pass {usage}.")
+
+
+def _names_judges(column: Column) -> bool:
+    numbered = (headings.says(name, "numbered judge") for name in column.names[:5] or [""])
+    return column.has("judge") or all(numbered)
+
+
+def leaderboard(evidence: Evidence) -> Candidate:
+    """The candidate, given that each judge is a column."""
+    free = evidence.chosen or evidence.free
+    if not evidence.free.having("numeric").lacking("counts_rows") and free.having("worded")[1:]:
+        lists = Hint("each column lists names, best first", layout="orders")
+        raise Ambiguity("the columns hold names, and not ranks or scores.", lists)
+    names = evidence.names or evidence.index or Columns([_name_column(evidence)])
+    columns = free - names
+    if not evidence.selected:
+        columns = columns.where(lambda column: 3 * column.numbers >= max(1, column.texts))
+        index = [c for c in columns[:1] if not c.name and c.table.has_header and c.counts_rows]
+        columns = columns - index - columns.having("background").lacking("time")
+    if not columns:
+        raise KemenyError(f"no column is left for the judges. Name them with {spell('columns')}.")
+    found = Leaderboard(evidence, columns)
+    found.names, found.others = names, found.others - names
+    return found
+
+
+def _name_column(evidence: Evidence) -> Column:
+    """The one column of words, or else the one that is headed as items."""
+    worded, first = evidence.free.having("worded"), evidence.table.columns[0]
+    worded = worded - evidence.chosen or worded
+    worded = worded.lacking("remark", "figures") or worded
+    worded = worded.having("item") or worded or evidence.free.having("entrant")
+    if len(worded) > 1:
+        headed = worded.having("entrant") or worded.saying("name")
+        likely = dict.fromkeys(headed + worded.having("distinct") or worded)
+        ways = (Hint("that column names them", names=Columns([c]).typed) for c in likely)
+        raise Ambiguity(f"it is unclear which column names the items: {worded}.", *ways)
+    if not (worded or evidence.selected or first.has("label", "counts_rows") or not first.name):
+        raise Ambiguity("no column seems to name the items.", Hint("the first one does", names=1))
+    return worded[0] if worded else first
+
+
+class Leaderboard(Numbers):
+    """A column for each judge, beside those that name the items."""
+
+    role = "judge"
+
+    def roles(self) -> dict[Column, str]:
+        return super().roles() | dict.fromkeys(self.names, "item name")
+
+    def read(self) -> Reading:
+        columns, labels = self.columns, [column.heading for column in self.columns]
+        if lower := self.table.select(self.options["lower_is_better"], "lower_is_better"):
+            if strays := lower - columns:
+                raise KemenyError(f"{spell('lower_is_better')}: {strays[0]} is no judge.")
+            numbers = [columns.index(column) + 1 for column in lower]
+            self.options = {**self.options, "lower_is_better": numbers}
+        where = f"{columns.place}, items in rows named by column {Columns(self.names).span('–')}"
+        signs, turned, how = self.signs(labels, where)
+        profile = Profile.from_scores((self.values * -signs).T, self._items(), labels=labels)
+        reading = Reading(profile, how, place=lambda at: str(columns[at - 1]), lower=turned)
+        return reading.changed(kind="scores" if self.best else "rankings")
+
+    def _items(self) -> list[str]:
+        items = [tidy(unguard_formula(name)) for name in self.table.text(*self.names)]
+        if "" in items:
+            raise KemenyError(f"{self.table.cell(items.index(''), self.names[0])} names no item.")
+        try:
+            return distinct_names(items, self.options["duplicates"])
+        except Ambiguity as twice:
+            for column in self.others.having("worded"):
+                if len(set(zip(items, column.codes.tolist(), strict=True))) == len(items):
+                    both = Hint("that tells them apart", names=Columns([*self.names, column]).typed)
+                    raise Ambiguity(str(twice), both, *twice.hints) from None
+            raise
+
+    def ranks(self) -> tuple[Array, int | None] | None:
+        said = self.evidence.layout or self.columns.saying(r"\w*rank\w*") == self.columns
+        return None if self.best else (self.values.T, None if said else len(self.table.rows))
+
+    def cell(self, judge: int, item: int) -> str:
+        return super().cell(item, judge)
+
+    def as_scores(self) -> list[Hint]:
+        """The ways in which the scores may run: as the headings say, or as the judges agree."""
+        columns, values = self.columns, self.values.T
+        ranked = Columns(columns[at] for at in np.flatnonzero(well_formed(values)))
+        if len(columns) > len(ranked) > len(columns) / 2:
+            return [ranked.hint("only these columns, which hold ranks, are judges")]
+        if (headed := columns.where(lambda c: headings.lower_is_better(c.name))) == columns:
+            return [LOW]
+        found = numbering.opposite_judges(values, [column.heading for column in columns])
+        camp = Columns(sorted({*headed, *(columns[at] for at in found)}))
+        ways = [
+            Hint(f"lower is better for {low} alone", best="high", lower_is_better=low.typed)
+            for low in ([headed, camp] if headed else [camp, columns - camp] if camp else [])
+        ]
+        # A few columns, like salaries, may have numbers that dwarf those of most.
+        sizes = np.nanmax(np.abs(values), axis=1, initial=0)
+        large = np.flatnonzero(sizes > 200 * np.quantile(sizes, 0.5, method="lower"))
+        if len(columns) > len(rest := columns - (columns[at] for at in large)) > 1:
+            ways.insert(0, rest.hint(f"{columns - rest} can be left out"))
+        return ways if headed else [*ways[:1], HIGH, *ways[1:], LOW]

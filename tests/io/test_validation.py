@@ -1,0 +1,114 @@
+"""What every reading must account for, whichever layout made it."""
+
+import re
+
+import pytest
+
+import kemeny
+from kemeny import KemenyError, KemenyWarning
+
+BALLOTS = "1st,2nd,3rd\nAnn Lee,Bo,Cy\nBo,Ann Lee,Cy\nCy,Bo,Ann Lee\n{},Cy,\n"
+BOARD = {"items_in_rows": True, "best": "high"}
+
+
+def refusal(path, **options):
+    with pytest.raises(KemenyError) as caught:
+        kemeny.read(path, **options)
+    return str(caught.value)
+
+
+def hints(message):
+    return re.findall(r"(?m)^  (\w.*)", message)
+
+
+@pytest.mark.parametrize(
+    "mark", ["/", " / ", "+", " & ", " or ", "; ", "\n", " - ", "\\", " ", "_"]
+)
+def test_a_name_that_joins_two_others_is_refused(file, mark):
+    assert "joins two other names" in refusal(file(BALLOTS.format(f'"Ann Lee{mark}Bo"')))
+
+
+def test_names_that_only_look_joined_are_read(file):
+    text = "1st,2nd,3rd\nSalt,Salt & Pepper,Pepper\nPepper,Salt,Salt & Pepper\n"
+    assert kemeny.read(file(text)).items == ("Pepper", "Salt", "Salt & Pepper")
+
+
+def test_a_number_among_names_is_refused(file):
+    assert '"17" is a number among names' in refusal(file(BALLOTS.format(17)))
+
+
+@pytest.mark.parametrize("other", ["Ann-Lee", "Ann Lee.", "Ann, Lee", "annlee"])
+def test_spellings_that_differ_in_punctuation_are_named(file, other):
+    with pytest.warns(KemenyWarning, match="taken as different names"):
+        kemeny.read(file(BALLOTS.format(f'"{other}"')))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("names", ["C,C++,C#", "1.5,15,A", "A+,A-,A"])
+def test_signs_that_matter_are_no_punctuation(file, names):
+    a, b, c = names.split(",")
+    assert len(kemeny.read(file(f"{a} > z\n{b} > z\n{c} > z\n"), layout="orders").items) == 4
+
+
+@pytest.mark.parametrize("arrow", ["->", " > ", "=>"])
+@pytest.mark.parametrize("heading", ["Model", "Pair"])
+def test_arrows_in_the_rows_names_are_no_orders(file, arrow, heading):
+    rows = "en{0}fr,71.2,60.5,50\nen{0}de,70.1,61.5,42\nde{0}fr,60.3,56,40\nfr{0}en,50,46,30\n"
+    message = refusal(file(f"{heading},T1,T2,T3\n{rows.format(arrow)}"))
+    assert hints(message)[0] == 'items_in_rows=True, best="high"'
+
+
+def test_a_table_with_an_arrow_on_every_line_is_a_table(file):
+    text = "who,tea > 1 cup,milk\nAnn <a@example.org>,1,2\nBo <b@example.org>,2,1\n"
+    assert kemeny.read(file(text)).items == ("tea > 1 cup", "milk")
+
+
+@pytest.mark.parametrize("ids", ["", "RecordId,", "Precinct,Batch,"])
+def test_positions_over_candidates_codes_are_never_items(file, ids):
+    start = ids.count(",")
+    rows = ("2," * start + row for row in ("15,18,16", "18,15,16", "16,15,18", "15,16,18"))
+    message = refusal(file("\n".join([f"{ids}Rank 1,Rank 2,Rank 3", *rows])))
+    assert hints(message) == [f'layout="orders", columns="{start + 1}-{start + 3}"']
+    assert "3 items (15, 16, 18) by 4 judges" in message
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Voter,a,b,c\n1,2,3\n2,1,3\n3,2,1\n", "fewer cells than the header"),
+        ("Voter,a,b,c\n1,2,3,\n2,1,3,\n3,2,1,\n", "fewer cells than the header"),
+        ("a,b,c\n1,2,3,2\n2,1,3,2\n3,2,1,1\n", "more cells than the header"),
+        ("a,b,c,d\n4,4,2,2\n3,3,2,1\n4,3,3,1\n2,2,1,1\n4,4,4,1\n3,1,1,3\n", "may be ratings"),
+    ],
+)
+def test_widths_and_marks(file, content, cause):
+    assert cause in refusal(file(content))
+
+
+def test_sorted_row_names_without_a_heading_name_the_rows(file):
+    profile = kemeny.read(file('"a","b","c"\n"7",.5,.2,.9\n"2",.1,.3,.4\n'), best="high")
+    assert (profile.items, profile.judge_names()) == (("a", "b", "c"), ["7", "2"])
+
+
+def test_a_column_that_numbers_the_rows_is_no_judge_even_if_chosen(file):
+    path = file("Model,ID,x,y\na,1,9,8\nb,2,7,9\nc,3,5,1\nd,4,2,2\n")
+    assert hints(refusal(path, **BOARD, columns="2-4")) == ['columns="3-4"']
+
+
+@pytest.mark.parametrize("heading", ["err ↓", "err (lower is better)", "err ⬇️"])
+def test_a_heading_overrules_the_direction(file, heading):
+    path = file(f"Model,acc,{heading}\na,9,1\nb,7,2\n")
+    assert hints(refusal(path, **BOARD)) == [f'lower_is_better="{heading}"']
+    assert kemeny.read(path, **BOARD, lower_is_better=3).levels.tolist() == [[1, 2], [1, 2]]
+
+
+def test_at_most_three_hints_are_shown_and_every_question_is_placed(file):
+    header = ",".join(f"{question} [{item}]" for question in "pqrs" for item in "ab")
+    message = refusal(file(f"{header}\n" + "1,2,2,1,1,2,2,1\n" * 2))
+    assert hints(message) == [f'columns="{span}"' for span in ("1-2", "3-4", "5-6")]
+    assert '"7-8"' in message
+
+
+def test_without_a_hint_the_message_says_what_was_seen(file):
+    message = refusal(file("city,street\nUlm,Main\nBonn,High\n"))
+    assert message.endswith('no rankings found in 2 rows, with text under "city", "street".')
