@@ -64,7 +64,7 @@ def test_without_a_proof_nothing_is_called_an_optimum():
 
 
 def test_places_are_refused():
-    with pytest.raises(kemeny.KemenyError, match="not places or quotas"):
+    with pytest.raises(kemeny.KemenyError, match="not places, quotas"):
         kemeny.analysis.all_optima(["A > B > C"], require="A in 2-3")
 
 

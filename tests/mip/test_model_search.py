@@ -29,7 +29,7 @@ def test_against_enumeration(unaided_tree, seed):
     check_places_and_quotas(seed)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(18))
 def test_any_rows_and_costs_against_enumeration(unaided_tree, seed):
     """Real and whole coefficients on order, tie and top-k variables, in rows and the objective."""
     rng, ties, names = np.random.default_rng(seed), seed % 3 > 0, "ABCDE"

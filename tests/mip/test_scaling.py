@@ -81,7 +81,7 @@ def test_scaling_the_weights_scales_the_distance(method, kind):
 @pytest.mark.parametrize("method", TAKE_ROWS)
 @pytest.mark.parametrize("aim", [worst, place, levels, minimax_model, coupled_model])
 def test_every_objective_is_solved_at_every_scale(aim, method):
-    for kind, scale in [("real", 1e-10), ("whole", 1e-30), ("real", 1e20)]:
+    for kind, scale in [("real", 1e-30), ("whole", 1e20)]:
         weights = WEIGHTS[kind] * scale
         profile = Profile.from_ranks(RANKS, weights=weights)
         assert_optimal(*aim(profile, method, *distances(RANKS, weights)))

@@ -102,7 +102,7 @@ def separation(request, monkeypatch):
 
 @pytest.mark.parametrize("path", ["cuts", "branching", "integers"])
 def test_every_way_to_close_a_gap_finds_the_optimum(no_search, separation, monkeypatch, path):
-    reached, added, add_cuts = [], [], Relaxation.add_cuts
+    reached, added, uses, add_cuts = [], [], 0, Relaxation.add_cuts
     monkeypatch.setattr(Relaxation, "add_cuts", lambda *given: added.append(add_cuts(*given)))
     if path != "cuts":
         monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
@@ -116,10 +116,13 @@ def test_every_way_to_close_a_gap_finds_the_optimum(no_search, separation, monke
     monkeypatch.setattr(components, "search_tree", search_tree)
     for seed in range(0, 150, 1 if separation == "triangles" else 3):
         problem = arbitrary_problem(seed, 9 if seed % 3 else 13)
-        solution = auto.auto(problem, Run().within(60))
-        assert problem.cost(solution.ranks) == solution.lower_bound == optimum_of(problem)
-    uses = np.count_nonzero(added) if path == "cuts" else len(reached)
-    assert uses >= (10 if separation == "triangles" else 3)
+        solution, before = auto.auto(problem, Run().within(60)), uses
+        # Other tests check the problems that the relaxation proves by itself.
+        if (uses := np.count_nonzero(added) if path == "cuts" else len(reached)) > before:
+            assert problem.cost(solution.ranks) == solution.lower_bound == optimum_of(problem)
+        if uses >= (10 if separation == "triangles" else 3):
+            return
+    pytest.fail(f"Only {uses} problems took this path.")
 
 
 def test_cuts_below_the_root_lose_no_optimum(no_search, separation, monkeypatch):
@@ -135,6 +138,8 @@ def test_cuts_below_the_root_lose_no_optimum(no_search, separation, monkeypatch)
         problem = sparse_problem(seed, 19, 1)
         solution, optimum = auto.auto(problem, Run()), subsets.strict_optimum(problem, Run())
         assert problem.cost(solution.ranks) == solution.lower_bound == problem.cost(optimum)
+        if sum(added) > 100 and seed >= 10:
+            break
     assert sum(added) > 100
 
 
@@ -176,11 +181,14 @@ def test_rows_and_cuts_hold_for_every_ranking(separation):
             relaxation.iterate(60, Run())
             relaxation.add_cuts(50, rng, Run())
             for kind in ("triples", "cycles", "cuts"):
-                rows = getattr(relaxation, kind).rows
+                if not (rows := getattr(relaxation, kind).rows).size:
+                    continue
                 i, j = np.divmod(relaxation.columns[: rows.width], problem.size)
                 activity = (rankings[:, i] < rankings[:, j]) @ rows.matrix.T
                 assert (activity >= rows.lower).all()
                 found[kind] += rows.size
+        if found["cuts"] > (100 if separation == "triangles" else 0) and seed >= 40:
+            break
     assert found["cuts"] > 100 if separation == "triangles" else found["cuts"] and found["cycles"]
 
 

@@ -17,7 +17,7 @@ from kemeny.analysis.study import (
     rank_cells,
     recounted,
 )
-from kemeny.measures.pair_counts import relations
+from kemeny.measures.distances import relations
 from kemeny.options import CLUSTERING, takes, with_defaults
 from kemeny.printing import Printable, Section, Table, checked_top
 from kemeny.profile import Profile

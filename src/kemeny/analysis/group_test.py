@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kemeny.analysis.study import Study, merged
-from kemeny.measures.pair_counts import relations
+from kemeny.measures.distances import relations
 from kemeny.profile import Profile
 from kemeny.tally import tally
 from kemeny.utils.arrays import Array, blocks

@@ -9,13 +9,12 @@ import numpy as np
 from kemeny.analysis.group_test import GroupTest
 from kemeny.analysis.grouping import grouping
 from kemeny.analysis.intervals import majority_p_values, position_intervals, span_text
-from kemeny.analysis.study import Study, levels_of, listed, p_text, rank_cells
+from kemeny.analysis.study import Study, levels_of, listed, p_text, pair_votes, rank_cells
 from kemeny.measures.distances import require_judges
 from kemeny.options import GROUPS, takes, with_defaults
 from kemeny.printing import Printable, Section, Table
 from kemeny.profile import Profile
 from kemeny.result import Result
-from kemeny.tally import tally
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import require_whole
 from kemeny.utils.text import counted, listing
@@ -230,24 +229,18 @@ def _largest_differences(study: Study, result: Result, groups: list[Profile]) ->
     cells = cells[(-between.flat[cells]).round(9).argsort(kind="stable")[:_MOST_DIFFERENCES]]
     ranks, items, found = result.ranks, result.items, []
     for pair in kept[np.column_stack(np.unravel_index(cells, between.shape))]:
-        pair[:] = sorted(pair, key=lambda item: ranks[item] or 0)
+        first, second = (0, 1) if (ranks[pair[0]] or 0) <= (ranks[pair[1]] or 0) else (1, 0)
         seen = (_shares(study, profile, pair) for profile in groups)
-        shares = np.array([share[0, 1] if size[0, 1] else np.nan for share, size in seen])
-        found.append(Difference((items[pair[0]], items[pair[1]]), listed(shares)))
+        shares = [share[first, second].item() if size[0, 1] else None for share, size in seen]
+        found.append(Difference((items[pair[first]], items[pair[second]]), shares))
     return found
 
 
 def _shares(study: Study, profile: Profile, items: Array) -> tuple[Array, Array]:
     """Items × items: the share for i ahead of j, and the effective number of judges behind it."""
-    chosen = profile.among(items)
-    weights = profile.weights / profile.weights.max()
-    plain, squared = (
-        tally(replace(chosen, weights=power), study.unranked, np.arange(len(items)))
-        for power in (weights, weights**2)
+    wins, squared = (
+        ahead + tied / 2
+        for ahead, tied in (pair_votes(profile, study.unranked, items, power) for power in (1, 2))
     )
-    # Each judge who compares a pair adds 2 to the costs of its two orders together.
-    total, total_squared = (
-        (counts.before + counts.before.T) * (float(counts.unit) / 2) for counts in (plain, squared)
-    )
-    share = plain.before.T * (float(plain.unit) / 2) / np.where(total > 0, total, 1)
-    return share, total**2 / np.where(total_squared > 0, total_squared, 1)
+    total, squares = wins + wins.T, squared + squared.T
+    return wins / np.where(total > 0, total, 1), total**2 / np.where(squares > 0, squares, 1)

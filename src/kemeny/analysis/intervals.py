@@ -6,12 +6,11 @@ p-values come from the data. The bootstrap's samples only confirm them, so fewer
 """
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
 from kemeny.analysis.ratings import fit_strengths
-from kemeny.analysis.study import Study, group_numbers
+from kemeny.analysis.study import Study, group_numbers, pair_votes
 from kemeny.profile import Profile
 from kemeny.result import Result
 from kemeny.tally import tally
@@ -149,27 +148,20 @@ def _sign_tests(study: Study, result: Result, units: Array | None) -> Array:
 
     placed, profile = _placed(result)[0], study.profile
 
-    def votes(judges: Profile, items: Array) -> tuple[Array, Array]:
+    def votes(judges: Profile, items: Array, power: int = 1) -> tuple[Array, Array]:
         """The lead of i over j, and the weight of the judges who take a side."""
-        counts = tally(judges, study.unranked, items)
-        before, tie = counts.before * float(counts.unit), counts.tie * float(counts.unit)
-        return (
-            (tie - before, (before + before.T) / 2)
-            if result.ties
-            else ((before.T - before) / 2, tie)
-        )
+        ahead, tied = pair_votes(judges, study.unranked, items, power)
+        against = ahead.T + tied if result.ties else ahead.T
+        return ahead - against, ahead + against
 
     if units is None:
-        lead, total = votes(profile, placed)
-        squares = votes(replace(profile, weights=profile.weights**2), placed)[1]
+        (lead, total), squares = votes(profile, placed), votes(profile, placed, 2)[1]
     else:
         lead, total, squares = np.zeros((3, len(placed), len(placed)))
         for rows in np.split(units.argsort(), np.bincount(units).cumsum()[:-1]):
-            judges = profile.take(rows)
-            seen = np.flatnonzero(
-                judges.levels[:, placed].any(axis=0) | (study.unranked != "ignore")
-            )
-            own, cells = votes(judges, placed[seen])[0], np.ix_(seen, seen)
+            unit = profile.take(rows)
+            seen = np.flatnonzero((unit.ranked_by[placed] > 0) | (study.unranked != "ignore"))
+            own, cells = votes(unit, placed[seen])[0], np.ix_(seen, seen)
             lead[cells] += own
             total[cells] += np.abs(own)
             squares[cells] += own**2

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.analysis.study import Study, levels_of, listed, p_text
+from kemeny.analysis.study import Study, levels_of, listed, lists_by_length, p_text
 from kemeny.measures.concordance import LEVEL, concordance_p
 from kemeny.measures.distances import require_judges
-from kemeny.measures.pair_counts import rows_by_length
 from kemeny.options import AGREEMENT, takes
 from kemeny.printing import Printable, Section, Table, checked_top
 from kemeny.profile import Profile
@@ -74,9 +73,9 @@ class Agreement(Printable):
     @property
     def only_listed_items(self) -> bool:
         """Whether the judges gave top lists, and no item is known that none of them listed."""
-        ranked = self.result.profile.levels > 0
-        short = self.result.unranked != "ignore" and 2 * ranked.sum() < ranked.size
-        return bool(short and self.universe is None and ranked.any(axis=0).all())
+        profile = self.result.profile
+        short = self.result.unranked != "ignore" and 2 * profile.lengths.mean() < len(profile.items)
+        return bool(short and self.universe is None and profile.ranked_by.all())
 
     def to_dict(self) -> dict[str, Any]:
         """The result's JSON object, with the judges' taus, the cycles and any p- and q-values."""
@@ -289,18 +288,18 @@ def _agreement_by_row(study: Study, ranks: Array) -> tuple[Array, Array]:
 
     Only the pairs within a list are visited. Those with an unranked item follow from item totals.
     """
-    levels, penalty = study.profile.levels[:, study.penalties.kept], study.penalties.dense()
+    profile, penalty = study.profile.among(study.penalties.kept), study.penalties.dense()
     ahead = np.sign(ranks - ranks[:, None]) * penalty
     tied = (ranks == ranks[:, None]) * penalty
-    agreeing, compared, tied_within = np.zeros((3, len(levels)))
-    for rows, items in rows_by_length(levels):
-        own, cells = levels[rows[:, None], items], (items[:, :, None], items[:, None, :])
+    agreeing, compared, tied_within = np.zeros((3, len(profile.counts)))
+    for rows, items, own in lists_by_length(profile.entries):
+        cells = items[:, :, None], items[:, None, :]
         sign, level = np.sign(own[:, None, :] - own[:, :, None]), tied[cells]
         agreeing[rows] = (sign * ahead[cells] + (sign == 0) * level).sum(axis=(1, 2)) / 2
         compared[rows] = penalty[cells].sum(axis=(1, 2)) / 2
         tied_within[rows] = level.sum(axis=(1, 2)) / 2
     if study.unranked != "ignore":
-        ranked = levels > 0
+        ranked = profile.levels > 0
         agreeing += ranked @ ahead.sum(axis=1)
         compared = ranked @ penalty.sum(axis=1) - compared
         if study.unranked == "last":

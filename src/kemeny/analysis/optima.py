@@ -141,7 +141,9 @@ def optima_of(study: Study, most: int) -> Optima:
         raise KemenyError(f"Listing the optima needs an exact method, and {name} is not one.")
     deadline, task = clock.now() + study.time_limit, prepare(study.definition, study.search)
     if task.constraints is not None and task.constraints.positional:
-        raise KemenyError("Optima can be listed under pairs and levels, but not places or quotas.")
+        raise KemenyError(
+            "Optima can be listed under pairs and levels, but not places, quotas or proportions."
+        )
     result, costs = study.solve(), task.costs
     with catching_interrupt() as stop:
         found = _listing(task, result, most, Run(study.seed, deadline=deadline, stops=(stop,)))

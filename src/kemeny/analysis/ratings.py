@@ -5,16 +5,16 @@ the Hessian of the log-likelihood, and M adds up the outer products of each judg
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from kemeny.analysis.study import Study
-from kemeny.measures.pair_counts import BELOW, rows_by_length
+from kemeny.analysis.study import Study, lists_by_length, pair_votes
+from kemeny.measures.distances import BELOW
 from kemeny.problem.run import Run
-from kemeny.solvers.bradley_terry import strengths
-from kemeny.tally import tally
+from kemeny.solvers.bradley_terry import PRIOR, strengths
 from kemeny.utils.arrays import Array
+from kemeny.utils.entries import Entries
 
 _MEAN_RATING = 1000
 _POINTS = 400 / math.log(10)
@@ -69,19 +69,23 @@ def fit_strengths(
 
     profile, penalty = study.profile, study.penalties.dense()
 
-    def wins_under(weights: Array) -> Array:
-        counts = tally(replace(profile, weights=weights), study.unranked, study.penalties.kept)
-        wins: Array = counts.before.T * (float(counts.unit) / 2) * penalty
+    def weighted_wins(power: int) -> Array:
+        ahead, tied = pair_votes(profile, study.unranked, study.penalties.kept, power)
+        wins: Array = (ahead + tied / 2) * penalty**power
         return wins
 
-    wins, together = wins_under(profile.weights), group[:, None] == group
+    wins, together = weighted_wins(1), group[:, None] == group
     averaging = together / together.sum(axis=1)
-    values = np.zeros(len(group)) if linear else strengths(wins, run or Run())
+    values = np.zeros(len(group))
+    if not linear:
+        # The rule's prior grows with the games, and would shrink the ratings of a long log.
+        game = _least(profile.weights) * _least(penalty)
+        values = strengths(wins, run or Run(), PRIOR * min(1, game / _least(wins + wins.T)))
     values -= averaging @ values
     chance = expit(values[:, None] - values)
 
-    def information(weighted_wins: Array) -> Array:
-        pairs = (weighted_wins + weighted_wins.T) * chance * chance.T
+    def information(won: Array) -> Array:
+        pairs = (won + won.T) * chance * chance.T
         laplacian: Array = np.diag(pairs.sum(axis=1)) - pairs
         return laplacian
 
@@ -90,7 +94,7 @@ def fit_strengths(
     scale = hessian.diagonal().mean() or 1
     inverse = np.linalg.inv(hessian / scale + averaging + 1e-10 * np.eye(len(group)))
     inverse = (inverse - averaging @ inverse) / scale
-    by_model = inverse @ information(wins_under(profile.weights**2) * penalty) @ inverse
+    by_model = inverse @ information(weighted_wins(2)) @ inverse
     if linear:
         # One Newton step from equal strengths, along the tangent of the logistic curve.
         values = inverse @ (wins - wins.T).sum(axis=1) / 2
@@ -103,17 +107,25 @@ def fit_strengths(
     return Strengths(values, covariance, np.maximum(judges - 1, 1))
 
 
+def _least(values: Array) -> float:
+    """The least positive value; 1 if there is none."""
+    return float(values[values > 0].min()) if values.any() else 1.0
+
+
 def _gradient_products(study: Study, chance: Array, units: Array | None) -> tuple[Array, Array]:
     """M, and each item's effective number of judges: 1 / Σ (judge's share of its comparisons)²."""
     from scipy.sparse import csr_array
 
     profile, penalty, parts = study.profile, study.penalties.dense(), []
-    levels, row_weights = study.prepared(profile.levels), profile.weights
-    unit, times = np.arange(len(levels)), profile.counts.astype(float)
+    unit, times, row_weights = np.arange(len(profile.counts)), profile.counts, profile.weights
     if units is not None:
         unit, times, row_weights = units, np.ones(units.max() + 1), profile.votes
-    for rows, items in rows_by_length(levels):
-        own, cells = levels[rows[:, None], items], (items[:, :, None], items[:, None, :])
+    if study.unranked == "ignore":
+        entries = profile.among(study.penalties.kept).entries
+    else:
+        entries = Entries.from_table(study.prepared(profile.levels))
+    for rows, items, own in lists_by_length(entries):
+        cells = items[:, :, None], items[:, None, :]
         left, right = own[:, :, None], own[:, None, :]
         weight = penalty[cells] * ((left != BELOW) | (right != BELOW))
         surprise = (np.sign(right - left) + 1) / 2 - chance[cells]

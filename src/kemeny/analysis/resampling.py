@@ -15,16 +15,15 @@ from kemeny.analysis.study import (
     group_numbers,
     listed,
     merged,
-    positions_in,
     prepare_for,
     recounted,
+    spans_in,
 )
 from kemeny.batch import solve_each
 from kemeny.definition import Definition
 from kemeny.options import ADVANCE, BOOTSTRAP, WORKERS, given_of, takes, with_defaults
 from kemeny.printing import Printable, Section
 from kemeny.result import Result
-from kemeny.tally import spans
 from kemeny.task import prepare
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, require_whole
@@ -270,7 +269,7 @@ def bootstrap_around(
     """`bootstrap`, given the consensus of all the judges."""
     samples, confidence = int(asked["samples"]), asked["confidence"]
     levels, unproved = _solve_samples(study, units, budget, asked)
-    positions = positions_in(result, levels)
+    positions = spans_in(result, levels)[0] + 1
     p_values = intervals.bootstrap_p_values(study, result, positions, units, confidence)
     votes, weights = study.profile.votes, study.profile.weights
     squares = votes @ weights if units is None else np.square(np.bincount(units, votes)).sum()
@@ -377,12 +376,8 @@ def _ranks_and_proof(result: Result) -> tuple[list[int], bool]:
 
 def _in_top(result: Result, positions: Array, size: int) -> Array:
     """Samples × items: 1 if in the top ``size`` of its group. A tie shares the places left."""
-    shares, groups = np.zeros(positions.shape), group_numbers(result)
-    for number in np.unique(groups[groups > 0]) if len(positions) else ():
-        levels = np.nan_to_num(positions[:, groups == number]).astype(np.int16)
-        ahead, not_behind = spans(levels)
-        inside = np.clip((size - ahead) / (not_behind - ahead), 0, 1)
-        shares[:, groups == number] = inside * (levels > 0)
+    ahead, not_behind = spans_in(result, np.nan_to_num(positions).astype(np.int16))
+    shares: Array = np.nan_to_num(np.clip((size - ahead) / (not_behind - ahead), 0, 1))
     return shares
 
 

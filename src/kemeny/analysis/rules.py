@@ -14,6 +14,7 @@ from kemeny.analysis.study import (
     group_numbers,
     listed,
     merged,
+    pair_votes,
     places_in,
     recounted,
 )
@@ -320,12 +321,8 @@ def _predicted(study: Study, fitted: list[Rule], unseen: Profile) -> tuple[Array
 
     A pair counts a half if the rule ties it, or could not place one of its items.
     """
-    counts = tally(unseen, study.unranked, study.penalties.kept)
-    penalty = study.penalties.dense() * float(counts.unit)
-    margins, total = (
-        (counts.before.T - counts.before) * penalty / 2,
-        (counts.tie * penalty).sum() / 2,
-    )
+    ahead = pair_votes(unseen, study.unranked, study.penalties.kept)[0] * study.penalties.dense()
+    margins, total = ahead - ahead.T, ahead.sum()
     ranks = np.array([rule.ranks for rule in fitted], float)[:, study.penalties.kept]
     leads = np.array([margins.sum(where=row[:, None] < row) for row in ranks])
     return np.clip((total + leads) / 2, 0, total), float(total)

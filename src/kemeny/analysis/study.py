@@ -1,7 +1,7 @@
 """What the analyses share: a problem that is solved again for parts of its judges, and a budget."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -11,16 +11,16 @@ import numpy as np
 
 from kemeny.batch import solve_each
 from kemeny.definition import Definition, define
-from kemeny.measures.distances import require_judges
-from kemeny.measures.pair_counts import Pairs, count_pairs, prepared
+from kemeny.measures.distances import Pairs, count_pairs, prepared, require_judges
 from kemeny.options import CONSTRAINTS, SEARCH, Keywords, given_of, with_defaults
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking
 from kemeny.result import Result
 from kemeny.solving import solve
-from kemeny.tally import spans
+from kemeny.tally import spans, tally
 from kemeny.utils import clock, jit
-from kemeny.utils.arrays import Array
+from kemeny.utils.arrays import Array, blocks
+from kemeny.utils.entries import Entries
 from kemeny.utils.errors import KemenyError, require_seconds, require_whole
 from kemeny.utils.limits import MAX_ITEMS, require_all_pairs
 from kemeny.utils.spelling import spell
@@ -28,6 +28,8 @@ from kemeny.weights import Penalties, frequency_weights
 
 # With more comparisons than this ahead, compiling the tally pays.
 _WORTH_COMPILING = 5e8
+# Every analysis builds matrices of all pairs, which for a long log of games would be gigabytes.
+_MOST_SPARSE_ITEMS = 5_000
 _ONLY_FOR_ALL_JUDGES = ("start", "progress", "log")
 
 
@@ -43,7 +45,11 @@ class Study:
 
     @classmethod
     def of(
-        cls, data: Any, keywords: Mapping[str, Any], what: str = "", most_items: int = MAX_ITEMS
+        cls,
+        data: Any,
+        keywords: Mapping[str, Any],
+        what: str = "This analysis",
+        most_items: int = MAX_ITEMS,
     ) -> Self:
         """From the keywords of the analysis named ``what``, which takes at most so many items."""
         if (objective := keywords.get("objective")) not in ("total", None):
@@ -55,7 +61,8 @@ class Study:
         definition = define(data, keywords)
         if definition.problem is not None:
             raise KemenyError("The analyses need judges or wins, and a Problem holds only costs.")
-        require_all_pairs(len(definition.profile.items), what or "This analysis", most_items)
+        most = min(most_items, _MOST_SPARSE_ITEMS) if definition.profile.sparse else most_items
+        require_all_pairs(len(definition.profile.items), what, most)
         if str(definition.weighting.get("weights")) == "frequency":
             # Parts of the judges need the same item weights, or their distances would not compare.
             fixed = definition.weighting | {"weights": frequency_weights(definition.profile)}
@@ -160,10 +167,19 @@ class Budget:
 
 def merged(profile: Profile) -> tuple[Profile, Array]:
     """The profile with equal rows merged and sorted, and each old row's new index."""
-    weights = np.ascontiguousarray(profile.weights)[:, None].view(np.int16)
-    keys = np.ascontiguousarray(np.hstack([profile.levels, weights]))
-    rows = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()
-    _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
+    if profile.sparse:
+        # Each row's items and levels, padded to the longest row, take less room than the table.
+        rows, items, levels = profile.entries
+        order, lengths = np.lexsort((items, rows)), profile.lengths
+        cells = np.zeros((len(lengths), lengths.max()), np.int64)
+        columns = np.arange(len(rows)) - (lengths.cumsum() - lengths)[rows]
+        cells[rows, columns] = (items.astype(np.int64) << 32 | levels)[order]
+    else:
+        cells = profile.levels
+    weights = np.ascontiguousarray(profile.weights)[:, None].view(cells.dtype)
+    keys = np.ascontiguousarray(np.hstack([cells, weights]))
+    as_bytes = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()
+    _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
     counts = np.zeros(len(first), np.int64)
     np.add.at(counts, inverse, profile.counts)
     return replace(profile.take(first), counts=counts, labels=None, columns={}), inverse
@@ -172,6 +188,36 @@ def merged(profile: Profile) -> tuple[Profile, Array]:
 def recounted(profile: Profile, counts: Array) -> Profile:
     """The profile with other counts, without the rows whose count is now 0."""
     return replace(profile, counts=counts).take(counts > 0)
+
+
+def pair_votes(
+    profile: Profile, unranked: Unranked, items: Array, power: int = 1
+) -> tuple[Array, Array]:
+    """Items × items: the judge weight for i ahead of j, and that for tying the two.
+
+    The weights are raised to this ``power``: 2 for a variance, or 0 to count the judges.
+    """
+    if power != 1:
+        profile = replace(profile, weights=profile.weights**power * (profile.weights > 0))
+    costs = tally(profile, unranked, items)
+    # Putting i first costs twice the votes for j, plus those for a tie. A tie costs both orders'.
+    before, tie = costs.before * float(costs.unit), costs.tie * float(costs.unit)
+    tied = np.maximum((before + before.T) / 2 - tie, 0)
+    return np.maximum(before.T - tied, 0) / 2, tied
+
+
+def lists_by_length(entries: Entries) -> Iterator[tuple[Array, Array, Array]]:
+    """Blocks of rows that rank equally many items, with those items and levels as rows × length.
+
+    Work on the pairs within each list then grows with the lists, and not with all the items.
+    """
+    lengths = np.bincount(entries.rows)
+    starts = lengths.cumsum() - lengths
+    for length in np.unique(lengths[lengths > 0]).tolist():
+        alike = np.flatnonzero(lengths == length)
+        for some in blocks(len(alike), length**2):
+            cells = starts[alike[some], None] + np.arange(length)
+            yield alike[some], entries.items[cells], entries.levels[cells]
 
 
 def prepare_for(tallies: int, profile: Profile) -> None:
@@ -190,19 +236,22 @@ def group_numbers(result: Result) -> Array:
     return result._standings.groups
 
 
-def positions_in(result: Result, levels: Array) -> Array:
-    """Rows of dense ranks as positions (1, 2, 2, 4) in the result's groups, with NaN for none."""
-    positions, groups = np.full(levels.shape, np.nan), group_numbers(result)
+def spans_in(result: Result, levels: Array) -> tuple[Array, Array]:
+    """For rows of ranks: how many items of each one's group are ahead, and ahead or tied.
+
+    The groups are the result's. Both are NaN for a level of 0, which is an item without a rank.
+    """
+    found, groups = np.full((2, *levels.shape), np.nan), group_numbers(result)
     for number in np.unique(groups[groups > 0]) if len(levels) else ():
         own = levels[:, groups == number]
-        positions[:, groups == number] = np.where(own > 0, spans(own)[0] + 1, np.nan)
-    return positions
+        found[:, :, groups == number] = np.where(own > 0, spans(own), np.nan)
+    return found[0], found[1]
 
 
 def places_in(result: Result, rankings: list[Ranking]) -> list[list[int | None]]:
     """Other rankings of the result's items, numbered as its own ``places`` are."""
-    rows = positions_in(result, levels_of(rankings)).tolist() if rankings else []
-    return [[None if math.isnan(place) else int(place) for place in row] for row in rows]
+    rows = spans_in(result, levels_of(rankings))[0].tolist() if rankings else []
+    return [[None if math.isnan(ahead) else int(ahead) + 1 for ahead in row] for row in rows]
 
 
 def rank_cells(result: Result) -> list[str]:

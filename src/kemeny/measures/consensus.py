@@ -10,7 +10,6 @@ from kemeny import weights
 from kemeny.definition import define
 from kemeny.io.objects import as_profile
 from kemeny.measures.distances import require_judges
-from kemeny.measures.pair_counts import rising_pairs
 from kemeny.options import DISTANCE, WEIGHTING, takes
 from kemeny.profile import Profile
 from kemeny.ranking import as_ranking, ranks_of
@@ -170,7 +169,7 @@ def objective_h(profile: Any, ranking: Any) -> float:
     if len(placed) > _MOST_ITEMS_TALLIED:
         order, against = placed[ranks.argsort()], np.zeros(len(profile.levels))
         for rows in blocks(len(against), 8 * len(order)):
-            against[rows] = pairs - rising_pairs(profile.levels[rows][:, order])
+            against[rows] = pairs - _rising_pairs(profile.levels[rows][:, order])
         return math.fsum(against * profile.votes) / (pairs * math.fsum(profile.votes))
     counts = tally(profile, "last", placed)
     # With V judges, those who do not put i strictly ahead of j are (V + before - tie) / 2.
@@ -221,6 +220,24 @@ def _are_names(given: Any) -> bool:
         return False
     flat = getattr(given, "ndim", 1) == 1 and not hasattr(given, "columns")
     return flat and all(np.isscalar(name) and " > " not in str(name) for name in given)
+
+
+def _rising_pairs(levels: Array) -> Array:
+    """For each row, how many pairs of columns have the left one strictly ahead. Unranked is last.
+
+    This counts inversions by a stable radix sort from the top bit down, in O(m log m) a row. Each
+    pair is counted at the first bit in which its two levels differ.
+    """
+    levels = np.where(levels == 0, levels.max(initial=0), levels - 1)
+    rising = np.zeros(len(levels), np.int64)
+    for bit in reversed(range(int(levels.max(initial=0)).bit_length())):
+        behind, higher = (levels >> bit) & 1, levels >> bit >> 1
+        ahead_so_far = np.cumsum(1 - behind, axis=1) - (1 - behind)
+        starts = np.diff(higher, axis=1, prepend=-1) != 0
+        in_earlier_runs = np.maximum.accumulate(ahead_so_far * starts, axis=1)
+        rising += ((ahead_so_far - in_earlier_runs) * behind).sum(axis=1)
+        levels = np.take_along_axis(levels, (levels >> bit).argsort(kind="stable"), axis=1)
+    return rising
 
 
 def _strict(ranks: Array) -> Array:

@@ -3,22 +3,27 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
 
 from kemeny.definition import Definition, define
 from kemeny.io.objects import as_profile
-from kemeny.measures.pair_counts import count_pairs, prepared, spearman
 from kemeny.options import DISTANCE, WEIGHTING, takes
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking, as_ranking
-from kemeny.utils.arrays import Array
+from kemeny.tally import LAST, spans
+from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError, require_choice
 from kemeny.utils.limits import require_all_pairs
-from kemeny.weights import SOURCES
+from kemeny.weights import SOURCES, Penalties
 
 Measure = Literal["kemeny", "tau_x", "tau_b", "spearman", "hausdorff"]
 MEASURES = get_args(Measure)
 MAX_ROWS = 6_000
+# The level of unranked items under "below": behind all others, and not compared with each other.
+BELOW = LAST - 1
+_UNRANKED_LEVEL = {"last": LAST, "below": BELOW}
 
 
 @takes(DISTANCE)
@@ -52,7 +57,7 @@ def between_judges(profile: Any, measure: str = "kemeny", **distance: Any) -> Ar
     defined = define_for(profile, measure, distance)
     profile, unranked, penalties = defined.profile, defined.unranked, defined.penalties()
     if measure == "spearman":
-        return spearman(profile.levels[:, penalties.kept], unranked)
+        return _spearman(profile.levels[:, penalties.kept], unranked)
     levels = prepared(profile.levels, unranked, penalties)
     pairs = count_pairs(levels, levels, penalties)
     if measure == "tau_x":
@@ -255,3 +260,101 @@ def _named(given: Any) -> Ranking | None:
     if isinstance(given, Iterable) and not all(e is None or isinstance(e, Real) for e in given):
         return Ranking.from_order(given)
     return None
+
+
+class Pairs(NamedTuple):
+    """Rows × rows: the penalties of the pairs of items that both rows compare, by kind."""
+
+    same: Array
+    reversed: Array
+    tied_in_first: Array
+    tied_in_second: Array
+    tied_in_both: Array
+
+    @property
+    def distance(self) -> Array:
+        result: Array = 2 * self.reversed + self.tied_in_first + self.tied_in_second
+        return result
+
+    def tau_x(self, most: float) -> Array:
+        agreement = self.same + self.tied_in_both - self.reversed
+        return 2 * agreement / most if most else np.full(agreement.shape, np.nan)
+
+    def tau_b(self) -> Array:
+        ordered = self.same + self.reversed
+        norm = np.sqrt((ordered + self.tied_in_first) * (ordered + self.tied_in_second))
+        result: Array = (self.same - self.reversed) / np.where(norm > 0, norm, np.nan)
+        return result
+
+    def hausdorff(self) -> Array:
+        result: Array = self.reversed + np.maximum(self.tied_in_first, self.tied_in_second)
+        return result
+
+
+def prepared(levels: Array, unranked: Unranked, penalties: Penalties) -> Array:
+    """The levels of the kept items, with the unranked ones where the rule puts them."""
+    levels = levels[:, penalties.kept]
+    return (
+        levels if unranked == "ignore" else np.where(levels == 0, _UNRANKED_LEVEL[unranked], levels)
+    )
+
+
+def count_pairs(first: Array, second: Array, penalties: Penalties) -> Pairs:
+    """Sort the pairs of items into their kinds, by matrix products over a few pairs at a time."""
+    size = first.shape[1]
+    totals = np.zeros((5, len(first), len(second)))
+    rows = len(first) + len(second)
+    for items in blocks(size, min(rows, 2048) * size // 2):
+        i, j = np.nonzero(np.arange(size)[items, None] < np.arange(size))
+        i += items.start
+        p = np.ones(len(i)) if penalties.matrix is None else penalties.matrix[i, j].astype(float)
+        ahead, behind, tied = ((kind * p).T for kind in _ahead_behind_tied(second, i, j))
+        for some in blocks(len(first), max(len(i), len(second)) // 4):
+            a, b, t = (kind.astype(float) for kind in _ahead_behind_tied(first[some], i, j))
+            totals[0, some] += a @ ahead + b @ behind
+            totals[1, some] += a @ behind + b @ ahead
+            totals[2, some] += t @ (ahead + behind)
+            totals[3, some] += (a + b) @ tied
+            totals[4, some] += t @ tied
+    totals *= penalties.unit.numerator
+    totals /= penalties.unit.denominator
+    return Pairs(*totals)
+
+
+def relations(levels: Array, first: Array, second: Array) -> tuple[Array, Array]:
+    """Rows × pairs, from `prepared` levels: the sign of each pair, and whether it was compared.
+
+    The sign is 1 if the pair's first item is ahead, −1 if it is behind, and otherwise 0.
+    """
+    left, right = levels[:, first], levels[:, second]
+    compared = (left > 0) & (right > 0) & ((left != BELOW) | (right != BELOW))
+    return np.sign(right - left).astype(np.int8) * compared, compared
+
+
+def _ahead_behind_tied(levels: Array, first: Array, second: Array) -> tuple[Array, Array, Array]:
+    sign, compared = relations(levels, first, second)
+    return sign > 0, sign < 0, compared & (sign == 0)
+
+
+def _spearman(levels: Array, unranked: Unranked) -> Array:
+    """Spearman's distance between all rows, under "ignore" on the items that both rank.
+
+    Under "last" and "below" an unranked item takes the mean of the positions that are left.
+    """
+    if unranked != "ignore" or levels.all():
+        ranks = _average_ranks(levels)
+        squares = (ranks**2).sum(axis=1)
+        result: Array = np.sqrt(squares[:, None] + squares - 2 * ranks @ ranks.T)
+        return result
+    distances = np.zeros((len(levels), len(levels)))
+    for index, row in enumerate(levels):
+        shared = (levels[index:] > 0) & (row > 0)
+        gaps = _average_ranks(levels[index:] * shared) - _average_ranks(row * shared)
+        distances[index, index:] = distances[index:, index] = np.linalg.norm(gaps, axis=1)
+    return distances
+
+
+def _average_ranks(levels: Array) -> Array:
+    first, after = spans(levels)
+    ranks: Array = (first + after + 1) / 2
+    return ranks

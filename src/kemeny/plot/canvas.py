@@ -1,10 +1,11 @@
 """The axes that the figures share, and the files that they are saved in."""
 
+import inspect
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import matplotlib
 import numpy as np
@@ -21,6 +22,19 @@ from kemeny.utils.text import listing
 PICTURES = (".png", ".svg", ".pdf")
 MOST_NAMED = 60
 BLUE, ORANGE, GREY = "#2b6cb0", "#c05621", "#a0aec0"
+_AX = "ax\n    Where to draw; by default in a new figure."
+_TOP = "top\n    Draw only the first so many items, and any tied with the last of them."
+_RETURNS = "\nReturns\n-------\nmatplotlib.axes.Axes\n    The axes drawn on."
+
+Drawing = TypeVar("Drawing", bound=Callable[..., Axes])
+
+
+def figure_function(draw: Drawing) -> Drawing:
+    """Complete a figure's docstring with the parameters and the result that all figures share."""
+    opening, *raises = (inspect.getdoc(draw) or "").partition("\n\nRaises")
+    shared = [_AX, _TOP] if "top" in inspect.signature(draw).parameters else [_AX]
+    draw.__doc__ = "\n".join([opening, *shared, _RETURNS]) + "".join(raises)
+    return draw
 
 
 def save(ax: Axes, path: str | os.PathLike[str]) -> None:

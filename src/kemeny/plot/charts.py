@@ -16,6 +16,7 @@ from kemeny.plot.canvas import (
     MOST_NAMED,
     ORANGE,
     drawn_items,
+    figure_function,
     item_axes,
     plain_axes,
     position_axis,
@@ -30,6 +31,7 @@ INCHES_PER_NAME = 1.9
 _VERDICTS = {"in": ("surely in", BLUE), "open": ("open", ORANGE), "out": ("surely out", GREY)}
 
 
+@figure_function
 def gaps(result: Score, ax: Axes | None = None, *, top: int | None = None) -> Axes:
     """δ: how firmly each item stands ahead of the next. The ranking must have no ties.
 
@@ -37,15 +39,6 @@ def gaps(result: Score, ax: Axes | None = None, *, top: int | None = None) -> Ax
     ----------
     result
         A result or score without ties.
-    ax
-        Where to draw; by default in a new figure.
-    top
-        Draw only the first so many items, and any tied with the last of them.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes drawn on.
 
     Raises
     ------
@@ -64,6 +57,7 @@ def gaps(result: Score, ax: Axes | None = None, *, top: int | None = None) -> Ax
     return ax
 
 
+@figure_function
 def intervals(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = None) -> Axes:
     """Each item's position in the consensus, with its bootstrap interval.
 
@@ -71,15 +65,6 @@ def intervals(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = N
     ----------
     sampled
         What `kemeny.analysis.bootstrap` returned.
-    ax
-        Where to draw; by default in a new figure.
-    top
-        Draw only the first so many items, and any tied with the last of them.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes drawn on.
     """
     result = sampled.result
     order = drawn_items(result, top)
@@ -99,6 +84,7 @@ def intervals(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = N
     return ax
 
 
+@figure_function
 def shortlist(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = None) -> Axes:
     """The items that are surely in the top K, open and surely out, with their shares in the top.
 
@@ -106,15 +92,6 @@ def shortlist(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = N
     ----------
     sampled
         What `kemeny.analysis.bootstrap` returned, when asked for a shortlist.
-    ax
-        Where to draw; by default in a new figure.
-    top
-        Draw only the first so many items, and any tied with the last of them.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes drawn on.
 
     Raises
     ------
@@ -145,6 +122,7 @@ def shortlist(sampled: Bootstrap, ax: Axes | None = None, *, top: int | None = N
     return ax
 
 
+@figure_function
 def majority(agreed: Agreement, ax: Axes | None = None, *, top: int | None = None) -> Axes:
     """The heat map of pairwise majorities, with the items in the order of the consensus.
 
@@ -152,15 +130,6 @@ def majority(agreed: Agreement, ax: Axes | None = None, *, top: int | None = Non
     ----------
     agreed
         What `kemeny.analysis.agreement` returned.
-    ax
-        Where to draw; by default in a new figure.
-    top
-        Draw only the first so many items, and any tied with the last of them.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes drawn on.
     """
     order = drawn_items(agreed.result, top)
     ax, size = item_axes(ax, agreed.result, order, numbered=True), max(1, len(order))
@@ -181,6 +150,7 @@ def majority(agreed: Agreement, ax: Axes | None = None, *, top: int | None = Non
     return ax
 
 
+@figure_function
 def agreement(agreed: Agreement, ax: Axes | None = None) -> Axes:
     """The histogram of the judges' tau with the consensus, with the outliers marked.
 
@@ -188,13 +158,6 @@ def agreement(agreed: Agreement, ax: Axes | None = None) -> Axes:
     ----------
     agreed
         What `kemeny.analysis.agreement` returned.
-    ax
-        Where to draw; by default in a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes drawn on.
     """
     ax = plain_axes(ax, 3)
     tau, counts = agreed.tau_compared, agreed.result.profile.counts
@@ -215,6 +178,7 @@ def agreement(agreed: Agreement, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@figure_function
 def groups(compared: Groups, ax: Axes | None = None, *, top: int | None = None) -> Axes:
     """Each item's position in each group's consensus, beside the overall one.
 
@@ -222,15 +186,6 @@ def groups(compared: Groups, ax: Axes | None = None, *, top: int | None = None) 
     ----------
     compared
         What `kemeny.analysis.compare_groups` returned.
-    ax
-        Where to draw; by default in a new figure.
-    top
-        Draw only the first so many items, and any tied with the last of them.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes drawn on.
     """
     order = drawn_items(compared.result, top)
     ax, rows = item_axes(ax, compared.result, order), np.arange(len(order)) + 1
@@ -255,6 +210,7 @@ def groups(compared: Groups, ax: Axes | None = None, *, top: int | None = None) 
     return ax
 
 
+@figure_function
 def common_order(optima: Optima, ax: Axes | None = None, *, top: int | None = None) -> Axes:
     """The Hasse diagram of the order that all optima share, best on top.
 
@@ -262,15 +218,6 @@ def common_order(optima: Optima, ax: Axes | None = None, *, top: int | None = No
     ----------
     optima
         What `kemeny.analysis.all_optima` returned.
-    ax
-        Where to draw; by default in a new figure.
-    top
-        Draw only the first so many items, and any tied with the last of them.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes drawn on.
     """
     import networkx as nx
 

@@ -4,7 +4,7 @@ import base64
 import io
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, cast
 
 import jinja2
@@ -16,14 +16,13 @@ from matplotlib.figure import Figure
 from kemeny import plot
 from kemeny.analysis import Agreement, Bootstrap, Groups, Optima, Rules
 from kemeny.analysis.intervals import span_text
-from kemeny.analysis.study import group_numbers, listed, places_in
+from kemeny.analysis.study import group_numbers, listed, pair_votes, places_in
 from kemeny.plot import canvas
 from kemeny.plot.charts import INCHES_PER_NAME
 from kemeny.plot.lettering import legible
 from kemeny.printing import Best, Section, Table, render
 from kemeny.report import sentences
 from kemeny.result import Result
-from kemeny.tally import tally
 from kemeny.utils.files import write_bytes
 
 Row = dict[str, Any]
@@ -205,9 +204,8 @@ def _head_to_head(agreed: Agreement, leaders: list[int]) -> list[Row]:
     If the numbers of judges behind the shares are uneven, each share comes with its number.
     """
     result, profile = agreed.result, agreed.result.profile.among(leaders)
-    unweighted = replace(profile, weights=(profile.weights > 0).astype(float))
-    counts = tally(unweighted, result.unranked, np.arange(len(leaders)))
-    judges = counts.tie * float(counts.unit)
+    ahead = pair_votes(profile, result.unranked, np.arange(len(leaders)), power=0)[0]
+    judges = ahead + ahead.T
     if judges.min(where=judges > 0, initial=np.inf) >= _EVEN * judges.max(initial=0):
         judges[:] = 0
     shares, places = listed(agreed.majority[np.ix_(leaders, leaders)]), result.places
