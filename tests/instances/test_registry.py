@@ -2,12 +2,10 @@ import csv
 import hashlib
 import http.server
 import io
-import itertools
-import json
 import shutil
 import threading
 import zipfile
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +13,7 @@ import pytest
 import kemeny
 from instances.recipes import recipes
 from kemeny import instances
-from kemeny.defaults import costs_of
+from kemeny.definition import define
 from kemeny.instances import files, graphs
 from kemeny.instances.manifest import FOLDER, MANIFEST
 from kemeny.instances.refresh import refresh
@@ -66,7 +64,7 @@ def test_the_published_values_are_those_of_the_tables(data, table, column, facto
 
 def test_the_standard_sets_are_whole():
     sizes = {"io": 50, "sgb": 25, "mb": 30, "randb": 90, "spec": 37, "xlolib": 78}
-    sizes |= {"arcs": 24, "exiobase": 126, "pace": 100}
+    sizes |= {"arcs": 24, "exiobase": 126, "pace": 100, "iscas": 33, "networks": 3}
     assert {suite: len(instances.entries(suite)) for suite in sizes} == sizes
     assert all(one.lower_bound <= one.best_known for one in instances.entries())
 
@@ -83,19 +81,13 @@ def test_instances_with_equal_costs_are_listed_once(data):
     small = [
         one for one in instances.entries("preflib") if one.items < 40 and not one.options["ties"]
     ]
-    costs = {costs_of(instances.load(one), {}).problem.before.tobytes() for one in small}
+    costs = {define(instances.load(one), {}).costs().problem.before.tobytes() for one in small}
     assert len(costs) == len(small)
 
 
 def test_the_manifest_is_written_as_it_is_read(tmp_path):
     write_manifest(tmp_path / "copy.json", read_manifest(MANIFEST))
     assert (tmp_path / "copy.json").read_bytes() == MANIFEST.read_bytes()
-
-
-def test_a_manifest_of_format_1_opens(file):
-    fields = dict(itertools.islice(asdict(instances.entry("example")).items(), 16))
-    path = file(json.dumps({"format": 1, "instances": [fields]}))
-    assert read_manifest(path) == [instances.entry("example")]
 
 
 def test_a_pace_graphs_distance_is_twice_its_crossings(file):
@@ -113,10 +105,10 @@ def test_a_pace_graphs_distance_is_twice_its_crossings(file):
         assert kemeny.score(profile, ranks).distance == 2 * crossings
 
 
-def test_a_graphs_distance_is_twice_its_backward_arcs(file):
-    profile = graphs.read_arcs(file("0 1\n1 2\n2 0\n2 3\n"))
-    assert kemeny.score(profile, [1, 2, 3, 4]).distance == 2
-    assert kemeny.score(profile, [4, 3, 2, 1]).distance == 6
+def test_a_connectome_has_an_arc_for_two_synapses_or_more(file):
+    profile = graphs.read_connectome(file(",7,5,9,4\n7,3,2,1,0\n5,0,0,4,0\n9,5,0,0,0\n4,1,0,0,0\n"))
+    assert profile.items == ("5", "7", "9")
+    assert kemeny.solve(profile).feedback_arcs == [(7, 5, 2)]
 
 
 def test_refreshing_gives_a_ranking_to_an_entry_without_one(tmp_path):

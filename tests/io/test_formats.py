@@ -1,4 +1,4 @@
-"""Runs, graphs, pages and workbooks; what kind of data each holds; and one profile for each value."""
+"""Runs, graphs, pages and workbooks: the kind of data in each, and a profile for each value."""
 
 import gzip
 import json
@@ -122,7 +122,7 @@ def test_a_page_with_merged_cells_and_several_tables(file):
         "<tr><td rowspan=2>u<td>a<td>2<tr><td><b>b</b><td>1"
         "<tr><td rowspan=2>v<td>a<td>1<tr><td>b<td>2</table>"
     )
-    with pytest.raises(KemenyError, match='2 HTML tables.*\n  sheet="2"'):
+    with pytest.raises(KemenyError, match=r'2 HTML tables.*\n  sheet="2"'):
         kemeny.read(file(page))
     assert kemeny.read(file(page), sheet=2).levels.tolist() == [[2, 1], [1, 2]]
 

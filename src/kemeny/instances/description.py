@@ -34,7 +34,7 @@ class Entry:
     archive
         If ``url`` is a zip archive: its ``sha256``, and the ``folder`` in it that has the file.
     format
-        ``pace`` or ``arcs`` for those formats of graphs; None if `kemeny.read` reads the file.
+        ``pace`` or ``connectome`` for those kinds of file; None if `kemeny.read` reads the file.
     former_name
         A name that it had in an earlier release, and that still works.
     same_as

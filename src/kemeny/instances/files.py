@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from kemeny.instances.description import Entry
-from kemeny.instances.graphs import read_arcs, read_pace
+from kemeny.instances.graphs import read_connectome, read_pace
 from kemeny.instances.manifest import FOLDER, entry
 from kemeny.io import read
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.files import write_bytes
 
-_GRAPH_READERS = {"arcs": read_arcs, "pace": read_pace}
+_GRAPH_READERS = {"connectome": read_connectome, "pace": read_pace}
 
 
 def load(name: str | Entry) -> Profile:
@@ -42,9 +42,12 @@ def load(name: str | Entry) -> Profile:
     """
     one = name if isinstance(name, Entry) else entry(name)
     profile = _GRAPH_READERS[one.format](locate(one)) if one.format else read(locate(one))
-    remarks = ". With the instance's weights" * ("weighted" in one.kind)
-    remarks += ". The instance forbids ties" * (not one.options["ties"])
-    return replace(profile, defaults=one.options, reading=profile.reading + remarks)
+    reading = profile.reading
+    if "weighted" in one.kind:
+        reading += ". With the instance's weights"
+    if not one.options["ties"]:
+        reading += ". The instance forbids ties"
+    return replace(profile, defaults=one.options, reading=reading)
 
 
 def locate(one: Entry) -> Path:

@@ -1,9 +1,9 @@
-"""Two problems on graphs that are linear ordering problems, as pairwise profiles.
+"""The files of the registry that `kemeny.read` does not know, as pairwise profiles.
 
 Only files with the registry's checksum come here, so nothing checks their form.
 """
 
-from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -11,20 +11,17 @@ from pathlib import Path
 import numpy as np
 
 from kemeny.profile import Profile
-from kemeny.utils.arrays import Array, narrowest
+from kemeny.utils.arrays import narrowest
 from kemeny.utils.limits import require_size
 
 
-def read_arcs(path: Path) -> Profile:
-    """A directed graph, with an arc ``u v`` on each line and vertices numbered from 0.
-
-    An arc is a win of u over v, so a strict order's distance is twice its backward arcs.
-    """
-    arcs = np.loadtxt(path, dtype=np.int64, ndmin=2)
-    size = int(arcs.max()) + 1
-    wins = np.zeros((size, size))
-    np.add.at(wins, tuple(arcs.T), 1)
-    return _pairwise(wins, range(size), "a directed graph, each arc a win")
+def read_connectome(path: Path) -> Profile:
+    """A CSV matrix of synapses from row to column. Two or more make an arc of that weight."""
+    counts = np.loadtxt(path, delimiter=",", skiprows=1)
+    neurons, synapses = counts[:, 0].astype(np.int64), counts[:, 1:]
+    tails, heads = np.nonzero((synapses >= 2) & ~np.eye(len(neurons), dtype=bool))
+    profile = Profile.from_arcs(neurons[tails], neurons[heads], synapses[tails, heads])
+    return replace(profile, reading="a connectome, each synapse a win")
 
 
 def read_pace(path: Path) -> Profile:
@@ -47,12 +44,7 @@ def read_pace(path: Path) -> Profile:
         for free in ends:
             wins[free] += to_the_right
         np.add.at(to_the_right, ends, 1)
-    return _pairwise(wins, range(fixed + 1, fixed + size + 1), "a two-layer graph's crossings")
-
-
-def _pairwise(wins: Array, numbers: Iterable[int], reading: str) -> Profile:
-    # Not Profile.from_pairwise, which would copy the matrix as floats of four times the size.
     np.fill_diagonal(wins, 0)
-    no_rows = np.zeros((0, len(wins)), np.int16)
-    items = tuple(map(str, numbers))
-    return Profile(items, no_rows, np.zeros(0, np.int64), np.zeros(0), wins=wins, reading=reading)
+    items = tuple(map(str, range(fixed + 1, fixed + size + 1)))
+    # Not Profile.from_pairwise, which would copy the matrix as floats of four times the size.
+    return Profile(items, wins=wins, kind="pairwise", reading="a two-layer graph's crossings")

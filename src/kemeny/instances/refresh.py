@@ -32,7 +32,7 @@ def improved(old: Entry, time_limit: float, seed: int) -> Entry:
     profile = load(old)
     start = None if old.ranks is None else Ranking.from_ranks(old.ranks, profile.items)
     result = solve(profile, time_limit=time_limit, seed=seed, start=start)
-    new = replace(old, lower_bound=max(old.lower_bound, result.lower_bound))
+    new = replace(old, lower_bound=max(old.lower_bound, result.lower_bound or 0))
     if result.distance < old.distance or (result.distance == old.distance and old.ranks is None):
         new = replace(new, distance=result.distance, ranks=result.ranks)
     if new.lower_bound > new.best_known:

@@ -18,12 +18,12 @@ Fields = dict[str, Any]
 
 
 def read_manifest(path: Path) -> list[Entry]:
-    """The entries in a manifest. One of format 1 is a single set that shares nothing."""
+    """The entries in a manifest."""
     content = json.loads(path.read_text(encoding="utf-8"))
     listed = []
-    for group in content.get("sets", [content]):
+    for group in content["sets"]:
         for own in group["instances"]:
-            given = _merged(group.get("shared", {}), own)
+            given = _merged(group["shared"], own)
             if given["url"]:
                 given["url"] = given["url"].replace(_FILE_NAME, _file_name(given))
             listed.append(Entry(**given))

@@ -5,6 +5,7 @@ right side up. That is valid for any choice of rows; the search only decides whi
 It looks for short odd cycles in a graph whose nodes are variables and whose edges are rows.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from kemeny.mip.rows import ConstraintMatrix, starts_of
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array
 from kemeny.utils.jit import kernel
+from kemeny.utils.parallel import together
 
 # A cut is violated by (1 - the length of its cycle) / 2.
 _LONGEST = 0.96
@@ -25,6 +27,8 @@ LARGEST_COEFFICIENT = _MOST_SUMMED // 2
 _MOST_VISITS = 300
 _CYCLES_PER_SOURCE = 20
 _SOURCES_PER_CALL = 100
+# In a graph of so many edges, this many calls at a time run side by side.
+_MANY_EDGES, _TASKS = 500_000, 8
 # So many cycles are found for each cut that is wanted, and the deepest cuts are kept.
 _CYCLES_PER_CUT = 2
 # The search holds lengths as integers, in units of 1 / _UNITS.
@@ -191,19 +195,25 @@ def zero_half_cuts(
     it is a sum of, padded with -1.
     """
     graph = _graph(rows, x, items)
-    sources = rng.permutation(np.flatnonzero(np.diff(graph.starts) > 1))
-    wanted, count, longest = _CYCLES_PER_CUT * most, 0, int(_LONGEST * _UNITS)
+    sources = rng.permutation(np.flatnonzero(np.diff(graph.starts) > 1))[:most]
+    wanted, longest = _CYCLES_PER_CUT * most, int(_LONGEST * _UNITS)
     per_call = min(_SOURCES_PER_CALL, 1 + wanted // _CYCLES_PER_SOURCE)
-    cycles = np.empty((wanted + per_call * _CYCLES_PER_SOURCE, _MOST_SUMMED), np.int64)
-    for first in range(0, min(len(sources), most), per_call):
-        some = sources[first : first + per_call]
-        found = _odd_cycles.sized(items)(
-            *graph[:3], some, longest, _MOST_VISITS, _CYCLES_PER_SOURCE, cycles[count:]
-        )
-        count += found
-        if not found or count >= wanted or run.expired():
+
+    def near(some: Array) -> Array:
+        found = np.empty((len(some) * _CYCLES_PER_SOURCE, _MOST_SUMMED), np.int64)
+        search = _odd_cycles.sized(items)
+        return found[: search(*graph[:3], some, longest, _MOST_VISITS, _CYCLES_PER_SOURCE, found)]
+
+    tasks = _TASKS if len(graph.others) > _MANY_EDGES else 1
+    parts, count = [np.zeros((0, _MOST_SUMMED), np.int64)], 0
+    for first in range(0, len(sources), tasks * per_call):
+        batches = np.array_split(sources[first : first + tasks * per_call], tasks)
+        parts.append(np.concatenate(together([partial(near, one) for one in batches], run.threads)))
+        count += len(parts[-1])
+        if not len(parts[-1]) or count >= wanted or run.expired():
             break
-    summed = np.where(cycles[:count] >= 0, graph.rows[cycles[:count]], -1)
+    cycles = np.concatenate(parts)
+    summed = np.where(cycles >= 0, graph.rows[cycles], -1)
     room = rows.lengths[summed[summed >= 0]].sum()
     cuts = ConstraintMatrix.at_least(
         np.zeros(count + 1, np.int64),

@@ -12,6 +12,7 @@ import numpy as np
 from kemeny.mip.formulation import ONE, Formulation
 from kemeny.mip.rows import NO_ROWS, ConstraintMatrix, starts_of
 from kemeny.mip.separation import Point, ViolatedRows
+from kemeny.mip.tight_cycles import MOST_NODES, tight_cycles
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array, distinct
 from kemeny.utils.jit import draw, helper, kernel, random_state
@@ -263,9 +264,11 @@ class ArcSeparator:
         short = rows.lengths == 3
         return ViolatedRows(rows.take(short), rows.take(~short))
 
-    def nearly_tight(self, point: Point, rng: np.random.Generator) -> ConstraintMatrix:
-        """None: the idle rows that the relaxation keeps serve as well as any that were tried."""
-        return NO_ROWS
+    def nearly_tight(self, point: Point, rng: np.random.Generator, run: Run) -> ConstraintMatrix:
+        if self._size > MOST_NODES:
+            return NO_ROWS
+        graph = self._starts, self._tails, self._heads
+        return self._rows(*tight_cycles(*graph, self._lengths(point), rng, run))
 
     def rounded(self, point: Point) -> Array:
         """Sort by the arcs that the point mostly keeps."""

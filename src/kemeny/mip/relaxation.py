@@ -115,7 +115,7 @@ class Relaxation:
 
     def add_cuts(self, most: int, rng: np.random.Generator, run: Run) -> int:
         """Add {0, ½} cuts that the point violates, and drop slack ones. Returns how many."""
-        tight = self._activated(self.separator.nearly_tight(self.point, rng), rng)
+        tight = self._activated(self.separator.nearly_tight(self.point, rng, run), rng)
         rows = ConstraintMatrix.stacked([self.triples.rows, self.cycles.rows, tight])
         with out_of_turn():
             new, summed = cuts.zero_half_cuts(rows, self.x, most, self.model.size, rng, run)

@@ -9,7 +9,9 @@ from kemeny.mip.formulation import BinaryObjective
 from kemeny.mip.incumbent import Incumbent
 from kemeny.mip.relaxation import DualBound, Relaxation
 from kemeny.mip.separation import Separator
+from kemeny.mip.tight_cycles import MOST_NODES
 from kemeny.problem.run import Run
+from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.parallel import together
 
@@ -34,6 +36,11 @@ _HOPELESS_GAP = 60
 # behind the relaxation's value by only this share of the gap.
 _MOST_TO_SETTLE = 0.35
 _SETTLED = 0.01
+# On cycle rows, cuts narrow even such a gap. They go on while, at the last round's rate, the time
+# that is left would close this share of it; and for at most this share of the time.
+_TIGHTENING_PAYS = 0.02
+_MOST_TO_TIGHTEN = 0.85
+_ROUNDS_PER_CUTS = 3
 
 
 class RootNode:
@@ -107,6 +114,22 @@ class RootNode:
         while self._unsettled() > _SETTLED and not run.expired():
             work = self._round(_MOST_ROUNDS, work, run)
             after_round()
+
+    def tighten(self, run: Run, after_round: Callable[[], None]) -> None:
+        """Narrow a gap that no tree could close, by rounds of cuts on cycle rows."""
+        incumbent, relaxation = self.incumbent, self.relaxation
+        if not relaxation.cycles.rows.size or self.model.size > MOST_NODES:
+            return
+        run, seconds, work, paying = run.share(_MOST_TO_TIGHTEN), 0.0, 0, True
+        while paying and run.remaining() > seconds and not incumbent.proved:
+            began, before = clock.now(), relaxation.objective()
+            relaxation.add_cuts(_CUTS_PER_ITEM * self.model.size, self.rng, run)
+            for _ in range(_ROUNDS_PER_CUTS):
+                work = self._round(_MOST_ROUNDS, work, run)
+                after_round()
+            seconds, gain = clock.now() - began, relaxation.objective() - before
+            gap = incumbent.cost - incumbent.bound
+            paying = gain * run.remaining() > _TIGHTENING_PAYS * gap * seconds
 
     def rounded(self, relaxation: Relaxation) -> Array:
         """Sort keys for the incumbent's items, of a ranking near a relaxation's point."""

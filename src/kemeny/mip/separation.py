@@ -71,7 +71,7 @@ class Separator(Protocol):
     ) -> ViolatedRows:
         """Rows that the point violates, after so many earlier rounds of separation."""
 
-    def nearly_tight(self, point: Point, rng: np.random.Generator) -> ConstraintMatrix:
+    def nearly_tight(self, point: Point, rng: np.random.Generator, run: Run) -> ConstraintMatrix:
         """More rows to derive cuts from, besides those that the relaxation holds."""
 
     def rounded(self, point: Point) -> Array:
@@ -106,7 +106,7 @@ class TriangleSeparator:
         ahead = self.ahead(point)
         return ViolatedRows(violated_triangles(self._formulation, ahead, _MOST_NEW_ROWS, rng, run))
 
-    def nearly_tight(self, point: Point, rng: np.random.Generator) -> ConstraintMatrix:
+    def nearly_tight(self, point: Point, rng: np.random.Generator, run: Run) -> ConstraintMatrix:
         size, ahead = self._formulation.size, self.ahead(point)
         fractional = (ahead > _FRACTIONAL) & (ahead < ONE - _FRACTIONAL)
         middles, others = np.divmod(np.flatnonzero(fractional | fractional.T), size)

@@ -212,8 +212,8 @@ class ModelSeparator:
             ConstraintMatrix.stacked([triangles, triples]), general=rows.take(~short)
         )
 
-    def nearly_tight(self, point: Point, rng: np.random.Generator) -> ConstraintMatrix:
-        return self._triangles.nearly_tight(self._split(point)[0], rng)
+    def nearly_tight(self, point: Point, rng: np.random.Generator, run: Run) -> ConstraintMatrix:
+        return self._triangles.nearly_tight(self._split(point)[0], rng, run)
 
     def rounded(self, point: Point) -> Array:
         return self._triangles.rounded(self._split(point)[0])

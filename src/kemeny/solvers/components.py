@@ -140,6 +140,8 @@ def _branch_and_cut(
     root.cutting_planes(run, count)
     # Without a time limit the user waits for a proof, however long it takes.
     if incumbent.proved or run.expired() or (root.hopeless() and run.remaining() < float("inf")):
+        if recorder is None:
+            root.tighten(run, count)
         root.settle(run, count)
         record_root(root)
         return

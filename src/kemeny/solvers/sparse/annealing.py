@@ -6,7 +6,6 @@ between them, so a move touches no other node, and takes time in proportion to t
 """
 
 import math
-from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -21,11 +20,10 @@ from kemeny.utils.parallel import together
 # Temperatures, as multiples of a typical weight, and at the end of a light one.
 HOT = 1.0
 _WARM = 0.35
-_COLD = 0.1
+_COLD = 0.08
 # So cold that chance only chooses among equally good gaps.
 _FROZEN = 1e-3
 _DESCENT_SWEEPS = 3
-_FIRST_SWEEPS = 100
 # A perturbation visits about so many arcs for each node.
 _ARCS_PER_PERTURBATION = 300
 
@@ -161,23 +159,6 @@ class Annealer:
         found, cost = self.anneal(ranks, _WARM, sweeps, rng, run)
         present = self._graph.cost(ranks)
         return (found, cost) if cost <= present else (ranks, present)
-
-    def improve(
-        self, ranks: Array, rng: np.random.Generator, run: Run
-    ) -> Iterator[tuple[Array, int]]:
-        """Ever better orders until the time is up.
-
-        One slow cooling beats many quick ones. So after a few that grow longer, and that serve
-        a user who stops early, the last one takes all the time that is left.
-        """
-        least, sweeps = self._graph.cost(ranks), float(_FIRST_SWEEPS)
-        while not run.expired():
-            began = clock.now()
-            found, cost = self.anneal(ranks, HOT, sweeps, rng, run)
-            if cost < least:
-                ranks, least = found, cost
-                yield ranks, least
-            sweeps = 8 * sweeps if run.remaining() > 200 * (clock.now() - began) else math.inf
 
     def anneal(
         self, keys: Array, heat: float, sweeps: float, rng: np.random.Generator, run: Run

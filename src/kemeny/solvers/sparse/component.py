@@ -2,14 +2,11 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from kemeny.mip.cycle_separation import ArcSeparator
-from kemeny.mip.formulation import BinaryObjective
 from kemeny.mip.incumbent import Incumbent
-from kemeny.mip.root_node import RootNode
 from kemeny.mip.tree_search import End, search_tree
 from kemeny.problem.checked import run_checked
 from kemeny.problem.problem import Problem, narrowed
@@ -19,6 +16,7 @@ from kemeny.solvers.progress import Figures
 from kemeny.solvers.sparse.annealing import HOT, Annealer
 from kemeny.solvers.sparse.graph import Digraph
 from kemeny.solvers.sparse.packing import CyclePacking
+from kemeny.solvers.sparse.recombination import improve
 from kemeny.utils.arrays import Array, strict_ranks
 
 # The dense solver is the better one if this share of all pairs have an arc.
@@ -31,21 +29,6 @@ _SECONDS_PER_VISIT = 4e-8
 # Where no proof is in sight, the bound gets at most this share of the time.
 _SHARE_FOR_BOUND = 0.4
 _SWEEPS_BEFORE_TREE = 300
-
-
-class ArcObjective(BinaryObjective):
-    """The backward weight of a graph, over the variables of an `ArcSeparator`."""
-
-    def __init__(self, graph: Digraph) -> None:
-        self.size, self._graph = graph.size, graph
-
-    def coefficients(self, columns: Array) -> Array:
-        graph = self._graph
-        return np.where(graph.tails[columns] < graph.heads[columns], -1, 1) * graph.weights[columns]
-
-    @cached_property
-    def step(self) -> int:
-        return int(np.gcd.reduce(self._graph.weights))
 
 
 class StrongComponent:
@@ -68,20 +51,17 @@ class StrongComponent:
         if dense or graph.size <= subsets.MOST_STRICT:
             return self._solve_as_matrix(run, solve_dense)
         incumbent.heuristic = self._annealer
-        separator, limited = (
-            ArcSeparator(graph.size, graph.tails, graph.heads),
-            run.share(_SHARE_FOR_BOUND),
-        )
-        affordable = separator.visits * _SECONDS_PER_VISIT < limited.remaining()
+        limited = run.share(_SHARE_FOR_BOUND)
+        affordable = graph.separator.visits * _SECONDS_PER_VISIT < limited.remaining()
         if not affordable or graph.arc_count > _MOST_RELAXED_ARCS:
             packing = CyclePacking(graph, incumbent.ranks)
             packing.extend(math.inf, run.share(_SHARE_FOR_BOUND / 2))
             incumbent.raise_bound(int(packing.packed.sum()))
-        elif self._branch_and_cut(separator, run, limited) is End.STALLED and fits:
+        elif self._branch_and_cut(run, limited) is End.STALLED and fits:
             # The dense solver can finish in integers where floating-point duals stall.
             self._solve_as_matrix(run, solve_dense)
         if not incumbent.proved:
-            for ranks, cost in self._annealer.improve(incumbent.ranks, incumbent.rng, run):
+            for ranks, cost in improve(graph, self._annealer, incumbent.ranks, incumbent.rng, run):
                 incumbent.offer(ranks, cost)
                 if incumbent.proved:
                     break
@@ -91,10 +71,10 @@ class StrongComponent:
     def _annealer(self) -> Annealer:
         return Annealer(self._graph)
 
-    def _branch_and_cut(self, separator: ArcSeparator, run: Run, limited: Run) -> End:
+    def _branch_and_cut(self, run: Run, limited: Run) -> End:
         """Bound within the limited run, and then branch if that can close the gap."""
         incumbent, figures = self.incumbent, self._figures
-        root = RootNode(ArcObjective(self._graph), separator, incumbent)
+        root = self._graph.root_node(incumbent)
 
         def count(nodes: int = 0) -> None:
             figures.rows = max(figures.rows, root.relaxation.row_count)
@@ -113,8 +93,9 @@ class StrongComponent:
         )
         # Without a time limit the user waits for a proof, however long it takes.
         if root.best is None or (root.hopeless() and run.remaining() < math.inf):
+            root.tighten(run.share(0.5), count)
             return End.AT_LIMIT
-        return search_tree(root, run, count, self._annealer.improve)
+        return search_tree(root, run, count, partial(improve, self._graph, self._annealer))
 
     def _solve_as_matrix(self, run: Run, solve_dense: Solver) -> None:
         graph, incumbent = self._graph, self.incumbent

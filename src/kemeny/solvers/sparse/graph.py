@@ -8,7 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from kemeny.mip.cycle_separation import greedy_order
+from kemeny.mip.cycle_separation import ArcSeparator, greedy_order
+from kemeny.mip.formulation import BinaryObjective
+from kemeny.mip.incumbent import Incumbent
+from kemeny.mip.root_node import RootNode
 from kemeny.mip.rows import starts_of
 from kemeny.utils.arrays import Array
 from kemeny.utils.jit import kernel
@@ -120,6 +123,29 @@ class Digraph:
     def greedy_order(self) -> Array:
         """Ranks that are topological if the graph is acyclic, with low nodes first where free."""
         return greedy_order(self.starts, self.tails, self.weights)
+
+    @cached_property
+    def separator(self) -> ArcSeparator:
+        return ArcSeparator(self.size, self.tails, self.heads)
+
+    def root_node(self, incumbent: Incumbent) -> RootNode:
+        """The start of branch and cut. The nodes should be numbered in a good order."""
+        return RootNode(ArcObjective(self), self.separator, incumbent)
+
+
+class ArcObjective(BinaryObjective):
+    """The backward weight of a graph, over the variables of an `ArcSeparator`."""
+
+    def __init__(self, graph: Digraph) -> None:
+        self.size, self._graph = graph.size, graph
+
+    def coefficients(self, columns: Array) -> Array:
+        graph = self._graph
+        return np.where(graph.tails[columns] < graph.heads[columns], -1, 1) * graph.weights[columns]
+
+    @cached_property
+    def step(self) -> int:
+        return int(np.gcd.reduce(self._graph.weights))
 
 
 def sums(groups: Array, values: Array, count: int) -> Array:

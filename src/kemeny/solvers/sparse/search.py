@@ -12,6 +12,7 @@ from kemeny.solvers.sparse.annealing import HOT, Annealer
 from kemeny.solvers.sparse.component import StrongComponent
 from kemeny.solvers.sparse.graph import Digraph, sums
 from kemeny.solvers.sparse.packing import CyclePacking
+from kemeny.solvers.sparse.recombination import improve
 from kemeny.solvers.sparse.reductions import Reduction
 from kemeny.utils.arrays import Array, strict_ranks
 
@@ -107,7 +108,7 @@ def search_sparse(problem: SparseProblem, run: Run) -> Solution:
         if sweeps:
             search.offer(annealer.anneal(search.ranks, HOT, sweeps, search.rng, run)[0])
         else:
-            for ranks, _ in annealer.improve(search.ranks, search.rng, run):
+            for ranks, _ in improve(search.graph, annealer, search.ranks, search.rng, run):
                 search.offer(ranks)
     return search.solution()
 
