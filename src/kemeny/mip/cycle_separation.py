@@ -26,6 +26,7 @@ _FIRST_HOP = 800
 _HOP_SHRINKS = 0.88
 # Up to this many arcs, every round follows paths with several backward arcs, on one thread.
 _FEW_ARCS = 30_000
+_MOST_ARCS_FOR_PATIENCE = 3_000
 # Otherwise the batches are dealt to waves of tasks. A task knows the cycles of the earlier waves.
 _WAVES = _TASKS = 4
 _VISITS_PER_CALL = 20_000_000
@@ -225,13 +226,13 @@ class ArcSeparator:
     An arc's variable is 1 if the end with the lower number is ahead.
     """
 
-    patience = 2
-
     def __init__(self, size: int, tails: Array, heads: Array) -> None:
         self._size, self._tails, self._heads = size, tails, heads
         self._starts = heads.searchsorted(np.arange(size + 1, dtype=np.int32))
         self._forward = tails < heads
         self.variable_count = len(tails)
+        # In a small graph a round of separation takes longer than the passes over idle rows.
+        self.patience = 20 if len(tails) <= _MOST_ARCS_FOR_PATIENCE else 2
         self._batches = np.arange(0, size, _SOURCES)
 
     @property

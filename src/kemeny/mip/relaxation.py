@@ -74,6 +74,7 @@ class Relaxation:
         self._step = 0.0
         self.fixed = self.fixed_at = np.zeros(0, np.int64)
         self.work = self._rounds = 0
+        self.found_cuts = False
 
     def copy(self) -> Self:
         """An independent relaxation. It shares all but x and the duals, which change in place."""
@@ -123,6 +124,7 @@ class Relaxation:
             parents, counts = rows.take(summed[summed >= 0]), (summed >= 0).sum(axis=1)
             self.recorder.cuts(self._by_column(new), self._by_column(parents), counts)
         self.cuts = self._renewed(self.cuts, new, _CUT_PATIENCE)
+        self.found_cuts |= new.size > 0
         return new.size
 
     def fix(self, variables: Array, values: Array) -> None:

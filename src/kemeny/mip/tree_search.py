@@ -180,7 +180,8 @@ def _solve_node(
     Returns the node with its best bound, and the bound from the last duals.
     """
     relaxation = node.relaxation
-    cut_rounds = _CUT_ROUNDS if node.path else 0
+    # Where the root found no cuts, its descendants seldom do.
+    cut_rounds = _CUT_ROUNDS if node.path and relaxation.found_cuts else 0
     relaxation.iterate(_FIRST_PASSES, run)
     for _ in range(_MOST_ROUNDS):
         relaxation.add_rows(rng, run)

@@ -18,9 +18,11 @@ from kemeny.utils.graphs import Arcs, bit_rows, strong_components
 from kemeny.utils.limits import MAX_ARCS, MAX_ITEMS
 from kemeny.weights import Penalties, placed_penalties
 
-# A problem is held as arcs from this many items on, if at most this share of its pairs is compared.
+# A problem is held as arcs from this many items on, if at most this share of its pairs is compared,
+# or if it has only a few arcs for each item.
 _FEWEST_SPARSE_ITEMS = 100
 _SPARSE_SHARE = 0.1
+_FEW_ARCS_PER_ITEM = 10
 # Up to this many items, the dense search does better on long lists: many arcs for each item.
 _MOST_DENSE_ITEMS = 4_000
 _MOST_ARCS_PER_ITEM = 40
@@ -209,7 +211,7 @@ def _ballots(profile: Profile, placed: Array, unranked: Unranked) -> Ballots:
 def _sparse_pays(profile: Profile, size: int) -> bool:
     if size < _FEWEST_SPARSE_ITEMS or size > MAX_ITEMS:
         return size > MAX_ITEMS
-    most = min(MAX_ARCS, _SPARSE_SHARE * size * (size - 1) / 2)
+    most = min(MAX_ARCS, max(_SPARSE_SHARE * size * (size - 1) / 2, _FEW_ARCS_PER_ITEM * size))
     if size <= _MOST_DENSE_ITEMS:
         most = min(most, _MOST_ARCS_PER_ITEM * size)
     return profile.comparisons <= most

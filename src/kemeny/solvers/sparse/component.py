@@ -28,7 +28,9 @@ _MOST_RELAXED_ARCS = 10_000_000
 _SECONDS_PER_VISIT = 4e-8
 # Where no proof is in sight, the bound gets at most this share of the time.
 _SHARE_FOR_BOUND = 0.4
-_SWEEPS_BEFORE_TREE = 300
+# Before it branches, a graph is annealed for so many sweeps or visits to arcs, whichever is more.
+_SWEEPS_BEFORE_TREE, _ARCS_BEFORE_TREE = 300, 5_000_000
+_MOST_SWEEPS = 10_000
 
 
 class StrongComponent:
@@ -73,8 +75,8 @@ class StrongComponent:
 
     def _branch_and_cut(self, run: Run, limited: Run) -> End:
         """Bound within the limited run, and then branch if that can close the gap."""
-        incumbent, figures = self.incumbent, self._figures
-        root = self._graph.root_node(incumbent)
+        graph, incumbent, figures = self._graph, self.incumbent, self._figures
+        root = graph.root_node(incumbent)
 
         def count(nodes: int = 0) -> None:
             figures.rows = max(figures.rows, root.relaxation.row_count)
@@ -86,16 +88,14 @@ class StrongComponent:
         if incumbent.proved:
             return End.PROVED
         # The gap may be the ranking's.
-        incumbent.offer(
-            *self._annealer.anneal(
-                incumbent.ranks, HOT, _SWEEPS_BEFORE_TREE, incumbent.rng, run.share(0.1)
-            )
-        )
+        sweeps = min(_MOST_SWEEPS, max(_SWEEPS_BEFORE_TREE, _ARCS_BEFORE_TREE // graph.arc_count))
+        found = self._annealer.anneal(incumbent.ranks, HOT, sweeps, incumbent.rng, run.share(0.1))
+        incumbent.offer(*found)
         # Without a time limit the user waits for a proof, however long it takes.
         if root.best is None or (root.hopeless() and run.remaining() < math.inf):
             root.tighten(run.share(0.5), count)
             return End.AT_LIMIT
-        return search_tree(root, run, count, partial(improve, self._graph, self._annealer))
+        return search_tree(root, run, count, partial(improve, graph, self._annealer))
 
     def _solve_as_matrix(self, run: Run, solve_dense: Solver) -> None:
         graph, incumbent = self._graph, self.incumbent
