@@ -11,9 +11,10 @@ def test_explain(cli, file):
 
 def test_rules_are_strict_unless_ties_are_asked_for(cli, file):
     path = file("A > B = C\nA > B = C\n", "tied.txt")
-    for flags, ranks in (([], [1, 2, 3]), (["--ties"], [1, 2, 2])):
+    # Nothing tells B from C, so without ties either may come second.
+    for flags, ranks in (([], [[1, 2, 3], [1, 3, 2]]), (["--ties"], [[1, 2, 2]])):
         compared = cli("rules", path, *flags, "--budget", 600, "--json").json["rules"]
-        assert [(rule["ranks"], rule["held_out"]) for rule in compared] == [(ranks, 1)] * 6
+        assert [(rule["ranks"] in ranks, rule["held_out"]) for rule in compared] == [(True, 1)] * 6
     assert "--require" in cli("rules", path, "--require", "A>B", code=2).err
 
 

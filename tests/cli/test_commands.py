@@ -109,8 +109,10 @@ def test_generate_and_convert(cli, tmp_path, model):
     cli(
         "generate", model, "--judges", 9, "--items", 5, "--top", 3, "--groups", 2, "--output", table
     )
-    cli("convert", table, "--output", ballots)
-    first, second = (cli("solve", path, "--json").json for path in (table, ballots))
+    # The table says that these are top lists, and PrefLib's format cannot.
+    assert "pass --unranked below" in cli("convert", table, "--output", ballots).err
+    first = cli("solve", table, "--json").json
+    second = cli("solve", ballots, "--unranked", "below", "--json").json
     assert (first["judges"], first["distance"]) == (9, second["distance"])
     assert kemeny.read(table).levels.max() == 3
     assert list(kemeny.read(table).columns["group"]) == ["1"] * 5 + ["2"] * 4

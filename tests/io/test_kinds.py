@@ -177,8 +177,7 @@ def test_a_far_cell_and_too_many_columns_are_refused(file):
 def test_real_lists_down_the_columns(data):
     path = data / "lists/cell-cycle.csv"
     assert str(kemeny.read(path, items_in_rows=True, layout="orders")) == "12 judges × 2,372 items"
-    with pytest.raises(KemenyError, match='items_in_rows=True, layout="orders"'):
-        kemeny.read(path)
+    assert str(kemeny.read(path)) == "12 judges × 2,372 items"
 
 
 def test_preflib_has_every_line_of_its_header(tmp_path):

@@ -162,7 +162,8 @@ def test_games_get_ratings_and_say_what_was_drawn_together(no_figures):
         ["A>B"] * 20 + ["B>A"] * 2 + ["B>C"] * 20 + ["C>B"] * 2, columns=raters
     )
     text = main_view(report.build(games, samples=20, resample_by="rater").html())
-    assert re.search(r"Could be A 1 139\d \d+ to \d+ B 2 1000 ", text)
+    # Odds of 10 to 1 are 400 points, of which the prior may take one.
+    assert re.search(r"Could be A 1 (1399|1400) \d+ to \d+ B 2 1000 ", text)
     assert "same “rater” are drawn together" in text
 
 

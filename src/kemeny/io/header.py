@@ -8,6 +8,7 @@ from kemeny.io import headings, surveys
 from kemeny.io.cells import DATE, Vocabulary
 from kemeny.io.grid import Grid
 from kemeny.io.hints import DELIMITERS, LISTS_DOWN, NO_HEADER, Ambiguity, Hint
+from kemeny.io.numbering import share, strict
 from kemeny.io.table import DataTable
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
@@ -165,6 +166,8 @@ def _lacks_corner(header: list[str], body: Array, vocabulary: Vocabulary) -> boo
         return bool(square or (alike and body[:, -1].all() and not np.isin(labels, body).any()))
     numbers, rest = vocabulary.value[labels], vocabulary.value[body]
     if len(labels) < 2 or (numbers % 1).any() or not body[:, -1].all():
+        return False
+    if share(strict, np.c_[numbers, rest[:, :-1]]) > max(0.9, share(strict, rest)):
         return False
     # The row numbers rise, unless the rows were sorted. Then they are the odd column out.
     alike = np.isnan(rest[:, -1]).all() == np.isnan(rest[:, -2]).all()

@@ -28,7 +28,8 @@ Objections = Iterator[Ambiguity]
 _JOINT = re.compile(r"(?<=\w|\))(\W+((and|or|vs)\W+)?|_)(?=\w)")
 # A count, a weight, a rating, a tag or a comment that has stuck to a name.
 _STUCK = re.compile(r"^(.*(\|\||[:,;])\s*|\d+ ?[x×*] ?|1[.)] )(?=\D)|\s*([*^/:,;] ?\d+| #.*)$")
-_PUNCTUATION = re.compile(r"(?<!\d)[.,;:'’\"“”!]|[.,;]$|(?<=[^\W\d])[-–_ ]+(?=[^\W\d])")
+_STOPS = ".,;:'’\"“”!"
+_PUNCTUATION = re.compile(rf"(?<=[^\W\d])[-–_ {_STOPS}]+(?=[^\W\d])|(?<!\d)[{_STOPS}]|[.,;]$")
 _MOST_NAMES = 100_000
 
 

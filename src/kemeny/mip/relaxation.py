@@ -60,6 +60,8 @@ class Relaxation:
         Active variables that a node of the tree holds at 0 or 1, and those values.
     work
         The entries visited so far: a measure of time that is the same on every run.
+    found_cuts
+        Whether a search for cuts at the root has found one; None before the first search.
     """
 
     def __init__(self, model: BinaryObjective, separator: Separator) -> None:
@@ -74,7 +76,7 @@ class Relaxation:
         self._step = 0.0
         self.fixed = self.fixed_at = np.zeros(0, np.int64)
         self.work = self._rounds = 0
-        self.found_cuts = False
+        self.found_cuts: bool | None = None
 
     def copy(self) -> Self:
         """An independent relaxation. It shares all but x and the duals, which change in place."""
@@ -124,7 +126,8 @@ class Relaxation:
             parents, counts = rows.take(summed[summed >= 0]), (summed >= 0).sum(axis=1)
             self.recorder.cuts(self._by_column(new), self._by_column(parents), counts)
         self.cuts = self._renewed(self.cuts, new, _CUT_PATIENCE)
-        self.found_cuts |= new.size > 0
+        if not len(self.fixed):
+            self.found_cuts = self.found_cuts or new.size > 0
         return new.size
 
     def fix(self, variables: Array, values: Array) -> None:

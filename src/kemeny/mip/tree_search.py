@@ -181,7 +181,7 @@ def _solve_node(
     """
     relaxation = node.relaxation
     # Where the root found no cuts, its descendants seldom do.
-    cut_rounds = _CUT_ROUNDS if node.path and relaxation.found_cuts else 0
+    cut_rounds = _CUT_ROUNDS if node.path and relaxation.found_cuts is not False else 0
     relaxation.iterate(_FIRST_PASSES, run)
     for _ in range(_MOST_ROUNDS):
         relaxation.add_rows(rng, run)

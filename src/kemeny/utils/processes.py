@@ -92,11 +92,13 @@ class Child(subprocess.Popen[Any]):
 
     def __init__(self, command: Sequence[str], **options: Any) -> None:
         self._guard = ExitStack()
-        super().__init__(command, **_OWN_GROUP, **options)
         try:
+            super().__init__(command, **_OWN_GROUP, **options)
             self._guard.enter_context(_guarded(_end_group, self.pid))
         except BaseException:
-            self.close()
+            # A signal may come while the program is starting.
+            if getattr(self, "pid", None) and self.returncode is None:
+                self.close()
             raise
 
     def end(self, *, gently: bool = False) -> None:

@@ -51,7 +51,8 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         cause = "each row seems to hold one judge's number for one item, but in which columns?"
         if found and len(found[0]) > 3:
             cause += f" (For a consensus of each query or contest, pass {spell('per')}.)"
-        ways = (Long(evidence, one).choice() for one in (sure or found)[:4])
+        likely = (Long(evidence, one) for one in (sure or found)[:4])
+        ways = (way for one in likely for way in one.divided() or [one.choice()])
         yield Strength.POSSIBLE, Ambiguity(cause, *ways) if found else usage
 
 
@@ -149,8 +150,8 @@ class Long(Candidate):
         own = {self.item: "item", self.value: "score" if self.best else "rank"}
         return dict.fromkeys(self.judge, "judge") | own
 
-    def objections(self) -> Iterator[Ambiguity]:
-        """Another column, such as a year or a query, may divide a judge's rankings."""
+    def divided(self) -> list[Hint]:
+        """The readings in which another column, such as a year or a query, is part of the judge."""
         judge, item, value, further = self.judge, self.item, self.value, []
         extra = [c for c in self.others[:_MOST_KEYS] if len(c.stock) <= len(c.head) / 2]
         if _distinct(*judge, item) < 1 and self.options["repeats"] == "error":
@@ -163,10 +164,13 @@ class Long(Candidate):
             # Contests with different candidates: each has its own first place.
             contests = (column for column in extra if _distinct(column, item) == _distinct(item))
             further = [[c, *self.columns] for c in contests if _ranks([c, *judge], value)]
-        if ways := [Long(self.evidence, columns).choice() for columns in further[:3]]:
+        return [Long(self.evidence, columns).choice() for columns in further[:3]]
+
+    def objections(self) -> Iterator[Ambiguity]:
+        if ways := self.divided():
             yield Ambiguity("some judges seem to give several rankings.", *ways)
-        if not self.best and value.has("score"):
-            yield Ambiguity(f"{value} may be a measure of which less is better.", LOW, HIGH)
+        if not self.best and self.value.has("score"):
+            yield Ambiguity(f"{self.value} may be a measure of which less is better.", LOW, HIGH)
 
     def ranks(self) -> tuple[Array, int | None] | None:
         if self.best:

@@ -79,6 +79,8 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
     if len(answers := Columns(named[:_MOST_SEARCHED]).having("answers")) > 1:
         yield Strength.POSSIBLE, _worded_ranks(answers)
     named, runs, series = named - answers, [], dict[str, Columns]()
+    if not answers and not evidence.names and _are_long_lists(named, evidence):
+        yield Strength.EVIDENT, ListsDown(evidence, named)
     # Columns like wish_1, wish_2 and wish_3 may have others between them.
     for column in named.saying(r"\d+$")[:_MOST_SEARCHED]:
         series.setdefault(column.words.rstrip("0123456789"), Columns()).append(column)
@@ -97,6 +99,17 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
     if lists and len(evidence.table.rows) > 2 and not runs and not answers:
         down = LISTS_DOWN if lists == named else LISTS_DOWN.then(lists.hint())
         yield Strength.POSSIBLE, Ambiguity(f"{lists} may each list names, best first.", down)
+
+
+def _are_long_lists(columns: Columns, evidence: Evidence) -> bool:
+    """Whether all the columns are long lists that share names, under headings that are no names."""
+    if len(columns) < 3 or evidence.table.used - columns or not evidence.table.has_header:
+        return False
+    cells, gaps = columns.head, np.diff((columns.head != 0) * 1, axis=1).max()
+    long = len(cells) >= max(10, len(columns)) and np.diff((cells != 0) * 1, axis=0).max() <= 0
+    # A row with a gap, or with a name twice, is no order.
+    down = long and (gaps > 0 or _repeat_rate(cells)) and not _repeat_rate(cells.T)
+    return bool(down and columns.linked()) and not any(ListsDown(evidence, columns).objections())
 
 
 def _sharing_runs(columns: Columns) -> list[Columns]:
@@ -390,7 +403,8 @@ class ListsDown(Candidate):
         forms = {re.sub(r"\d+", "0", column.name) for column in columns}
         below = {re.sub(r"\d+", "0", name) for column in top for name in column.names[:20]}
         symbols = all(re.fullmatch(r"[A-Z][A-Z\d.-]*(orf0)?", name) for name in forms | below)
-        symbols = symbols and len(forms) > 1
+        lengths = {len(name) for column in top for name in column.names[:20]}
+        symbols = symbols and len(forms) > 1 and any(len(c.name) in lengths for c in top)
         if among:
             objection = Caution if self.selected else Ambiguity
             yield objection(f"{among} is both a heading and an item.", *ways)
