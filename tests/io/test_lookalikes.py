@@ -155,6 +155,24 @@ def first(source, **hints):
             "A > C > B",
         ),
         (TABLES, {}, {"sheet": "2"}, "y > x"),
+        (
+            "team,model,x,y\na,m,8,7\nb,m,6,5\nc,,1,2\n",
+            BOARD,
+            {"names": "team"},
+            "a > b > c",
+        ),
+        (
+            "tool,f1,run_ms,est_cost_usd\na,8.5,7,1.5\nb,6.5,9,2.5\n",
+            {"items_in_rows": True},
+            {"best": "high", "lower_is_better": "run_ms,est_cost_usd"},
+            "a > b",
+        ),
+        (
+            "query,site,old_rank,new_rank\nq,a,4,1\nq,b,1,2\nr,b,7,1\nr,a,2,2\n",
+            {},
+            {"layout": "long", "columns": "query,site,new_rank"},
+            "a > b",
+        ),
         ("Model,x,y,Time\na,8,7,1.5\nb,7,9,2.5\n", BOARD, {"columns": "2-4"}, "a > b"),
     ],
 )
@@ -207,6 +225,13 @@ def test_a_refusal_lists_the_remedy(file, content, hints, remedy, order):
         ('{"title": "t", "rows": [{"id": "u", "ranks": {"a": 2, "b": 1}}]}', {}, "b > a"),
         (qualtrics("Please rate", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
         ("2020,2019\na,b\nb,a\n", DOWN, "a > b"),
+        ("judge,wine,score\nu,1,2.5\nu,2,3.5\nv,1,4\nv,2,0.5\n", {}, "2 > 1"),
+        ("id,rank,title\nq,1,b\nq,2,a\nq,3,c\nr,1,d\nr,2,e\nr,3,a\n", {}, "b > a > c"),
+        ("1st,2nd,3rd\nNA,DE,FR\nFR,NA,DE\n", {}, "NA > DE > FR"),
+        ("1st,2nd,3rd\nNA,DE,FR\nFR,NA,DE\n", {"missing": "NA"}, "DE > FR"),
+        ("1st,2nd,3rd\nFR,DE,NA\nDE,NA,NA\n", {}, "FR > DE"),
+        ("1st,2nd,3rd\nNA,Bo,Cy\nCy,NA,Bo\n", {}, "Bo > Cy"),
+        ("#/Candidates: Zoë; Bo\nZoe\u0308 > Bo\n", {}, "Zoë > Bo"),
         (qualtrics("Rank the 3 most useful", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
         (
             qualtrics("Sort", ["2,1,3", "1,2,3"], "Q1_0_1_RANK,Q1_0_2_RANK,Q1_0_3_RANK"),
@@ -234,6 +259,10 @@ def test_what_is_read_at_once(file, content, hints, order):
         ("id,x,y\n1,Top,Bottom\n2,Bottom,Top\n", "their cells are words"),
         ("game,score\na vs b,2-1\nb vs c,0-1\nc vs a,1-3\nb vs a,1-1\n", "no rankings found"),
         ("1st,2nd,3rd\na,b,&\nb,&,\n", "punctuation"),
+        ("a,b,c,d,e\n" + "yum,ugh,yum,yum,ugh\nugh,ugh,yum,ugh,yum\n" * 2, "their cells are words"),
+        ("b,winner\np,p\nq,p\np,s\ns,q\nq,s\n", "there are no two sides"),
+        ("a,b,winner\np,q,p\nq,s,remis\ns,p,remis\nq,p,p\n", '"remis" names neither side'),
+        ("x,y,z,best\np,q,s,B\nq,s,p,A\ns,q,p,C\np,s,q,A\n", "the verdict on it"),
     ],
 )
 def test_the_cause_is_named(file, content, cause):
@@ -321,3 +350,25 @@ def test_the_sections_of_a_markdown_table_are_no_items(file):
 def test_an_infinite_number_is_refused(file, content):
     with pytest.raises(KemenyError):
         kemeny.read(file(content))
+
+
+def test_rows_far_down_a_long_table_may_need_more_columns_for_the_judge(file):
+    rows = [
+        f"{year},{panel},{giver},{taker},{(year + 3 * at) % 11}\n"
+        for year in range(1000, 1700)
+        for panel in (("jury",) if year < 1600 else ("jury", "public"))
+        for giver in "uv"
+        for at, taker in enumerate("ab")
+    ]
+    path = file("Year,Voted by,From,To,Points\n" + "".join(rows))
+    with pytest.raises(KemenyError, match=r"Voted by,Year,From,To,Points"):
+        kemeny.read(path)
+    assert kemeny.read(path, layout="long", columns="Voted by,Year,From,To,Points").judges == 1600
+
+
+def test_each_game_of_a_row_keeps_its_own_scores(file):
+    sides = [f"{game} {side}" for game in ("early", "late") for side in ("home", "away")]
+    header = ",".join(f"{side} team,{side} score" for side in sides)
+    path = file(f"{header}\np,1,q,2,s,3,u,1\nq,4,s,2,u,0,p,1\ns,1,u,2,p,3,q,1\n")
+    with pytest.raises(KemenyError, match="there are 2 ranking questions"):
+        kemeny.read(path)

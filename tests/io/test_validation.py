@@ -33,6 +33,17 @@ def test_names_that_only_look_joined_are_read(file):
     assert kemeny.read(file(text)).items == ("Pepper", "Salt", "Salt & Pepper")
 
 
+@pytest.mark.parametrize(("judges", "read"), [(12, True), (2, False)])
+def test_one_frequent_pair_among_many_items_is_a_name(file, judges, read):
+    others = " > ".join(f"land{at}" for at in range(20))
+    path = file(f"Ash > Elm > {others}\n" * 20 + f"Ash & Elm > {others}\n" * judges)
+    if read:
+        assert "Ash & Elm" in kemeny.read(path).items
+    else:
+        with pytest.raises(KemenyError, match="joins two other names"):
+            kemeny.read(path)
+
+
 def test_a_number_among_names_is_refused(file):
     assert '"17" is a number among names' in refusal(file(BALLOTS.format(17)))
 

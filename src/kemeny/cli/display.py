@@ -56,11 +56,10 @@ def search_progress() -> Iterator[Callable[[float, float], None] | None]:
 
     def line() -> Text:
         seconds = time.monotonic() - began
-        state = f"{figures[0]}{', compiling' * jit.compiling()}"
-        return Text(
-            f"{seconds:.0f} s: {state}. Ctrl-C stops with the best so far."
-            * (seconds > _QUIET_SECONDS)
-        )
+        if seconds <= _QUIET_SECONDS:
+            return Text()
+        state = f"{figures[0]}, compiling" if jit.compiling() else figures[0]
+        return Text(f"{seconds:.0f} s: {state}. Ctrl-C stops with the best so far.")
 
     def report(distance: float, bound: float) -> None:
         gap = 100 * (distance - bound) / (distance or 1)

@@ -13,7 +13,8 @@ _PEOPLE = (
 )
 _JUDGES = (
     f"{_PEOPLE}|annotator|worker|critic|juror|jury|panell?ist|pollster|ranker|source|list|task"
-    "|dataset|benchmark|metric|criterion|query|race|event|poll|sheet|heat"
+    "|(?:\\w+ )?(?:dataset|benchmark)|metric|criterion|query|keyword|race|event|poll|sheet|heat"
+    "|sample|patient|study"
 )
 _DOCUMENT = "document|doc|passage|url"
 _ITEM = (
@@ -62,6 +63,7 @@ KINDS = {
     "outcome": rf"{_WINNER}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)"
     r"( flag)?|res|ftr|verdict|choice|preference|label|vote|decision|judge?ment"
     r"|(chosen|selected|winning|preferred)( \w+){1,2}",
+    "verdict": r"(best|worst|most|least|favou?rite)\b.*",
     "draw": r"(is |was )?(a )?(draws?|drawn|ties?|tied)( flag)?",
     "cast vote": r"(.* )?(ballot|precinct|tabulator|cvr|cast vote)( .*)?",
     # Among judges' scores: a column that sums them up, that describes the item, or that mostly
@@ -72,8 +74,8 @@ KINDS = {
     "doubtful": r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)"
     r"( [bkmt])?|(n|num|number of|no of|#) .*|(final|consensus|composite|median|sum|nett?)\b.*"
     r"|points|pts|games|matches|played|entries|submissions|version|month|week|season",
-    "cost": r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency)( .*)?|seconds"
-    r"|errors?( rate| score)?|penalty( points)?|loss|cost|price|(run ?)?time"
+    "cost": r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|cost|price)( .*)?|seconds"
+    r"|secs?|ms|errors?( rate| score)?|penalty( points)?|loss|duration|(run ?)?time"
     r"|p ?val(ue)?|p ?adj|fdr)",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in KINDS.items()}

@@ -26,12 +26,15 @@ class Hint:
 
     def then(self, other: "Hint") -> "Hint":
         """Both hints together."""
-        further = "" if other.meaning in self.meaning else other.meaning
         options = self.options | other.options
+        # A long table's columns are a whole reading, which another choice of them replaces.
+        replaced = self.options.get("layout") == other.options.get("layout") == "long"
+        own = "" if replaced else self.meaning
+        further = "" if other.meaning in own else other.meaning
         if "missing" in self.options:
             markers = [*self.options["missing"], *other.options.get("missing", [])]
             options["missing"] = list(dict.fromkeys(markers))
-        return Hint(", and ".join(filter(None, (self.meaning, further))), **options)
+        return Hint(", and ".join(filter(None, (own, further))), **options)
 
 
 NO_HEADER = Hint("the first row is data", header=False)

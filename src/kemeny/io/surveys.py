@@ -83,10 +83,10 @@ def _qualtrics(ids: list[str], labels: list[str]) -> tuple[list[str], list[str]]
     names = [label or name for label, name in zip(labels, ids, strict=True)]
     for question in set(questions) - {""}:
         columns = [at for at, own in enumerate(questions) if own == question]
-        asked = commonprefix([labels[at] for at in columns])  # noqa: RUF071
+        asked = commonprefix([labels[at] for at in columns if labels[at]])  # noqa: RUF071
         end = re.match(r".*-$|.* - |.*[.?:]-", asked)
         for at in columns:
-            names[at] = names[at][end.end() if end else 0 :] or names[at]
+            names[at] = labels[at][end.end() if end else 0 :] or names[at]
             if ids[at].endswith("_RANK"):
                 names[at] = names[at].removesuffix(" - Rank")
     return names, questions

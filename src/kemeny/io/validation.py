@@ -243,7 +243,9 @@ def _listed_names(profile: Profile, tabular: bool) -> Objections:
     place = {name.casefold(): at for at, name in enumerate(items)}
     joined = [items[at] for key, at in place.items() if _joins(profile, key, place)]
     void = Hint("such cells are void", missing=joined) if tabular and len(joined) < 10 else None
-    yield from _suspect(joined, 'joins two other names. Write a tie as "A = B"', void)
+    # Ties among many items would join many pairs. One frequent pair is a name: Trinidad & Tobago.
+    if len(joined) != 1 or min(len(items) / 2, uses[items == joined[0]][0]) < 10:
+        yield from _suspect(joined, 'joins two other names. Write a tie as "A = B"', void)
     stuck = _variants(profile, [s if (s := _STUCK.sub("", key)) in place else key for key in place])
     yield from _suspect(stuck, "seem to be one name, with a count or a label on it")
     rows = [name for name in items[uses == 1] if re.search(r"\S[,;\t|]\S", name)]
@@ -287,8 +289,8 @@ def _joins(profile: Profile, key: str, place: dict[str, int]) -> bool:
         if left != right and parts and mark != " " and right + mark + left in place:
             return True
         rarer = len(parts) == 2 and uses[parts].min() >= uses[own]
-        # Bars and semicolons are hardly ever part of a name. Spaces and hyphens often are.
-        if mark in " -_":
+        # Bars and semicolons are hardly ever part of a name. Spaces, hyphens and colons are.
+        if mark in (" ", "-", "_", ": "):
             rarer = rarer and right in place and len(place) < 100
         elif rarer and uses[parts].max() > uses[own]:
             return True

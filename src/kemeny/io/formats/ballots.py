@@ -4,6 +4,7 @@ import re
 import warnings
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 from kemeny.io.entries import Ballot, Groups, Names, distinct_names, from_ballots, split_order
 from kemeny.io.grid import delimited
@@ -177,6 +178,7 @@ def _abif_order(at: int, text: str, token_of: dict[str, str]) -> Groups:
 
 def condorcet(text: str, options: Keywords) -> Reading:
     """``tag || A > B = C ^weight * count`` under ``#/Parameter: value``. Case matters in names."""
+    text = normalize("NFC", text)
     parameters = re.findall(r"(?m)^\s*#/\s*([^:\n]+?)\s*:([^#\r\n]*)", text)
     given = {key.lower(): value.strip() for key, value in parameters}
     declared = [*dict.fromkeys(filter(None, re.split(r"\s*;\s*", given.get("candidates", ""))))]

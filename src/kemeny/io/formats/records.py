@@ -135,7 +135,7 @@ def _order(order: Any, at: int) -> Groups:
 
 def _records(rows: list[dict[str, Any]], labels: list[str]) -> Grid:
     """The cells of JSON objects, under their keys and after their labels."""
-    if any(isinstance(value, dict) for value in rows[0].values()):
+    if any(isinstance(value, dict) for row in rows[:100] for value in row.values()):
         rows = list(map(_flattened, rows))
     header = list({key: None for row in rows for key in row})
     require_size(len(rows) * len(header), 1)
@@ -150,6 +150,6 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     flat = {key: value for key, value in record.items() if not isinstance(value, dict)}
     nested = {key: value for key, value in record.items() if isinstance(value, dict)}
     for outer, entries in nested.items():
-        for key, value in entries.items():
+        for key, value in _flattened(entries).items():
             flat[f"{outer} [{key}]" if len(nested) > 1 or key in flat else key] = value
     return flat

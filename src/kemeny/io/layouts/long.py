@@ -33,6 +33,8 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         return
     free = chosen or evidence.free.having("numbers", "texts")
     judges, items, values = free.having("judge"), free.having("item"), free.having(*_VALUE)
+    if len(free) == 3:  # The third heading then says what the items are, such as "beer".
+        items = items or (free - judges - values).lacking("occasion", "background", "weight")
     headed = len(judges) == len(items) == len(values) == 1 and len(chosen) in (0, 3)
     if headed and (stated or not judges[0].distinct) and values[0].numeric:
         yield Strength.DECLARED, Long(evidence, judges + items + values)
@@ -87,6 +89,7 @@ def _by_cells(evidence: Evidence, free: Columns) -> list[list[Column]]:
     """The likeliest choices of judge, item and value, where a judge has an item on one row only."""
     numeric, worded = Columns(free.having("numeric")[::-1]), free.having("worded")
     measures = numeric - numeric.having("background", "occasion", "counts_rows").lacking("time")
+    measures.sort(key=lambda column: 2 * column.numbers < len(column.codes))
     # Many measures are a wide table's items, unless other columns name judges and items.
     keyed = len(measures) <= 3 or (worded.having("judge", "giver") and worded.having("receiver"))
     values = free.having("numeric").having(*_VALUE) or Columns(measures if keyed else [])
@@ -94,8 +97,10 @@ def _by_cells(evidence: Evidence, free: Columns) -> list[list[Column]]:
     if not values or (not evidence.layout and worded.having("item").having("distinct")):
         return []
     keys = free.having("worded", "background", "occasion", "judge", "giver", "receiver")
+    # Judges recur. So do items, but among ranked search results few of them may.
+    most = 0.99 if values.having("rank") else 0.75
     keys = keys.where(lambda column: column.head.all() and len(column.stock) > 1)
-    keys = keys.lacking("lane").where(lambda column: len(column.stock) <= 0.75 * len(column.head))
+    keys = keys.lacking("lane").where(lambda column: len(column.stock) <= most * len(column.head))
     found, aside = [], list(evidence.aside)
     for *judge, item in _unique_keys(keys, aside)[:40]:
         own = (values - [*judge, item])[:3]
@@ -127,7 +132,7 @@ def _unique_keys(keys: Columns, aside: list[Column]) -> list[list[Column]]:
 class Long(Candidate):
     """The columns that make up the judge, then that of the items, and that of their values."""
 
-    layout = "long"
+    layout, bearing = "long", ("rank",)
 
     def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
         # A column that the user will group by is part of the judge, if it divides a judge's rows.
@@ -150,10 +155,23 @@ class Long(Candidate):
         own = {self.item: "item", self.value: "score" if self.best else "rank"}
         return dict.fromkeys(self.judge, "judge") | own
 
+    def _recurring(self) -> list[Column]:
+        return [c for c in self.others[:_MOST_KEYS] if len(c.stock) <= len(c.head) / 2]
+
+    def _completed(self) -> Hint | None:
+        """The reading whose judge takes in further columns, chosen greedily on all the rows."""
+        extra = Columns(c for c in self._recurring() if c.codes.all()).lacking(*_VALUE)
+        key, added = _groups(*(column.codes for column in self.columns[:-1])), Columns()
+        while extra - added and key.max() + 1 < 0.99 * len(key):
+            added.append(max(extra - added, key=lambda column: _groups(key, column.codes).max()))
+            key = _groups(key, added[-1].codes)
+        complete = added and key.max() + 1 >= 0.99 * len(key)
+        return Long(self.evidence, sorted(added) + self.columns).choice() if complete else None
+
     def divided(self) -> list[Hint]:
         """The readings in which another column, such as a year or a query, is part of the judge."""
         judge, item, value, further = self.judge, self.item, self.value, []
-        extra = [c for c in self.others[:_MOST_KEYS] if len(c.stock) <= len(c.head) / 2]
+        extra = self._recurring()
         if _distinct(*judge, item) < 1 and self.options["repeats"] == "error":
             extra = [column for column in extra if _distinct(column, *judge, item) == 1]
             further = [[column, *self.columns] for column in extra]
@@ -200,7 +218,13 @@ class Long(Candidate):
         where = f"judges in {Columns(self.judge).span('–')} and items in {self.item + 1}"
         signs, lower, how = self.signs(labels, f"in column {self.value + 1}, {where}")
         values, cells = table.values([self.value])[:, 0] * signs[rows], cells[:, 0]
-        kept = first_mentions(rows, cells, items, self.options, lambda at: f"row {table.rows[at]}")
+        try:
+            kept = first_mentions(
+                rows, cells, items, self.options, lambda i: f"row {table.rows[i]}"
+            )
+        except Ambiguity as twice:
+            whole = self._completed()
+            raise Ambiguity(str(twice), *([whole] if whole else twice.hints)) from None
         kept &= ~np.isnan(values)
         # Of the other columns, those that are the same on all of a judge's rows describe the judge.
         about, varies = self.about_rows(table.part(first)), table.codes[first][rows] != table.codes

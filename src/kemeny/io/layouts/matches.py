@@ -152,6 +152,7 @@ def _with_outcomes(pair: Columns, others: Columns) -> Iterator[tuple[list[int], 
     """
     shared = pair[0].overlap(pair[1]) > 0
     key: list[int] = [not shared, pair[0].numeric, _side_words(pair) is None]
+    key.append(len(set.union(*_own_words(pair))))
     # Among many columns of the same names, some three fit by chance.
     unheaded = shared and pair[0].worded and _alike(pair, others) <= 3
     for column in others.having("outcome", "worded") if unheaded else others.having("outcome"):
@@ -162,6 +163,8 @@ def _with_outcomes(pair: Columns, others: Columns) -> Iterator[tuple[list[int], 
             yield [0, *key], [*pair, column]
         elif column.has("outcome") and _numbered_results(column) is not None:
             yield [2, *key], [*pair, column]
+        elif column.has("winner") and len(results) and np.isnan(results).mean() < 0.8:
+            yield [3, *key], [*pair, column]  # Reading it will name the cells that are no result.
         elif told and not column.has("outcome", "position") and np.ptp(results) > 0:
             yield [3, *key], [*pair, column]
     first, second = _side_words(pair) or _own_words(pair)
@@ -170,11 +173,13 @@ def _with_outcomes(pair: Columns, others: Columns) -> Iterator[tuple[list[int], 
         own = _own_words([one, other])
         if all(re.fullmatch(r"[hav](goals?|scores?|pts)", c.words) for c in (one, other)):
             own = {one.words[0]}, {other.words[0]}
+        # The scores whose headings add least to the sides' are those of the whole game.
+        unlike = len(set(one.words.split()).difference(*(side.words.split() for side in pair)))
         twice = len(scored) == 2 and other.words in (one.words, f"{one.words} 1")  # PTS and PTS.1
         if twice or (any(own) and own[0] <= first and own[1] <= second):
-            yield [1, *key, one.words.count(" ")], [*pair, one, other]
+            yield [1, *key, unlike], [*pair, one, other]
         elif any(own) and own[1] <= first and own[0] <= second:
-            yield [1, *key, one.words.count(" ")], [*pair, other, one]
+            yield [1, *key, unlike], [*pair, other, one]
 
 
 def _distinct(games: list["Games"]) -> list["Games"]:

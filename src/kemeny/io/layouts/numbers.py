@@ -243,15 +243,18 @@ def _name_column(evidence: Evidence) -> Column:
     """The one column of words, or else the one that is headed as items."""
     worded, first = evidence.free.having("worded"), evidence.table.columns[0]
     worded = worded - evidence.chosen or worded
-    worded = worded.lacking("remark", "figures") or worded
-    worded = worded.having("item") or worded or evidence.free.having("entrant")
+    worded = worded.lacking("remark", "figures", "dates") or worded
+    # "Model" may only describe each entry, and is then mostly the same, or empty for some.
+    naming = worded.where(lambda c: c.codes.all() and 2 * len(c.stock) > len(c.head)) or worded
+    worded = naming.having("item") or worded or evidence.free.having("entrant")
     if len(worded) > 1:
-        headed = worded.having("entrant") or worded.saying("name")
+        headed = naming.having("entrant") or naming.saying("name")
         likely = dict.fromkeys(headed + worded.having("distinct") or worded)
         ways = (Hint("that column names them", names=Columns([c]).typed) for c in likely)
         raise Ambiguity(f"it is unclear which column names the items: {worded}.", *ways)
     if not (worded or evidence.selected or first.has("label", "counts_rows") or not first.name):
-        raise Ambiguity("no column seems to name the items.", Hint("the first one does", names=1))
+        numbered = None if np.nansum(first.sample % 1) else Hint("the first one does", names=1)
+        raise Ambiguity("no column seems to name the items.", numbered)
     return worded[0] if worded else first
 
 

@@ -78,7 +78,7 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
     """Columns that draw on one stock of names, though no heading says that they are positions."""
     if len(answers := Columns(named[:_MOST_SEARCHED]).having("answers")) > 1:
         yield Strength.POSSIBLE, _worded_ranks(answers)
-    named, runs, series = named - answers, [], dict[str, Columns]()
+    named, runs, series = (named - answers).lacking("background"), [], dict[str, Columns]()
     if not answers and not evidence.names and _are_long_lists(named, evidence):
         yield Strength.EVIDENT, ListsDown(evidence, named)
     # Columns like wish_1, wish_2 and wish_3 may have others between them.
@@ -94,6 +94,8 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
         listed = min(_repeat_rate(run.head), _repeat_rate(run.head.T)) <= 0.25
         if listed and (len(run) > 2 or (run[0].overlap(run[1]) >= MUCH and not numbers)):
             runs.append(run)
+        elif len(run) > 2 * len(np.unique(run.head)):
+            yield Strength.POSSIBLE, _worded_ranks(run)
     yield from ((Strength.LIKELY, Positions(evidence, run)) for run in runs)
     lists = Columns(Columns(c for c in named[:100] if not _repeat_rate(c.head[None])).linked())
     if lists and len(evidence.table.rows) > 2 and not runs and not answers:
@@ -147,7 +149,8 @@ def _repeat_rate(lists: Array) -> float:
 def _worded_ranks(columns: Columns) -> Ambiguity:
     word = listing(columns[0].names[:1])
     cause = f"{columns} seem to be items, but their cells are words, like {word}"
-    names = None if columns[0].answers else Hint("the cells name items", layout="orders")
+    scale = columns[0].answers or len(columns) > 2 * len(np.unique(columns.head))
+    names = None if scale else Hint("the cells name items", layout="orders")
     return Ambiguity(f"{cause}. Write those as ranks or scores.", names)
 
 
@@ -166,9 +169,24 @@ def _counts_in_header(columns: Columns) -> Iterator[Ambiguity]:
         yield (Ambiguity if said else Caution)(cause, _COUNTED, LISTS_DOWN.then(named))
 
 
-def _orders_of(table: DataTable, codes: Array, marks: str, bars_tie: bool = False) -> list[Groups]:
+def _names_like_markers(table: DataTable, codes: Array, names: list[int]) -> list[int]:
+    """Among codes like DE and FR, NA is Namibia if it precedes a name and no list has it twice."""
+    vocabulary, found = table.vocabulary, []
+    for code in np.flatnonzero(table.occurring(codes) & vocabulary.missing).tolist():
+        text = vocabulary.texts[code]
+        shape = re.compile(f"[A-Z]{{{len(text)}}}")
+        if text in ("NA", "NAN", "NULL") and all(map(shape.fullmatch, vocabulary.array[names])):
+            own = codes == code
+            if own.sum(axis=1).max() == 1 and (own[:, :-1] & np.isin(codes[:, 1:], names)).any():
+                found.append(code)
+    return found
+
+
+def _orders_of(found: Candidate, codes: Array, marks: str, bars_tie: bool = False) -> list[Groups]:
     """The order that each text stands for in these cells."""
+    table = found.table
     given = np.flatnonzero(table.occurring(codes) & ~table.vocabulary.missing).tolist()
+    given += [] if found.options["missing"] else _names_like_markers(table, codes, given)
     texts, orders = table.vocabulary.texts, [Groups()] * len(table.vocabulary.texts)
     known = {name_key(texts[code]) for code in given} if bars_tie else set()
     for code in given:
@@ -200,7 +218,7 @@ class Positions(Candidate):
 
     def read(self) -> Reading:
         table, columns, about = self.table, self.columns, self.about_rows(self.table)
-        orders = _orders_of(table, codes := table.codes[:, columns], self.marks, not self.marks)
+        orders = _orders_of(self, codes := table.codes[:, columns], self.marks, not self.marks)
 
         def place(row: int, first: int, second: int) -> str:
             both = f", columns {columns[first] + 1} and {columns[second] + 1}"
@@ -220,6 +238,11 @@ class Positions(Candidate):
                 yield _worded_ranks(columns)
             if len(columns) > 2 and len(columns.saying("loser")) > 1:
                 yield Ambiguity(f"{columns} seem to be sides, and not positions.")
+            for column in Columns(columns[1:]).having("winner"):
+                yield Ambiguity(f"{column} seems to say who won, but there are no two sides.")
+            for column in [] if self.selected else self.others.having("verdict"):
+                cause = f"{columns} may be what was shown, and {column} the verdict on it."
+                yield Ambiguity(cause, columns.hint(f"it has no bearing, and {_ACROSS}"))
             if _WORST.match(columns[0].words):
                 turned = Columns(columns[::-1]).hint("the last is the best")
                 yield Ambiguity(f"{columns} seem to begin with the worst.", turned)
@@ -418,7 +441,7 @@ class ListsDown(Candidate):
             about = {"counts": [int(m[1]) for c in columns if (m := _COUNT.fullmatch(c.name))]}
             if len(about["counts"]) < len(columns):
                 raise KemenyError(f"the headings {columns} are not all counts.")
-        orders = _orders_of(self.table, codes, "")
+        orders = _orders_of(self, codes, "")
         profile = from_orders(codes, orders, self.options, lambda at, *_: str(columns[at]), **about)
         how = f"an order down each of the judges {columns.place}, best first"
         notes = ["counts in the header"] if counted else []
