@@ -412,8 +412,8 @@ class Profile:
     ) -> Self:
         """From the row, the item's index and the value of each ranked cell. Least is best."""
         fits, table_cells = table_fits(row_count, len(items)), row_count * len(items)
-        if not fits:
-            require_sparse_size(len(items), _pairs_within(np.bincount(rows)))
+        # The comparisons are limited where they are listed, since these rows may be many problems'.
+        require_sparse_size(len(items), 0)
         entries = Entries.from_values(rows, cells, values)
         dense = fits and table_cells <= max(_SMALL_TABLE, 16 * len(rows))
         levels = entries.table(row_count, len(items)) if dense else entries

@@ -98,7 +98,7 @@ def test_lists_of_arcs(file, content, options):
         ("p sp 2 1\na 1 2 -1\n", "negative"),
         ("p sp 9000000000 1\na 1 2 1\n", "limit"),
         (b"%PDF-1.7\n", "a PDF document"),
-        (gzip.compress(CYCLE.encode())[:-9], "cannot be read"),
+        (gzip.compress(CYCLE.encode(), mtime=0)[:-9], "cannot be read"),
         ("<html><p>Hello</p></html>", "0 HTML tables"),
     ],
 )
@@ -183,3 +183,25 @@ def test_preflib_says_that_it_loses_the_rule(file, tmp_path):
     ballots = kemeny.read(file("First choice,Second choice\na,b\nc,a\n"))
     with pytest.warns(KemenyWarning, match='unranked="below"'):
         kemeny.write(ballots, tmp_path / "out.soi")
+
+
+def test_runs_may_be_json(file):
+    runs = [
+        file('{"q": {"a": 0.2, "b": 0.9}, "r": {"c": 1}}', "dense.json"),
+        file('{"q": ["a", "b"], "r": []}', "engine.json"),
+        file("q Q0 b 1 7 bm25\nq Q0 a 2 5 bm25\n", "bm25.run"),
+    ]
+    found = read_each(runs)
+    assert found["q"].labels.tolist() == ["dense", "engine", "bm25"]
+    assert found["q"].ranks.tolist() == [[2, 1], [1, 2], [2, 1]]
+    assert found["r"].items == ("c",)
+    with pytest.raises(KemenyError, match=r"other\.json: expected a run"):
+        read_each([runs[0], file('{"q": 3}', "other.json")])
+
+
+def test_the_limit_on_comparisons_holds_for_each_query_and_not_for_their_sum(file, monkeypatch):
+    monkeypatch.setattr("kemeny.utils.limits.MAX_ITEMS", 10)
+    monkeypatch.setattr("kemeny.utils.limits.MAX_ARCS", 20)
+    lines = (f"q{q} Q0 d{q}-{at} {at} {9 - at} s\n" for q in range(4) for at in range(5))
+    found = read_each(file("".join(lines), "s.run"))
+    assert [profile.comparisons for profile in found.values()] == [10] * 4

@@ -155,6 +155,7 @@ def first(source, **hints):
             "A > C > B",
         ),
         (TABLES, {}, {"sheet": "2"}, "y > x"),
+        ("gene,s,t,u,v,w,lot\na,5,6,7,8,9,3\nb,1,2,3,4,5,B7\n", BOARD, {"columns": "2-6"}, "a > b"),
         (
             "team,model,x,y\na,m,8,7\nb,m,6,5\nc,,1,2\n",
             BOARD,
@@ -225,6 +226,17 @@ def test_a_refusal_lists_the_remedy(file, content, hints, remedy, order):
         ('{"title": "t", "rows": [{"id": "u", "ranks": {"a": 2, "b": 1}}]}', {}, "b > a"),
         (qualtrics("Please rate", ["1,2,3", "2,1,3"]), {}, "a > b > c"),
         ("2020,2019\na,b\nb,a\n", DOWN, "a > b"),
+        (
+            '{"1st": {"0": "b", "1": "a"}, "2nd": {"0": "a", "1": "b"}}',
+            {},
+            "b > a",
+        ),
+        (
+            'box,order\n"Yes, often","b, a"\n,"a, b"\n"Yes, often","a, b"\n"Yes, often","b, a"\n',
+            {},
+            "b > a",
+        ),
+        ("Pets,,Ward,Order\ncat,dog,Response,Response\ncat,,N,b > a\n,dog,S,a > b\n", {}, "b > a"),
         ("judge,wine,score\nu,1,2.5\nu,2,3.5\nv,1,4\nv,2,0.5\n", {}, "2 > 1"),
         ("id,rank,title\nq,1,b\nq,2,a\nq,3,c\nr,1,d\nr,2,e\nr,3,a\n", {}, "b > a > c"),
         ("1st,2nd,3rd\nNA,DE,FR\nFR,NA,DE\n", {}, "NA > DE > FR"),

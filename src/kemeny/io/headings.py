@@ -19,7 +19,7 @@ _JUDGES = (
 _DOCUMENT = "document|doc|passage|url"
 _ITEM = (
     "(?:item|candidate|option|alternative|object|model|product|gene|choice|system|method|algorithm"
-    "|solver|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album|title|university"
+    "|solver|classifier|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album|title|university"
     f"|institution|college|{_DOCUMENT})s?{_ID}"
 )
 _ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
@@ -41,7 +41,7 @@ KINDS = {
     "document": f"(?:{_DOCUMENT}){_ID}",
     "giver": r"from\b.*|instance|problem|tournament",
     "receiver": rf"{_ENTRANT}|to\b.*",
-    "occasion": "seed|fold|run|trial|round|week|season",
+    "occasion": "seed|fold|run|trial|iter(ation)?|rep(eat|etition|licate)?|round|week|season",
     "serial": _SERIAL,
     "value": "value",
     "time": "time",

@@ -21,6 +21,7 @@ _DISPLAY_ORDER = re.compile(r"\w_DO(_|$)|^DO-[A-Z]+-|\bDisplay Order\b")
 _BOOKKEEPING = re.compile(
     r"Status|Progress|Finished|Duration \(in seconds\)|Location[A-Z]\w+|\w+_\d+_GROUP|V\d+"
 )
+_SOLE_COLUMN = ("Response", "Open-Ended Response")
 _MEANS = r" *(?:[-–=:(]|is|being|means|for|as) *(?:the |your )?"
 _ONE_IS_BEST = re.compile(rf"(?i)\b1{_MEANS}(?:most|best|highest|top|first)")
 _ONE_IS_WORST = re.compile(
@@ -41,6 +42,8 @@ def has_second_header(first: list[str], below: Array, vocabulary: Vocabulary) ->
     unnamed = named & [at > 0 and not cell for at, cell in enumerate(first)]
     coded = numeric & np.array([bool(_QUALTRICS_ID.fullmatch(cell)) for cell in first])
     new = unnamed.any() and not np.isin(second[named], body).any()
+    # A ticked box repeats its label, but SurveyMonkey has its own word for a question's one column.
+    new |= unnamed.any() and any(vocabulary.texts[code] in _SOLE_COLUMN for code in second)
     only_names = np.isnan(vocabulary.value[second]).all()
     qualtrics = coded.sum() > 1 and named[coded].all()
     return bool((unnamed & numeric).any() or (only_names and (new or qualtrics)))
@@ -72,7 +75,7 @@ def _survey_monkey(top: list[str], below: list[str]) -> tuple[list[str], list[st
     for at, (above, own) in enumerate(zip(top, below, strict=True)):
         question = above or question
         continued = at + 1 < len(top) and not top[at + 1] and below[at + 1]
-        names.append(above if own in ("", "Response", "Open-Ended Response") else own)
+        names.append(above if own in ("", *_SOLE_COLUMN) else own)
         questions.append(question if own and (continued or not above) else "")
     return names, questions
 

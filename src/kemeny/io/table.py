@@ -294,7 +294,16 @@ class DataTable:
             # Words are not called unranked if they hold a number, or are all that a column has.
             named = any(c.names[1:] and not c.numbers for c in self.columns if c in columns)
             plain = len(words) < 6 and not named and not re.search(r"\d", "".join(words))
-            raise Ambiguity(f"{first(unread)} is not a number.", unranked(words) if plain else None)
+            rest = Columns(
+                self.columns[at] for at in columns if not unread[self.codes[:, at]].any()
+            )
+            raise Ambiguity(
+                f"{first(unread)} is not a number.",
+                unranked(words) if plain else None,
+                rest.hint("a column with such a cell is left out")
+                if len(rest) > 0.8 * len(columns)
+                else None,
+            )
         paired = used & vocabulary.place
         paired[paired] = [bool(TWO_FIGURES.match(text)) for text in vocabulary.array[paired]]
         if paired.any():

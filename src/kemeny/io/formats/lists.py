@@ -1,8 +1,10 @@
 """Lists in plain text: an order a line, numbered lists, bracket lists, SUSHI and TREC runs."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -14,8 +16,9 @@ from kemeny.io.entries import (
     numbered_names,
     split_order,
 )
+from kemeny.io.formats.records import are_scored, is_json, parse_json
 from kemeny.io.reading import Reading
-from kemeny.io.sources import numbered_lines
+from kemeny.io.sources import located, numbered_lines
 from kemeny.options import Keywords
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError
@@ -164,6 +167,20 @@ def trec(text: str, options: Keywords) -> Reading:
     return trec_runs({"the run": text}, options)
 
 
+def _json_run(text: str, name: str) -> Iterator[list[str]]:
+    """The lines of a run like ``{query: {doc: score}}``, or with a list, best first, for each."""
+    with located(name):
+        run = parse_json(text)
+        for query, found in run.items() if isinstance(run, dict) else [("", None)]:
+            found = list(found.items()) if isinstance(found, dict) else found
+            if isinstance(found, list) and all(isinstance(doc, str | int) for doc in found):
+                found = [(doc, 0) for doc in found]
+            elif not (isinstance(found, list) and are_scored(found)):
+                raise KemenyError("expected a run, like {query: {doc: score}} or {query: [docs]}.")
+            for rank, (doc, score) in enumerate(found):
+                yield [query, "Q0", str(doc), str(rank), str(score), Path(name).stem]
+
+
 def trec_runs(files: dict[str, str], options: Keywords) -> Reading:
     """Lines of ``query Q0 document rank score tag``, in files with these names.
 
@@ -172,8 +189,9 @@ def trec_runs(files: dict[str, str], options: Keywords) -> Reading:
     cells, tags, lines = list[str](), list[str](), list[int]()
     for name, text in files.items():
         taken = set(tags)
-        for at, line in numbered_lines(text, comments=False):
-            if len(row := line.split()) != 6:
+        lined = ((at, line.split()) for at, line in numbered_lines(text, comments=False))
+        for at, row in enumerate(_json_run(text, name), 1) if is_json(text) else lined:
+            if len(row) != 6:
                 raise KemenyError(f"line {at} of {name}: expected query Q0 doc rank score tag.")
             tags.append(f"{row[5]} ({name})" if row[5] in taken else row[5])
             lines.append(at)

@@ -73,6 +73,8 @@ def from_value(data: Any, options: Keywords) -> Grid | Reading:
         raise KemenyError('expected a JSON list of orders, like [["A", "B"], ["B", "A"]].')
     if labels and _all(rows, list) and all(_all(row, dict) for row in rows):
         rows, labels = [{"list": k} | one for k, row in data.items() for one in row], []
+    if labels and _are_columns(rows):
+        rows, labels = [{key: data[key].get(at) for key in labels} for at in rows[0]], []
     if _all(rows, dict):
         return _records(rows, labels)
     entries = [entry for row in rows for entry in row] if _all(rows, list | tuple) else []
@@ -99,6 +101,13 @@ def from_value(data: Any, options: Keywords) -> Grid | Reading:
 
 def _all(values: list[Any], kind: Any) -> bool:
     return all(isinstance(value, kind) for value in values)
+
+
+def _are_columns(objects: list[Any]) -> bool:
+    """Whether each object holds a column by its rows' numbers, as pandas writes a frame."""
+    numbers = list(map(str, range(len(objects[0])))) if _all(objects, dict) else None
+    numbered = bool(numbers) and all(list(one) == numbers for one in objects)
+    return numbered and not all(_all(list(one.values()), int | float | None) for one in objects)
 
 
 def are_scored(entries: list[Any]) -> bool:

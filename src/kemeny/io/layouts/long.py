@@ -89,7 +89,7 @@ def _by_cells(evidence: Evidence, free: Columns) -> list[list[Column]]:
     """The likeliest choices of judge, item and value, where a judge has an item on one row only."""
     numeric, worded = Columns(free.having("numeric")[::-1]), free.having("worded")
     measures = numeric - numeric.having("background", "occasion", "counts_rows").lacking("time")
-    measures.sort(key=lambda column: 2 * column.numbers < len(column.codes))
+    measures.sort(key=lambda c: (2 * c.numbers < len(c.codes), headings.lower_is_better(c.name)))
     # Many measures are a wide table's items, unless other columns name judges and items.
     keyed = len(measures) <= 3 or (worded.having("judge", "giver") and worded.having("receiver"))
     values = free.having("numeric").having(*_VALUE) or Columns(measures if keyed else [])

@@ -378,6 +378,8 @@ def _order_strength(column: Column) -> Strength | None:
     if mark == ">" or column.names[0].startswith("[") or (mark == ";" and _disagree(lists)):
         return Strength.EVIDENT
     # The ticked boxes of a question always come in the order of the form.
+    if len(lists) == 1 and 2 < column.texts < len(column.codes):
+        return None  # One box, whose label has commas.
     same = len(set(map(frozenset, lists))) == 1 or len(lists) < 3
     ordered = _disagree(lists) or same or re.search("rank|order|prefer", column.words)
     return Strength.LIKELY if ordered else Strength.POSSIBLE
