@@ -77,3 +77,15 @@ def test_noise_is_told_from_a_faint_consensus_at_any_size(shape):
     merits = np.linspace(0, 12 / (shape[0] * shape[1] ** 0.5) ** 0.5, shape[1])
     assert no_more_than_chance(Profile.from_scores(noise), "ignore")
     assert not no_more_than_chance(Profile.from_scores(noise + 2 * merits), "ignore")
+
+
+def test_long_lists_of_noise_do_not_drown_short_lists_that_agree():
+    rng, real = np.random.default_rng(0), np.arange(5000) < 5
+
+    def lists(shift):
+        noise = [rng.permutation(5000)[:1000] for _ in range(5)]
+        short = [(-rng.normal(shift * real)).argsort()[:10] for _ in range(4)]
+        return Profile.from_orders([order.tolist() for order in noise + short])
+
+    assert not any(no_more_than_chance(lists(5), "below") for _ in range(5))
+    assert sum(no_more_than_chance(lists(0), "below") for _ in range(40)) >= 36

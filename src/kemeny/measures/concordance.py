@@ -24,8 +24,8 @@ _SHUFFLES = 1_999
 _BORDERLINE = (0.002, 0.25)
 # In large data a sample of about so many cells is tested first, and nearly always settles it.
 _SAMPLE_CELLS = 100_000
-# For games, the part of the level that goes to the test of each pair's own margin.
-_SHARE_FOR_PAIRS = 0.1
+# For games and for uneven lists, the part of the level that goes to a second test.
+_SECOND_SHARE = 0.1
 
 
 class _Votes(NamedTuple):
@@ -124,11 +124,32 @@ def _p_value(votes: _Votes, shuffled_within: tuple[float, float]) -> float:
     cells = votes.counts.sum() * votes.size if votes.behind else votes.counts @ lengths
     if cells <= _MOST_CELLS_SHUFFLED and shuffled_within[0] <= p_value <= shuffled_within[1]:
         p_value = _shuffled_p(votes)
-    if votes.behind or lengths.max() > 2:
+    if votes.behind and lengths.max() >= 10 * lengths.min():
+        # The noise of long lists can drown the agreement of short ones.
+        second = _best_item_p(votes, lengths)
+    elif not votes.behind and lengths.max() <= 2:
+        # Games can agree on every pair and still leave no net wins, as in rock, paper, scissors.
+        second = _approximate_p(_pairs_apart(votes))
+    else:
         return p_value
-    # Games can agree on every pair and still leave no net wins, as in rock, paper, scissors.
-    by_pair = _approximate_p(_pairs_apart(votes))
-    return min(p_value / (1 - _SHARE_FOR_PAIRS), by_pair / _SHARE_FOR_PAIRS, 1)
+    return min(p_value / (1 - _SECOND_SHARE), second / _SECOND_SHARE, 1)
+
+
+def _best_item_p(votes: _Votes, lengths: Array) -> float:
+    """A bound on the chance that any item stands as high on the lists as the best one does.
+
+    An item's surprise is the sum of log(size / place) over the lists that have it. Chernoff's bound
+    on that is multiplied by the number of items.
+    """
+    places = (lengths[votes.rows] + 1 - votes.net_wins) / 2
+    surprise = np.bincount(
+        votes.items, votes.counts[votes.rows] * np.log(votes.size / places)
+    ).max()
+    lists = np.bincount(lengths, votes.counts)
+    shares, tilts = np.flatnonzero(lists) / votes.size, np.linspace(0.05, 0.95, 19)[:, None]
+    moments = 1 - shares + shares ** (1 - tilts) / (1 - tilts)
+    exponents = np.log(moments) @ lists[lists > 0] - tilts[:, 0] * surprise
+    return votes.size * math.exp(min(exponents.min(), 0))
 
 
 def _pairs_apart(votes: _Votes) -> _Votes:

@@ -31,7 +31,8 @@ _MOST_COPIED_ITEMS = 3_000
 _MOST_MOVED_NODES = 1_000
 # A move gives up after passing this many levels at a cost, so a sweep is nearly linear.
 _REACH = 64
-_MOST_SWEEPS = 30
+# Long ties make a sweep quadratic, so the moves also end once so many costs have been read.
+_MOST_SWEEPS, _MOST_READS = 30, 20_000_000
 
 
 def strengths(problem: Problem) -> Array:
@@ -182,13 +183,15 @@ def _make_free_moves(
     strengths are equal. Each move raises the total, so the moves end. An empty ``tie`` stands for
     the mean of the two orders.
     """
-    size = len(order)
+    size, reads = len(order), 0
     place = np.empty(size, np.int64)
     for at in range(size):
         place[order[at]] = at
     for _ in range(_MOST_SWEEPS):
         moved = False
         for item in range(size):
+            if reads > _MOST_READS:
+                return
             home = first = last = place[item]
             while tied[first]:
                 first -= 1
@@ -216,7 +219,7 @@ def _make_free_moves(
                         at += step
                         if not (0 <= at < size and tied[max(at, at - step)]):
                             break
-                    far = at - step
+                    far, reads = at - step, reads + abs(at - near)
                     if not first <= near <= last:
                         cost, gain = cost + entering, gain + gain_entering
                         if ties and cost == 0 and gain > best:
