@@ -190,7 +190,7 @@ def _make_free_moves(
     for _ in range(_MOST_SWEEPS):
         moved = False
         for item in range(size):
-            if reads > _MOST_READS:
+            if reads * (1 + size // 2000) > _MOST_READS:  # Larger matrices miss the cache.
                 return
             home = first = last = place[item]
             while tied[first]:
