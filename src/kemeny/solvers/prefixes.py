@@ -17,7 +17,7 @@ from kemeny.problem.run import Solution
 
 MOST_ITEMS = 40
 # For a larger group of items, or after so many nodes, the linear relaxation is the quicker way.
-_MOST_SEARCHED, _MOST_NODES = 22, 1_500
+_MOST_SEARCHED, _MOST_NODES = 22, 5_000
 
 Matrix = Sequence[Sequence[int]]
 # For each item, the cycles that it lies on: their three items, and the weight packed on them.
