@@ -1,7 +1,7 @@
 """What a column's heading says that it holds."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from kemeny.io.cells import ORDINALS
 from kemeny.utils.names import name_key
@@ -78,7 +78,7 @@ KINDS = {
     r"|secs?|ms|errors?( rate| score)?|penalty( points)?|loss|duration|(run ?)?time"
     r"|p ?val(ue)?|p ?adj|fdr)",
 }
-_PATTERNS = {kind: re.compile(pattern) for kind, pattern in KINDS.items()}
+_compiled = cache(re.compile)  # Only when needed, since the command should start quickly.
 _ARROWS = {
     "low": re.compile(r"(?i)[↓⬇▼🔽]|downarrow|(lower|less|smaller)( is |=| = | )better"),
     "high": re.compile(r"(?i)[↑⬆▲🔼]|uparrow|(higher|more|larger)( is |=| = | )better"),
@@ -121,7 +121,7 @@ def position(heading: str) -> int | None:
 
 def says(heading: str, *kinds: str) -> bool:
     """Whether a heading is of one of these kinds."""
-    return any(_PATTERNS[kind].fullmatch(words(heading)) for kind in kinds)
+    return any(_compiled(KINDS[kind]).fullmatch(words(heading)) for kind in kinds)
 
 
 def stated_direction(heading: str) -> str | None:
