@@ -30,8 +30,8 @@ _MOST_CUT_ROUNDS = 30
 _CUTS_PER_ITEM = 8
 # For each item, a round of perturbations takes about as long as so many entries of a pass.
 _ENTRIES_PER_PERTURBATION = 4_000
-# No tree closes a gap that is worth so many fractional variables.
-_HOPELESS_GAP = 60
+# No tree closes a gap that is worth so many fractional variables, but cuts may narrow it first.
+_HOPELESS_GAP, _GAP_BEYOND_CUTS = 60, 120
 # In that case the dual ascent gets at most this share of the time, and stops once the bound lags
 # behind the relaxation's value by only this share of the gap.
 _MOST_TO_SETTLE = 0.35
@@ -39,7 +39,7 @@ _SETTLED = 0.01
 # On cycle rows, cuts narrow even such a gap. They go on while, at the last round's rate, the time
 # that is left would close this share of it; and for at most this share of the time.
 _TIGHTENING_PAYS = 0.02
-_MOST_TO_TIGHTEN = 0.85
+_MOST_TO_TIGHTEN = 0.6
 _ROUNDS_PER_CUTS = 3
 
 
@@ -97,7 +97,7 @@ class RootNode:
             close = converged(relaxation, self.best, incumbent.cutoff)
             settled, last_gap = settled + 1 if close and slow else 0, gap
             if done > 4 and settled > 1 and gap >= 0 and not run.expired():
-                if self.hopeless() or cut_rounds == _MOST_CUT_ROUNDS:
+                if self.gap_in_pairs() > _GAP_BEYOND_CUTS or cut_rounds == _MOST_CUT_ROUNDS:
                     return
                 if gap >= gap_before_cuts * (1 - _CUTS_PAY):
                     return
@@ -146,7 +146,7 @@ class RootNode:
         return float(min(gap / at_stake, 1) * fractional.sum())
 
     def hopeless(self) -> bool:
-        """Whether the gap looks too wide for cuts and branching to close."""
+        """Whether the gap looks too wide for branching to close."""
         return self.gap_in_pairs() > _HOPELESS_GAP
 
     def perturb(self, work: int, run: Run) -> None:
