@@ -11,7 +11,7 @@ import kemeny
 from kemeny.mip.formulation import ONE
 from kemeny.mip.incumbent import Incumbent
 from kemeny.mip.tight_cycles import tight_cycles
-from kemeny.solvers import Problem, Run, auto, subsets
+from kemeny.solvers import Problem, Run, auto, components, subsets
 from kemeny.solvers.sparse.annealing import HOT, Annealer
 from kemeny.solvers.sparse.graph import Digraph
 from kemeny.solvers.sparse.packing import CyclePacking
@@ -102,3 +102,14 @@ def test_a_graph_past_the_dense_limit_gets_an_order_and_a_bound(options):
     result = kemeny.solve(kemeny.Profile.from_arcs(tails, heads), time_limit=1, **options)
     # A random order has half of the arcs backward.
     assert 0 <= result.lower_bound < result.distance == 2 * len(result.feedback_arcs) < 60_000
+
+
+def test_a_matrix_with_few_arcs_is_annealed(monkeypatch):
+    monkeypatch.setattr(components, "_FEWEST_ANNEALED", 10)
+    graph, before = random_graph(0, 60, 300), np.zeros((60, 60), np.int64)
+    before[graph.heads, graph.tails] = 2 * graph.weights
+    problem, run = Problem(before, None, ties=False), Run(0).within(1)
+    component = components.Component.started(np.arange(60), problem, run, rounded=False)
+    component.incumbent.ranks = np.arange(1, 61)
+    *_, (ranks, cost) = components._better_rankings(component, run)
+    assert cost == problem.cost(ranks) == auto(problem, Run(0)).lower_bound

@@ -1,8 +1,10 @@
 """Solve the components that are too large for the table of subsets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+
+import numpy as np
 
 from kemeny.mip.cycle_packing import packing_bound
 from kemeny.mip.cycle_separation import CycleSeparator
@@ -29,6 +31,8 @@ _MOST_RELAXED_ARCS = 4_000_000
 _ROUNDS_BEFORE_SUBSETS = 6
 # Cycles are quicker than triangles once this share of the pairs is free.
 _FREE_SHARE = 0.35
+# Annealing finds better rankings than insertion moves do on large graphs with few arcs.
+_FEWEST_ANNEALED, _FREE_SHARE_TO_ANNEAL = 1_000, 0.75
 # CP-SAT gets the rows that fixing leaves open at once, if they are no more than this.
 _MOST_OPEN_ROWS = 50_000
 
@@ -99,10 +103,30 @@ def _solve(
         bound = packing_bound(problem, incumbent.ranks.argsort(kind="stable"), run.share(0.6))
         incumbent.raise_bound(Formulation(problem).round_up(bound))
     if not incumbent.proved:
-        for ranks, cost in improve(component.local_search, incumbent.ranks, incumbent.rng, run):
+        for ranks, cost in _better_rankings(component, run):
             incumbent.offer(ranks, cost)
             if incumbent.proved:
                 return
+
+
+def _better_rankings(component: Component, run: Run) -> Iterator[tuple[Array, int]]:
+    """By annealing if the graph of majorities is large and sparse, or else by insertion moves."""
+    problem, incumbent = component.problem, component.incumbent
+    large = _FEWEST_ANNEALED <= problem.size <= _MOST_RELAXED_ITEMS
+    if not large or problem.needs_ties or problem.free_share < _FREE_SHARE_TO_ANNEAL:
+        yield from improve(component.local_search, incumbent.ranks, incumbent.rng, run)
+    elif not run.expired():
+        with clock.paused():
+            from kemeny.solvers.sparse import recombination
+            from kemeny.solvers.sparse.annealing import Annealer
+            from kemeny.solvers.sparse.graph import Digraph
+
+        margins = problem.before.T.astype(np.int64) - problem.before
+        graph = Digraph.of(problem.size, *np.nonzero(margins > 0), margins[margins > 0])
+        for ranks, _ in recombination.improve(
+            graph, Annealer(graph), incumbent.ranks, incumbent.rng, run
+        ):
+            yield ranks + 1, problem.cost(ranks + 1)
 
 
 def _relaxation_fits(problem: Problem) -> bool:
