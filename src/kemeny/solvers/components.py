@@ -122,7 +122,8 @@ def _better_rankings(component: Component, run: Run) -> Iterator[tuple[Array, in
             from kemeny.solvers.sparse.graph import Digraph
 
         margins = problem.before.T.astype(np.int64) - problem.before
-        graph = Digraph.of(problem.size, *np.nonzero(margins > 0), margins[margins > 0])
+        tails, heads = np.nonzero(margins > 0)
+        graph = Digraph.of(problem.size, tails, heads, margins[tails, heads])
         for ranks, _ in recombination.improve(
             graph, Annealer(graph), incumbent.ranks, incumbent.rng, run
         ):
