@@ -134,7 +134,7 @@ def test_short_lists_are_the_same_as_entries_and_as_a_table(monkeypatch):
         (lambda: Profile.from_arcs(*np.broadcast_to(1, (2, MAX_ARCS + 1))), "limit of 50,000,000"),
         (lambda: Profile.from_pairwise(sparse.coo_array((2, 3))), "square"),
         (lambda: Profile.from_pairwise(sparse.coo_array((MAX_SPARSE_ITEMS + 1,) * 2)), "limit"),
-        (lambda: Profile.from_orders([list(map(str, range(30_001)))]), "limit of 50,000,000"),
+        (lambda: kemeny.solve([list(map(str, range(30_001)))]), "limit of 50,000,000"),
     ],
 )
 def test_bad_arcs_are_refused_with_the_cause(call, cause):

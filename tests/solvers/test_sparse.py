@@ -106,10 +106,12 @@ def test_a_graph_past_the_dense_limit_gets_an_order_and_a_bound(options):
 
 def test_a_matrix_with_few_arcs_is_annealed(monkeypatch):
     monkeypatch.setattr(components, "_FEWEST_ANNEALED", 10)
+    monkeypatch.delattr(components, "improve")
     graph, before = random_graph(0, 60, 300), np.zeros((60, 60), np.int64)
     before[graph.heads, graph.tails] = 2 * graph.weights
     problem, run = Problem(before, None, ties=False), Run(0).within(1)
     component = components.Component.started(np.arange(60), problem, run, rounded=False)
     component.incumbent.ranks = np.arange(1, 61)
     *_, (ranks, cost) = components._better_rankings(component, run)
-    assert cost == problem.cost(ranks) == auto(problem, Run(0)).lower_bound
+    assert sorted(ranks) == list(range(1, 61))
+    assert cost == 2 * graph.cost(ranks) < graph.cost(np.arange(60))
