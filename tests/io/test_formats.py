@@ -141,6 +141,27 @@ def test_a_sheet_for_each_judge(tmp_path, ranked):
     assert profile.levels.tolist() == [[1, 2, 3], [2, 1, 3], [3, 1, 2]]
 
 
+def test_no_judge_is_lost_for_a_sheet_that_is_laid_out_a_little_differently(tmp_path):
+    sheets = {
+        "Ann": [["Entry", "Rank"], ["a", 1], ["b", 2]],
+        "Bo": [["Entry", "Rank"], ["a", 1], ["b", 2], ["Total", 3]],
+        "Cy": [
+            ["My votes", "in May", "final"],
+            ["RANK", "Why", "entry "],
+            [1, "", "b"],
+            [2, "", "a"],
+        ],
+        "Notes": [["Ask Di"]],
+    }
+    with pd.ExcelWriter(path := tmp_path / "votes.xlsx") as book:
+        for name, rows in sheets.items():
+            pd.DataFrame(rows).to_excel(book, sheet_name=name, index=False, header=False)
+    profile = kemeny.read(path, sheet="all")
+    assert profile.judge_names() == ["Ann", "Bo", "Cy"]
+    assert profile.levels.tolist() == [[1, 2], [1, 2], [2, 1]]
+    assert 'without "Notes"' in profile.reading
+
+
 def test_parquet_names_its_extra(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "polars", None)
     with pytest.raises(KemenyError, match=r"Parquet.*kemeny\[parquet\]"):

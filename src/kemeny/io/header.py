@@ -15,7 +15,7 @@ from kemeny.utils.errors import KemenyError
 from kemeny.utils.names import tidy
 from kemeny.utils.text import counted, listing, unguard_formula
 
-_TOTAL = re.compile(r"(grand )?totals?|(sum|avg|average|mean|median)( (rank|score|rating)s?)?")
+TOTAL = re.compile(r"(grand )?totals?|(sum|avg|average|mean|median)( (rank|score|rating)s?)?")
 # These sum up only under one of the above. Alone they may be criteria.
 _STATISTIC = re.compile(
     r"(final |overall )?rank(ing)?|overall|std ?(d?ev)?|sd|m(in|ax)|n|count|wins"
@@ -200,11 +200,11 @@ def _without_totals(grid: Grid, vocabulary: Vocabulary, body: Array, notes: list
         column = int((cells != 0).argmax())
         labels.insert(0, grid.texts[cells[column]])
         said = headings.words(labels[0])
-        if not (_TOTAL.fullmatch(said) or _STATISTIC.fullmatch(said)):
+        if not (TOTAL.fullmatch(said) or _STATISTIC.fullmatch(said)):
             break
         if not vocabulary.number[cells].any() or cells[column] in grid.codes[body[:at], column]:
             break
-        end = at if _TOTAL.fullmatch(said) else end
+        end = at if TOTAL.fullmatch(said) else end
     if skipped := len(body) - end:
         notes.append(
             f"the last row{'s' if skipped > 1 else ''}, {listing(labels[-skipped:])}, skipped"

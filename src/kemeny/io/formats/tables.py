@@ -9,10 +9,12 @@ from typing import Any
 from xml.etree import ElementTree
 
 from kemeny.io.grid import Grid, cell_text
+from kemeny.io.header import TOTAL
 from kemeny.io.hints import Ambiguity, Hint
 from kemeny.options import Keywords
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.limits import require_size
+from kemeny.utils.names import name_key
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
@@ -67,23 +69,24 @@ def workbook(data: bytes, options: Keywords) -> Grid:
 
 def _stacked(sheets: dict[str, Rows]) -> Grid:
     """The rows of the sheets that have the most usual header, each after its sheet's name."""
-    tables = {}
-    for name, rows in sheets.items():
-        rows = [row for row in rows if any(row)] or [[]]
-        top = max(range(len(rows[:10])), key=lambda at: sum(map(bool, rows[at])))
-        tables[name] = [dict(zip(rows[top], row, strict=True)) for row in rows[top:]]
-    headers = [frozenset(filter(None, table[0])) for table in tables.values()]
+    filled = {name: [row for row in rows if any(row)] or [[]] for name, rows in sheets.items()}
+    tops = [max(rows[:10], key=lambda row: sum(map(bool, row))) for rows in filled.values()]
+    headers = [frozenset(map(name_key, filter(None, top))) for top in tops]
     usual = max(headers, key=headers.count)
-    alike = [name for name, header in zip(tables, headers, strict=True) if header == usual]
+    header, body, alike = list(filter(None, tops[headers.index(usual)])), [], []
+    for name, rows in filled.items():
+        # A sheet may spell the header in its own way, and have a title or further columns.
+        keyed = (list(map(name_key, row)) for row in rows[:10])
+        top, keys = next(((at, own) for at, own in enumerate(keyed) if usual <= set(own)), (0, []))
+        if keys:
+            alike.append(name)
+            cells = [[row[keys.index(name_key(key))] for key in header] for row in rows[top + 1 :]]
+            if cells and header[1:] and TOTAL.fullmatch(name_key(cells[-1][0])):
+                cells.pop()
+            # A sheet with one column is a list, best first.
+            body += ([name, *row, "" if header[1:] else str(at)] for at, row in enumerate(cells, 1))
     if 2 * len(alike) <= len(sheets):
         raise KemenyError("the sheets have different headers, so they cannot be stacked.")
-    header = list(filter(None, tables[alike[0]][0]))
-    # A sheet with one column is a list, best first.
-    body = (
-        [name, *(row[key] for key in header), "" if header[1:] else str(at)]
-        for name in alike
-        for at, row in enumerate(tables[name][1:], 1)
-    )
     note = f"sheets {listing(alike, 3)} stacked"
     if left_out := sorted(set(sheets) - set(alike)):
         note += f", without {listing(left_out, 3)}"
