@@ -73,7 +73,7 @@ def _stacked(sheets: dict[str, Rows]) -> Grid:
     tops = [max(rows[:10], key=lambda row: sum(map(bool, row))) for rows in filled.values()]
     headers = [frozenset(map(name_key, filter(None, top))) for top in tops]
     usual = max(headers, key=headers.count)
-    header, body, alike = list(filter(None, tops[headers.index(usual)])), [], []
+    header, body, alike = list(filter(None, tops[headers.index(usual)])), Rows(), []
     for name, rows in filled.items():
         # A sheet may spell the header in its own way, and have a title or further columns.
         keyed = (list(map(name_key, row)) for row in rows[:10])
