@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from kemeny.utils import processes
-from kemeny.utils.processes import WorkerEnded, worker
+from kemeny.utils.processes import Child, WorkerEnded, worker
 from tests.bench.helpers import is_running, wait_until
 
 PARENT = """
@@ -55,3 +56,23 @@ def test_a_killed_parent_leaves_no_process_and_no_folder():
         parent.kill()
     wait_until(lambda: not any(is_running(int(pid)) for pid in pids))
     wait_until(lambda: not Path(folder).exists())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="stands in for the POSIX fork")
+def test_a_signal_just_after_the_fork_does_not_lose_the_child(monkeypatch):
+    fork, forked = subprocess._fork_exec, []
+
+    def interrupted(*arguments):
+        forked.append(fork(*arguments))
+        signal.raise_signal(signal.SIGUSR1)
+        return forked[-1]
+
+    monkeypatch.setattr(subprocess, "_fork_exec", interrupted)
+    former = signal.signal(signal.SIGUSR1, lambda *_: sys.exit(1))
+    try:
+        with pytest.raises(SystemExit):
+            Child([sys.executable, "-c", "import time; time.sleep(30)"])
+    finally:
+        signal.signal(signal.SIGUSR1, former)
+    with pytest.raises(ProcessLookupError):
+        os.kill(forked[0], 0)

@@ -87,16 +87,34 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
+@contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """Run Python's signal handlers only once the block has ended."""
+    in_main, received = threading.current_thread() is threading.main_thread(), []
+    handlers = {number: signal.getsignal(number) for number in signal.Signals if in_main}
+    handlers = {number: handler for number, handler in handlers.items() if callable(handler)}
+    for number in handlers:
+        signal.signal(number, lambda caught, _: received.append(caught))
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for caught in received:
+            signal.raise_signal(caught)
+
+
 class Child(subprocess.Popen[Any]):
     """A program, run without a shell. It ends with its ``with`` block, or with this process."""
 
     def __init__(self, command: Sequence[str], **options: Any) -> None:
         self._guard = ExitStack()
         try:
-            super().__init__(command, **_OWN_GROUP, **options)
-            self._guard.enter_context(_guarded(_end_group, self.pid))
+            # An exception just after the fork would lose the child's id, and so the child.
+            with _signals_deferred():
+                super().__init__(command, **_OWN_GROUP, **options)
+                self._guard.enter_context(_guarded(_end_group, self.pid))
         except BaseException:
-            # A signal may come while the program is starting.
             if getattr(self, "pid", None) and self.returncode is None:
                 self.close()
             raise
