@@ -40,12 +40,16 @@ def backward(profile, ranks):
     return int(weights[ranks[tails] >= ranks[heads]].sum())
 
 
-def ours(started, source, limit, threads=None):
-    profile = load(source)
+def warm_up_sparse():
     warm_up()
     kemeny.solve(hidden_order(300, 3_000), time_limit=1)
+
+
+def ours(started, source, limit):
+    profile = load(source)
+    warm_up_sparse()
     started()
-    result = kemeny.solve(profile, time_limit=limit, threads=threads, unranked="ignore")
+    result = kemeny.solve(profile, time_limit=limit, unranked="ignore")
     weight = backward(profile, np.array(result.ranks, float))
     assert 2 * weight == result.distance
     sizes = len(profile.items), len(profile.arcs.tails)
@@ -130,8 +134,7 @@ def proofs(limit):
     ]
     peer = "igraph proves", "Its time over ours", "Its greedy rule, above the optimum"
     header("Suite", "Graphs", "Proved", "Slowest proof, s", *peer)
-    warm_up()
-    kemeny.solve(hidden_order(300, 3_000), time_limit=1)
+    warm_up_sparse()
     for suite, sources in suites.items():
         times, ratios, excess, theirs = [], [], [], 0
         for source in sources:

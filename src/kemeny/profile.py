@@ -411,11 +411,11 @@ class Profile:
         columns: Mapping[str, Any] | None = None,
     ) -> Self:
         """From the row, the item's index and the value of each ranked cell. Least is best."""
-        fits, table_cells = table_fits(row_count, len(items)), row_count * len(items)
         # The comparisons are limited where they are listed, since these rows may be many problems'.
         require_sparse_size(len(items), 0)
         entries = Entries.from_values(rows, cells, values)
-        dense = fits and table_cells <= max(_SMALL_TABLE, 16 * len(rows))
+        small = row_count * len(items) <= max(_SMALL_TABLE, 16 * len(rows))
+        dense = small and table_fits(row_count, len(items))
         levels = entries.table(row_count, len(items)) if dense else entries
         return cls._from_levels(levels, items, counts, weights, labels, columns, row_count)
 

@@ -1,7 +1,7 @@
 """What a column's heading says that it holds."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from kemeny.io.cells import ORDINALS
 from kemeny.utils.names import name_key
@@ -19,8 +19,8 @@ _JUDGES = (
 _DOCUMENT = "document|doc|passage|url"
 _ITEM = (
     "(?:item|candidate|option|alternative|object|model|product|gene|choice|system|method|algorithm"
-    "|solver|classifier|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album|title|university"
-    f"|institution|college|{_DOCUMENT})s?{_ID}"
+    "|solver|classifier|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album"
+    f"|title|university|institution|college|{_DOCUMENT})s?{_ID}"
 )
 _ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
 _SERIAL = r"(.* )?(id|timestamp)|#|no|nr|index|row|line|lane|seq(uence)?|unnamed 0"
@@ -31,7 +31,7 @@ _LABEL = (
 )
 _WINNER = r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better"
 
-# Each pattern is for the whole of a heading's `words`.
+# Each pattern is for the whole of a heading's `words`. Compiling them all would slow the start.
 KINDS = {
     "judge": rf"(?:{_JUDGES}){_ID}|who",
     "numbered judge": rf"(?:{_JUDGES}) (?:\d+|[a-z])",
@@ -78,7 +78,6 @@ KINDS = {
     r"|secs?|ms|errors?( rate| score)?|penalty( points)?|loss|duration|(run ?)?time"
     r"|p ?val(ue)?|p ?adj|fdr)",
 }
-_compiled = cache(re.compile)  # Only when needed, since the command should start quickly.
 _ARROWS = {
     "low": re.compile(r"(?i)[↓⬇▼🔽]|downarrow|(lower|less|smaller)( is |=| = | )better"),
     "high": re.compile(r"(?i)[↑⬆▲🔼]|uparrow|(higher|more|larger)( is |=| = | )better"),
@@ -121,7 +120,7 @@ def position(heading: str) -> int | None:
 
 def says(heading: str, *kinds: str) -> bool:
     """Whether a heading is of one of these kinds."""
-    return any(_compiled(KINDS[kind]).fullmatch(words(heading)) for kind in kinds)
+    return any(re.fullmatch(KINDS[kind], words(heading)) for kind in kinds)
 
 
 def stated_direction(heading: str) -> str | None:

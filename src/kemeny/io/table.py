@@ -294,16 +294,11 @@ class DataTable:
             # Words are not called unranked if they hold a number, or are all that a column has.
             named = any(c.names[1:] and not c.numbers for c in self.columns if c in columns)
             plain = len(words) < 6 and not named and not re.search(r"\d", "".join(words))
-            rest = Columns(
-                self.columns[at] for at in columns if not unread[self.codes[:, at]].any()
-            )
-            raise Ambiguity(
-                f"{first(unread)} is not a number.",
-                unranked(words) if plain else None,
-                rest.hint("a column with such a cell is left out")
-                if len(rest) > 0.8 * len(columns)
-                else None,
-            )
+            clean = Columns(self.columns[c] for c in columns if not unread[self.codes[:, c]].any())
+            ways = [unranked(words)] if plain else []
+            if len(clean) > 0.8 * len(columns):
+                ways.append(clean.hint("a column with such a cell is left out"))
+            raise Ambiguity(f"{first(unread)} is not a number.", *ways)
         paired = used & vocabulary.place
         paired[paired] = [bool(TWO_FIGURES.match(text)) for text in vocabulary.array[paired]]
         if paired.any():

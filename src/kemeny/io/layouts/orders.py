@@ -94,7 +94,7 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
         listed = min(_repeat_rate(run.head), _repeat_rate(run.head.T)) <= 0.25
         if listed and (len(run) > 2 or (run[0].overlap(run[1]) >= MUCH and not numbers)):
             runs.append(run)
-        elif len(run) > 2 * len(np.unique(run.head)):
+        elif _are_on_a_scale(run):
             yield Strength.POSSIBLE, _worded_ranks(run)
     yield from ((Strength.LIKELY, Positions(evidence, run)) for run in runs)
     lists = Columns(Columns(c for c in named[:100] if not _repeat_rate(c.head[None])).linked())
@@ -146,10 +146,15 @@ def _repeat_rate(lists: Array) -> float:
     return float((named & (np.diff(ordered, axis=1) == 0)).sum() / max(1, named.sum()))
 
 
+def _are_on_a_scale(columns: Columns) -> bool:
+    """Whether the columns share far too few words for these to be the items."""
+    return len(columns) > 2 * len(np.unique(columns.head))
+
+
 def _worded_ranks(columns: Columns) -> Ambiguity:
     word = listing(columns[0].names[:1])
     cause = f"{columns} seem to be items, but their cells are words, like {word}"
-    scale = columns[0].answers or len(columns) > 2 * len(np.unique(columns.head))
+    scale = columns[0].answers or _are_on_a_scale(columns)
     names = None if scale else Hint("the cells name items", layout="orders")
     return Ambiguity(f"{cause}. Write those as ranks or scores.", names)
 
@@ -377,9 +382,9 @@ def _order_strength(column: Column) -> Strength | None:
         return Strength.LIKELY if whole and long else None
     if mark == ">" or column.names[0].startswith("[") or (mark == ";" and _disagree(lists)):
         return Strength.EVIDENT
-    # The ticked boxes of a question always come in the order of the form.
     if len(lists) == 1 and 2 < column.texts < len(column.codes):
-        return None  # One box, whose label has commas.
+        return None  # One ticked box, whose label has commas.
+    # The ticked boxes of a question always come in the order of the form.
     same = len(set(map(frozenset, lists))) == 1 or len(lists) < 3
     ordered = _disagree(lists) or same or re.search("rank|order|prefer", column.words)
     return Strength.LIKELY if ordered else Strength.POSSIBLE
