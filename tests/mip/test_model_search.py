@@ -13,7 +13,7 @@ from tests.oracle import all_rankings
 from tests.problem.test_requirements import check_places_and_quotas
 
 
-def evaluate_only(heuristic, keys, rng, run):
+def evaluate_only(heuristic, keys, best, rng, run):
     return heuristic.perturb(heuristic._completion.model.ranking(keys), rng, run)
 
 
@@ -21,7 +21,7 @@ def evaluate_only(heuristic, keys, rng, run):
 def unaided_tree(monkeypatch):
     """At any size, and without local search, so that a good ranking cannot hide a false bound."""
     monkeypatch.setattr(model_search, "_MANY_ITEMS", 0)
-    monkeypatch.setattr(model_search._ModelHeuristic, "descend", evaluate_only)
+    monkeypatch.setattr(model_search._ModelHeuristic, "round", evaluate_only)
 
 
 @pytest.mark.parametrize("seed", range(100, 125))

@@ -68,6 +68,9 @@ def no_search(monkeypatch):
 
     monkeypatch.setattr(LocalSearch, "descend", descend)
     monkeypatch.setattr(LocalSearch, "perturb", descend)
+    monkeypatch.setattr(
+        LocalSearch, "round", lambda self, keys, _, *rest: descend(self, keys, *rest)
+    )
     monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
     monkeypatch.setattr(subsets, "MOST_STRICT", 0)
     monkeypatch.setattr(prefixes, "MOST_ITEMS", 0)

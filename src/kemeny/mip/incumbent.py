@@ -20,8 +20,10 @@ _LINE = "{:>8} {:>9} {:>9} {:>14} {:>14}"
 class Heuristic(Protocol):
     """A primal heuristic. Each method returns ranks and their cost, infinite if infeasible."""
 
-    def descend(self, keys: Array, rng: np.random.Generator, run: Run, /) -> tuple[Array, float]:
-        """A good ranking near the one that sorts the items by these keys."""
+    def round(
+        self, keys: Array, best: Array, rng: np.random.Generator, run: Run, /
+    ) -> tuple[Array, float]:
+        """A good ranking near the one by these sort keys. It may borrow from the ``best`` one."""
 
     def perturb(self, ranks: Array, rng: np.random.Generator, run: Run, /) -> tuple[Array, float]:
         """A ranking that is no worse than this one, by a round of iterated local search."""
@@ -84,7 +86,7 @@ class Incumbent:
     def round_and_descend(self, keys: Array, run: Run) -> None:
         """Offer what the heuristic makes of the ranking by these keys."""
         if self.heuristic is not None:
-            self.offer(*self.heuristic.descend(keys, self.rng, run))
+            self.offer(*self.heuristic.round(keys, self.ranks, self.rng, run))
 
     def perturb(self, run: Run) -> None:
         """Offer what the heuristic makes of the best ranking."""

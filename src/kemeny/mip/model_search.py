@@ -102,7 +102,9 @@ class _ModelHeuristic:
         self._completion, self._improve = completion, improve
         self.rationed, self._calls = False, 0
 
-    def descend(self, keys: Array, rng: np.random.Generator, run: Run) -> tuple[Array, float]:
+    def round(
+        self, keys: Array, best: Array, rng: np.random.Generator, run: Run
+    ) -> tuple[Array, float]:
         candidates = [self._completion.model.ranking(keys)]
         self._calls += 1
         if not self.rationed or self._calls.bit_count() == 1:

@@ -89,7 +89,7 @@ class _Subtree:
     share_closed: float = 0.0
     stalled: bool = False
 
-    def work(self, budget: int, cutoff: int, run: Run) -> None:
+    def work(self, budget: int, best: Array, cutoff: int, run: Run) -> None:
         """Solve nodes until the budget is used up."""
         incumbent = self.root.incumbent
         while self.stack and budget > 0 and not self.stalled and not run.expired():
@@ -101,10 +101,10 @@ class _Subtree:
                 self.nodes += 1
             if node.bound < cutoff and incumbent.heuristic is not None:
                 keys = self.root.rounded(node.relaxation)
-                ranks, cost = incumbent.heuristic.descend(keys, self.rng, run)
+                ranks, cost = incumbent.heuristic.round(keys, best, self.rng, run)
                 if cost < math.inf and incumbent.cutoff_at(cost) < cutoff:
                     self.found.append((ranks, cost))
-                    cutoff = incumbent.cutoff_at(cost)
+                    best, cutoff = ranks, incumbent.cutoff_at(cost)
             if node.bound >= cutoff:
                 self.share_closed += 0.5 ** len(node.path)
                 _record(node)
@@ -135,8 +135,8 @@ def search_tree(
     exchanges, work = 0, max(_WORK, _PASSES_PER_EXCHANGE * root.relaxation.entries)
     while not run.expired() and most_nodes > 0:
         budget = work if all(subtree.stack for subtree in subtrees) else 1
-        cutoff = incumbent.cutoff
-        tasks = [partial(one.work, budget, cutoff, run) for one in subtrees if one.stack]
+        best, cutoff = incumbent.ranks, incumbent.cutoff
+        tasks = [partial(one.work, budget, best, cutoff, run) for one in subtrees if one.stack]
         exchanges += 1
         # A better ranking shrinks the tree, but the longer none turns up, the less likely one is.
         if math.isqrt(exchanges) ** 2 == exchanges:

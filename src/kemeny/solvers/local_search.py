@@ -75,6 +75,33 @@ class LocalSearch:
         values = self.settle(order[None], tied[None], random_state(rng), run)
         return self.decode(order, tied), self.cost(values[0])
 
+    def round(
+        self, keys: Array, best: Array, rng: np.random.Generator, run: Run
+    ) -> tuple[Array, int]:
+        """Descend from these keys, and cross the result with the ``best`` ranking so far.
+
+        Where two rankings have the same first k items, each can be cut after them. So the cheaper
+        of the two is taken between any two such cuts (partition crossover). A large rounded point
+        errs somewhere, and would else be dropped together with what it has right.
+        """
+        orders, tieds = map(np.array, zip(self.encode(keys), self.encode(best), strict=True))
+        self.settle(orders[:1], tieds[:1], random_state(rng), run)
+        reach = np.maximum.accumulate(orders[1].argsort()[orders[0]])
+        first = ~tieds.any(axis=0)
+        first[1:] &= reach[:-1] == np.arange(self.size - 1)
+        values = np.add.reduceat(self._prices(orders, tieds), np.flatnonzero(first), axis=1)
+        chosen = values.argmin(axis=0)[first.cumsum() - 1], np.arange(self.size)
+        return self.decode(orders[chosen], tieds[chosen]), self.cost(values.min(axis=0).sum())
+
+    def _prices(self, orders: Array, tieds: Array) -> Array:
+        """What the item at each position adds to its row's value."""
+        prices, work = np.empty(orders.shape, np.int64), np.empty((4, self.size), self._sums)
+        descend, unused = descend_all.sized(self.size), np.ones(1, np.int64)
+        for row, (order, tied) in enumerate(zip(orders, tieds, strict=True)):
+            descend(self.swap, self.join, order[None], tied[None], unused, work, 0, unused.copy())
+            prices[row] = work[0, order]
+        return prices
+
     def perturb(self, ranks: Array, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
         """One round of iterated local search, in windows that cover each item a few times."""
         order, tied = self.encode(ranks)

@@ -145,7 +145,9 @@ class Annealer:
         # Big-M weights, as of required pairs, must not set the temperature.
         self._typical = float(np.minimum(sample, 20 * median).mean())
 
-    def descend(self, keys: Array, rng: np.random.Generator, run: Run) -> tuple[Array, int]:
+    def round(
+        self, keys: Array, best: Array, rng: np.random.Generator, run: Run
+    ) -> tuple[Array, int]:
         """From the order by these keys, move each node to its best gap a few times."""
         positions = _spread(keys)
         for _ in range(_DESCENT_SWEEPS):

@@ -53,7 +53,7 @@ def improve(
         found, *others = together([partial(child, ranks, own) for own in generators], run.threads)
         for other in others:
             found = recombined(graph, found, other, run.within(sweeps * sweep_seconds / 4))
-        ranks, cost = annealer.descend(found, rng, run)
+        ranks, cost = annealer.round(found, ranks, rng, run)
         if cost < least:
             least = cost
             yield ranks, least
