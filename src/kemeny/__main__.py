@@ -1,5 +1,6 @@
 """The entry point of the `kemeny` command, and of ``python -m kemeny``."""
 
+import gc
 import os
 import signal
 
@@ -10,8 +11,12 @@ def main() -> None:
     listening = signal.getsignal(signal.SIGINT) is signal.default_int_handler
     if listening:
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    # Imports make no garbage, and looking for some among their objects takes a tenth of a start.
+    gc.disable()
     from kemeny.cli.app import run_and_exit
 
+    gc.freeze()
+    gc.enable()
     if listening:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     run_and_exit()

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import typer.main
 
-from kemeny.cli.app import app, run
+from kemeny.cli.app import application, run
 
 MODULES = ["kemeny"] + [
     f"kemeny.{name}"
@@ -94,7 +94,7 @@ def flags():
             for flag in (*one.opts, *one.secondary_opts)
             if flag.startswith("--")
         }
-        for name, command in typer.main.get_command(app).commands.items()
+        for name, command in typer.main.get_command(application()).commands.items()
     }
 
 

@@ -11,8 +11,7 @@ import typer
 
 from kemeny import options
 from kemeny.cli import display
-from kemeny.cli.options import File, Json, Reading, Settings, inputs, load
-from kemeny.cli.output import (
+from kemeny.cli.display import (
     Output,
     Top,
     deliver,
@@ -20,6 +19,7 @@ from kemeny.cli.output import (
     progress_unless,
     require_output,
 )
+from kemeny.cli.options import File, Json, Reading, Settings, inputs, load
 from kemeny.measures.distances import Measure, between_judges, define_for
 from kemeny.options import Keywords
 from kemeny.printing import TABLE_SUFFIXES, Printable, write_table

@@ -12,14 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import kemeny
-from kemeny.cli import (
-    analysing,
-    benchmarking,
-    converting,
-    display,
-    generating,
-    solving,
-)
+from kemeny.cli import analysing, benchmarking, converting, display, generating, solving
 from kemeny.cli.flags import with_flags
 from kemeny.utils.errors import KemenyError, KemenyWarning, SolverError
 from kemeny.utils.spelling import as_flags
@@ -51,12 +44,16 @@ class _Group(_PlainFlags, TyperGroup):
     pass
 
 
-app = typer.Typer(
-    cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
-)
-for panel, commands in COMMANDS.items():
-    for command in commands:
+def application(wanted: str = "") -> typer.Typer:
+    """The program with all its commands, or with the ``wanted`` one alone, which starts sooner."""
+    app = typer.Typer(
+        cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    )
+    app.callback()(_root)
+    every = [(panel, command) for panel, commands in COMMANDS.items() for command in commands]
+    for panel, command in [one for one in every if one[1].__name__ == wanted] or every:
         app.command(cls=_Command, rich_help_panel=panel)(with_flags(command))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -65,7 +62,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool,
@@ -79,11 +75,12 @@ def _root(
 
 def run(arguments: list[str] | None = None) -> int:
     """Run a command line. The exit code: 2 for bad input, 1 for a failed solver, 130 for Ctrl-C."""
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
         with as_flags(), warnings.catch_warnings():
             warnings.simplefilter("default", KemenyWarning)
             warnings.showwarning = lambda message, *_, **__: display.say(f"Warning: {message}")
-            app(arguments, prog_name="kemeny")
+            application(*arguments[:1])(arguments, prog_name="kemeny")
     except SystemExit as end:
         return int(end.code or 0)
     except (KemenyError, SolverError) as error:

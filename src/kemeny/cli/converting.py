@@ -9,8 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from kemeny.cli import display
-from kemeny.cli.options import File, Json, Reading, inputs
-from kemeny.cli.reading import is_instance, read_profile
+from kemeny.cli.options import File, Json, Reading, inputs, is_instance, read_profile
 from kemeny.io import reader, reading
 from kemeny.io.writer import as_bytes, write
 from kemeny.printing import Printable, Section, Table

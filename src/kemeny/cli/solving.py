@@ -13,6 +13,14 @@ from kemeny import options
 from kemeny.batch import Results, define_each, solve_many
 from kemeny.cli import display
 from kemeny.cli.analysing import GroupBy, compare_groups, explain, read_grouped, rules
+from kemeny.cli.display import (
+    Output,
+    Top,
+    deliver,
+    delivering_on_interrupt,
+    progress_unless,
+    require_output,
+)
 from kemeny.cli.options import (
     Definition,
     File,
@@ -23,16 +31,9 @@ from kemeny.cli.options import (
     confirm,
     inputs,
     load,
+    read_profile,
+    read_profiles,
 )
-from kemeny.cli.output import (
-    Output,
-    Top,
-    deliver,
-    delivering_on_interrupt,
-    progress_unless,
-    require_output,
-)
-from kemeny.cli.reading import read_profile, read_profiles
 from kemeny.options import Keywords
 from kemeny.printing import SUFFIXES, Table, render, write_table
 from kemeny.problem.defaults import UnclearOmissions

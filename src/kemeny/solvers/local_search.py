@@ -87,7 +87,7 @@ class LocalSearch:
         orders, tieds = map(np.array, zip(self.encode(keys), self.encode(best), strict=True))
         self.settle(orders[:1], tieds[:1], random_state(rng), run)
         reach = np.maximum.accumulate(orders[1].argsort()[orders[0]])
-        first = ~tieds.any(axis=0)
+        first = tieds.sum(axis=0) == 0
         first[1:] &= reach[:-1] == np.arange(self.size - 1)
         values = np.add.reduceat(self._prices(orders, tieds), np.flatnonzero(first), axis=1)
         chosen = values.argmin(axis=0)[first.cumsum() - 1], np.arange(self.size)
