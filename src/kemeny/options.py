@@ -109,6 +109,11 @@ READING = _group(
         bool, "Whether the first row is a header.", default=True, flag="--header/--no-header"
     ),
     missing=Option(list[str], "Further cell values that mean unranked.", metavar="TEXT"),
+    scale=Option(
+        list[str],
+        'The answers of a scale in words, best first: "Good,Fair,Poor".',
+        metavar="WORDS",
+    ),
     drop_brackets=Option(
         bool, 'Take the votes or the seed off a name like "Texas (12)".', default=False
     ),

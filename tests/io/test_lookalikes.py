@@ -373,9 +373,9 @@ def test_rows_far_down_a_long_table_may_need_more_columns_for_the_judge(file):
         for at, taker in enumerate("ab")
     ]
     path = file("Year,Voted by,From,To,Points\n" + "".join(rows))
-    with pytest.raises(KemenyError, match=r"Voted by,Year,From,To,Points"):
+    with pytest.raises(KemenyError, match=r"Year,Voted by,From,To,Points"):
         kemeny.read(path)
-    assert kemeny.read(path, layout="long", columns="Voted by,Year,From,To,Points").judges == 1600
+    assert kemeny.read(path, layout="long", columns="Year,Voted by,From,To,Points").judges == 1600
 
 
 def test_each_game_of_a_row_keeps_its_own_scores(file):

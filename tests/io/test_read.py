@@ -344,7 +344,7 @@ def test_items_that_might_be_taken_for_something_else(file, content, hints, item
             r'row 3, columns 1 and 3: "b" is ranked twice.*--repeats first',
         ),
         ("a [x],a [y],b [x],b [y]\n1,2,2,1\n", "--columns 1-2.*\n.*--columns 3-4"),
-        ("a,b,c,d,e\n" + "1,2,2,1,3\n2,1,1,2,3\n" * 2, "--columns 1-2.*\n.*--columns 3-5"),
+        ("a,b,c,d,e\n" + "1,2,2,1,3\n2,1,1,2,3\n" * 2, "--columns 3-5.*\n.*--columns 1-2"),
         ('A,B\n"1,200",3\n', "decimal comma or a thousands"),
         ('A,B\n1,2\n"2,1\n1,2\n', "quote"),
         ("note\nid,Order\n1,a;b;c;\n2,b;a;c;\n3,c;a;b;\n", "--delimiter"),

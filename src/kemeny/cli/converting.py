@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from kemeny.cli import display
-from kemeny.cli.options import File, Json, Reading, inputs, is_instance, read_profile
+from kemeny.cli.options import File, Json, Per, Reading, inputs, is_instance, read_profile
 from kemeny.io import reader, reading
 from kemeny.io.writer import as_bytes, write
 from kemeny.printing import Printable, Section, Table
@@ -65,13 +65,13 @@ def convert(file: File, options: Reading, output: Output = None) -> None:
     emit(profile, output)
 
 
-def inspect(file: File, options: Reading, as_json: Json = False) -> None:
+def inspect(file: File, options: Reading, per: Per = None, as_json: Json = False) -> None:
     """Show how a file is read, without solving: its layout, columns and first judges."""
     if is_instance(file, options):
         profile, how = read_profile(file, options), "an instance of the registry"
         found = reading.Reading(profile, how, layout="pairwise" if profile.pairwise else "orders")
     else:
-        found = reader.inspect(file, options)
+        found = reader.inspect(file, options | {"per": per})
     display.show(Inspection(found), as_json)
 
 

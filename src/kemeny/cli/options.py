@@ -22,6 +22,9 @@ File = Annotated[
     str, typer.Argument(metavar="FILE", help="A file, an instance's name, or - for standard input.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Per = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="A consensus for each value of this column.")
+]
 Seed = Annotated[int, typer.Option(help=options.SEARCH["seed"].help)]
 Reading = Annotated[Keywords, options.READING]
 Definition = Annotated[Keywords, options.DEFINITION]

@@ -25,6 +25,7 @@ from kemeny.cli.options import (
     Definition,
     File,
     Json,
+    Per,
     Reading,
     ask,
     at_terminal,
@@ -68,10 +69,7 @@ def solve(
         Path | None, typer.Option(metavar="FILE", help="With --all, draw their common order.")
     ] = None,
     group_by: GroupBy = None,
-    per: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="A consensus for each value of this column."),
-    ] = None,
+    per: Per = None,
     feedback_arcs: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the arcs that do not point forwards, as CSV."),

@@ -49,6 +49,7 @@ class Evidence:
         # A column that is set aside by its number is known by that number afterwards.
         found = {c: given for given in options["aside"] if (c := table.one(given)) is not None}
         self.aside = {c: c.name if name_key(c.name) == name_key(s) else s for c, s in found.items()}
+        self.per = table.one(options.get("per"), "per")
         taken = {*self.names, *self.index, self.weights, self.counts, *self.aside}
         self.free = table.used - taken - surveys.bookkeeping(table)
         self.selected = table.select(options["columns"], "columns")
@@ -56,7 +57,7 @@ class Evidence:
         self.chosen = chosen - chosen.where(surveys.is_display_order) or chosen
         if options["columns"] is not None and not self.chosen:
             raise KemenyError(f"{spell('columns')} leaves no column to rank.")
-        directed = options["best"] or options["lower_is_better"] is not None
+        directed = options["best"] or options["scale"] or options["lower_is_better"] is not None
         self.scored = self.layout == "scores" or (bool(directed) and self.layout != "ranks")
 
 
@@ -88,6 +89,10 @@ class Candidate(ABC):
     def objections(self) -> Iterator[Ambiguity]:
         """Signs that the table only looks like this layout."""
         return iter(())
+
+    def odds(self) -> float:
+        """What speaks for this reading, in log-odds. Some 5 is a good one, and 0 a poor one."""
+        return 4
 
     def choice(self) -> Hint:
         """The options that choose this reading over its rivals."""
@@ -126,9 +131,11 @@ class Candidate(ABC):
             "columns": {name: table.text(column) for column, name in self.kept().items()},
         }
 
-    def signs(self, labels: Sequence[object], where: str) -> tuple[Array, list[str], str]:
+    def signs(
+        self, labels: Sequence[object], where: str, given: Any = None
+    ) -> tuple[Array, list[str], str]:
         """For each judge, the sign that makes least best; the judges so marked; and in words."""
-        signs, given = np.ones(len(labels), np.float32), self.options["lower_is_better"]
+        signs, given = np.ones(len(labels), np.float32), given or self.options["lower_is_better"]
         if self.best is None:
             return signs, [], f"ranks {where}, 1 is best"
         if given is None:

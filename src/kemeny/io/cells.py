@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from kemeny.utils.arrays import Array
-from kemeny.utils.names import tidy
+from kemeny.utils.names import name_key, tidy
 
 _MISSING = r",na,n/a,#n/a,nan,null,\n,%,-,--,–,—,undervote,overvote,skipped"
 MISSING = frozenset(_MISSING.split(","))
@@ -33,7 +33,7 @@ DATE = re.compile(r"\d+([-/.])\d+\1\d")
 # Polls put a team's first-place votes after its name, and schedules its rank before it.
 BRACKETED = re.compile(r"(?<=[^\d\s])\s*\(\d{1,2}\)$|^\(\d{1,2}\)\s*(?=\D)")
 SCORELINE = re.compile(
-    r"(\d{1,4}(?:\.5)?|1/2|½) ?[-–:] ?(\d{1,4}(?:\.5)?|1/2|½)"
+    r"\[?(\d{1,4}(?:\.5)?|1/2|½) ?(?:[-–:]|, (?=\d+\])) ?(?!0\d)(\d{1,4}(?:\.5)?|1/2|½)\]?"
     r"(?i: ?(?:\(.{1,20}\)|a\.?e\.?t\.?|ot|so))?"
 )
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
@@ -59,12 +59,13 @@ _MAY_BE_NUMBER = re.compile(r"\W{0,3}\d[^:/]*|#?\d.*\)")
 _AMOUNT = r"[+−-]?[\d.,]+ ?%?"
 # A number with a remark, which can be nothing else: 71.2 ± 0.4, 71.2*, Ranked #2.
 _ANNOTATED = re.compile(
-    rf"({_AMOUNT}) ?(?:(?:±|\+/?-) ?{_AMOUNT}|\(±? ?{_AMOUNT}\)|[*†‡]+|points?|pts|stars?)"
+    rf"({_AMOUNT}) ?(?:(?:±|\+/?-|\+(?=\d+\.)) ?{_AMOUNT}|\(±? ?{_AMOUNT}\)|[*†‡]+|points?|pts|stars?)"
     r"|(?:rank(?:ed)?|choice|preference|priority|place) ?[#:]? ?(\d+)(?:st|nd|rd|th)?",
     re.IGNORECASE,
 )
 # Two measures in one cell, but no fraction like 1/2.
-TWO_FIGURES = re.compile(r"(\d+\.\d+|\d\d+) ?/ ?(?:\d+\.\d+|\d\d+)$")
+TWO_FIGURES = re.compile(r"(-?\d+\.\d+|\d\d+) ?(?:/ ?\d\d+|[/±(] ?-?\d+\.\d.*)$")
+_NO_FIRST_FIGURE = re.compile(r"(?i)-/|nan ?[/+±]")
 # A number among numbers, but elsewhere a name or a class: T2, =2, <0.01, 201-250, 601+, 1 - Best.
 _PLACE = re.compile(
     r"(?:T-?|[=<>≤≥] ?)(\d*\.?\d+(?:e-\d+)?)"
@@ -160,7 +161,7 @@ class Vocabulary:
             readings[rest[list(spelled)]] = np.array([*spelled.values()])[:, None]
         for code in np.flatnonzero(np.isnan(readings).all(axis=1)).tolist():
             text = texts[code]
-            missing[code] |= text.startswith(("NaN/", "-/"))  # the first of two figures
+            missing[code] |= bool(_NO_FIRST_FIGURE.match(text))
             match = _ANNOTATED.fullmatch(text) or _PLACE.fullmatch(text) or TWO_FIGURES.match(text)
             if match and not np.isnan(values := numbers(match[1] or match[2])).all():
                 readings[code], annotated[code] = values, match.re is _ANNOTATED
@@ -175,6 +176,18 @@ class Vocabulary:
         missing = self.missing | [text.casefold() in folded for text in self.texts]
         missing |= np.isin(self.value, [numbers(marker)[0] for marker in markers]) & ~self.place
         return replace(self.as_words(missing), missing=missing, place=self.place & ~missing)
+
+    def on_scale(self, answers: Sequence[str]) -> Self:
+        """The same, with these answers as scores that fall from the first."""
+        if not answers:
+            return self
+        scores = {name_key(answer): len(answers) - at for at, answer in enumerate(answers)}
+        own = np.array([scores.get(name_key(text), np.nan) for text in self.texts])
+        other = np.isnan(own)
+        point, comma = (np.where(other, one, own) for one in (self.point, self.comma))
+        return replace(
+            self, point=point, comma=comma, missing=self.missing & other, place=self.place & other
+        )
 
     @cached_property
     def array(self) -> Array:

@@ -105,6 +105,11 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
         if all(re.search("[,\t|]", "".join(grid.row(row))) for row in rows[:50]):
             raise Ambiguity("it is unclear what separates the columns.", *DELIMITERS)
         return 0
+    # Further rows of a header have words over what are otherwise columns of numbers.
+    numeric = vocabulary.number[body[3:]].sum(axis=0) > 4 * vocabulary.word[body[3:]].sum(axis=0)
+    worded = vocabulary.word[body[:3, numeric]].sum(axis=1) > max(1, numeric.sum() / 2)
+    if len(body) > 6 and worded.any():
+        return 2 + int(np.flatnonzero(worded)[-1])
     second = len(body) > 1 and surveys.has_second_header(grid.row(rows[0]), body, vocabulary)
     return 2 if second else 1
 

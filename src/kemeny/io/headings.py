@@ -19,7 +19,7 @@ _JUDGES = (
 _DOCUMENT = "document|doc|passage|url"
 _ITEM = (
     "(?:item|candidate|option|alternative|object|model|product|gene|choice|system|method|algorithm"
-    "|solver|classifier|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album"
+    "|strategy|variety|genotype|cultivar|treatment|engine|solver|classifier|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album"
     f"|title|university|institution|college|{_DOCUMENT})s?{_ID}"
 )
 _ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
@@ -41,9 +41,13 @@ KINDS = {
     "document": f"(?:{_DOCUMENT}){_ID}",
     "giver": r"from\b.*|instance|problem|tournament",
     "receiver": rf"{_ENTRANT}|to\b.*",
-    "occasion": "seed|fold|run|trial|iter(ation)?|rep(eat|etition|licate)?|round|week|season",
+    "occasion": "seed|fold|run|trial|iter(ation)?|rep(eat|etition|licate)?|round|week|season|game"
+    "|match|edition|block|loc(ation)?|env(ironment)?",
+    "problem": r"(search )?(query|keyword|topic|question|term|contest|category|program|cage)"
+    rf"( text)?{_ID}|qid|q id",
+    "measure": r"(.* )?(acc(uracy)?|f 1|precision|recall|auc|mrr|ndcg|map|bleu|elo|rate|yield)( .*)?",
     "serial": _SERIAL,
-    "value": "value",
+    "value": r"(\w+ )?value(?<!p value)",
     "time": "time",
     "when": "date|time|timestamp|year",
     "order": "ballot|response",
@@ -63,7 +67,7 @@ KINDS = {
     "outcome": rf"{_WINNER}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)"
     r"( flag)?|res|ftr|verdict|choice|preference|label|vote|decision|judge?ment"
     r"|(chosen|selected|winning|preferred)( \w+){1,2}",
-    "verdict": r"(best|worst|most|least|favou?rite)\b.*",
+    "verdict": r"(best|worst|most|least|favou?rite)\b.*|\w+ (best|worst)",
     "draw": r"(is |was )?(a )?(draws?|drawn|ties?|tied)( flag)?",
     "cast vote": r"(.* )?(ballot|precinct|tabulator|cvr|cast vote)( .*)?",
     # Among judges' scores: a column that sums them up, that describes the item, or that mostly
@@ -72,7 +76,7 @@ KINDS = {
     "description": r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads"
     r"|likes|n|\w+ number|place|pos(ition)?|time",
     "doubtful": r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)"
-    r"( [bkmt])?|(n|num|number of|no of|#) .*|(final|consensus|composite|median|sum|nett?)\b.*"
+    r"( [bkmt])?|(n|num|number of|no of|#) .*|(final|(.* )?consensus|composite|median|sum|nett?)\b.*"
     r"|points|pts|games|matches|played|entries|submissions|version|month|week|season",
     "cost": r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|cost|price)( .*)?|seconds"
     r"|secs?|ms|errors?( rate| score)?|penalty( points)?|loss|duration|(run ?)?time"

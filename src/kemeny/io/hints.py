@@ -1,10 +1,12 @@
 """Refusals that options might lift, and the search for the options that do."""
 
 import heapq
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any
+from itertools import count
+from typing import Any, Protocol
 
 from kemeny.io.reading import Reading
 from kemeny.options import Keywords
@@ -14,15 +16,23 @@ from kemeny.utils.text import listing
 
 _MOST_HINTS = 3
 # Each trial reads the whole source, so a large one gets few of them.
-_MOST_TRIALS, _SECONDS = 60, 10
+_MOST_TRIALS, _SECONDS = 200, 6
+# In log-odds: the prior of a guess, and the least that must speak for one; how far a hint may be
+# behind the first, and what it loses by being like an earlier one.
+GUESS, _LEAST_ODDS, _MOST_BEHIND, _ALIKE = -1.5, 1.3, 5, 1.5
+_TELLING_CELLS = 300
+_WHICH_TABLE = {"sheet", "delimiter", "header"}
 _ORDER = ("sheet", "delimiter", "header", "items_in_rows", "layout", "best", "names", "columns")
 
 
 class Hint:
-    """Options that might settle a source, and what a user would mean by them."""
+    """Options that might settle a source, and what a user would mean by them.
 
-    def __init__(self, meaning: str, **options: Any) -> None:
-        self.meaning, self.options = meaning, options
+    ``prior`` is in log-odds: 0 for the first answer to an objection, and `GUESS` for a mere guess.
+    """
+
+    def __init__(self, meaning: str, prior: float = 0, **options: Any) -> None:
+        self.meaning, self.prior, self.options = meaning, prior, options
 
     def then(self, other: "Hint") -> "Hint":
         """Both hints together."""
@@ -34,7 +44,8 @@ class Hint:
         if "missing" in self.options:
             markers = [*self.options["missing"], *other.options.get("missing", [])]
             options["missing"] = list(dict.fromkeys(markers))
-        return Hint(", and ".join(filter(None, (own, further))), **options)
+        meaning = ", and ".join(filter(None, (own, further)))
+        return Hint(meaning, self.prior + other.prior, **options)
 
 
 NO_HEADER = Hint("the first row is data", header=False)
@@ -72,60 +83,115 @@ class Remark(Ambiguity):
     """Only a warning."""
 
 
-def explain(refusal: Ambiguity, given: Keywords, attempt: Callable[[Keywords], Reading]) -> str:
+class Trials(Protocol):
+    """What the search for hints asks of a source. ``size`` is about its number of cells."""
+
+    size: int
+
+    def trial(self, options: Keywords, least_odds: float) -> Reading | None:
+        """The strictly validated reading with these options; None if its odds are too low."""
+
+    def guesses(self, options: Keywords) -> list[Hint]:
+        """The readings that fit the shape of its table, whatever stopped the first one."""
+
+
+def explain(refusal: Ambiguity, given: Keywords, source: Trials) -> str:
     """The refusal's cause, and the likeliest options with which the source passes validation."""
-    hints: dict[str, str] = {}
-    obstacle = ""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        for tried, outcome in _trials(refusal, given, attempt):
+    found: dict[str, tuple[float, Hint, Reading]] = {}
+    # The cells of a small table say little, so there the order of the objections counts for more.
+    obstacle, trust = "", min(max(1, _TELLING_CELLS / source.size), 4)
+
+    def attempt(tried: Hint) -> Reading | None:
+        best = sorted((odds for odds, _, _ in found.values()), reverse=True)
+        least = best[_MOST_HINTS - 1] - 2 * _ALIKE if best[_MOST_HINTS - 1 :] else -math.inf
+        return source.trial({**given, **tried.options}, least - trust * tried.prior)
+
+    with warnings.catch_warnings(action="ignore"):
+        for tried, outcome in _trials(refusal, given, attempt, source.guesses):
             if isinstance(outcome, Reading):
-                hints.setdefault(outcome.summary(), _hint(tried, outcome, given))
-            elif tried.meaning and "delimiter" not in tried.options:
+                odds, key = _odds(tried, outcome), outcome.fingerprint()
+                if odds > _LEAST_ODDS - 2 * (trust - 1) - (tried.prior > GUESS):
+                    entry = odds + trust * tried.prior, tried, outcome
+                    found[key] = max(found.get(key, entry), entry, key=lambda one: one[0])
+            elif tried.meaning and tried.prior > GUESS and "delimiter" not in tried.options:
                 obstacle = obstacle or f" If {tried.meaning}, then {outcome}"
-            if len(hints) == _MOST_HINTS:
-                break
-    if not hints:
+    if not found:
         return f"{refusal}{obstacle}"
-    return "\n".join([f"{refusal} It can be read with:", *hints.values()])
+    hints = (_hint(tried, reading, given) for tried, reading in _varied([*found.values()]))
+    return "\n".join([f"{refusal} It can be read with:", *hints])
+
+
+def _odds(tried: Hint, reading: Reading) -> float:
+    """A reading's log-odds, less what its repairs and its profile say against it."""
+    profile, options = reading.profile, tried.options
+    odds = reading.odds - (options.get("repeats") == "first")
+    odds -= 0.3 * len(options.get("missing", ()))
+    if "duplicates" in options:
+        odds -= 1.5 + 8 * sum(name.endswith(" (2)") for name in profile.items) / len(profile.items)
+    if profile.pairwise:
+        return odds
+    rows, _, levels = profile.take(slice(10_000)).entries
+    ordering = len(set(rows[levels > 1].tolist())) / (rows.max() + 1)
+    seen_once = (profile.ranked_by < 2).mean() if rows.max() else 0
+    odds -= 2 * (1 - ordering) + 4 * seen_once**6
+    return float(odds - (len(profile.items) < 3))
+
+
+def _varied(found: list[tuple[float, Hint, Reading]]) -> Iterator[tuple[Hint, Reading]]:
+    """The likeliest readings. One that is much like an earlier one counts for less."""
+    least = max(odds for odds, _, _ in found) - _MOST_BEHIND
+    found = [one for one in found if one[0] >= least]
+    for _ in range(min(_MOST_HINTS, len(found))):
+        _, tried, reading = found.pop(max(range(len(found)), key=lambda at: found[at][0]))
+        yield tried, reading
+        found = [(odds - _ALIKE * reading.is_like(one), hint, one) for odds, hint, one in found]
 
 
 def _trials(
-    refusal: Ambiguity, given: Keywords, attempt: Callable[[Keywords], Reading]
+    refusal: Ambiguity,
+    given: Keywords,
+    attempt: Callable[[Hint], Reading | None],
+    guess: Callable[[Keywords], list[Hint]],
 ) -> Iterator[tuple[Hint, Reading | KemenyError]]:
-    """Best-first search, since a hint may lead to a refusal with hints of its own.
+    """Best-first search, since a hint may lead to a refusal with hints of its own."""
+    queue: list[tuple[float, int, Hint]] = []
+    seen, deadline, order = [str(dict(given))], time.process_time() + _SECONDS, count()
 
-    A path lists each step's place among its rivals. The smaller their sum, the likelier it is.
-    """
-    queue: list[tuple[int, list[int], Hint]] = []
-    seen, deadline = [str(dict(given))], time.process_time() + _SECONDS
-
-    def extend(path: list[int], so_far: Hint, steps: list[Hint]) -> bool:
+    def extend(cost: float, so_far: Hint, steps: list[Hint]) -> bool:
         # A step may narrow the columns down, but not take back what was supposed.
         fixed = {
             k: v for k, v in so_far.options.items() if k not in ("columns", "names", "missing")
         }
         steps = [s for s in steps if all(s.options.get(k, v) == v for k, v in fixed.items())]
         for place, step in enumerate(steps):
-            heapq.heappush(queue, (sum(path) + place, [*path, place], so_far.then(step)))
+            longer = so_far.then(step)
+            longer.prior -= 0 if step.prior else math.log(1 + place) / 2
+            heapq.heappush(queue, (cost + math.log(2 + place), next(order), longer))
         return bool(steps)
 
-    extend([], Hint("", missing=given["missing"]), refusal.hints)
+    start = Hint("", missing=given["missing"])
+    extend(0, start, refusal.hints)
+    extend(1, start, guess(given))
     while queue and len(seen) <= _MOST_TRIALS and time.process_time() < deadline:
-        _, path, tried = heapq.heappop(queue)
+        cost, _, tried = heapq.heappop(queue)
         if str(options := {**given, **tried.options}) in seen:
             continue
         seen.append(str(options))
         try:
-            yield tried, attempt(options)
+            if (reading := attempt(tried)) is not None:
+                yield tried, reading
         except KemenyError as error:
-            if not (isinstance(error, Ambiguity) and extend(path, tried, error.hints)):
+            if not (isinstance(error, Ambiguity) and extend(cost, tried, error.hints)):
                 yield tried, error
+        if {name for name in options if options[name] != given.get(name)} <= _WHICH_TABLE:
+            extend(cost + 1, tried, guess(options))
 
 
 def _hint(tried: Hint, reading: Reading, given: Keywords) -> str:
     ordered = sorted(tried.options, key=[*_ORDER, *tried.options].index)
-    options = {name: tried.options[name] for name in ordered if tried.options[name] != given[name]}
+    options = {
+        name: tried.options[name] for name in ordered if tried.options[name] != given.get(name)
+    }
     replaced = [name for name in options if name in ("columns", "names", "layout") and given[name]]
     instead = f" (in place of your {spell(*replaced)})" if replaced else ""
     meaning = f"If {tried.meaning}{instead}: " if tried.meaning else ""

@@ -135,6 +135,8 @@ def _rating_rows(values: Array, most: int) -> Array:
     enough = 0.1 if top <= min(7, most - 2) else 0.35 if top in (5, 7, 10) else 1
     if rated.sum() > 2 and rated.mean() > enough and share(strict, values) < 0.4:
         return np.asarray(rated)
+    if 2 < top <= 10 and (~np.isnan(values)).sum(axis=1).min() >= 3 * top:
+        return tied
     # Ranks number all their ties in one way. Marks fit one way here and another there, by chance.
     misfits = min(tied & ~fits.all(axis=2), key=np.sum)
     mixed = top <= 10 and misfits.sum() > max(2, 0.4 * len(values)) and tied.mean() > 0.7
@@ -236,6 +238,14 @@ def sums_up(values: Array, at: int) -> bool:
     return bool((errors < spread / 50).sum() >= max(4, 0.9 * (spread > 0).sum()))
 
 
+def centred_ranks(values: Array) -> Array:
+    """Each row's ranks with mean 0 and length 1, so that products of rows are correlations."""
+    levels = as_levels(values, 1)
+    ranked = levels > 0
+    centred = ranked * (levels - (levels.sum(axis=1) / np.maximum(ranked.sum(axis=1), 1))[:, None])
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9))
+
+
 def opposite_judges(values: Array, labels: list[str]) -> list[int]:
     """The rows of judges × items whose ranks correlate strongly and negatively with the rest's.
 
@@ -243,10 +253,7 @@ def opposite_judges(values: Array, labels: list[str]) -> list[int]:
     """
     if not 3 <= len(values) <= 300 or values.shape[1] < 3:
         return []
-    levels = as_levels(values, 1)
-    ranked = levels > 0
-    centred = ranked * (levels - (levels.sum(axis=1) / np.maximum(ranked.sum(axis=1), 1))[:, None])
-    centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
+    centred = centred_ranks(values)
     correlation = centred @ centred.T
     # The leading eigenvector parts the judges into two camps, if there are two.
     camp = np.linalg.eigh(correlation)[1][:, -1] < 0

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,12 +13,13 @@ import numpy as np
 from kemeny.io import formats, layouts, sources, validation
 from kemeny.io.candidate import Evidence
 from kemeny.io.cells import BRACKETED, Vocabulary
-from kemeny.io.formats import lists, marked, tables
+from kemeny.io.formats import lists, marked, records, tables
 from kemeny.io.formats.foreign import recognise
 from kemeny.io.grid import Grid
 from kemeny.io.header import find_table
-from kemeny.io.hints import ITEMS_IN_ROWS, Ambiguity, explain
+from kemeny.io.hints import ITEMS_IN_ROWS, Ambiguity, Hint, explain
 from kemeny.io.reading import Reading
+from kemeny.io.table import DataTable
 from kemeny.io.weighting import weighted, weights_by_name
 from kemeny.options import READING, Best, Keywords, Layout, takes, with_defaults
 from kemeny.profile import Profile
@@ -27,7 +29,7 @@ from kemeny.utils.names import match_names
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
-_FOR_TABLES = "columns best lower_is_better items_in_rows names counts drop_brackets"
+_FOR_TABLES = "columns best lower_is_better items_in_rows names counts scale drop_brackets"
 _CHOICES = {
     "layout": get_args(Layout),
     "best": get_args(Best),
@@ -98,18 +100,9 @@ def read_each(source: Any, per: str | int | None = None, **options: Any) -> dict
     KemenyError
         If the source cannot be read, or has no such column.
     """
-    options = completed(options)
-    options["aside"] += [] if per is None else [str(per)]
-    with sources.located(_name(source)):
-        opened = Source(source)
-        if per is not None and (boards := opened.boards(options)):
-            return boards
-        profile = (reading := opened.read(options)).described()
-        if (name := reading.per if per is None else str(per)) is None:
-            return {"": profile}
-        for column in match_names([name], list(profile.columns)) & profile.columns.keys():
-            return _split(profile, profile.columns[column])
-        raise KemenyError(f"no column {listing([name])} has one value for each judge.")
+    reading = inspect(source, options | {"per": per})
+    profile = reading.described()
+    return {"": profile} if reading.per is None else _split(profile, profile.columns[reading.per])
 
 
 def _split(profile: Profile, values: Any) -> dict[str, Profile]:
@@ -159,9 +152,14 @@ def completed(given: Keywords) -> dict[str, Any]:
     if clash and options["lower_is_better"] is not None:
         cause = f"{spell('lower_is_better')} names the exceptions among scores where high is best"
         raise KemenyError(f"{cause}; it does not go with {clash}.")
-    for name in ("aside", "missing"):
+    for name in ("aside", "missing", "scale"):
         values = [] if options[name] is None else options[name]
         options[name] = [*map(str, [values] if isinstance(values, str | int | float) else values)]
+    if "per" in given:  # Only some callers can take several problems.
+        options["per"] = None if given["per"] is None else str(given["per"])
+        options["aside"] = [*dict.fromkeys(filter(None, [*options["aside"], options["per"]]))]
+    if len(options["scale"]) == 1:
+        options["scale"] = options["scale"][0].split(",")
     # One entry may list several markers.
     parts = (part for entry in options["missing"] for part in (entry, *entry.split(",")))
     return options | {"missing": list(dict.fromkeys(parts))}
@@ -177,15 +175,18 @@ class Source:
             path = Path(str(source).lower())
             suffix = (path.with_suffix("") if path.suffix in sources.COMPRESSED else path).suffix
             source = sources.load(source)
-        self.content, self.suffix, self.caveat = source, suffix, ""
+        self.content, self.suffix, self.text, self.caveat = source, suffix, "", ""
         self.grids: dict[str, tuple[Grid, Vocabulary]] = {}
+        cells = len(source) * len(source.columns) if hasattr(source, "columns") else 0
+        self.size = 1 + (len(source) // 5 if isinstance(source, bytes) else cells)
+        self.tables: dict[str, DataTable] = {}
 
     def read(self, options: Keywords) -> Reading:
         """Its reading, or an error with the options that would give one."""
         try:
             reading = self.attempt(options)
         except Ambiguity as refusal:
-            message = explain(refusal, options, lambda tried: self.attempt(completed(tried), True))
+            message = explain(refusal, options, self)
             raise KemenyError(f"{message}\n{self.caveat}".strip()) from None
         if self.caveat and not "".join(reading.profile.items).isascii():
             warnings.warn(self.caveat, KemenyWarning, stacklevel=2)
@@ -197,16 +198,21 @@ class Source:
         with np.errstate(invalid="ignore", over="ignore"):
             return _checked(self._load(options), options, strict)
 
-    def boards(self, options: Keywords) -> dict[str, Profile]:
-        """Where columns are judges, a profile for each value of the last column set aside."""
-        found, parts = self._load(options) if options["items_in_rows"] else None, {}
-        if isinstance(found, Evidence):
-            values = found.table.text(list(found.aside)[-1])
-            for value in dict.fromkeys(values):
-                with sources.located(listing([value])):
-                    part = Evidence(found.table.part(values == value), options)
-                    parts[value] = _checked(part, options, strict=False).described()
-        return parts
+    def trial(self, options: Keywords, least_odds: float) -> Reading | None:
+        """A hint's reading; None if it is too unlikely to be worth reading."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            found = self._load(options := completed(options))
+            odds = layouts.choose(found).odds() if isinstance(found, Evidence) else 6
+        return replace(self.attempt(options, True), odds=odds) if odds > least_odds else None
+
+    def guesses(self, options: Keywords) -> list[Hint]:
+        """Options for the readings that fit the table's shape, and for other tables in JSON."""
+        nested = records.is_json(self.text) and options["sheet"] is None
+        found = records.guesses(self.text) if nested else []
+        with suppress(KemenyError), np.errstate(invalid="ignore", over="ignore"):
+            if isinstance(loaded := self._load(completed(options)), Evidence):
+                found += layouts.guesses(loaded)
+        return found
 
     def _load(self, options: Keywords) -> Evidence | Reading:
         """A table with what the options say of it, or the reading of a source that is no table."""
@@ -229,7 +235,11 @@ class Source:
             cause = f"{width:,} columns are more than the limit of {MAX_ITEMS:,} items."
             raise Ambiguity(cause, ITEMS_IN_ROWS if named else None)
         matrix, weights = options["layout"] == "pairwise", options["judge_weights"]
-        table = find_table(grid, vocabulary.without(options["missing"]), options["header"], matrix)
+        key += str([matrix, *(options[name] for name in ("header", "missing", "scale"))])
+        if key not in self.tables:
+            vocabulary = vocabulary.without(options["missing"]).on_scale(options["scale"])
+            self.tables[key] = find_table(grid, vocabulary, options["header"], matrix)
+        table = self.tables[key]
         return Evidence(table, options, None if weights_by_name(weights, table) else weights)
 
     def _parse(self, options: Keywords) -> Grid | Reading:
@@ -237,11 +247,11 @@ class Source:
         if isinstance(content, bytes) and content[:4] in formats.CONTAINERS:
             return formats.CONTAINERS[content[:4]](content, options)
         if isinstance(content, bytes):
-            text, encoding = sources.text_and_encoding(content, given)
+            self.text, encoding = sources.text_and_encoding(content, given)
             if not given and not encoding.lower().startswith("utf"):
                 self.caveat = f"The text is not Unicode, and was read as {encoding}. If names look "
                 self.caveat += f"wrong, name its encoding, as in {spell(encoding='cp1250')}."
-            return formats.load_text(text, self.suffix, options)
+            return formats.load_text(self.text, self.suffix, options)
         if hasattr(content, "columns"):
             return Grid.from_frame(content)
         if isinstance(content, list | tuple) and all(isinstance(p, str | Path) for p in content):
@@ -259,13 +269,18 @@ def _checked(found: Evidence | Reading, options: Keywords, strict: bool) -> Read
         validation.check_table(candidate := layouts.choose(found), strict)
         found = layouts.read(candidate)
     validation.check_profile(found, options, strict)
+    if (per := options.get("per")) is not None:
+        [per] = match_names([per], list(found.profile.columns))
+        if per not in found.profile.columns:
+            raise KemenyError(f"no column {listing([per])} has one value for each judge.")
+        found = replace(found, per=per)
     return found if weights is None else weighted(found, weights)
 
 
 def _without_table_options(reading: Reading, options: Keywords) -> Reading:
     """Refuse what makes no sense for a source that has no columns, and would be ignored."""
     for name in _FOR_TABLES.split():
-        if options[name] is not None and options[name] is not False and name != reading.takes:
+        if options[name] not in (None, False, []) and name != reading.takes:
             raise KemenyError(f"{spell(name)} is for tables, and this is {reading.how}.")
     if (layout := options["layout"]) not in (None, reading.layout):
         raise KemenyError(f"this is {reading.how}, so {spell(layout=layout)} does not apply.")

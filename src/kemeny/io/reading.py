@@ -9,7 +9,7 @@ import numpy as np
 
 from kemeny.options import Layout
 from kemeny.profile import Profile
-from kemeny.utils.text import counted, number, printable
+from kemeny.utils.text import counted, listing, number, printable
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Reading:
         An option for tables that applies, though the source is no table.
     per
         The column, such as a query, each of whose values is a problem of its own.
+    odds
+        What speaks for this reading of a table, in log-odds. It orders the hints.
     """
 
     profile: Profile
@@ -44,6 +46,7 @@ class Reading:
     lower: Sequence[str] = ()
     takes: str = ""
     per: str | None = None
+    odds: float = 0
 
     def changed(self, *notes: str, **fields: Any) -> "Reading":
         """The reading with further notes, and with these fields of its profile replaced."""
@@ -59,13 +62,32 @@ class Reading:
         dropped = self.profile.dropped
         empty = [f"{counted(dropped, 'empty row')} skipped"] if dropped else []
         loops = [f"{counted(self.profile.loops, 'loop')} dropped"] if self.profile.loops else []
-        return "; ".join([f"{self.profile}, {self.how}", *empty, *loops, *self.notes])
+        apart = [self._problems()] if self.per else []
+        return "; ".join([f"{self.profile}, {self.how}", *apart, *empty, *loops, *self.notes])
+
+    def _problems(self) -> str:
+        count = len(set(self.profile.columns[str(self.per)].tolist()))
+        return f"{counted(count, 'problem')} by {listing([self.per])}"
+
+    def fingerprint(self) -> str:
+        """What two readings share if they would rank the same."""
+        notes = [note for note in self.notes if not note.startswith("set aside")]
+        return f"{self.profile} {self.how} {notes} {self.per} {self.echo()}"
+
+    def is_like(self, other: "Reading") -> bool:
+        """Whether two readings rank mostly the same items, in the same direction."""
+        own, others = set(self.profile.items), set(other.profile.items)
+        same_way = bool(self.lower) == bool(other.lower) and self.per == other.per
+        return same_way and (
+            2 * len(own & others) > len(own | others) or len(own) == len(others) > 9
+        )
 
     def subject(self) -> str:
         """What would be ranked: "4 items (Kestrel, Merlin, ...) by 5 judges"."""
         items, judges = self.profile.items, self.profile.judges
         shown = ", ".join([*(printable(name[:40]) for name in items[:3]), "..."][: len(items)])
         by = "compared in pairs" if judges is None else f"by {counted(judges, 'judge')}"
+        by += f", in {self._problems()}" if self.per else ""
         return f"{counted(len(items), 'item')} ({shown}) {by}"
 
     def echo(self) -> str:

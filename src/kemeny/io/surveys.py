@@ -3,6 +3,7 @@
 import re
 import warnings
 from dataclasses import replace
+from itertools import accumulate
 from os.path import commonprefix
 
 import numpy as np
@@ -61,10 +62,14 @@ def named_columns(header: list[list[str]], width: int) -> list[tuple[str, str, l
         shared = (asked[max(0, at - 1) : at + 2].count(one) > 1 for at, one in enumerate(asked))
         questions = [one if same else "" for one, same in zip(asked, shared, strict=True)]
         names = [m[2].strip() if m and questions[at] else top[at] for at, m in enumerate(parts)]
-    elif len(header) == 3 or all(above or not own for above, own in zip(*header, strict=True)):
+    elif "ImportId" in "".join(header[-1]) or sum(map(bool, map(_QUALTRICS_ID.fullmatch, top))) > 1:
         names, questions = _qualtrics(top, header[1])
-    else:
+    elif len(header) == 2:
         names, questions = _survey_monkey(top, header[1])
+    else:  # A heading that spans columns stands above the first of them.
+        spread = [list(accumulate(row, lambda last, cell: cell or last)) for row in header[1:-1]]
+        names = [" ".join(filter(None, cells)) for cells in zip(*spread, header[-1], strict=True)]
+        questions = [""] * width
     titles = [list(filter(None, cells)) for cells in zip(*header[:2], strict=True)]
     return list(zip(names, questions, titles, strict=True))
 

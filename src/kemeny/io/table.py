@@ -14,6 +14,7 @@ import numpy as np
 from kemeny.io import headings
 from kemeny.io.cells import DATE, TWO_FIGURES, Vocabulary
 from kemeny.io.hints import Ambiguity, Hint, unranked
+from kemeny.io.scales import grade
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.names import name_key
@@ -22,15 +23,9 @@ from kemeny.utils.text import listing
 
 # Two columns draw on one stock of names if they share this much of it.
 MUCH = 0.3
-_SAMPLE_ROWS, _HEAD_ROWS, _HEAD_CELLS = 500, 2000, 200_000
+_SAMPLE_ROWS, _HEAD_ROWS, _HEAD_CELLS, _END_ROWS = 500, 2000, 200_000, 8000
 _DATE = re.compile(rf"(?:{DATE.pattern}|\d+:\d\d).*")
 _FIGURES = re.compile(r"[\d\W]*\d[\d\W]*")  # such as 91.2/88.0
-# Answers that many questions share, and that are no names of items.
-_ANSWER = re.compile(
-    r"(\w+ )?((dis)?agree|(dis)?satisfied|(un)?important|(un)?likely|good|poor|(un)?favou?rabl[ey])"
-    r"|neutral|neither .*|yes|no|true|false|always|often|sometimes|rarely|never"
-    r"|top|middle|bottom|best|worst|high|medium|low|(most|least) (preferred|favou?rite)"
-)
 
 
 class Column(int):
@@ -46,6 +41,8 @@ class Column(int):
     def __init__(self, index: int, table: "DataTable") -> None:
         self.table, (self.name, self.question, self.titles) = table, table.header[index]
         self.heading, self.words = self.name or f"column {index + 1}", headings.words(self.name)
+        # What a question offers, and a whole sentence, say nothing of the column's role.
+        self.titled = not self.question and self.words.count(" ") < 9
         self.position = headings.position(self.name)
         self.codes, self.head = table.codes[:, index], table.head[:, index]
         self.sample = table.sample[:, index]
@@ -61,7 +58,7 @@ class Column(int):
         for kind in kinds:
             if kind not in headings.KINDS and getattr(self, kind):
                 return True
-            if kind in headings.KINDS and not self.question and headings.says(self.name, kind):
+            if kind in headings.KINDS and self.titled and headings.says(self.name, kind):
                 return True
         return False
 
@@ -94,6 +91,32 @@ class Column(int):
         return bool(len(signs) > 1 and abs(signs.sum()) == abs(signs).sum() > len(signs) / 2)
 
     @cached_property
+    def ends(self) -> Array:
+        """The cells of its first and last rows, which are all of them unless it is long."""
+        return np.delete(self.codes, slice(_END_ROWS, -_END_ROWS))
+
+    @cached_property
+    def scale(self) -> float:
+        """The power of ten of its larger numbers."""
+        sizes = np.abs(self.sample[np.isfinite(self.sample) & (self.sample != 0)])
+        return float(np.log10(np.quantile(sizes, 0.8))) if len(sizes) else 0.0
+
+    @cached_property
+    def ranks_rows(self) -> bool:
+        """Whether its numbers are like ranks of the rows: whole, mostly distinct, and from 1."""
+        given = self.table.vocabulary.value[self.codes[self.codes != 0]]
+        given = given[~np.isnan(given)]
+        whole = len(given) > 2 and not (given * 2 % 1).any() and 1 <= given.min() <= 2
+        return bool(
+            whole and given.max() <= 2 * len(self.codes) and len(set(given)) > len(given) / 2
+        )
+
+    @cached_property
+    def prose(self) -> bool:
+        """Whether its cells are too long to be names."""
+        return bool(self.names) and np.mean([name.count(" ") for name in self.names[:50]]) > 11
+
+    @cached_property
     def weighs(self) -> bool:
         """Whether it holds numbers under a heading of weights or counts."""
         # N beside M is a letter, and Wk beside a date is a week.
@@ -101,13 +124,18 @@ class Column(int):
         rivalled = rivals and any(other.words in rivals for other in self.table.columns)
         return self.has("weight") and self.numeric and not self.texts and not rivalled
 
-    def _mostly(self, pattern: re.Pattern[str]) -> bool:
+    def _mostly(self, test: Callable[[str], object]) -> bool:
         words = self.names[:20]
-        return 2 * sum(bool(pattern.fullmatch(name_key(word))) for word in words) > len(words)
+        return 2 * sum(test(word) is not None for word in words) > len(words)
 
-    answers = cached_property(lambda self: self._mostly(_ANSWER))
-    dates = cached_property(lambda self: self._mostly(_DATE))
-    figures = cached_property(lambda self: self._mostly(_FIGURES) and not self.dates)
+    answers = cached_property(lambda self: len(self.names) < 12 and self._mostly(grade))
+    dates = cached_property(lambda self: self._mostly(_DATE.fullmatch))
+    figures = cached_property(lambda self: self._mostly(_FIGURES.fullmatch) and not self.dates)
+    paired = cached_property(lambda self: self._mostly(TWO_FIGURES.match))
+
+    @property
+    def typed(self) -> str:
+        return Columns([self]).typed
 
     def overlap(self, other: "Column") -> float:
         """The share of names that two columns have in common, of the column with fewer."""

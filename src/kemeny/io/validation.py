@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from kemeny.io import headings, hints, numbering
+from kemeny.io import blocks, headings, hints, numbering
 from kemeny.io.candidate import Candidate
 from kemeny.io.cells import BRACKETED, FILLER, MARKER
 from kemeny.io.hints import Ambiguity, Caution, Hint, Remark, Suspicion
@@ -77,7 +77,7 @@ def _profile_objections(reading: Reading, options: Keywords, strict: bool) -> Ob
         yield from _listed_names(profile, tabular)
     if tabular and len(profile.items) > 1 and not profile.comparisons:
         yield Suspicion("no judge ranks two items, so nothing is compared with anything.")
-    lists = tabular and reading.layout == "orders" and len(profile.counts) > 2
+    lists = reading.layout == "orders" and len(profile.counts) > (2 if tabular else 20)
     if lists and (profile.ranked_by == 1).mean() > 0.95:
         yield Suspicion("nearly every name is seen only once, so these may be no rankings.")
     if profile.kind == "scores" and profile.labels is not None and len(profile.counts) <= 300:
@@ -114,7 +114,7 @@ def _ranked_columns(candidate: Candidate) -> Objections:
     if candidate.selected:
         return
     lower = candidate.table.find(candidate.options["lower_is_better"])
-    kept = columns - (_summaries(columns, role) - lower) or columns
+    kept = columns - (blocks.summaries(columns, role) - lower) or columns
     odd, likely = columns - kept, kept - (kept.having("doubtful") - lower)
     likely = likely if len(likely) > 1 else kept
     # Ranks beside scores repeat them, and what stands before an average mostly describes the rows.
@@ -132,30 +132,13 @@ def _ranked_columns(candidate: Candidate) -> Objections:
         yield (Ambiguity if odd else Caution)(cause, *ways)
 
 
-def _summaries(columns: Columns, role: str) -> Columns:
-    """The columns that are headed like a total or a description, or that are the others' sum."""
-    if role == "judge":
-        odd = columns.having("summary", "description")
-        # One column that ends in "average" is that of the others. Alone, "Max" may be a judge.
-        means = columns.saying("(ave|avg|average|mean)$")
-        extremes = columns.saying("^(best|worst|min|max)$")
-        odd += (means if len(means) == 1 else []) + (extremes if len(extremes) > 1 else [])
-        odd += columns.having("rank") if columns.having("score") else []
-    else:  # "Score" may be an item, and so may "Rank" unless its numbers rank the rows.
-        odd = Columns([columns[0], columns[-1]]).having("summary") - columns.saying("^score$")
-        odd -= odd.saying("^rank$").where(lambda c: not numbering.strict(c.sample[None])[0])
-    rest = columns - odd
-    sums = [rest[at] for at in (0, -1) if len(rest) > 3 and numbering.sums_up(rest.sample, at)]
-    return Columns(odd + sums)
-
-
 def _other_columns(candidate: Candidate) -> Objections:
     """A column that may count the rows, or bear on the ranking, is not set aside unasked."""
     columns, without = candidate.columns, Hint("it has no bearing", **candidate.choice().options)
 
     def counting(column: Column, why: str, *ways: Hint | None) -> Ambiguity:
-        counts = Hint("it counts the judges", counts=Columns([column]).typed)
-        weights = Hint("it weighs the judges", judge_weights=Columns([column]).typed)
+        counts = Hint("it counts the judges", counts=column.typed)
+        weights = Hint("it weighs the judges", judge_weights=column.typed)
         return Ambiguity(f"{column} {why}.", counts, weights, *ways)
 
     for column in columns.having("weighs") if candidate.role == "item" else []:
@@ -239,12 +222,15 @@ def _listed_names(profile: Profile, tabular: bool) -> Objections:
     yield from _suspect(markers, "may be no item", hints.unranked(markers))
     unpaired = (s for s in items if s.count("[") + s.count("{") != s.count("]") + s.count("}"))
     cut = [*unpaired, *(name for name in items if name in "=>&*.?")]
-    yield from _suspect(cut if tabular else [], "seems to be punctuation, and not a name")
+    void = hints.unranked(cut) if len(cut) < 4 else None
+    yield from _suspect(cut if tabular else [], "seems to be punctuation, and not a name", void)
     place = {name.casefold(): at for at, name in enumerate(items)}
     joined = [items[at] for key, at in place.items() if _joins(profile, key, place)]
     void = Hint("such cells are void", missing=joined) if tabular and len(joined) < 10 else None
     # Ties among many items would join many pairs. One frequent pair is a name: Trinidad & Tobago.
-    if len(joined) != 1 or min(len(items) / 2, uses[items == joined[0]][0]) < 10:
+    if len(joined) == 1 and min(len(items) / 2, uses[items == joined[0]][0]) >= 10:
+        yield Remark(f'{listing(joined)} is taken as one name. Write a tie as "A = B".')
+    else:
         yield from _suspect(joined, 'joins two other names. Write a tie as "A = B"', void)
     stuck = _variants(profile, [s if (s := _STUCK.sub("", key)) in place else key for key in place])
     yield from _suspect(stuck, "seem to be one name, with a count or a label on it")

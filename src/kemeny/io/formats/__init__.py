@@ -29,6 +29,7 @@ CONTAINERS = {
 _PAGES = (
     Format(tables.HTML.match, tables.html, (".html", ".htm")),
     Format(tables.has_markdown, tables.markdown),
+    Format(records.is_json, records.json_value, (".json",)),
 )
 # The first that fits is taken.
 _FORMATS = (
@@ -42,7 +43,9 @@ _FORMATS = (
     Format(ballots.CONDORCET.search, ballots.condorcet, (".cvotes",)),
     Format(ballots.BLT_CSV.match, ballots.blt_csv),
     Format(records.JSON_LINES.match, records.json_lines, (".jsonl", ".ndjson")),
-    Format(records.is_json, records.json_value, (".json",)),
+    _PAGES[2],
+    Format(tables.PGN.match, tables.pgn, (".pgn",)),
+    Format(tables.SECTION.search, tables.last_section),
     Format(lists.BRACKETS.match, lists.brackets),
     Format(graphs.LOLIB.match, graphs.lolib),
     Format(graphs.are_arcs, graphs.arcs, (".edges", ".edgelist", ".arcs")),
@@ -67,7 +70,9 @@ def load_text(text: str, suffix: str, options: Keywords) -> Grid | Reading:
     if options["sheet"] is not None:
         for page in (page for page in _PAGES if page.recognise(text)):
             return page.load(text, options)
-        raise KemenyError(f"{spell('sheet')} is for workbooks and pages, and this is a text file.")
+        raise KemenyError(
+            f"{spell('sheet')} is for workbooks, pages and JSON, and this is a text file."
+        )
     # Whole lines from both ends, since some formats are known by their last lines.
     ends = text
     if len(text) > 2 * _END:

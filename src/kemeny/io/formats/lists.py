@@ -27,7 +27,7 @@ from kemeny.utils.text import listing
 
 BRACKETS = re.compile(r'(\s*#.*\n)*+(.*\n){0,2}?([^\[\]"\n]*:)?\s*\[\s*[\[{]')
 TREC = re.compile(
-    r"(\s*#.*\n)*+\s*\S+[ \t]+([Qq]0[ \t]+\S+|0[ \t]+\S*[^\W\d]\S*)"
+    r"(\s*#.*\n)*+\s*\S+[ \t]+((?:[Qq]0|[A-Z]{2}(?=[ \t]+\S+[ \t]+[01][ \t]))[ \t]+\S+|0[ \t]+\S*[^\W\d]\S*)"
     r"[ \t]+\d+[ \t]+[-+.\de]+[ \t]+\S+\s*(\n|$)"
 )
 _COUNTED = re.compile(r"(\d{1,300})\s*:\s*(.*)")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count, groupby, repeat
 from operator import itemgetter
@@ -21,6 +22,9 @@ from kemeny.utils.names import item_names, repeated
 from kemeny.utils.text import listing
 
 JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t]*\r?\n\s*\{')
+# A JSON value, after the keys and the fields of the objects that hold it.
+Node = tuple[dict[str, Any], Any]
+_DEEPEST, _MOST_FIELDS, _MOST_TABLES = 5, 12, 6
 _BODY = ("ballots", "votes", "rankings", "orders", "preferences", "results", "scores", "runs")
 
 
@@ -47,8 +51,68 @@ def parse_json(text: str) -> Any:
 
 
 def json_value(text: str, options: Keywords) -> Grid | Reading:
-    """A file of one JSON value."""
-    return from_value(parse_json(text), options)
+    """A file of one JSON value, or the table at the path that ``sheet`` gives: "queries/*/hits"."""
+    if (path := options["sheet"]) is None:
+        return from_value(parse_json(text), options)
+    nodes = _listed([({}, parse_json(text))])
+    for step in str(path).strip("/").split("/"):
+        nodes = _below(nodes, step)
+    if not nodes:
+        raise KemenyError(f"the JSON has nothing at {listing([path])}.")
+    rows = (
+        one if isinstance(one, dict) else {"item" if isinstance(one, str) else "value": one}
+        for _, one in nodes
+    )
+    return _records([above | row for (above, _), row in zip(nodes, rows, strict=True)], [])
+
+
+def guesses(text: str) -> list[Hint]:
+    """The largest tables that are nested in a JSON text."""
+    cells: dict[str, int] = {}
+
+    def visit(nodes: list[Node], path: list[str]) -> None:
+        objects = [one for _, one in nodes if isinstance(one, dict)]
+        if path and len(nodes) > 2 and (objects or len(nodes[0][0]) > 1):
+            cells["/".join(path)] = len(nodes) * min(3, len(objects[0]) if objects else 1)
+        nested = {key: None for one in objects[:100] for key in one if _is_nested(one[key])}
+        steps = list(nested) if len(nested) <= _MOST_FIELDS else []
+        values = list(objects[0].values()) if objects else []
+        if len(values) > 1 and len(set(map(type, values)) - {int}) == 1:
+            steps.insert(0, "*")
+        for step in steps if len(path) < _DEEPEST and len(cells) < 100 else []:
+            visit(_below(nodes, step), [*path, step])
+
+    with suppress(KemenyError):
+        visit(_listed([({}, parse_json(text))]), [])
+    largest = sorted(cells, key=lambda path: -cells[path])[:_MOST_TABLES]
+    return [Hint("that is the table", -0.1, sheet=path) for path in largest]
+
+
+def _below(nodes: list[Node], step: str) -> list[Node]:
+    """One field of each object, with the plain fields beside it; or with "*", all by their keys."""
+    found: list[Node] = []
+    for above, one in (node for node in nodes if isinstance(node[1], dict)):
+        if step == "*":
+            heading = f"key {1 + sum(name.startswith('key ') for name in above)}"
+            found += ((above | {heading: key}, value) for key, value in one.items())
+        elif step in one:
+            plain = (key for key in one if not _is_nested(one[key]))
+            beside = {f"outer {key}" if key in above else key: one[key] for key in plain}
+            found.append((above | beside, one[step]))
+    return _listed(found)
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, dict | list)
+
+
+def _listed(nodes: list[Node]) -> list[Node]:
+    """The entries of the lists among these values, and the other values as they are."""
+    return [
+        (above, one)
+        for above, value in nodes
+        for one in (value if isinstance(value, list) else [value])
+    ]
 
 
 def json_lines(text: str, options: Keywords) -> Grid | Reading:
@@ -74,7 +138,8 @@ def from_value(data: Any, options: Keywords) -> Grid | Reading:
     if labels and _all(rows, list) and all(_all(row, dict) for row in rows):
         rows, labels = [{"list": k} | one for k, row in data.items() for one in row], []
     if labels and _are_columns(rows):
-        rows, labels = [{key: data[key].get(at) for key in labels} for at in rows[0]], []
+        index = [] if "0" in rows[0] else list(rows[0])
+        rows, labels = [{key: data[key][at] for key in labels} for at in rows[0]], index
     if _all(rows, dict):
         return _records(rows, labels)
     entries = [entry for row in rows for entry in row] if _all(rows, list | tuple) else []
@@ -96,7 +161,9 @@ def from_value(data: Any, options: Keywords) -> Grid | Reading:
     how = "lists of items and scores" if scored else "JSON orders"
     reading = from_ballots(ballots, options, how, unit="order", exact=scored)
     reading = reading.changed(kind="ballots" if scored else "rankings")
-    return replace(reading, declared=_all(rows, list), takes="best" if scored else "")
+    # Lists that share no name are not judges of one problem. They may answer different queries.
+    shared = reading.profile.ranked_by.mean() > 1.1
+    return replace(reading, declared=shared and _all(rows, list), takes="best" if scored else "")
 
 
 def _all(values: list[Any], kind: Any) -> bool:
@@ -104,10 +171,14 @@ def _all(values: list[Any], kind: Any) -> bool:
 
 
 def _are_columns(objects: list[Any]) -> bool:
-    """Whether each object holds a column by its rows' numbers, as pandas writes a frame."""
-    numbers = list(map(str, range(len(objects[0])))) if _all(objects, dict) else None
-    numbered = bool(numbers) and all(list(one) == numbers for one in objects)
-    return numbered and not all(_all(list(one.values()), int | float | None) for one in objects)
+    """Whether each object is a column of names or of numbers, as pandas writes a frame."""
+    if not _all(objects, dict) or any(one.keys() != objects[0].keys() for one in objects):
+        return False
+    columns = [list(one.values()) for one in objects]
+    numeric = sum(_all(column, int | float | None) for column in columns)
+    numbered = list(objects[0]) == list(map(str, range(len(columns[0]))))
+    worded = sum(_all(column, str | None) for column in columns)
+    return numeric < len(columns) and (numbered or bool(numeric and worded))
 
 
 def are_scored(entries: list[Any]) -> bool:
@@ -139,7 +210,7 @@ def _order(order: Any, at: int) -> Groups:
         if not any(isinstance(name, list | dict) for group in groups for name in group):
             named = ([s for name in group if (s := cell_text(name).strip())] for group in groups)
             return [group for group in named if group]
-    raise KemenyError(f'order {at}: expected names, and a list for a tie: ["A", ["B", "C"]].')
+    raise Ambiguity(f'order {at}: expected names, and a list for a tie: ["A", ["B", "C"]].')
 
 
 def _records(rows: list[dict[str, Any]], labels: list[str]) -> Grid:

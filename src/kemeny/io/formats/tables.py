@@ -1,4 +1,4 @@
-"""Containers of tables: workbooks, Parquet, HTML pages and Markdown."""
+"""Containers of tables: workbooks, Parquet, HTML, Markdown, PGN, ARFF and Pabulib."""
 
 import io
 import re
@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 from xml.etree import ElementTree
 
-from kemeny.io.grid import Grid, cell_text
+from kemeny.io.grid import Grid, cell_text, delimited
 from kemeny.io.header import TOTAL
 from kemeny.io.hints import Ambiguity, Hint
 from kemeny.options import Keywords
@@ -20,6 +20,10 @@ from kemeny.utils.text import listing
 
 Rows = list[list[str]]
 HTML = re.compile(r"(?i)\s*<(!doctype html|html|body|div|table|meta|style|h\d|\?xml)[\s>]")
+PGN = re.compile(r'\s*\[(Event|White|Site) "')
+_TAG = re.compile(r'\[(\w+) "(.*)"\]')
+SECTION = re.compile(r"(?m)^(@(?i:data)|VOTES(?=\s+voter_id))\s*\n")
+_ATTRIBUTE = re.compile(r"(?im)^@attribute\s+(?:'([^']*)'|(\S+))")
 _RULE = re.compile(r"^ *\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *\r?$", re.MULTILINE)
 # A row with one emphasised cell heads a section of the table.
 _SECTION = re.compile(r" *\|? *[*_][^|]*[*_] *\|[| ]*")
@@ -63,7 +67,7 @@ def workbook(data: bytes, options: Keywords) -> Grid:
     raise Ambiguity(
         f"several sheets have data: {listing(names)}. Choose one with {spell('sheet')}.",
         Hint("the sheets are parts of one table, such as one judge's each", sheet="all"),
-        *(Hint("that is the sheet", sheet=name) for name in names),
+        *(Hint("that is the sheet", -1.2 if at else -0.1, sheet=s) for at, s in enumerate(names)),
     )
 
 
@@ -173,6 +177,26 @@ def _html_rows(table: Any) -> Rows:
                 if row is rows[at] or line.find("td"):
                     row[first] = " ".join(text.split())
     return [[row.get(place, "") for place in range(max(row, default=-1) + 1)] for row in rows]
+
+
+def pgn(text: str, options: Keywords) -> Grid:
+    """The players and the result of each game of chess."""
+    games = (
+        dict(_TAG.findall(tags)) for tags in re.findall(r"(?m)(?:^\[.*\]\s*?\n)+", text + "\n")
+    )
+    header = ["White", "Black", "Result"]
+    rows = ([game.get(tag, "").strip("*") for tag in header] for game in games)
+    return Grid.from_rows([header, *rows])
+
+
+def last_section(text: str, options: Keywords) -> Grid:
+    """The table that follows the declarations of an ARFF file, or the projects of a Pabulib file."""
+    declarations, _, body = SECTION.split(text, 1)
+    if re.search(r"(?m)^vote_type;(?!ordinal)", declarations):
+        raise KemenyError("these Pabulib votes are not ordinal, so they are no rankings.")
+    names = [one or other for one, other in _ATTRIBUTE.findall(declarations)]
+    header = ",".join(names) + "\n" if names else ""
+    return delimited(header + re.sub(r"(?m)^%.*|(?<=,)\?(?=,|\r?$)", "", body))
 
 
 def has_markdown(text: str) -> bool:

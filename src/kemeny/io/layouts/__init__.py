@@ -5,10 +5,11 @@ then passes validation.
 """
 
 from dataclasses import replace
+from itertools import chain, zip_longest
 
 from kemeny.io import validation
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
-from kemeny.io.hints import DELIMITERS, Ambiguity, Hint
+from kemeny.io.hints import DELIMITERS, GUESS, Ambiguity, Hint
 from kemeny.io.layouts import long, matches, numbers, orders, pairwise
 from kemeny.io.reading import Reading
 from kemeny.utils.errors import KemenyError
@@ -23,6 +24,7 @@ _PROPOSERS = (
     (orders.proposals, ("orders",)),
     (numbers.proposals, ("ranks", "scores")),
 )
+_GUESSERS = (pairwise, numbers, long, orders)
 
 
 def _proposals(evidence: Evidence) -> list[Proposal]:
@@ -59,6 +61,20 @@ def choose(evidence: Evidence) -> Candidate:
     ways = [c.choice() if isinstance(c, Candidate) else [*c.hints, None][0] for c in strongest]
     places = listing((way.options.get("columns") for way in ways if way), 30)
     raise Ambiguity(f"there are {len(ways)} ranking questions or readings: {places}.", *ways)
+
+
+def guesses(evidence: Evidence) -> list[Hint]:
+    """Options for each reading that fits the table's shape, of those that the user's allow."""
+    given = {name: value for name, value in evidence.options.items() if value}
+    given.pop("columns", None)  # The guesses keep to those, but may give them other roles.
+    made = zip_longest(*(layout.guesses(evidence) for layout in _GUESSERS))
+    allowed = (
+        Hint(hint.meaning, GUESS, **hint.options)
+        for hint in filter(None, chain.from_iterable(made))
+        if hint.options.get("items_in_rows", False) >= evidence.options["items_in_rows"]
+        and all(hint.options[name] == given[name] for name in given.keys() & hint.options)
+    )
+    return list(allowed)
 
 
 def _question(found: Candidate | Ambiguity) -> Ambiguity:

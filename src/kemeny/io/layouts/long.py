@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
@@ -28,7 +27,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
     stated, chosen = evidence.layout == "long", evidence.selected
     usage = Ambiguity(f"the long layout needs three columns: {spell(columns='JUDGE,ITEM,VALUE')}.")
     if stated and chosen:
-        yield Strength.DECLARED, Long(evidence, chosen) if len(chosen) > 2 else usage
+        yield Strength.DECLARED, Long(evidence, chosen) if len(chosen) > 1 else usage
     if (stated and chosen) or (not stated and len(evidence.free) > 100):
         return
     free = chosen or evidence.free.having("numbers", "texts")
@@ -39,28 +38,62 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
     if headed and (stated or not judges[0].distinct) and values[0].numeric:
         yield Strength.DECLARED, Long(evidence, judges + items + values)
         return
-    found, aside = _by_cells(evidence, free), list(evidence.aside)
-    if found and len(chosen) > 3 and chosen[-1].has(*_VALUE):
-        found = [chosen]  # None of the user's columns is to be dropped.
-    sure = [one for one in found if len(one) == 3 and one[2].has("rank")]
-    sure = [one for one in sure if _ranks([*aside, one[0]], one[2])]
+    found, aside = _readings(evidence, free), list(evidence.aside)
+    sure = [one for one in found if len(one) == 3 and one[2].has("rank") and one[2].numeric]
+    sure = [
+        one for one in sure if _ranks([*aside, one[0]], one[2]) and _distinct(*aside, *one[:2]) == 1
+    ]
     if len(sure) == 1:
         yield Strength.EVIDENT, Long(evidence, sure[0])
     elif stated and len(free) == 3 and free[2].numeric:
         keys = max(free[:2], free[1::-1], key=lambda pair: _fit(*pair))
         yield Strength.DECLARED, Long(evidence, [*keys, free[2]])
-    elif found or stated:
+    elif found and Columns(found[0]).having(*_VALUE):
         cause = "each row seems to hold one judge's number for one item, but in which columns?"
-        if found and len(found[0]) > 3:
-            cause += f" (For a consensus of each query or contest, pass {spell('per')}.)"
-        likely = (Long(evidence, one) for one in (sure or found)[:4])
-        ways = (way for one in likely for way in one.divided() or [one.choice()])
-        yield Strength.POSSIBLE, Ambiguity(cause, *ways) if found else usage
+        whole = Long(evidence, chosen).choice() if len(chosen) > 3 else None
+        yield Strength.POSSIBLE, Ambiguity(cause, whole)
+    elif stated:
+        yield Strength.POSSIBLE, usage
+
+
+def guesses(evidence: Evidence) -> Iterator[Hint]:
+    """The likeliest choices of judge, item and value; as one problem, and as several."""
+    for columns in _readings(
+        evidence, evidence.selected or evidence.free.having("numbers", "texts")
+    ):
+        found = Long(evidence, columns)
+        ways = [HIGH, LOW] if found.value is not None and not found.value.has("rank") else []
+        yield from map(found.choice().then, [Hint(""), *ways])
+        for column in _problems(found) if "per" in evidence.options else []:
+            apart = Hint(f"each {listing([column.heading])} is apart", per=column.typed)
+            within = Long(evidence, Columns(columns) - [column]).choice().then(apart)
+            yield from map(within.then, [Hint(""), *ways])
+
+
+def _problems(found: "Long") -> Columns:
+    """The columns that may part the rows into problems: each value has items of its own."""
+    keys = Columns(found.judge + found.others[:_MOST_KEYS]).where(lambda c: c.codes.all())
+    keys = keys.where(
+        lambda c: c.has("problem") or _distinct(c, found.item) < 1.3 * _distinct(found.item)
+    )
+    return keys.where(
+        lambda column: (
+            1 < _count(column) < _count(found.item) / 2 + 2 * column.has("problem")
+            and _count(column, *found.judge) > 1.5 * _count(column)
+            and (column in found.judge or _count(column, *found.judge) > _count(*found.judge))
+        )
+    )[:2]
 
 
 def _fit(judge: Column, item: Column) -> int:
     """How many of the two headings suit these roles."""
     return judge.has("judge", "giver") + item.has("receiver") + item.has("document")
+
+
+def numbered(names: Array) -> tuple[Array, list[str]]:
+    """Each name's number in order of appearance, and the distinct names."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names]), list(numbers)
 
 
 def _groups(*columns: Array) -> Array:
@@ -71,9 +104,25 @@ def _groups(*columns: Array) -> Array:
     return group
 
 
+def _count(*columns: Column) -> int:
+    """The number of distinct combinations in these columns' first and last rows."""
+    return int(_groups(*(column.ends for column in columns)).max()) + 1
+
+
 def _distinct(*columns: Column) -> float:
-    """The number of distinct combinations in these columns' top rows, as a share of those rows."""
-    return float(_groups(*Columns(columns).head.T).max() + 1) / len(columns[0].head)
+    """The same as a share of those rows."""
+    return _count(*columns) / len(columns[0].ends)
+
+
+def completed_key(key: list[Column], others: Columns) -> list[Column]:
+    """The key with further columns, chosen greedily, until it tells nearly all rows apart."""
+    while len(key) < 5 and _distinct(*key) < 1 and (others := others - key):
+        # Of two columns that tell as much, the one with fewer values leaves longer lists.
+        best = max(others[:_MOST_KEYS], key=lambda c: (round(_distinct(*key, c), 2), -_count(c)))
+        if _distinct(*key, best) < min(1, _distinct(*key) + 0.02):
+            break
+        key = [*key, best]
+    return key
 
 
 def _ranks(judge: Sequence[Column], value: Column, *, in_file_order: bool = False) -> bool:
@@ -85,113 +134,131 @@ def _ranks(judge: Sequence[Column], value: Column, *, in_file_order: bool = Fals
     return bool(given.any() and (numbers[order] == places)[given].mean() >= 0.9)
 
 
-def _by_cells(evidence: Evidence, free: Columns) -> list[list[Column]]:
-    """The likeliest choices of judge, item and value, where a judge has an item on one row only."""
-    numeric, worded = Columns(free.having("numeric")[::-1]), free.having("worded")
+def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
+    """Choices of judge, item and perhaps value, in which a judge has an item on one row only."""
+    numeric, aside = free.having("numeric"), list(evidence.aside)
+    keys = free.having(
+        "worded", "background", "occasion", "judge", "giver", "receiver", "problem", "serial"
+    )
+    # Where the headings say nothing, the first whole numbers may be names.
+    unheaded = not evidence.table.has_header or len(keys) < 2
+    keys += Columns(numeric[:-1][:3] if unheaded else []).lacking(*_VALUE) - keys
+    keys = keys.lacking("lane", "answers").where(lambda c: c.head.all() and _count(c) > 1)
+    keys = keys.where(lambda column: _distinct(column) < 0.99)[:_MOST_KEYS]
     measures = numeric - numeric.having("background", "occasion", "counts_rows").lacking("time")
-    measures.sort(key=lambda c: (2 * c.numbers < len(c.codes), headings.lower_is_better(c.name)))
-    # Many measures are a wide table's items, unless other columns name judges and items.
-    keyed = len(measures) <= 3 or (worded.having("judge", "giver") and worded.having("receiver"))
-    values = free.having("numeric").having(*_VALUE) or Columns(measures if keyed else [])
-    # Where each row has an entrant of its own, the table is a leaderboard.
-    if not values or (not evidence.layout and worded.having("item").having("distinct")):
-        return []
-    keys = free.having("worded", "background", "occasion", "judge", "giver", "receiver")
-    # Judges recur. So do items, but among ranked search results few of them may.
-    most = 0.99 if values.having("rank") else 0.75
-    keys = keys.where(lambda column: column.head.all() and len(column.stock) > 1)
-    keys = keys.lacking("lane").where(lambda column: len(column.stock) <= most * len(column.head))
-    found, aside = [], list(evidence.aside)
-    for *judge, item in _unique_keys(keys, aside)[:40]:
-        own = (values - [*judge, item])[:3]
+    found = []
+    for item in sorted(keys, key=_item_odds, reverse=True)[:3]:
+        # A key that gives the item away, as its id does, is no part of the judge.
+        coarse = Columns(
+            c for c in keys if _count(c, item) > 1.02 * _count(c) and _distinct(c) < 0.7
+        )
+        key = completed_key([*aside, item, *coarse.having("problem")[:1]], coarse)
+        judge = Columns(key) - [*aside, item]
+        judge = judge or Columns(coarse.having("judge", "giver")[:1])
+        if not judge or _distinct(*aside, *judge, item) < 0.9:
+            continue
         # A measure that goes with the judge alone, or the item alone, only describes it.
-        for key in (judge[-1], item):
-            own = [c for c in own if c.has(*_VALUE) or _distinct(key, c) > _distinct(key)]
-        ranked = [column for column in own if _ranks(aside + judge, column)]
-        # Numbers that count each judge's rows may be no ranks but lanes, or lines.
-        sure = [c for c in ranked if c.has(*_VALUE) or not _ranks(judge, c, in_file_order=True)]
-        fit = _fit(judge[-1], item) + 2 * bool(ranked)
-        found += [(fit, [*judge, item, value]) for value in sure or sorted(own, key=ranked.count)]
-    return [columns for fit, columns in found if fit == max(found)[0]]
+        own = measures - [*judge, item]
+        for key in (judge, [item]):
+            own = Columns(c for c in own if c.has(*_VALUE) or _count(*key, c) > _count(*key))
+        own.sort(key=lambda column: -_value_odds(column, aside + judge))
+        found += [[*sorted(judge), item, value] for value in own[:3]]
+        found += [] if own.having(*_VALUE) or not item.worded else [[*sorted(judge), item]]
+    return found
 
 
-def _unique_keys(keys: Columns, aside: list[Column]) -> list[list[Column]]:
-    """The fewest columns that tell the rows apart, with each that may name the items last."""
-    # Some rows may have been entered twice, which reading them will then point out.
-    for size, least in ((2, 1), (3, 1), (2, 0.9), (3, 0.9)):
-        choices = []
-        for one in map(Columns, combinations(keys[:_MOST_KEYS], size)):
-            if (least == 1 or one.having("receiver")) and _distinct(*aside, *one) >= least:
-                items = one.lacking("occasion", "when")[:: -1 if size == 2 else 1]
-                choices += [[*one - [item], item] for item in items]
-        if choices:
-            break
-    return choices
+def _item_odds(column: Column) -> float:
+    """What speaks for a column as the items."""
+    odds = 2 if column.has("receiver") else -column.has("serial")
+    odds += 1.5 * column.has("document") + 0.5 * column.worded
+    odds -= 2 * column.has("judge", "giver", "problem")
+    odds -= 3 * column.has("occasion", "when", "dates")
+    return odds - 2 * column.prose - 1.5 * (_count(column) < 3)
+
+
+def _value_odds(column: Column, judge: list[Column]) -> float:
+    """What speaks for a column as the ranks or scores."""
+    # Numbers that count each judge's rows may be no ranks but lanes, or lines.
+    ranks = _ranks(judge, column) and (
+        column.has(*_VALUE) or not _ranks(judge, column, in_file_order=True)
+    )
+    headed = 1.5 * column.has(*_VALUE) or column.has("measure", "cost") - column.has(
+        "doubtful", "description"
+    )
+    return 2 * ranks + headed + column.numbers / len(column.codes) - 1
 
 
 class Long(Candidate):
-    """The columns that make up the judge, then that of the items, and that of their values."""
+    """The columns that make up the judge, then that of the items, and that of their values.
+
+    Without a column of values, each judge's rows are in order, best first.
+    """
 
     layout, bearing = "long", ("rank",)
 
     def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
+        valued = len(columns) > 2 and not (columns[-1].worded and not columns[-1].has(*_VALUE))
+        *judge, self.item = columns[:-1] if valued else columns
+        self.value = columns[-1] if valued else None
         # A column that the user will group by is part of the judge, if it divides a judge's rows.
         for column in Columns(evidence.aside) - columns:
-            judge = _groups(*(one.codes for one in columns[:-2]))
-            if _groups(judge, column.codes).max() > judge.max():
-                columns = [column, *columns]
+            group = _groups(*(one.codes for one in judge))
+            if _groups(group, column.codes).max() > group.max():
+                judge, columns = [column, *judge], [column, *columns]
         super().__init__(evidence, columns)
-        *self.judge, self.item, self.value = columns
-        self.names, self.cost = [], headings.lower_is_better(self.value.name)
-        if self.value.has("score") and not self.cost:
+        self.judge, self.names = Columns(judge), []
+        self.cost = self.value is not None and headings.lower_is_better(self.value.name)
+        if self.value is not None and self.value.has("score") and not self.cost:
             self.best = self.best or "high"
 
     def choice(self) -> Hint:
-        *who, item, value = (listing([column.heading]) for column in self.columns)
-        meaning = f"each {' and '.join(who)} ranks the {item} by {value}"
+        who = " and ".join(listing([column.heading]) for column in self.judge)
+        by = "in the rows' order" if self.value is None else f"by {listing([self.value.heading])}"
+        meaning = f"each {who} ranks the {listing([self.item.heading])} {by}"
         return Hint(meaning, layout="long", columns=self.columns.typed)
 
     def roles(self) -> dict[Column, str]:
         own = {self.item: "item", self.value: "score" if self.best else "rank"}
-        return dict.fromkeys(self.judge, "judge") | own
+        return dict.fromkeys(self.judge, "judge") | {c: own[c] for c in own if c is not None}
 
-    def _recurring(self) -> list[Column]:
-        return [c for c in self.others[:_MOST_KEYS] if len(c.stock) <= len(c.head) / 2]
+    def odds(self) -> float:
+        judge, value, per = self.judge - [self.evidence.per], self.value, self.evidence.per
+        odds = (
+            2.5 + _item_odds(self.item) + bool(judge.having("judge", "giver", "occasion", "when"))
+        )
+        odds -= 0.3 * len(judge) + 2 * (_distinct(*self.judge) > 0.5)
+        if per is not None:
+            odds += 2.5 * per.has("problem") + (_count(per) > 4) - 1
+        if value is None:
+            sizes = np.bincount(group := _groups(*Columns(self.judge).head.T))
+            together = np.count_nonzero(np.diff(group)) < 1.1 * len(sizes)
+            return odds - 1 - 3 * (not together) - 2 * bool(self.others.having("numeric"))
+        low = self.cost or value.has("rank")
+        wrong_way = self.best == ("high" if low else "low")
+        return odds + _value_odds(value, self.judge) - wrong_way * (3 if low else 1)
 
-    def _completed(self) -> Hint | None:
-        """The reading whose judge takes in further columns, chosen greedily on all the rows."""
-        extra = Columns(c for c in self._recurring() if c.codes.all()).lacking(*_VALUE)
-        key, added = _groups(*(column.codes for column in self.columns[:-1])), Columns()
-        while extra - added and key.max() + 1 < 0.99 * len(key):
-            added.append(max(extra - added, key=lambda column: _groups(key, column.codes).max()))
-            key = _groups(key, added[-1].codes)
-        complete = added and key.max() + 1 >= 0.99 * len(key)
-        return Long(self.evidence, sorted(added) + self.columns).choice() if complete else None
-
-    def divided(self) -> list[Hint]:
+    def _divided(self) -> list[Hint]:
         """The readings in which another column, such as a year or a query, is part of the judge."""
-        judge, item, value, further = self.judge, self.item, self.value, []
-        extra = self._recurring()
-        if _distinct(*judge, item) < 1 and self.options["repeats"] == "error":
-            extra = [column for column in extra if _distinct(column, *judge, item) == 1]
-            further = [[column, *self.columns] for column in extra]
-            # The column that was taken for the items may be part of the judge.
-            either = further + [[*judge, item, column, value] for column in extra]
-            further = [one for one in either if _ranks(one[:-2], value)] or further
-        elif not (self.selected or self.best or _ranks(judge, value)):
+        judge, item, value = self.judge, self.item, self.value
+        extra = self.others.where(lambda c: c.codes.all() and _distinct(c) <= 0.5).lacking(*_VALUE)
+        further = []
+        if self.options["repeats"] == "error":
+            further = completed_key([*judge, item], extra)[len(judge) + 1 :]
+        if not (further or self.selected or self.best or value is None or _ranks(judge, value)):
             # Contests with different candidates: each has its own first place.
-            contests = (column for column in extra if _distinct(column, item) == _distinct(item))
-            further = [[c, *self.columns] for c in contests if _ranks([c, *judge], value)]
-        return [Long(self.evidence, columns).choice() for columns in further[:3]]
+            contests = (column for column in extra if _count(column, item) == _count(item))
+            further = [column for column in contests if _ranks([column, *judge], value)][:1]
+        whole = further and _distinct(*further, *judge, item) >= 0.99
+        return [Long(self.evidence, sorted(further) + self.columns).choice()] if whole else []
 
     def objections(self) -> Iterator[Ambiguity]:
-        if ways := self.divided():
+        if ways := self._divided():
             yield Ambiguity("some judges seem to give several rankings.", *ways)
-        if not self.best and self.value.has("score"):
+        if not self.best and self.value is not None and self.value.has("score"):
             yield Ambiguity(f"{self.value} may be a measure of which less is better.", LOW, HIGH)
 
     def ranks(self) -> tuple[Array, int | None] | None:
-        if self.best:
+        if self.best or self.value is None:
             return None
         if self.value.has("rank"):
             self.rows = np.arange(len(self.table.rows))[:, None]
@@ -203,10 +270,10 @@ class Long(Candidate):
         return values, None if self.value.has("rank") else len(np.unique(self.item.codes))
 
     def cell(self, judge: int, item: int) -> str:
-        return self.table.cell(self.rows[judge, item], self.value)
+        return self.table.cell(self.rows[judge, item], self.columns[-1])
 
     def as_scores(self) -> list[Hint]:
-        return [LOW] if self.value.has("rank") else [LOW, HIGH] if self.cost else [HIGH, LOW]
+        return [LOW] if self.columns[-1].has("rank") else [LOW, HIGH] if self.cost else [HIGH, LOW]
 
     def read(self) -> Reading:
         # Undervotes and overvotes name no item. Nor, among ranks, does a place that was skipped.
@@ -216,15 +283,13 @@ class Long(Candidate):
             table = table.part(named) if named.any() else table
         (rows, first, labels), (cells, items) = self._judges(table), named_cells(table, [self.item])
         where = f"judges in {Columns(self.judge).span('–')} and items in {self.item + 1}"
-        signs, lower, how = self.signs(labels, f"in column {self.value + 1}, {where}")
-        values, cells = table.values([self.value])[:, 0] * signs[rows], cells[:, 0]
-        try:
-            kept = first_mentions(
-                rows, cells, items, self.options, lambda i: f"row {table.rows[i]}"
-            )
-        except Ambiguity as twice:
-            whole = self._completed()
-            raise Ambiguity(str(twice), *([whole] if whole else twice.hints)) from None
+        if self.value is None:
+            values, lower, how = table.rows * 1.0, [], f"{where}, each judge's rows best first"
+        else:
+            signs, lower, how = self.signs(labels, f"in column {self.value + 1}, {where}")
+            values = table.values([self.value])[:, 0] * signs[rows]
+        cells = cells[:, 0]
+        kept = first_mentions(rows, cells, items, self.options, lambda i: f"row {table.rows[i]}")
         kept &= ~np.isnan(values)
         # Of the other columns, those that are the same on all of a judge's rows describe the judge.
         about, varies = self.about_rows(table.part(first)), table.codes[first][rows] != table.codes

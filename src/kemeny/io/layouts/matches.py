@@ -36,9 +36,9 @@ _OWN_RESULT = {"w": 1, "win": 1, "won": 1, "l": -1, "loss": -1, "lost": -1, "los
 _YES, _NO = ("1", "true", "yes", "y", "t", "x"), ("0", "false", "no", "n", "f")
 _DRAW = re.compile(r"(draw|drawn|tie|tied|both|neither|equal|same)\b.*|[dtx]")
 _GOALS = "[havwl]?(scores?|goals?|points|pts|runs|winner|wins?)"
-_IDS = "id|team|player|item|model|left|right|home|away|white|black"
+_IDS = "id|team|player|item|model|opponent|left|right|home|away|white|black"
 # Who won the toss, or was thought to win, did not win the game.
-_NO_RESULT = "toss|not|half ?time|predicted|expected|before|pre|prev|avg"
+_NO_RESULT = "toss|not|half ?time|ht|time|predicted|expected|before|pre|prev|avg"
 _KINDS = {
     "winner": ("the winner in column {}", "side side outcome"),
     "number": ("the result in column {}", "side side outcome"),
@@ -206,6 +206,9 @@ def _without_outcome(
     points = len(numeric) == 1 and numeric.having("score") and not sided
     if not evidence.layout and (_alike(pair, others) != 2 or points or not (numeric or sided)):
         return
+    # A lone column of wins counts the games, whatever else is recorded of them.
+    if len(counts := numeric.having("weighs") or numeric.saying("wins")) == 1:
+        numeric = counts
     ways = []
     for one, other in combinations(numeric[:_MOST_COLUMNS], 2):
         # Headings that differ in one letter or digit, as FTHG and FTAG do, may be the two scores.
@@ -246,6 +249,12 @@ class Games(Candidate):
         sides = " between sides of two columns" if self.partners else ""
         meaning = f"each row is a game{sides}, decided by {self.outcome}"
         return Hint(meaning, layout="matches", columns=self.columns.typed)
+
+    def odds(self) -> float:
+        """The sides draw on the same names, and the headings say what each column is."""
+        pair, outcome = self.pair, self.outcome
+        odds = 5 * (pair[0].overlap(pair[1]) >= MUCH) + 1.5 * bool(_side_words(pair)) - 2
+        return odds + 2 * (not outcome.lacking("outcome") - outcome.saying(_GOALS))
 
     def roles(self) -> dict[Column, str]:
         own = zip(self.game, _KINDS[self.kind_of_outcome][1].split(), strict=True)

@@ -1,15 +1,17 @@
 """Ranks or scores, with a row for each judge, or else with a row for each item: a leaderboard."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby, takewhile
 
 import numpy as np
 
-from kemeny.io import headings, numbering, surveys
+from kemeny.io import blocks, headings, numbering, surveys
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.entries import distinct_names
 from kemeny.io.hints import HIGH, ITEMS_IN_ROWS, LOW, Ambiguity, Caution, Hint, Suspicion
+from kemeny.io.layouts import long
 from kemeny.io.layouts.pairwise import MATRIX, square
 from kemeny.io.numbering import no_rank, share, strict, well_formed
 from kemeny.io.reading import Reading
@@ -69,6 +71,48 @@ def _numeric_runs(evidence: Evidence) -> Iterator[Columns]:
             yield run
 
 
+def guesses(evidence: Evidence) -> Iterator[Hint]:
+    """For each block of measures: the rows as its items, and the rows as its judges."""
+    for block, scale, others in blocks.scales(evidence.chosen or evidence.free):
+        typed = scale if "," in "".join(scale) else ",".join(scale)
+        yield block.hint("the answers run in that order", scale=typed, missing=others)
+    for block in [evidence.chosen] if evidence.selected else blocks.blocks(evidence.free):
+        leaning = blocks.leanings(block, evidence.free)
+        low = Columns(block[at] for at in np.flatnonzero(leaning < 0))
+        ways = [HIGH, LOW] if low != block else [LOW, HIGH]
+        if 0 < len(low) < len(block):
+            ways.insert(
+                0, Hint(f"lower is better for {low}", best="high", lower_is_better=low.typed)
+            )
+        for naming in _namings(evidence, evidence.free - block):
+            yield from (block.hint().then(ITEMS_IN_ROWS).then(naming).then(way) for way in ways[:2])
+        wide = block.hint("each row is a judge")
+        yield wide
+        yield from (wide.then(Hint("", layout="scores")).then(way) for way in (HIGH, LOW))
+
+
+def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
+    """The ways to tell the rows apart as items: by one column, by several, or within groups."""
+    if evidence.names or evidence.index:
+        yield Hint("")
+        return
+    filled = others.where(lambda c: c.codes.all() and len(c.stock) > 1 and not c.prose)
+    keys = filled.having("worded", "entrant", "judge", "serial").lacking("figures", "dates")
+    for first in sorted(keys, key=lambda column: -_naming_odds(column))[:2]:
+        key = long.completed_key([first], keys)
+        yield Hint("", names=Columns(sorted(key)).typed)
+        for group in Columns(key[1:]).having("problem") if "per" in evidence.options else []:
+            names = Columns(sorted(Columns(key) - [group])).typed
+            yield Hint(f"each {listing([group.heading])} is apart", names=names, per=group.typed)
+
+
+def _naming_odds(column: Column) -> float:
+    """What speaks for a column as the names of items."""
+    headed = 2 * column.has("entrant") or bool(not column.name or "name" in column.words)
+    against = 3 * _names_judges(column) + 2 * column.prose + column.numeric + column.has("when")
+    return headed + 2 * (len(column.stock) / len(column.head) - 1) - against
+
+
 class Numbers(Candidate):
     """A block of ranks or scores."""
 
@@ -79,6 +123,13 @@ class Numbers(Candidate):
     @cached_property
     def values(self) -> Array:
         return self.table.values(self.columns)
+
+    def odds(self) -> float:
+        """More columns speak for a block, unless they only describe the rows."""
+        describing = len(blocks.describing(self.columns).lacking("question"))
+        given = (sample := self.columns.sample)[~np.isnan(sample)]
+        ticks = self.best and (len(np.unique(given)) < 3 or np.isin(given, (0, 1)).mean() > 0.9)
+        return min(math.log2(len(self.columns)), 4) - min(describing, 3) - 4 * bool(ticks)
 
 
 class Wide(Numbers):
@@ -108,6 +159,19 @@ class Wide(Numbers):
             return Strength.EVIDENT if several and exact >= 0.5 and not ticks else Strength.POSSIBLE
         evident = numbering.orders_anything(values) and (several or exact >= 0.8)
         return Strength.EVIDENT if evident else Strength.LIKELY
+
+    def odds(self) -> float:
+        """A judge's numbers are on one scale, and its row has no item's name."""
+        columns, sample, others = self.columns, self.sample, self.others
+        odds = super().odds() + 2 * bool(columns[0].question) - 2 * (not columns[0].name)
+        odds -= 6 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(sample) < 2)
+        odds -= 2 * len(columns.having("numbered judge", "rank", "score", "measure")) / len(columns)
+        odds += 2 * any(map(_names_judges, self.labels)) - 2 * bool(others.having("entrant"))
+        odds -= blocks.is_sorted(self.evidence.free)
+        if self.best is None:
+            return odds + 4 * share(strict, sample) + share(well_formed, sample) - 1
+        marks = not np.nansum(sample % 1) and np.nanmax(sample, initial=0) <= 10
+        return odds + 1.5 * marks + (0.5 if self.best == "high" else -0.5)
 
     def read(self) -> Reading:
         table, about = self.table, self.about_rows(self.table)
@@ -208,7 +272,8 @@ class Wide(Numbers):
             yield objection(cause, ITEMS_IN_ROWS, _JUDGES_IN_ROWS.then(rows) if fits else None)
         # Where each row is about an item that recurs, the columns are only its measures.
         keys = self.others.having("worded").having("item")
-        keys += [] if self.best else self.others.having("numeric").saying("^rank(ing)?$")
+        beside = Columns(self.others + (columns if self.selected and self.best else []))
+        keys += beside.having("numeric").saying("^rank(ing)?$")
         marks = self.best or no_rank(self.sample, len(columns))
         if keys and marks and not labels.having("worded"):
             usage = spell(layout="long", columns="JUDGE,ITEM,VALUE")
@@ -250,7 +315,7 @@ def _name_column(evidence: Evidence) -> Column:
     if len(worded) > 1:
         headed = naming.having("entrant") or naming.saying("name")
         likely = dict.fromkeys(headed + worded.having("distinct") or worded)
-        ways = (Hint("that column names them", names=Columns([c]).typed) for c in likely)
+        ways = (Hint("that column names them", names=c.typed) for c in likely)
         raise Ambiguity(f"it is unclear which column names the items: {worded}.", *ways)
     if not (worded or evidence.selected or first.has("label", "counts_rows") or not first.name):
         numbered = None if np.nansum(first.sample % 1) else Hint("the first one does", names=1)
@@ -266,31 +331,55 @@ class Leaderboard(Numbers):
     def roles(self) -> dict[Column, str]:
         return super().roles() | dict.fromkeys(self.names, "item name")
 
+    def odds(self) -> float:
+        """The rows are named as items, and each judge runs the way that it seems to."""
+        columns, free = self.columns, self.evidence.free
+        odds = super().odds() + max(map(_naming_odds, self.names)) + blocks.is_sorted(free)
+        odds -= 2 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(columns) < 2)
+        odds += len(columns.having("measure", "score", "numbered judge")) / len(columns)
+        odds -= 2 * bool(columns[0].question and not columns[0].ranks_rows)
+        odds += 2 * bool(self.evidence.per) - 0.5 * (len(self.names) - 1)
+        odds -= 2 * bool(Columns(self.names).having("problem"))
+        lower = self.table.find(self.options["lower_is_better"])
+        signs = [-1 if self.best != "high" or column in lower else 1 for column in columns]
+        return odds + 2 * float(np.mean(signs * blocks.leanings(columns, free)))
+
     def read(self) -> Reading:
         columns, labels = self.columns, [column.heading for column in self.columns]
-        if lower := self.table.select(self.options["lower_is_better"], "lower_is_better"):
-            if strays := lower - columns:
-                raise KemenyError(f"{spell('lower_is_better')}: {strays[0]} is no judge.")
-            numbers = [columns.index(column) + 1 for column in lower]
-            self.options = {**self.options, "lower_is_better": numbers}
+        lower = self.table.select(self.options["lower_is_better"], "lower_is_better")
+        if strays := lower - columns:
+            raise KemenyError(f"{spell('lower_is_better')}: {strays[0]} is no judge.")
         where = f"{columns.place}, items in rows named by column {Columns(self.names).span('–')}"
-        signs, turned, how = self.signs(labels, where)
-        profile = Profile.from_scores((self.values * -signs).T, self._items(), labels=labels)
-        reading = Reading(profile, how, place=lambda at: str(columns[at - 1]), lower=turned)
+        signs, turned, how = self.signs(labels, where, [columns.index(c) + 1 for c in lower])
+        names = np.array(
+            [tidy(unguard_formula(one)) for one in self.table.text(*self.names)], object
+        )
+        for row in np.flatnonzero((names == "") & ~np.isnan(self.values).all(axis=1))[:1]:
+            raise KemenyError(f"{self.table.cell(row, self.names[0])} names no item.")
+        profile = self._profile(names[names != ""], (self.values * signs)[names != ""], labels)
+        width = len(columns)
+        reading = Reading(
+            profile, how, place=lambda at: str(columns[(at - 1) % width]), lower=turned
+        )
         return reading.changed(kind="scores" if self.best else "rankings")
 
-    def _items(self) -> list[str]:
-        items = [tidy(unguard_formula(name)) for name in self.table.text(*self.names)]
-        if "" in items:
-            raise KemenyError(f"{self.table.cell(items.index(''), self.names[0])} names no item.")
-        try:
-            return distinct_names(items, self.options["duplicates"])
-        except Ambiguity as twice:
-            for column in self.others.having("worded"):
-                if len(set(zip(items, column.codes.tolist(), strict=True))) == len(items):
-                    both = Hint("that tells them apart", names=Columns([*self.names, column]).typed)
-                    raise Ambiguity(str(twice), both, *twice.hints) from None
-            raise
+    def _profile(self, names: Array, values: Array, labels: list[str]) -> Profile:
+        """A judge for each column, or for each column and problem."""
+        duplicates, per = self.options["duplicates"], self.evidence.per
+        if per is None:
+            items = distinct_names(names.tolist(), duplicates)
+            return Profile.from_scores(values.T, items, best="low", labels=labels)
+        problem, titles = long.numbered(self.table.text(per)[self.table.text(*self.names) != ""])
+        for rows in np.split(problem.argsort(kind="stable"), np.bincount(problem).cumsum()[:-1]):
+            names[rows] = distinct_names(names[rows].tolist(), duplicates)
+        (item, items), width = long.numbered(names), len(labels)
+        judges = (problem[:, None] * width + np.arange(width)).ravel()
+        about = {
+            "labels": labels * len(titles),
+            "columns": {self.evidence.aside[per]: np.repeat(titles, width)},
+        }
+        entries = judges, item.repeat(width), values.ravel()
+        return Profile._from_entries(*entries, items, len(titles) * width, **about)
 
     def ranks(self) -> tuple[Array, int | None] | None:
         said = self.evidence.layout or self.columns.saying(r"\w*rank\w*") == self.columns

@@ -58,6 +58,13 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         yield from found or _unheaded(evidence, free.having("worded"))
 
 
+def guesses(evidence: Evidence) -> Iterator[Hint]:
+    """Orders that start at the first column whose names recur in another."""
+    named = (evidence.chosen or evidence.free).having("worded").lacking("answers", "prose")
+    if len(linked := named.linked()) > 2 and not evidence.scored:
+        yield named.where(min(linked).__le__).hint(_ACROSS, layout="orders")
+
+
 def _headed_runs(free: Columns) -> list[Columns]:
     """Runs of columns under headings like "1st", cut where the count restarts."""
     runs: list[dict[int, Column]] = []
@@ -152,11 +159,11 @@ def _are_on_a_scale(columns: Columns) -> bool:
 
 
 def _worded_ranks(columns: Columns) -> Ambiguity:
-    word = listing(columns[0].names[:1])
-    cause = f"{columns} seem to be items, but their cells are words, like {word}"
+    answers = listing(dict.fromkeys(name for column in columns[:20] for name in column.names), 8)
+    cause = f"{columns} seem to be items, but their cells are words: {answers}"
     scale = columns[0].answers or _are_on_a_scale(columns)
     names = None if scale else Hint("the cells name items", layout="orders")
-    return Ambiguity(f"{cause}. Write those as ranks or scores.", names)
+    return Ambiguity(f"{cause}. List those, best first, with {spell('scale')}.", names)
 
 
 def _counts_in_header(columns: Columns) -> Iterator[Ambiguity]:
@@ -220,6 +227,16 @@ class Positions(Candidate):
             whole = ((values >= 1) & (values % 1 == 0)).all() and values.max() > 1
             if whole and (np.diff(values) <= 0).any():
                 self.strays = [column] if len(np.unique(orders, axis=0)) == len(orders) else []
+
+    def odds(self) -> float:
+        """The columns are headed as positions, and hold the same names, once in each row."""
+        columns = self.columns
+        if self.placed:
+            return 7 - (15 if columns.mostly_numbers else 6) * _repeat_rate(columns.head)
+        shared = np.mean([one.overlap(other) for one, other in pairwise(columns[:50])] or [0])
+        odds = 2 + 3 * min(1, 2 * float(shared)) - 10 * _repeat_rate(columns.head)
+        odds -= 4 * bool(columns.having("answers", "prose") or self.others.having("verdict"))
+        return odds - 2 * columns.mostly_numbers
 
     def read(self) -> Reading:
         table, columns, about = self.table, self.columns, self.about_rows(self.table)
@@ -325,6 +342,12 @@ class OrderCells(Positions):
         self.marks = _separator(columns[0].names)
         super().__init__(evidence, columns)
 
+    def odds(self) -> float:
+        """Ticked boxes and sentences are split at commas too, but never disagree on an order."""
+        column = self.columns[0]
+        headed = re.search("rank|order|prefer|vote|ballot", column.words)
+        return 1 + 4 * _disagree(_lists(column.names, self.marks)) + 2 * bool(headed)
+
     def objections(self) -> Iterator[Ambiguity]:
         column = self.columns[0]
         if self.evidence.layout or not (lists := _lists(column.names, self.marks)):
@@ -412,6 +435,12 @@ class ListsDown(Candidate):
     def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
         super().__init__(evidence, columns)
         self.names = []
+
+    def odds(self) -> float:
+        top = Columns(self.columns[:50])
+        odds = 2 + 3 * len(top.linked()) / len(top) - 10 * _repeat_rate(top.head.T)
+        odds -= 2 * (len(self.columns) > len(top.head))
+        return odds - 4 * bool(top.having("answers", "prose"))
 
     def objections(self) -> Iterator[Ambiguity]:
         columns, top = self.columns, Columns(self.columns[:50])

@@ -13,7 +13,7 @@ from kemeny.io.entries import distinct_names, from_games, named_cells
 from kemeny.io.hints import Ambiguity, Hint
 from kemeny.io.layouts.matches import draw_columns, winner_and_loser
 from kemeny.io.reading import Reading
-from kemeny.io.table import Column, Columns, DataTable
+from kemeny.io.table import MUCH, Column, Columns, DataTable
 from kemeny.profile import Profile
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
@@ -54,6 +54,12 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         fits = len(columns) - len(table.rows) in (0, 1)
         listed = arcs or (len(columns) in (2, 3, 4) and (columns[1].worded or not fits))
         yield Strength.DECLARED, (ArcList if listed else Matrix)(evidence, columns)
+
+
+def guesses(evidence: Evidence) -> Iterator[Hint]:
+    """A matrix, if some columns are named as the rows are, or have an empty diagonal."""
+    if found := square(evidence):
+        yield Columns([found[0], *sorted(found[1:])]).hint().then(MATRIX)
 
 
 def square(evidence: Evidence) -> list[Column]:
@@ -117,6 +123,9 @@ class Matrix(Candidate):
     def roles(self) -> dict[Column, str]:
         return super().roles() | dict.fromkeys(self.columns[: -len(self.table.rows)], "item name")
 
+    def odds(self) -> float:
+        return 7
+
     def objections(self) -> Iterator[Ambiguity]:
         if self.evidence.layout or self.columns[0].name == MATRIX_CORNER:
             return
@@ -175,6 +184,10 @@ class ArcList(Candidate):
             self.counts, self.others = columns[2], self.others - columns
         elif len(self.others) == 1 and not given:
             self.strays = self.others.having("numeric").having("name").lacking("background")
+
+    def odds(self) -> float:
+        first, second = self.columns[:2]
+        return 5 * (first.overlap(second) >= MUCH) + 2 * first.has("winning side") - 1.5
 
     def choice(self) -> Hint:
         return Hint("the first beat the second", layout="pairwise", columns=self.columns.typed)
