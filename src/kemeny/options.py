@@ -99,7 +99,7 @@ READING = _group(
     sheet=Option(
         str,
         "A workbook's sheet by name or number, or all for one judge on each; "
-        "or the number of a page's table.",
+        "the number of a page's table; or the path to a table in JSON.",
     ),
     encoding=Option(
         str, "The text's encoding, such as cp1250, if it is not Unicode.", metavar="NAME"

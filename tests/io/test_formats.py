@@ -158,6 +158,7 @@ def test_no_judge_is_lost_for_a_sheet_that_is_laid_out_a_little_differently(tmp_
             pd.DataFrame(rows).to_excel(book, sheet_name=name, index=False, header=False)
     profile = kemeny.read(path, sheet="all")
     assert profile.judge_names() == ["Ann", "Bo", "Cy"]
+    assert 'their last rows, "Total", skipped' in profile.reading
     assert profile.levels.tolist() == [[1, 2], [1, 2], [2, 1]]
     assert 'without "Notes"' in profile.reading
 

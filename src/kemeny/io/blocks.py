@@ -24,7 +24,7 @@ def blocks(free: Columns) -> list[Columns]:
 
     They belong to one question, share a word of their headings, or are on one scale.
     """
-    numeric = free.having("numeric", "paired").lacking("serial", "counts_rows")
+    numeric = free.having("numeric", "paired").lacking("serial", "counts_rows", "query")
     numeric -= numeric.having("background").lacking("time")
     measures = numeric - describing(numeric)
     found = [measures, measures - off_scale(measures), numeric - summaries(numeric, "judge")]

@@ -59,8 +59,8 @@ _MAY_BE_NUMBER = re.compile(r"\W{0,3}\d[^:/]*|#?\d.*\)")
 _AMOUNT = r"[+−-]?[\d.,]+ ?%?"
 # A number with a remark, which can be nothing else: 71.2 ± 0.4, 71.2*, Ranked #2.
 _ANNOTATED = re.compile(
-    rf"({_AMOUNT}) ?(?:(?:±|\+/?-|\+(?=\d+\.)) ?{_AMOUNT}|\(±? ?{_AMOUNT}\)|[*†‡]+|points?|pts|stars?)"
-    r"|(?:rank(?:ed)?|choice|preference|priority|place) ?[#:]? ?(\d+)(?:st|nd|rd|th)?",
+    rf"({_AMOUNT}) ?(?:(?:±|\+/?-|\+(?=\d+\.)) ?{_AMOUNT}|\(±? ?{_AMOUNT}\)|[*†‡]+|points?|pts"
+    r"|stars?)|(?:rank(?:ed)?|choice|preference|priority|place) ?[#:]? ?(\d+)(?:st|nd|rd|th)?",
     re.IGNORECASE,
 )
 # Two measures in one cell, but no fraction like 1/2.

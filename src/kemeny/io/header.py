@@ -15,7 +15,7 @@ from kemeny.utils.errors import KemenyError
 from kemeny.utils.names import tidy
 from kemeny.utils.text import counted, listing, unguard_formula
 
-TOTAL = re.compile(r"(grand )?totals?|(sum|avg|average|mean|median)( (rank|score|rating)s?)?")
+_TOTAL = re.compile(r"(grand )?totals?|(sum|avg|average|mean|median)( (rank|score|rating)s?)?")
 # These sum up only under one of the above. Alone they may be criteria.
 _STATISTIC = re.compile(
     r"(final |overall )?rank(ing)?|overall|std ?(d?ev)?|sd|m(in|ax)|n|count|wins"
@@ -45,7 +45,9 @@ def find_table(grid: Grid, vocabulary: Vocabulary, header: bool, matrix: bool) -
         body = _without_repeated_header(grid, vocabulary, rows[0], body, notes)
     if not len(body):
         raise KemenyError("there is a header, but no row of data under it.")
-    body = _without_totals(grid, vocabulary, body, notes)
+    if totals := total_rows(grid, body):
+        body = body[: -len(totals)]
+        notes.append(f"the last row{'s' if totals[1:] else ''}, {listing(totals)}, skipped")
     codes = grid.codes[body]
     if depth == 1 and not grid.framed and _lacks_corner(top[0], codes[:2000], vocabulary):
         top = [["", *top[0][:-1]]]
@@ -197,21 +199,19 @@ def _without_repeated_header(
     return np.setdiff1d(body, same)
 
 
-def _without_totals(grid: Grid, vocabulary: Vocabulary, body: Array, notes: list[str]) -> Array:
-    """The rows, less up to six at the foot that sum up the others."""
-    end, labels = len(body), list[str]()
+def total_rows(grid: Grid, body: Array | None = None) -> list[str]:
+    """The labels of up to six rows at the foot that sum up the others."""
+    body = np.arange(len(grid.codes)) if body is None else body
+    labels, count = list[str](), 0
     for at in range(len(body) - 1, max(1, len(body) - 7), -1):
         cells = grid.codes[body[at]]
         column = int((cells != 0).argmax())
         labels.insert(0, grid.texts[cells[column]])
         said = headings.words(labels[0])
-        if not (TOTAL.fullmatch(said) or _STATISTIC.fullmatch(said)):
+        if not (_TOTAL.fullmatch(said) or _STATISTIC.fullmatch(said)):
             break
-        if not vocabulary.number[cells].any() or cells[column] in grid.codes[body[:at], column]:
+        numbered = Vocabulary.of(grid.row(body[at])).number.any()
+        if not numbered or cells[column] in grid.codes[body[:at], column]:
             break
-        end = at if TOTAL.fullmatch(said) else end
-    if skipped := len(body) - end:
-        notes.append(
-            f"the last row{'s' if skipped > 1 else ''}, {listing(labels[-skipped:])}, skipped"
-        )
-    return body[:end]
+        count = len(labels) if _TOTAL.fullmatch(said) else count
+    return labels[len(labels) - count :]

@@ -19,7 +19,8 @@ _JUDGES = (
 _DOCUMENT = "document|doc|passage|url"
 _ITEM = (
     "(?:item|candidate|option|alternative|object|model|product|gene|choice|system|method|algorithm"
-    "|strategy|variety|genotype|cultivar|treatment|engine|solver|classifier|llm|entry|entrant|contestant|competitor|driver|film|movie|song|album"
+    "|strategy|variety|genotype|cultivar|treatment|engine|solver|classifier|llm|entry|entrant"
+    "|contestant|competitor|driver|film|movie|song|album"
     f"|title|university|institution|college|{_DOCUMENT})s?{_ID}"
 )
 _ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
@@ -29,6 +30,7 @@ _LABEL = (
     rf"{_SERIAL}|{_REMARK}|(?:{_PEOPLE}){_ID}|((first|last) )?name|e ?mail( address)?|ip ?address"
     r"|((start|end|completion|recorded|submit) ?)?(date|time)"
 )
+_QUERY = rf"(query|keyword|search (query|term))( text)?{_ID}|q ?id"
 _WINNER = r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better"
 
 # Each pattern is for the whole of a heading's `words`. Compiling them all would slow the start.
@@ -43,9 +45,10 @@ KINDS = {
     "receiver": rf"{_ENTRANT}|to\b.*",
     "occasion": "seed|fold|run|trial|iter(ation)?|rep(eat|etition|licate)?|round|week|season|game"
     "|match|edition|block|loc(ation)?|env(ironment)?",
-    "problem": r"(search )?(query|keyword|topic|question|term|contest|category|program|cage)"
-    rf"( text)?{_ID}|qid|q id",
-    "measure": r"(.* )?(acc(uracy)?|f 1|precision|recall|auc|mrr|ndcg|map|bleu|elo|rate|yield)( .*)?",
+    "query": _QUERY,
+    "problem": rf"{_QUERY}|(topic|question|term|contest|category|program)( text)?{_ID}",
+    "measure": r"(.* )?(acc(uracy)?|f 1|precision|recall|auc|mrr|ndcg|map|bleu|elo|rate|yield)"
+    "( .*)?",
     "serial": _SERIAL,
     "value": r"(\w+ )?value(?<!p value)",
     "time": "time",
@@ -76,8 +79,9 @@ KINDS = {
     "description": r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads"
     r"|likes|n|\w+ number|place|pos(ition)?|time",
     "doubtful": r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)"
-    r"( [bkmt])?|(n|num|number of|no of|#) .*|(final|(.* )?consensus|composite|median|sum|nett?)\b.*"
-    r"|points|pts|games|matches|played|entries|submissions|version|month|week|season",
+    r"( [bkmt])?|(n|num|number of|no of|#) .*|(final|composite|median|sum|nett?)\b.*"
+    r"|(.* )?consensus\b.*|points|pts|games|matches|played|entries|submissions|version|month|week"
+    "|season",
     "cost": r"(.* )?((wer|cer|ppl|perplexity|ece|r?mse|mae|fid|latency|cost|price)( .*)?|seconds"
     r"|secs?|ms|errors?( rate| score)?|penalty( points)?|loss|duration|(run ?)?time"
     r"|p ?val(ue)?|p ?adj|fdr)",

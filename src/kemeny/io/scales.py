@@ -6,8 +6,9 @@ from kemeny.utils.names import name_key
 
 # Answers that are no point of the scale.
 NO_OPINION = re.compile(
-    r"(i )?(do ?n.?t|do not|did ?n.?t|did not|have ?n.?t|have not|can ?n?.?t) .*|not (applicable|sure)"
-    r"|does not apply|no (opinion|answer|basis.*)|unsure|unfamiliar.*|n/?a\b.*|prefer not.*"
+    r"(i )?(do ?n.?t|do not|did ?n.?t|did not|have ?n.?t|have not|can ?n?.?t) .*|prefer not.*"
+    r"|not (applicable|sure)|does not apply|no (opinion|answer|basis.*)|unsure|unfamiliar.*"
+    r"|n/?a\b.*"
 )
 _GOOD = (
     r"agree|satisfied|important|likely|good|favou?rabl[ey]|useful|helpful|preferred|interested|like"

@@ -3,7 +3,6 @@
 import re
 import warnings
 from dataclasses import replace
-from itertools import accumulate
 from os.path import commonprefix
 
 import numpy as np
@@ -67,11 +66,17 @@ def named_columns(header: list[list[str]], width: int) -> list[tuple[str, str, l
     elif len(header) == 2:
         names, questions = _survey_monkey(top, header[1])
     else:  # A heading that spans columns stands above the first of them.
-        spread = [list(accumulate(row, lambda last, cell: cell or last)) for row in header[1:-1]]
+        spread = map(_spread, header[1:-1])
         names = [" ".join(filter(None, cells)) for cells in zip(*spread, header[-1], strict=True)]
         questions = [""] * width
     titles = [list(filter(None, cells)) for cells in zip(*header[:2], strict=True)]
     return list(zip(names, questions, titles, strict=True))
+
+
+def _spread(row: list[str]) -> list[str]:
+    """Each cell, or else the last filled one before it."""
+    starts = np.maximum.accumulate([at if cell else 0 for at, cell in enumerate(row)])
+    return [row[at] for at in starts]
 
 
 def _survey_monkey(top: list[str], below: list[str]) -> tuple[list[str], list[str]]:

@@ -114,7 +114,7 @@ class Column(int):
     @cached_property
     def prose(self) -> bool:
         """Whether its cells are too long to be names."""
-        return bool(self.names) and np.mean([name.count(" ") for name in self.names[:50]]) > 11
+        return bool(np.mean([name.count(" ") for name in self.names[:50]] or [0]) > 11)
 
     @cached_property
     def weighs(self) -> bool:

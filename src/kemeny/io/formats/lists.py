@@ -26,8 +26,10 @@ from kemeny.utils.names import name_key
 from kemeny.utils.text import listing
 
 BRACKETS = re.compile(r'(\s*#.*\n)*+(.*\n){0,2}?([^\[\]"\n]*:)?\s*\[\s*[\[{]')
+# The second field is Q0, or some other two capitals on a first line of rank 0 or 1.
+_ITERATION = r"(?:[Qq]0|[A-Z]{2}(?=[ \t]+\S+[ \t]+[01][ \t]))"
 TREC = re.compile(
-    r"(\s*#.*\n)*+\s*\S+[ \t]+((?:[Qq]0|[A-Z]{2}(?=[ \t]+\S+[ \t]+[01][ \t]))[ \t]+\S+|0[ \t]+\S*[^\W\d]\S*)"
+    rf"(\s*#.*\n)*+\s*\S+[ \t]+({_ITERATION}[ \t]+\S+|0[ \t]+\S*[^\W\d]\S*)"
     r"[ \t]+\d+[ \t]+[-+.\de]+[ \t]+\S+\s*(\n|$)"
 )
 _COUNTED = re.compile(r"(\d{1,300})\s*:\s*(.*)")

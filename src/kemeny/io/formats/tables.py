@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from kemeny.io.grid import Grid, cell_text, delimited
-from kemeny.io.header import TOTAL
+from kemeny.io.header import total_rows
 from kemeny.io.hints import Ambiguity, Hint
 from kemeny.options import Keywords
 from kemeny.utils.errors import KemenyError
@@ -77,7 +77,8 @@ def _stacked(sheets: dict[str, Rows]) -> Grid:
     tops = [max(rows[:10], key=lambda row: sum(map(bool, row))) for rows in filled.values()]
     headers = [frozenset(map(name_key, filter(None, top))) for top in tops]
     usual = max(headers, key=headers.count)
-    header, body, alike = list(filter(None, tops[headers.index(usual)])), Rows(), []
+    header = list(filter(None, tops[headers.index(usual)]))
+    body, alike, totals = Rows(), [], list[str]()
     for name, rows in filled.items():
         # A sheet may spell the header in its own way, and have a title or further columns.
         keyed = (list(map(name_key, row)) for row in rows[:10])
@@ -85,8 +86,9 @@ def _stacked(sheets: dict[str, Rows]) -> Grid:
         if keys:
             alike.append(name)
             cells = [[row[keys.index(name_key(key))] for key in header] for row in rows[top + 1 :]]
-            if cells and header[1:] and TOTAL.fullmatch(name_key(cells[-1][0])):
-                cells.pop()
+            if header[1:]:
+                cells = cells[: len(cells) - len(closing := total_rows(Grid.from_rows(cells)))]
+                totals += closing
             # A sheet with one column is a list, best first.
             body += ([name, *row, "" if header[1:] else str(at)] for at, row in enumerate(cells, 1))
     if 2 * len(alike) <= len(sheets):
@@ -94,6 +96,8 @@ def _stacked(sheets: dict[str, Rows]) -> Grid:
     note = f"sheets {listing(alike, 3)} stacked"
     if left_out := sorted(set(sheets) - set(alike)):
         note += f", without {listing(left_out, 3)}"
+    if totals:
+        note += f"; their last rows, {listing(dict.fromkeys(totals))}, skipped"
     return Grid.from_rows([["Sheet", *header, "" if header[1:] else "Rank"], *body], note)
 
 
@@ -190,7 +194,7 @@ def pgn(text: str, options: Keywords) -> Grid:
 
 
 def last_section(text: str, options: Keywords) -> Grid:
-    """The table that follows the declarations of an ARFF file, or the projects of a Pabulib file."""
+    """The table that ends an ARFF or a Pabulib file."""
     declarations, _, body = SECTION.split(text, 1)
     if re.search(r"(?m)^vote_type;(?!ordinal)", declarations):
         raise KemenyError("these Pabulib votes are not ordinal, so they are no rankings.")

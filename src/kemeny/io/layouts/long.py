@@ -19,6 +19,7 @@ from kemeny.utils.spelling import spell
 from kemeny.utils.text import counted, listing
 
 _VALUE = ("rank", "score", "value")
+_KEY = ("background", "occasion", "judge", "giver", "receiver", "problem", "serial")
 _MOST_KEYS = 12
 
 
@@ -58,9 +59,8 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
     """The likeliest choices of judge, item and value; as one problem, and as several."""
-    for columns in _readings(
-        evidence, evidence.selected or evidence.free.having("numbers", "texts")
-    ):
+    free = evidence.selected or evidence.free.having("numbers", "texts")
+    for columns in _readings(evidence, free):
         found = Long(evidence, columns)
         ways = [HIGH, LOW] if found.value is not None and not found.value.has("rank") else []
         yield from map(found.choice().then, [Hint(""), *ways])
@@ -70,19 +70,19 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
             yield from map(within.then, [Hint(""), *ways])
 
 
-def _problems(found: "Long") -> Columns:
-    """The columns that may part the rows into problems: each value has items of its own."""
-    keys = Columns(found.judge + found.others[:_MOST_KEYS]).where(lambda c: c.codes.all())
-    keys = keys.where(
-        lambda c: c.has("problem") or _distinct(c, found.item) < 1.3 * _distinct(found.item)
-    )
-    return keys.where(
-        lambda column: (
-            1 < _count(column) < _count(found.item) / 2 + 2 * column.has("problem")
-            and _count(column, *found.judge) > 1.5 * _count(column)
-            and (column in found.judge or _count(column, *found.judge) > _count(*found.judge))
-        )
-    )[:2]
+def _problems(found: "Long") -> list[Column]:
+    """The columns that may part the rows into problems, each with several judges."""
+    judge, item = found.judge, found.item
+
+    def parts(column: Column) -> bool:
+        headed, count = column.has("problem"), _count(column)
+        own_items = headed or _count(column, item) < 1.3 * _count(item)
+        divides = column in judge or _count(column, *judge) > _count(*judge)
+        few = 1 < count < _count(item) / 2 + 2 * headed
+        return own_items and divides and few and _count(column, *judge) > 1.5 * count
+
+    keys = (column for column in judge + found.others[:_MOST_KEYS] if column.codes.all())
+    return list(filter(parts, keys))[:2]
 
 
 def _fit(judge: Column, item: Column) -> int:
@@ -137,14 +137,12 @@ def _ranks(judge: Sequence[Column], value: Column, *, in_file_order: bool = Fals
 def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
     """Choices of judge, item and perhaps value, in which a judge has an item on one row only."""
     numeric, aside = free.having("numeric"), list(evidence.aside)
-    keys = free.having(
-        "worded", "background", "occasion", "judge", "giver", "receiver", "problem", "serial"
-    )
+    keys = free.having("worded", *_KEY)
     # Where the headings say nothing, the first whole numbers may be names.
     unheaded = not evidence.table.has_header or len(keys) < 2
     keys += Columns(numeric[:-1][:3] if unheaded else []).lacking(*_VALUE) - keys
     keys = keys.lacking("lane", "answers").where(lambda c: c.head.all() and _count(c) > 1)
-    keys = keys.where(lambda column: _distinct(column) < 0.99)[:_MOST_KEYS]
+    keys = Columns(keys.where(lambda column: _distinct(column) < 0.99)[:_MOST_KEYS])
     measures = numeric - numeric.having("background", "occasion", "counts_rows").lacking("time")
     found = []
     for item in sorted(keys, key=_item_odds, reverse=True)[:3]:
@@ -169,7 +167,7 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
 
 def _item_odds(column: Column) -> float:
     """What speaks for a column as the items."""
-    odds = 2 if column.has("receiver") else -column.has("serial")
+    odds = 2.0 if column.has("receiver") else -column.has("serial")
     odds += 1.5 * column.has("document") + 0.5 * column.worded
     odds -= 2 * column.has("judge", "giver", "problem")
     odds -= 3 * column.has("occasion", "when", "dates")
@@ -179,13 +177,11 @@ def _item_odds(column: Column) -> float:
 def _value_odds(column: Column, judge: list[Column]) -> float:
     """What speaks for a column as the ranks or scores."""
     # Numbers that count each judge's rows may be no ranks but lanes, or lines.
-    ranks = _ranks(judge, column) and (
-        column.has(*_VALUE) or not _ranks(judge, column, in_file_order=True)
-    )
-    headed = 1.5 * column.has(*_VALUE) or column.has("measure", "cost") - column.has(
-        "doubtful", "description"
-    )
-    return 2 * ranks + headed + column.numbers / len(column.codes) - 1
+    counts_rows = not column.has(*_VALUE) and _ranks(judge, column, in_file_order=True)
+    odds = 2.0 * (_ranks(judge, column) and not counts_rows) + column.numbers / len(column.codes)
+    if column.has(*_VALUE):
+        return float(odds + 0.5)
+    return float(odds + column.has("measure", "cost") - column.has("doubtful", "description") - 1)
 
 
 class Long(Candidate):
@@ -223,9 +219,8 @@ class Long(Candidate):
 
     def odds(self) -> float:
         judge, value, per = self.judge - [self.evidence.per], self.value, self.evidence.per
-        odds = (
-            2.5 + _item_odds(self.item) + bool(judge.having("judge", "giver", "occasion", "when"))
-        )
+        odds = 2.5 + _item_odds(self.item)
+        odds += bool(judge.having("judge", "giver", "occasion", "when"))
         odds -= 0.3 * len(judge) + 2 * (_distinct(*self.judge) > 0.5)
         if per is not None:
             odds += 2.5 * per.has("problem") + (_count(per) > 4) - 1
@@ -284,7 +279,11 @@ class Long(Candidate):
         (rows, first, labels), (cells, items) = self._judges(table), named_cells(table, [self.item])
         where = f"judges in {Columns(self.judge).span('–')} and items in {self.item + 1}"
         if self.value is None:
-            values, lower, how = table.rows * 1.0, [], f"{where}, each judge's rows best first"
+            values, lower, how = (
+                table.rows * 1.0,
+                list[str](),
+                f"{where}, each judge's rows best first",
+            )
         else:
             signs, lower, how = self.signs(labels, f"in column {self.value + 1}, {where}")
             values = table.values([self.value])[:, 0] * signs[rows]

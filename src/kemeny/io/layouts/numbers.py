@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -81,9 +82,8 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
         low = Columns(block[at] for at in np.flatnonzero(leaning < 0))
         ways = [HIGH, LOW] if low != block else [LOW, HIGH]
         if 0 < len(low) < len(block):
-            ways.insert(
-                0, Hint(f"lower is better for {low}", best="high", lower_is_better=low.typed)
-            )
+            mixed = Hint(f"lower is better for {low}", best="high", lower_is_better=low.typed)
+            ways.insert(0, mixed)
         for naming in _namings(evidence, evidence.free - block):
             yield from (block.hint().then(ITEMS_IN_ROWS).then(naming).then(way) for way in ways[:2])
         wide = block.hint("each row is a judge")
@@ -101,7 +101,8 @@ def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
     for first in sorted(keys, key=lambda column: -_naming_odds(column))[:2]:
         key = long.completed_key([first], keys)
         yield Hint("", names=Columns(sorted(key)).typed)
-        for group in Columns(key[1:]).having("problem") if "per" in evidence.options else []:
+        groups = Columns(key[1:]).having("problem") or (filled - [first]).having("query")
+        for group in groups[:1] if "per" in evidence.options else []:
             names = Columns(sorted(Columns(key) - [group])).typed
             yield Hint(f"each {listing([group.heading])} is apart", names=names, per=group.typed)
 
@@ -339,7 +340,7 @@ class Leaderboard(Numbers):
         odds += len(columns.having("measure", "score", "numbered judge")) / len(columns)
         odds -= 2 * bool(columns[0].question and not columns[0].ranks_rows)
         odds += 2 * bool(self.evidence.per) - 0.5 * (len(self.names) - 1)
-        odds -= 2 * bool(Columns(self.names).having("problem"))
+        odds -= 2 * bool(Columns(self.names).having("problem") or self.others.having("query"))
         lower = self.table.find(self.options["lower_is_better"])
         signs = [-1 if self.best != "high" or column in lower else 1 for column in columns]
         return odds + 2 * float(np.mean(signs * blocks.leanings(columns, free)))
@@ -351,9 +352,7 @@ class Leaderboard(Numbers):
             raise KemenyError(f"{spell('lower_is_better')}: {strays[0]} is no judge.")
         where = f"{columns.place}, items in rows named by column {Columns(self.names).span('–')}"
         signs, turned, how = self.signs(labels, where, [columns.index(c) + 1 for c in lower])
-        names = np.array(
-            [tidy(unguard_formula(one)) for one in self.table.text(*self.names)], object
-        )
+        names = np.array([tidy(unguard_formula(s)) for s in self.table.text(*self.names)], object)
         for row in np.flatnonzero((names == "") & ~np.isnan(self.values).all(axis=1))[:1]:
             raise KemenyError(f"{self.table.cell(row, self.names[0])} names no item.")
         profile = self._profile(names[names != ""], (self.values * signs)[names != ""], labels)
@@ -374,10 +373,8 @@ class Leaderboard(Numbers):
             names[rows] = distinct_names(names[rows].tolist(), duplicates)
         (item, items), width = long.numbered(names), len(labels)
         judges = (problem[:, None] * width + np.arange(width)).ravel()
-        about = {
-            "labels": labels * len(titles),
-            "columns": {self.evidence.aside[per]: np.repeat(titles, width)},
-        }
+        about: dict[str, Any] = {"labels": labels * len(titles)}
+        about["columns"] = {self.evidence.aside[per]: np.repeat(titles, width)}
         entries = judges, item.repeat(width), values.ravel()
         return Profile._from_entries(*entries, items, len(titles) * width, **about)
 

@@ -1,0 +1,152 @@
+"""Tables that are refused as they stand, and the hints that are guessed from their shape."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+import kemeny
+from kemeny import KemenyError, KemenyWarning
+
+
+def inspected(cli, path, place=0):
+    """What `inspect` finds after one of the hints of its refusal."""
+    hints = re.findall(r"(?m)^  (--.*)", cli("inspect", path, code=2).err)
+    return cli("inspect", path, *shlex.split(hints[place]), "--json").json
+
+
+def test_a_scale_in_words_is_put_in_order(cli, file):
+    answers = ["Agree", "Strongly disagree", "Don't know", "Strongly agree", "Neutral"]
+    rows = (f"{at}," + ",".join(answers[at:] + answers[:at]) for at in range(5))
+    found = inspected(cli, file("\n".join(["id,a,b,c,d,e", *rows])))
+    assert found["first"][0] == "d > a > e > b"
+
+
+def test_a_scale_of_unknown_words_is_listed_for_the_user_to_order(file):
+    rows = ["oft,nie,selten,oft,nie,nie,oft", "nie,oft,oft,selten,selten,nie,oft"] * 3
+    path = file("\n".join(["a,b,c,d,e,f,g", *rows]))
+    with pytest.raises(KemenyError, match='"oft", "nie", "selten".*scale'):
+        kemeny.read(path)
+    profile = kemeny.read(path, scale="oft,selten,nie")
+    assert profile.levels[0].tolist() == [1, 3, 2, 1, 3, 3, 1]
+    with pytest.raises(KemenyError, match='"selten" is not a number'):
+        kemeny.read(path, scale=["oft", "nie"], columns="1-7")
+
+
+def test_a_judges_rows_may_stand_in_order(cli, file):
+    lists = {"Ann": "abcd", "Bo": "bacd", "Cy": "cab"}
+    rows = (f"{judge},film {name}" for judge, names in lists.items() for name in names)
+    found = inspected(cli, file("\n".join(["critic,film", *rows])))
+    assert found["first"][1:] == ["film b > film a > film c > film d", "film c > film a > film b"]
+
+
+def test_a_leaderboard_leaves_out_what_describes_its_rows(cli, file):
+    rows = (
+        f"{at + 1},m{at},org{at % 2},{7 * 2**at},{90 - 9 * at},{80 - 7 * at - at % 2 * 9},{at + 2.5}"
+        for at in range(8)
+    )
+    found = inspected(cli, file("\n".join(["Rank,Model,Maker,Params,Maths,Law,WER", *rows])))
+    roles = {column["name"] for column in found["columns"] if column["role"] == "judge"}
+    assert roles == {"Maths", "Law", "WER"}
+    assert all(order.startswith("m0 > ") for order in found["first"])
+
+
+def test_each_query_of_a_table_of_scores_is_offered_as_a_problem(cli, file):
+    rows = (
+        f"q{query},d{query}{doc},{9.5 - doc},{0.9 - doc / 10 + doc % 2 / 7:.2f}"
+        for query in range(6)
+        for doc in range(5)
+    )
+    path = file("\n".join(["query,doc,bm25,dense", *rows]))
+    hints = re.findall(r"(?m)^  (--.*--per query.*)", cli("solve", path, code=2).err)
+    assert "6 problems" in cli("inspect", path, *shlex.split(hints[0])).out
+    parts = kemeny.io.read_each(path, "query", items_in_rows=True, names="doc", best="high")
+    assert [(len(part.items), part.judges) for part in parts.values()] == [(5, 2)] * 6
+    assert parts["q3"].items == ("d30", "d31", "d32", "d33", "d34")
+    # `read` gives one profile, so it has no such hint to offer.
+    with pytest.raises(KemenyError) as refusal:
+        kemeny.read(path)
+    assert "per=" not in str(refusal.value)
+
+
+def test_a_table_nested_in_json_is_found_by_its_path(cli, file):
+    games = [("a", "b", 2, 1), ("b", "c", 0, 3), ("c", "a", 1, 1), ("a", "c", 4, 0)]
+    keys = ("home", "away", "home_score", "away_score")
+    matches = [dict(zip(keys, game, strict=True)) for game in games]
+    rounds = [{"name": f"day {at}", "matches": matches[at::2]} for at in (0, 1)]
+    path = file(json.dumps({"league": "L", "rounds": rounds}), "season.json")
+    assert inspected(cli, path)["first"] == ["a > b", "a = c", "c > b"]
+    assert kemeny.read(path, sheet="rounds/matches").judges == 4
+    with pytest.raises(KemenyError, match='nothing at "rounds/games"'):
+        kemeny.read(path, sheet="rounds/games")
+
+
+def test_json_columns_with_named_rows_are_a_frame(cli, file):
+    columns = {"maker": "xyx", "Maths": [90.5, 50.5, 10.5], "Law": [40.5, 60.5, 20.5]}
+    frame = {name: dict(zip("abc", cells, strict=True)) for name, cells in columns.items()}
+    path = file(json.dumps(frame), "frame.json")
+    found = cli("inspect", path, "--items-in-rows", "--best", "high", "--json").json
+    assert found["first"] == ["a > b > c", "b > a > c"]
+
+
+def test_json_lists_that_share_no_name_are_refused(file):
+    lists = {f"query {at}": [f"page {at}{name}" for name in "abc"] for at in range(30)}
+    with pytest.raises(KemenyError, match="seen only once"):
+        kemeny.read(file(json.dumps(lists), "run.json"))
+
+
+@pytest.mark.parametrize(
+    ("content", "orders"),
+    [
+        (
+            '[Event "x"]\n[White "a"]\n[Black "b"]\n[Result "0-1"]\n\n1. e4 e5 0-1\n\n'
+            '[Event "x"]\n[White "b"]\n[Black "c"]\n[Result "1/2-1/2"]\n\n1. d4\n\n'
+            '[Event "x"]\n[White "c"]\n[Black "a"]\n[Result "*"]\n\n*\n',
+            ["b > a", "b = c"],
+        ),
+        (
+            "% note\n@relation r\n@attribute a numeric\n@attribute 'b c' numeric\n"
+            "@attribute d numeric\n@data\n1,2,3\n2,?,1\n",
+            ["a > b c > d", "d > a"],
+        ),
+        (
+            "META\nkey;value\nvote_type;ordinal\nPROJECTS\nproject_id;cost\n1;5\n2;6\n3;7\n"
+            "VOTES\nvoter_id;vote\n1;3,1,2\n2;1,3\n3;2,1,3\n",
+            ["3 > 1 > 2", "1 > 3", "2 > 1 > 3"],
+        ),
+        (
+            'time,home,away,result\n18:30,a,b,"[0, 3]"\n20:45,b,c,"[2, 1]"\n20:45,c,a,"[1, 1]"\n',
+            ["b > a", "b > c", "a = c"],
+        ),
+    ],
+    ids=["PGN", "ARFF", "Pabulib", "scores as lists"],
+)
+def test_other_containers_of_tables(cli, file, content, orders):
+    for ending in ("\n", "\r\n"):
+        assert cli("inspect", file(content.replace("\n", ending)), "--json").json["first"] == orders
+
+
+def test_approval_votes_of_pabulib_are_refused(file):
+    with pytest.raises(KemenyError, match="not ordinal"):
+        kemeny.read(file("META\nvote_type;approval\nVOTES\nvoter_id;vote\n1;3,1\n2;1,3\n"))
+
+
+def test_a_header_of_several_rows_names_the_columns_together(file):
+    rows = (f"m{at},{9 - at}.5,{at}.5,{8 - at}.5,{7 - at}.5" for at in range(7))
+    header = ["Model,Text,,Image,", ",easy,,easy,", ",acc,f1,acc,f1"]
+    profile = kemeny.read(file("\n".join(header + [*rows])), items_in_rows=True, best="high")
+    assert (profile.judges, len(profile.items)) == (4, 7)
+
+
+def test_a_mean_may_carry_its_spread_after_a_plus(file):
+    path = file("task,a,b,c\nx,0.82+0.01,0.9+0.2,nan+nan\ny,0.5+0.0,0.4+0.0,0.7+0.1\n")
+    assert kemeny.read(path, best="low").levels.tolist() == [[1, 2, 0], [2, 1, 3]]
+
+
+def test_one_frequent_name_that_joins_two_others_gets_a_warning(file):
+    names = [f"n{at}" for at in range(20)] + ["Serbia", "Montenegro"]
+    lines = [" > ".join(names[at:] + names[:at]) for at in range(12)]
+    lines += ["Serbia & Montenegro > n1 > n2"] * 10
+    with pytest.warns(KemenyWarning, match='"Serbia & Montenegro" is taken as one name'):
+        assert len(kemeny.read(file("\n".join(lines))).items) == 23
