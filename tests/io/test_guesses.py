@@ -26,7 +26,7 @@ def test_a_scale_in_words_is_put_in_order(cli, file):
 def test_a_scale_of_unknown_words_is_listed_for_the_user_to_order(file):
     rows = ["oft,nie,selten,oft,nie,nie,oft", "nie,oft,oft,selten,selten,nie,oft"] * 3
     path = file("\n".join(["a,b,c,d,e,f,g", *rows]))
-    with pytest.raises(KemenyError, match='"oft", "nie", "selten".*scale'):
+    with pytest.raises(KemenyError, match=r'"oft", "nie", "selten".*scale'):
         kemeny.read(path)
     profile = kemeny.read(path, scale="oft,selten,nie")
     assert profile.levels[0].tolist() == [1, 3, 2, 1, 3, 3, 1]
@@ -43,7 +43,7 @@ def test_a_judges_rows_may_stand_in_order(cli, file):
 
 def test_a_leaderboard_leaves_out_what_describes_its_rows(cli, file):
     rows = (
-        f"{at + 1},m{at},org{at % 2},{7 * 2**at},{90 - 9 * at},{80 - 7 * at - at % 2 * 9},{at + 2.5}"
+        f"{at + 1},m{at},o{at % 2},{7 * 2**at},{90 - 9 * at},{80 - 7 * at - at % 2 * 9},{at + 2.5}"
         for at in range(8)
     )
     found = inspected(cli, file("\n".join(["Rank,Model,Maker,Params,Maths,Law,WER", *rows])))
@@ -135,7 +135,7 @@ def test_approval_votes_of_pabulib_are_refused(file):
 def test_a_header_of_several_rows_names_the_columns_together(file):
     rows = (f"m{at},{9 - at}.5,{at}.5,{8 - at}.5,{7 - at}.5" for at in range(7))
     header = ["Model,Text,,Image,", ",easy,,easy,", ",acc,f1,acc,f1"]
-    profile = kemeny.read(file("\n".join(header + [*rows])), items_in_rows=True, best="high")
+    profile = kemeny.read(file("\n".join([*header, *rows])), items_in_rows=True, best="high")
     assert (profile.judges, len(profile.items)) == (4, 7)
 
 
