@@ -22,8 +22,7 @@ import kemeny
 from benchmarks.common import header, row, warm_up
 from kemeny import SolverError, instances
 from kemeny.certificate.certifying import COMPRESSION, certified
-from kemeny.certificate.derivation import Derivation, ViprOutput
-from kemeny.certificate.selection import Selection
+from kemeny.certificate.derivation import Derivation, Selection, ViprOutput
 from kemeny.definition import define
 from kemeny.problem.run import Run
 from kemeny.solvers.auto import auto

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from kemeny.batch import solve_many
     from kemeny.certificate.verifying import verify
     from kemeny.io import read, read_each, write
-    from kemeny.model.modelling import Model
+    from kemeny.model import Model
     from kemeny.problem.problem import Problem
     from kemeny.profile import Profile
     from kemeny.ranking import Ranking
@@ -43,7 +43,7 @@ _HOMES = {
     "batch": ["solve_many"],
     "certificate.verifying": ["verify"],
     "io": ["read", "read_each", "write"],
-    "model.modelling": ["Model"],
+    "model": ["Model"],
     "problem.problem": ["Problem"],
     "profile": ["Profile"],
     "ranking": ["Ranking"],

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, overload
 
 from kemeny.definition import Definition, define
 from kemeny.dispatch import Plan
-from kemeny.io.objects import as_profile
+from kemeny.io.reader import as_profile
 from kemeny.options import BATCH, takes, with_defaults
 from kemeny.printing import Printable, Section, Table
 from kemeny.problem.defaults import UnclearOmissions, rule_of_whole

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, get_args
 
 import numpy as np
 
-from kemeny.definition import Definition
+from kemeny.definition import Definition, Task, prepare
 from kemeny.options import CONSTRAINTS, SOLVING, WEIGHTING, Keywords, with_defaults
 from kemeny.problem.checked import TOLERANCE, Proof, judged, proved_to, run_checked
 from kemeny.problem.defaults import alike_classes
@@ -24,7 +24,6 @@ from kemeny.small import solve_defined, solve_lists
 from kemeny.solvers.auto import auto
 from kemeny.solvers.prefixes import FirstOptimum
 from kemeny.solvers.table import METHODS, Method, find_method
-from kemeny.task import Task, prepare
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import (

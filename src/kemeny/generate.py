@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.io.objects import as_profile
+from kemeny.io.reader import as_profile
 from kemeny.profile import Kind, Profile
 from kemeny.ranking import as_ranking, ranks_of
 from kemeny.tally import spans

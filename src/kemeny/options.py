@@ -1,7 +1,7 @@
 """Every option, declared once. The keywords, the flags and their documentation come from here.
 
 A group of options is a mapping from keyword to `Option`. A function takes a group as
-``**keywords`` under the decorator `takes`, and kemeny.cli.flags turns a group into flags.
+``**keywords`` under the decorator `takes`, and kemeny.cli.options turns a group into flags.
 """
 
 import functools

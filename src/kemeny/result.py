@@ -11,8 +11,8 @@ import numpy as np
 from kemeny.measures.concordance import no_more_than_chance
 from kemeny.problem.checked import TOLERANCE
 from kemeny.problem.constraints import moved_most
-from kemeny.problem.neighbours import equal_neighbours
 from kemeny.problem.run import Statistics
+from kemeny.problem.strength import equal_neighbours
 from kemeny.ranking import Ranking
 from kemeny.scoring import Score
 from kemeny.utils.arrays import Array

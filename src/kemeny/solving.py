@@ -74,7 +74,7 @@ def export(profile: Any, path: str | os.PathLike[str], **definition: Any) -> Non
     """
     from kemeny.mip.export import require_model_file, write_model
     from kemeny.mip.formulation import require_textbook_size
-    from kemeny.mip.requirement_rows import ordering_model
+    from kemeny.mip.ordering_model import ordering_model
 
     require_model_file(path)
     defined = define(profile, definition)

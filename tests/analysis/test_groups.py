@@ -4,7 +4,7 @@ from scipy import stats
 
 from kemeny import Profile, generate
 from kemeny.analysis import compare_groups
-from kemeny.analysis.group_test import GroupTest
+from kemeny.analysis.groups import GroupTest
 from kemeny.analysis.study import Study
 
 N = None
@@ -63,7 +63,7 @@ def test_groups_that_are_alike_raise_few_false_alarms(skips, spread):
 def test_many_groups_are_tested_like_few(monkeypatch):
     study, group = Study.of(generate.uniform(40, 4), {}), np.arange(40) % 8
     sparse = GroupTest.of(study, group).p_value(99, 0, None)
-    monkeypatch.setattr("kemeny.analysis.group_test._MOST_GROUPS_DENSE", 8)
+    monkeypatch.setattr("kemeny.analysis.groups._MOST_GROUPS_DENSE", 8)
     assert GroupTest.of(study, group).p_value(99, 0, None) == sparse
 
 

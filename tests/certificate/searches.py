@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 
 from kemeny.certificate.certifying import certified
 from kemeny.mip.formulation import Formulation
-from kemeny.mip.recording import Duals
+from kemeny.mip.relaxation import Duals
 from kemeny.mip.rows import ConstraintMatrix
 from kemeny.solvers import Solution
 

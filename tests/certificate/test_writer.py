@@ -7,7 +7,7 @@ import pytest
 
 import kemeny
 from kemeny.mip.formulation import Formulation
-from kemeny.mip.recording import Duals
+from kemeny.mip.relaxation import Duals
 from kemeny.mip.rows import NO_ROWS, ConstraintMatrix
 from kemeny.problem.problem import Problem
 from tests.certificate.searches import certify, viprchk_accepts, written_bound

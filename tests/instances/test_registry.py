@@ -14,10 +14,9 @@ import kemeny
 from instances.recipes import recipes
 from kemeny import instances
 from kemeny.definition import define
-from kemeny.instances import files, graphs
-from kemeny.instances.manifest import FOLDER, MANIFEST
+from kemeny.instances import files
+from kemeny.instances.manifest import FOLDER, MANIFEST, read_manifest, write_manifest
 from kemeny.instances.refresh import refresh
-from kemeny.instances.storage import read_manifest, write_manifest
 from tests.oracle import answers
 
 RANKED = [one for one in instances.entries() if one.ranks and one.items < 3000]
@@ -98,7 +97,7 @@ def test_a_pace_graphs_distance_is_twice_its_crossings(file):
         f"p ocr 7 6 {len(edges)}",
         *(f"{a} {b}" for a, b in edges),
     ]
-    profile = graphs.read_pace(file("\n".join(lines)))
+    profile = files.read_pace(file("\n".join(lines)))
     for _ in range(5):
         ranks = rng.permutation(6) + 1
         crossings = sum(a > c and ranks[b - 8] < ranks[d - 8] for a, b in edges for c, d in edges)
@@ -106,7 +105,7 @@ def test_a_pace_graphs_distance_is_twice_its_crossings(file):
 
 
 def test_a_connectome_has_an_arc_for_two_synapses_or_more(file):
-    profile = graphs.read_connectome(file(",7,5,9,4\n7,3,2,1,0\n5,0,0,4,0\n9,5,0,0,0\n4,1,0,0,0\n"))
+    profile = files.read_connectome(file(",7,5,9,4\n7,3,2,1,0\n5,0,0,4,0\n9,5,0,0,0\n4,1,0,0,0\n"))
     assert profile.items == ("5", "7", "9")
     assert kemeny.solve(profile).feedback_arcs == [(7, 5, 2)]
 

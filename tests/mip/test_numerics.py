@@ -9,8 +9,7 @@ from hypothesis import given
 from kemeny.mip import presolve
 from kemeny.mip.backends import Outcome
 from kemeny.mip.backends.numerics import in_floating_point, on_grid
-from kemeny.mip.program import Program, Variables
-from kemeny.mip.rows import ConstraintMatrix
+from kemeny.mip.rows import ConstraintMatrix, Program, Variables
 from tests.oracle import seeds
 
 POINTS = np.array(list(product([0.0, 1.0], repeat=6)))

@@ -7,8 +7,8 @@ from scipy.stats import kendalltau
 import kemeny
 from kemeny import Profile
 from kemeny.problem import strength
-from kemeny.problem.neighbours import equal_neighbours
 from kemeny.problem.problem import Problem
+from kemeny.problem.strength import equal_neighbours
 from kemeny.utils.arrays import dense_ranks
 from tests.oracle import all_rankings, random_case
 

@@ -7,8 +7,8 @@ from kemeny import Profile, generate, instances
 from kemeny.problem.costs import build_costs
 from kemeny.solvers import AntOptions, Run
 from kemeny.solvers.ants import heuristic_information, trail_limits
+from kemeny.solvers.local import evolve
 from kemeny.solvers.local_search import LocalSearch
-from kemeny.solvers.memetic import evolve
 from tests.oracle import CASES, cases, solve_case
 
 COLONIES = ["aco-as", "aco-acs", "aco-mmas"]

@@ -8,14 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kemeny
+from kemeny.mip.cycle_separation import tight_cycles
 from kemeny.mip.formulation import ONE
 from kemeny.mip.incumbent import Incumbent
-from kemeny.mip.tight_cycles import tight_cycles
 from kemeny.solvers import Problem, Run, auto, components, subsets
-from kemeny.solvers.sparse.annealing import HOT, Annealer
+from kemeny.solvers.sparse.annealing import HOT, Annealer, recombined
 from kemeny.solvers.sparse.graph import Digraph
 from kemeny.solvers.sparse.packing import CyclePacking
-from kemeny.solvers.sparse.recombination import recombined
 from kemeny.solvers.sparse.reductions import Reduction
 from tests.oracle import seeds
 

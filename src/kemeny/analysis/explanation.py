@@ -10,10 +10,10 @@ from kemeny.analysis.study import Study, group_numbers, levels_of
 from kemeny.options import SETTINGS, takes
 from kemeny.printing import Printable, Section, Table
 from kemeny.result import Result
-from kemeny.solvers.table import find_method
 from kemeny.tally import tally
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import Interrupted, KemenyError
+from kemeny.utils.graphs import shortest_path
 from kemeny.utils.names import match_names, require_known
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing, number
@@ -191,9 +191,7 @@ def explain(profile: Any, a: object, b: object, **settings: Any) -> Explanation:
     """
     study = Study.of(profile, settings, "An explanation")
     first, second = _two_items(study, a, b)
-    name, method = find_method(study.search.get("method", "auto"))
-    if not method.exact:
-        raise KemenyError(f"Pricing a swap needs an exact method, and {name} is not one.")
+    study.require_exact("Pricing a swap")
     result, items = study.solve(), study.profile.items
     if result.ranking.has_ties and not result.ties and result.ranks[first] != result.ranks[second]:
         # The swap is solved without tying the items that are scored alike, so its baseline is too.
@@ -259,24 +257,9 @@ def _chain(study: Study, ranks: Array, source: int, target: int) -> list[int]:
     margins *= (ranks[between, None] <= ranks[between]) & (margins > _NOISE * counts.tie)
     start, end = between.searchsorted([source, target]).tolist()
     overruled = counts.before[start, end] - counts.before[end, start]
-    path = _shortest(margins * (margins >= overruled), start, end) or _shortest(margins, start, end)
+    path = shortest_path(margins * (margins >= overruled), start, end)
+    path = path or shortest_path(margins, start, end)
     return [int(between[at]) for at in path]
-
-
-def _shortest(margins: Array, start: int, end: int) -> list[int]:
-    """Of the shortest paths over positive margins, one whose weakest margin is largest."""
-    previous = np.full(len(margins), -1)
-    previous[start] = start
-    front, widths = np.array([start]), np.array([margins.max()])
-    while len(front) and previous[end] < 0:
-        through = np.minimum(widths[:, None], margins[front])
-        reached = np.flatnonzero(through.any(axis=0) & (previous < 0))
-        previous[reached] = front[through[:, reached].argmax(axis=0)]
-        front, widths = reached, through[:, reached].max(axis=0)
-    path = [end] if previous[end] >= 0 else []
-    while path and path[-1] != start:
-        path.append(int(previous[path[-1]]))
-    return path[::-1]
 
 
 def _swapped(study: Study, result: Result, lower: str, upper: str) -> Result | None:

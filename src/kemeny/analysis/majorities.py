@@ -16,7 +16,7 @@ from kemeny.result import Result
 from kemeny.tally import spans, tally
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError, require_whole
-from kemeny.utils.graphs import bit_rows, strong_components
+from kemeny.utils.graphs import bit_rows, shortest_path, strong_components
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import counted, listing, printable
 
@@ -245,7 +245,7 @@ def agreement_with(study: Study, result: Result, universe: int | None) -> Agreem
         majority,
         names[winners[0]] if len(winners) else None,
         len(broken),
-        [[names[item] for item in _path(beats, j, i)] for i, j in broken[:_MOST_CYCLES]],
+        [[names[item] for item in shortest_path(beats, j, i)] for i, j in broken[:_MOST_CYCLES]],
         None if profile.pairwise else concordance_p(profile, study.unranked, universe),
     )
     if universe is None:
@@ -315,15 +315,3 @@ def _outliers(tau: Array, counts: Array) -> list[int]:
     low, high = np.quantile(tau[known], [0.25, 0.75], weights=counts[known], method="inverted_cdf")
     rows = np.flatnonzero(known & (tau < low - 1.5 * max(high - low, _LEAST_SPREAD)))
     return [int(row) for row in rows[tau[rows].argsort(kind="stable")]]
-
-
-def _path(arcs: Array, source: int, target: int) -> list[int]:
-    """A shortest path, by breadth-first search. One must exist."""
-    fronts, seen = [np.array([source])], np.arange(len(arcs)) == source
-    while not arcs[fronts[-1], target].any():
-        fronts.append(np.flatnonzero(arcs[fronts[-1]].any(axis=0) & ~seen))
-        seen[fronts[-1]] = True
-    path = [target]
-    for front in reversed(fronts):
-        path.append(int(front[arcs[front, path[-1]].argmax()]))
-    return path[::-1]

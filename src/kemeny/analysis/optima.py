@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kemeny.analysis.study import Study, places_in
+from kemeny.definition import Task, prepare
 from kemeny.options import SETTINGS, takes
 from kemeny.printing import Printable, Section, Table
 from kemeny.problem.defaults import alike_classes
@@ -15,8 +16,6 @@ from kemeny.problem.strength import with_alike_tied
 from kemeny.ranking import Ranking, spread
 from kemeny.result import Result
 from kemeny.solvers.enumeration import CommonOrder, Listing, list_optima
-from kemeny.solvers.table import find_method
-from kemeny.task import Task, prepare
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array, strict_ranks
 from kemeny.utils.errors import Interrupted, KemenyError, require_whole
@@ -136,9 +135,7 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Any) -> Opti
 
 def optima_of(study: Study, most: int) -> Optima:
     """`all_optima` for a study."""
-    name, method = find_method(study.search.get("method", "auto"))
-    if not method.exact:
-        raise KemenyError(f"Listing the optima needs an exact method, and {name} is not one.")
+    study.require_exact("Listing the optima")
     deadline, task = clock.now() + study.time_limit, prepare(study.definition, study.search)
     if task.constraints is not None and task.constraints.positional:
         raise KemenyError(

@@ -20,11 +20,10 @@ from kemeny.analysis.study import (
     spans_in,
 )
 from kemeny.batch import solve_each
-from kemeny.definition import Definition
+from kemeny.definition import Definition, prepare
 from kemeny.options import ADVANCE, BOOTSTRAP, WORKERS, given_of, takes, with_defaults
 from kemeny.printing import Printable, Section
 from kemeny.result import Result
-from kemeny.task import prepare
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, require_whole
 from kemeny.utils.text import counted, listing

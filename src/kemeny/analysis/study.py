@@ -16,6 +16,7 @@ from kemeny.options import CONSTRAINTS, SEARCH, Keywords, given_of, with_default
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking
 from kemeny.result import Result
+from kemeny.solvers.table import find_method
 from kemeny.solving import solve
 from kemeny.tally import spans, tally
 from kemeny.utils import clock, jit
@@ -113,6 +114,12 @@ class Study:
         study = self.with_games_as_judges()
         require_judges(study.profile)
         return study
+
+    def require_exact(self, what: str) -> None:
+        """Refuse a method that proves nothing."""
+        name, method = find_method(self.search.get("method", "auto"))
+        if not method.exact:
+            raise KemenyError(f"{what} needs an exact method, and {name} is not one.")
 
     def limited(self, seconds: float) -> Self:
         """The same study, with at most so long for each solve."""

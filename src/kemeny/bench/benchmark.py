@@ -12,7 +12,7 @@ from kemeny.bench.methods import BenchMethod, find_methods
 from kemeny.bench.programs import ExternalProgram
 from kemeny.bench.runs import Row, RunFile, cross_check, excess, gap, open_runs
 from kemeny.bench.trials import Trial, run_trial
-from kemeny.io.objects import as_profile
+from kemeny.io.reader import as_profile
 from kemeny.options import BENCH, DEFINITION, given_of, takes, with_defaults
 from kemeny.profile import Profile
 from kemeny.solving import solve

@@ -18,7 +18,7 @@ from kemeny.bench.measurements import CRITERIA, Measurements
 from kemeny.bench.runs import Row
 from kemeny.bench.significance import LEVEL, cliques, critical_difference, mean_ranks
 from kemeny.plot import save
-from kemeny.plot.lettering import label
+from kemeny.plot.canvas import label
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.text import counted

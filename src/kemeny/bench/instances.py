@@ -12,7 +12,7 @@ import numpy as np
 from kemeny.definition import Definition, define
 from kemeny.instances import Entry, load
 from kemeny.instances.manifest import named, registry, similar, suites
-from kemeny.io.objects import as_profile
+from kemeny.io.reader import as_profile
 from kemeny.problem.problem import Problem
 from kemeny.profile import Profile
 from kemeny.utils.arrays import Array, blocks

@@ -13,9 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.certificate.derivation import Derivation, ViprOutput, lines, terms
+from kemeny.certificate.derivation import Derivation, Selection, ViprOutput, lines, terms
 from kemeny.certificate.recording import Recording
-from kemeny.certificate.selection import Selection
 from kemeny.problem.costs import Costs
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Solution

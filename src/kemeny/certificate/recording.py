@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from kemeny.mip.formulation import Formulation
-from kemeny.mip.recording import Duals, Path
+from kemeny.mip.relaxation import Duals, Path
 from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array, distinct
 

@@ -15,7 +15,7 @@ from kemeny.certificate.checker import costs as counting
 from kemeny.certificate.checker.check import Proved, check
 from kemeny.certificate.checker.vipr import Invalid, Number, OtherProblem
 from kemeny.definition import Definition, define
-from kemeny.io.objects import as_profile
+from kemeny.io.reader import as_profile
 from kemeny.options import DEFINITION, WEIGHTING, takes, with_defaults
 from kemeny.problem.defaults import UnclearOmissions
 from kemeny.problem.problem import Problem

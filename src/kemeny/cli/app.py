@@ -12,15 +12,15 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import kemeny
-from kemeny.cli import analysing, benchmarking, converting, display, generating, solving
-from kemeny.cli.flags import with_flags
+from kemeny.cli import analysing, benchmarking, converting, display, solving
+from kemeny.cli.options import with_flags
 from kemeny.utils.errors import KemenyError, KemenyWarning, SolverError
 from kemeny.utils.spelling import as_flags
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Solve": [*solving.COMMANDS],
     "Analyse": [*analysing.COMMANDS, analysing.distance],
-    "Data": [*converting.COMMANDS, generating.generate],
+    "Data": [*converting.COMMANDS],
     "Benchmark": [*benchmarking.COMMANDS],
 }
 

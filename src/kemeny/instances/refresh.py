@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from kemeny.instances.description import Entry
 from kemeny.instances.files import load
-from kemeny.instances.manifest import registry
-from kemeny.instances.storage import read_manifest, write_manifest
+from kemeny.instances.manifest import Entry, read_manifest, registry, write_manifest
 from kemeny.ranking import Ranking
 from kemeny.solving import solve
 from kemeny.utils.errors import SolverError

@@ -8,8 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from kemeny.io import headings, numbering
-from kemeny.io.cells import usual_spellings
-from kemeny.io.scales import NO_OPINION, grade
+from kemeny.io.cells import NO_OPINION, grade, usual_spellings
 from kemeny.io.table import Column, Columns
 from kemeny.utils.arrays import Array
 from kemeny.utils.names import name_key

@@ -2,9 +2,11 @@
 
 import os
 import warnings
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,7 +15,7 @@ import numpy as np
 from kemeny.io import formats, layouts, sources, validation
 from kemeny.io.candidate import Evidence
 from kemeny.io.cells import BRACKETED, Vocabulary
-from kemeny.io.formats import lists, marked, records, tables
+from kemeny.io.formats import foreign, lists, marked, records, tables
 from kemeny.io.formats.foreign import recognise
 from kemeny.io.grid import Grid
 from kemeny.io.header import find_table
@@ -23,6 +25,7 @@ from kemeny.io.table import DataTable
 from kemeny.io.weighting import weighted, weights_by_name
 from kemeny.options import READING, Best, Keywords, Layout, takes, with_defaults
 from kemeny.profile import Profile
+from kemeny.ranking import as_groups
 from kemeny.utils.errors import KemenyError, KemenyWarning, require_choice
 from kemeny.utils.limits import MAX_ITEMS
 from kemeny.utils.names import match_names
@@ -285,3 +288,29 @@ def _without_table_options(reading: Reading, options: Keywords) -> Reading:
     if (layout := options["layout"]) not in (None, reading.layout):
         raise KemenyError(f"this is {reading.how}, so {spell(layout=layout)} does not apply.")
     return reading
+
+
+def as_profile(data: Any) -> Profile:
+    """A profile from any of the things that `solve` takes."""
+    if isinstance(data, Profile):
+        return data
+    if isinstance(data, str | os.PathLike) or hasattr(data, "columns"):
+        return read(data)
+    if (reading := foreign.recognise(data)) is not None:
+        return reading.described()
+    if isinstance(data, np.ndarray) and data.dtype.kind in "iuf":
+        return Profile.from_ranks(data)
+    if not isinstance(data, Iterable):
+        raise KemenyError("Expected a Profile, a path, a table of ranks or lists of names.")
+    orders = list(data.values() if isinstance(data, Mapping) else data)
+    entries = [e for order in orders if isinstance(order, list | tuple | np.ndarray) for e in order]
+    if records.are_scored(entries):
+        scored = records.from_value(data if isinstance(data, dict) else orders, completed({}))
+        assert isinstance(scored, Reading)
+        return scored.described()
+    if all(e is None or isinstance(e, Real) for e in entries) and as_groups(entries):
+        raise KemenyError(
+            "Lists of numbers could be ranks or orders of numbered items. Say which, with "
+            "Profile.from_ranks(...) or Profile.from_orders(...)."
+        )
+    return Profile.from_orders(data if isinstance(data, Mapping) else orders)

@@ -12,9 +12,8 @@ from typing import Any, Self
 import numpy as np
 
 from kemeny.io import headings
-from kemeny.io.cells import DATE, TWO_FIGURES, Vocabulary
+from kemeny.io.cells import DATE, TWO_FIGURES, Vocabulary, grade
 from kemeny.io.hints import Ambiguity, Hint, unranked
-from kemeny.io.scales import grade
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.names import name_key

@@ -8,7 +8,7 @@ import numpy as np
 
 from kemeny import weights
 from kemeny.definition import define
-from kemeny.io.objects import as_profile
+from kemeny.io.reader import as_profile
 from kemeny.measures.distances import require_judges
 from kemeny.options import DISTANCE, WEIGHTING, takes
 from kemeny.profile import Profile

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 
 from kemeny.definition import Definition, define
-from kemeny.io.objects import as_profile
+from kemeny.io.reader import as_profile
 from kemeny.options import DISTANCE, WEIGHTING, takes
 from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking, as_ranking

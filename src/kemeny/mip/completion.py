@@ -10,8 +10,7 @@ from kemeny.mip.backends.numerics import FEASIBILITY
 from kemeny.mip.formulation import Evaluation
 from kemeny.mip.ordering_model import OrderingModel
 from kemeny.mip.presolve import ROW_TOLERANCE, whole_rows
-from kemeny.mip.program import Program, Variables
-from kemeny.mip.rows import ConstraintMatrix
+from kemeny.mip.rows import ConstraintMatrix, Program, Variables
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array
 

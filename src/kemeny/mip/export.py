@@ -13,8 +13,8 @@ import numpy as np
 from kemeny.mip.file_formats import lp_text, mps_text
 from kemeny.mip.formulation import require_textbook_size
 from kemeny.mip.ordering_model import OrderingModel
-from kemeny.mip.program import Program
 from kemeny.mip.row_generation import RestrictedProgram
+from kemeny.mip.rows import Program
 from kemeny.mip.side_constraints import ModelFormulation
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, KemenyWarning

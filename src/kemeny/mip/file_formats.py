@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from kemeny.mip.program import Program
-from kemeny.mip.rows import ConstraintMatrix
+from kemeny.mip.rows import ConstraintMatrix, Program
 from kemeny.utils.arrays import Array, blocks, distinct
 
 # Some readers refuse a line of over 255 characters.

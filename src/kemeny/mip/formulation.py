@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kemeny.mip.program import Variables
-from kemeny.mip.rows import NO_ROWS, ConstraintMatrix
+from kemeny.mip.rows import NO_ROWS, ConstraintMatrix, Variables
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array, common_divisor, dense_ranks, strict_ranks

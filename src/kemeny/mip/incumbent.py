@@ -1,6 +1,7 @@
 """The best ranking and the best lower bound of a search in progress, and their log."""
 
 import math
+from collections.abc import Iterable
 from typing import Protocol
 
 import numpy as np
@@ -82,6 +83,13 @@ class Incumbent:
         if cost <= self.cost and cost < math.inf:
             self.ranks, self.cost = ranks, cost
             self._report()
+
+    def offer_until_proved(self, rankings: Iterable[tuple[Array, float]]) -> None:
+        """Offer each ranking and cost of a lazy search, which is not started if all is proved."""
+        for ranks, cost in () if self.proved else rankings:
+            self.offer(ranks, cost)
+            if self.proved:
+                return
 
     def round_and_descend(self, keys: Array, run: Run) -> None:
         """Offer what the heuristic makes of the ranking by these keys."""

@@ -15,7 +15,6 @@ from kemeny.mip.backends.numerics import FEASIBILITY, is_wide
 from kemeny.mip.completion import Completion
 from kemeny.mip.incumbent import Incumbent, SearchLog
 from kemeny.mip.ordering_model import OrderingModel
-from kemeny.mip.program import Program, Variables
 from kemeny.mip.root_node import RootNode
 from kemeny.mip.row_generation import (
     ALL_PAIRS_ITEMS,
@@ -24,7 +23,7 @@ from kemeny.mip.row_generation import (
     generate_rows,
     solve_relaxations,
 )
-from kemeny.mip.rows import NO_ROWS, ConstraintMatrix
+from kemeny.mip.rows import NO_ROWS, ConstraintMatrix, Program, Variables
 from kemeny.mip.side_constraints import ModelFormulation, ModelSeparator
 from kemeny.mip.tree_search import search_tree
 from kemeny.problem.checked import TOLERANCE, judged, proved_to, run_checked

@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from kemeny.mip.backends.numerics import HUGE, power_of_two
-from kemeny.mip.program import Variables
-from kemeny.mip.rows import ConstraintMatrix
+from kemeny.mip.rows import ConstraintMatrix, Variables
 from kemeny.utils.arrays import EXACT_FLOAT, Array, as_integers, distinct
 
 # The relative error that a few floating-point operations leave, as in 3 × 0.1.

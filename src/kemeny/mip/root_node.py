@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from kemeny.mip.cycle_separation import MOST_NODES
 from kemeny.mip.formulation import BinaryObjective
 from kemeny.mip.incumbent import Incumbent
 from kemeny.mip.relaxation import DualBound, Relaxation
 from kemeny.mip.separation import Separator
-from kemeny.mip.tight_cycles import MOST_NODES
 from kemeny.problem.run import Run
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array

@@ -14,8 +14,7 @@ import numpy as np
 from kemeny.mip.backends import Backend, mathopt
 from kemeny.mip.formulation import ONE, Formulation, OrderPoint
 from kemeny.mip.incumbent import Incumbent
-from kemeny.mip.program import Program, Variables
-from kemeny.mip.rows import NO_ROWS, ConstraintMatrix
+from kemeny.mip.rows import NO_ROWS, ConstraintMatrix, Program, Variables
 from kemeny.mip.separation import violated_triangles
 from kemeny.problem.checked import TOLERANCE
 from kemeny.problem.run import Run

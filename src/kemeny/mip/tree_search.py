@@ -15,8 +15,7 @@ from functools import partial
 import numpy as np
 
 from kemeny.mip.fixing import fixed_variables
-from kemeny.mip.recording import Duals, Path
-from kemeny.mip.relaxation import DualBound, Relaxation
+from kemeny.mip.relaxation import DualBound, Duals, Path, Relaxation
 from kemeny.mip.root_node import RootNode, converged, remaining_gap
 from kemeny.problem.run import Run
 from kemeny.utils import clock

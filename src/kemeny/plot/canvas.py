@@ -1,7 +1,10 @@
-"""The axes that the figures share, and the files that they are saved in."""
+"""The axes and the lettering that the figures share, and the files that they are saved in."""
 
+import functools
 import inspect
 import os
+import re
+import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,15 +12,18 @@ from typing import IO, Any, TypeVar
 
 import matplotlib
 import numpy as np
+from matplotlib import font_manager
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from kemeny.plot.lettering import fit_fonts, wrapped
 from kemeny.printing import checked_top
 from kemeny.scoring import Score
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.files import replacing
-from kemeny.utils.text import listing
+from kemeny.utils.text import listing, printable
 
 PICTURES = (".png", ".svg", ".pdf")
 MOST_NAMED = 60
@@ -27,6 +33,8 @@ _TOP = "top\n    Draw only the first so many items, and any tied with the last o
 _RETURNS = "\nReturns\n-------\nmatplotlib.axes.Axes\n    The axes drawn on."
 
 Drawing = TypeVar("Drawing", bound=Callable[..., Axes])
+_NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_LINE = 50
 
 
 def figure_function(draw: Drawing) -> Drawing:
@@ -132,3 +140,68 @@ def position_axis(ax: Axes, last: float) -> None:
     ax.xaxis.set_major_locator(MaxNLocator(20 if last <= 20 else 10, integer=True, min_n_ticks=1))
     ax.grid(axis="x", color="#edf2f7")
     ax.set_axisbelow(True)
+
+
+def legible(text: str) -> str:
+    """The text with the characters spelled out that a page or an SVG picture may not hold."""
+    return _NOT_IN_XML.sub(lambda match: ascii(match[0])[1:-1], printable(text))
+
+
+def label(name: str, most: int = 40) -> str:
+    """A name as matplotlib will show it: shortened in the middle, and never read as a formula."""
+    text = legible(name)
+    if len(text) > most:
+        text = f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+    return text.replace("$", r"\$")
+
+
+def wrapped(name: str, width: int = _LINE) -> str:
+    """`label` on up to two lines, so that fewer names are shortened."""
+    lines = textwrap.wrap(legible(name), width) if len(name) > width else [name]
+    return "\n".join(label(line, width + 10) for line in (lines[0], " ".join(lines[1:])) if line)
+
+
+def fit_fonts(drawing: Artist) -> set[str]:
+    """Give each text the installed fonts that it needs. Returns the characters that none has."""
+    lacking = set()
+    for text in drawing.findobj(Text):
+        if text.get_text().isascii():
+            continue
+        own = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
+        foreign = {c for c in text.get_text() if c != "\n" and not own.get_char_index(ord(c))}
+        found = {character: _family_with(character) for character in sorted(foreign)}
+        lacking |= {character for character, family in found.items() if family is None}
+        families = [*text.get_fontfamily(), *filter(None, found.values())]
+        text.set_fontfamily(list(dict.fromkeys(families)))
+    return lacking
+
+
+@functools.cache
+def _family_with(character: str) -> str | None:
+    for path, font in _installed_fonts():
+        if font.get_char_index(ord(character)):
+            _register(path)
+            return str(font.family_name)
+    return None
+
+
+@functools.cache
+def _register(path: str) -> None:
+    """Add a font to matplotlib's list, which lacks those installed after it first ran."""
+    font_manager.fontManager.addfont(path)
+
+
+@functools.cache
+def _installed_fonts() -> list[tuple[str, FT2Font]]:
+    """The regular outline fonts, sans-serif ones first."""
+    fonts = []
+    for path in sorted(font_manager.findSystemFonts(), key=lambda p: ("sans" not in p.lower(), p)):
+        try:
+            font = FT2Font(path)
+        except (OSError, RuntimeError):
+            continue
+        # A last-resort font has a box for every character.
+        stand_in = "lastresort" in font.family_name.lower().replace(" ", "")
+        if font.scalable and font.style_name in ("Regular", "Book", "Normal") and not stand_in:
+            fonts.append((path, font))
+    return fonts

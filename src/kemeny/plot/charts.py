@@ -17,11 +17,12 @@ from kemeny.plot.canvas import (
     ORANGE,
     drawn_items,
     figure_function,
+    fit_fonts,
     item_axes,
     plain_axes,
     position_axis,
+    wrapped,
 )
-from kemeny.plot.lettering import fit_fonts, wrapped
 from kemeny.scoring import Score
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError

@@ -1,6 +1,6 @@
 """From a profile and its weights to a Problem, and from a ranking back to the user's terms."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -14,6 +14,7 @@ from kemeny.profile import Profile, Unranked
 from kemeny.ranking import Ranking, as_ranking, ranks_of, spread
 from kemeny.tally import SparseTally, Tally, position_shares, sparse_tally, tally
 from kemeny.utils.arrays import EXACT_FLOAT, Array, blocks, common_divisor, narrowest, transposed
+from kemeny.utils.errors import KemenyError
 from kemeny.utils.graphs import Arcs, bit_rows, strong_components
 from kemeny.utils.limits import MAX_ARCS, MAX_ITEMS
 from kemeny.weights import Penalties, placed_penalties
@@ -28,6 +29,8 @@ _MOST_DENSE_ITEMS = 4_000
 _MOST_ARCS_PER_ITEM = 40
 # How many rows of costs are looked at before the search for components is run.
 _FEW_ROWS = 8
+# Distinct judges × items²: the coefficients of the rows that limit each judge's distance.
+MOST_JUDGE_TERMS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -270,3 +273,53 @@ def _fits_integers(before: Array, penalties: Array | None) -> bool:
         return True
     factors = np.broadcast_to(1 if penalties is None else penalties, before.shape)
     return bool(np.einsum("ij,ij->", before, factors, dtype=float) < EXACT_FLOAT)
+
+
+@dataclass(frozen=True, eq=False)
+class JudgeCosts:
+    """The costs of a problem split by judge. ``penalties()`` has the problem's items in order."""
+
+    costs: Costs
+    penalties: Callable[[], Penalties]
+
+    def __post_init__(self) -> None:
+        if self.costs.profile.judges is None:
+            raise KemenyError(
+                "Pairwise input and bare costs have no judges, so there is no judge's distance."
+            )
+
+    def of_judge(self, row: int) -> tuple[Array, Array]:
+        """``before`` and ``tie`` of one row of the profile, times its weight but not its count."""
+        profile = self.costs.profile
+        levels = profile.levels[row, self.costs.placed].astype(np.int32)
+        ranked = levels > 0
+        levels[~ranked] = levels.max(initial=0) + 1
+        weight = profile.weights[row] * self._penalty
+        if self.costs.unranked == "ignore":
+            weight *= ranked[:, None] & ranked
+        elif self.costs.unranked == "below":
+            weight *= ranked[:, None] | ranked
+        behind = np.sign(levels[:, None] - levels)
+        return weight * (1 + behind), weight * np.abs(behind)
+
+    def distinct(self) -> Array:
+        """Judges × (before, tie) × items × items, for the judges who can be the farthest.
+
+        They are sorted by their rankings, so the order of the profile's rows does not matter.
+        """
+        profile, size = self.costs.profile, len(self.costs.placed)
+        voting = np.flatnonzero(profile.votes > 0)
+        # Of judges who agree, the one of most weight is always the farthest.
+        voting = voting[np.argsort(-profile.weights[voting], kind="stable")]
+        levels = profile.levels[voting][:, self.costs.placed]
+        rows = voting[np.unique(levels, axis=0, return_index=True)[1]]
+        if len(rows) * size**2 > MOST_JUDGE_TERMS:
+            raise KemenyError(
+                f"The worst judge's distance takes at most {MOST_JUDGE_TERMS:,} distinct judges × "
+                f"items², and {len(rows):,} × {size:,}² is more."
+            )
+        return np.array([self.of_judge(row) for row in rows])
+
+    @cached_property
+    def _penalty(self) -> Array:
+        return self.penalties().dense()

@@ -18,8 +18,8 @@ from kemeny.analysis import Agreement, Bootstrap, Groups, Optima, Rules
 from kemeny.analysis.intervals import span_text
 from kemeny.analysis.study import group_numbers, listed, pair_votes, places_in
 from kemeny.plot import canvas
+from kemeny.plot.canvas import legible
 from kemeny.plot.charts import INCHES_PER_NAME
-from kemeny.plot.lettering import legible
 from kemeny.printing import Best, Section, Table, render
 from kemeny.report import sentences
 from kemeny.result import Result

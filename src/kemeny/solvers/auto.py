@@ -21,7 +21,7 @@ from kemeny.utils.parallel import together
 from kemeny.utils.spelling import spell
 
 if TYPE_CHECKING:
-    from kemeny.mip.recording import Recorder
+    from kemeny.mip.relaxation import Recorder
 
 _FEWEST_FOR_THREADS = 1_000
 _FEWEST_FOR_TWINS = 100

@@ -11,7 +11,7 @@ from kemeny.mip.cycle_separation import CycleSeparator
 from kemeny.mip.fixing import fix_by_reduced_cost
 from kemeny.mip.formulation import Formulation
 from kemeny.mip.incumbent import Incumbent
-from kemeny.mip.recording import Recorder
+from kemeny.mip.relaxation import Recorder
 from kemeny.mip.root_node import RootNode
 from kemeny.mip.separation import Separator, TriangleSeparator
 from kemeny.mip.tree_search import End, record_root, search_tree
@@ -102,11 +102,7 @@ def _solve(
     elif recorder is None:
         bound = packing_bound(problem, incumbent.ranks.argsort(kind="stable"), run.share(0.6))
         incumbent.raise_bound(Formulation(problem).round_up(bound))
-    if not incumbent.proved:
-        for ranks, cost in _better_rankings(component, run):
-            incumbent.offer(ranks, cost)
-            if incumbent.proved:
-                return
+    incumbent.offer_until_proved(_better_rankings(component, run))
 
 
 def _better_rankings(component: Component, run: Run) -> Iterator[tuple[Array, int]]:
@@ -117,14 +113,14 @@ def _better_rankings(component: Component, run: Run) -> Iterator[tuple[Array, in
         yield from improve(component.local_search, incumbent.ranks, incumbent.rng, run)
     elif not run.expired():
         with clock.paused():
-            from kemeny.solvers.sparse import recombination
+            from kemeny.solvers.sparse import annealing
             from kemeny.solvers.sparse.annealing import Annealer
             from kemeny.solvers.sparse.graph import Digraph
 
         margins = problem.before.T.astype(np.int64) - problem.before
         tails, heads = np.nonzero(margins > 0)
         graph = Digraph.of(problem.size, tails, heads, margins[tails, heads])
-        for ranks, _ in recombination.improve(
+        for ranks, _ in annealing.improve(
             graph, Annealer(graph), incumbent.ranks, incumbent.rng, run
         ):
             yield ranks + 1, problem.cost(ranks + 1)
@@ -149,12 +145,7 @@ def _branch_and_cut(
     if recorder is not None:
         root.relaxation.recorder = recorder.tree(component.items[root.place.argsort()], formulation)
 
-    def count(nodes: int = 0) -> None:
-        figures.rows = max(figures.rows, root.relaxation.row_count)
-        figures.columns = max(figures.columns, len(root.relaxation.x))
-        figures.nodes += nodes
-        log()
-
+    count = figures.counter(root.relaxation, log)
     if recorder is None and not problem.needs_ties and problem.size <= subsets.MOST_STRICT:
         root.cutting_planes(run, count, _ROUNDS_BEFORE_SUBSETS)
         if not incumbent.proved and (ranks := subsets.strict_optimum(problem, run)) is not None:

@@ -18,10 +18,10 @@ from kemeny.mip.fixing import FixedOrder, fix_by_reduced_cost
 from kemeny.mip.formulation import Formulation
 from kemeny.mip.levels import MOST_CLAUSES, level_model, order_literals
 from kemeny.mip.row_generation import RestrictedProgram
-from kemeny.problem.neighbours import equal_neighbours
 from kemeny.problem.problem import Problem
 from kemeny.problem.reductions import joined, split
 from kemeny.problem.run import Run
+from kemeny.problem.strength import equal_neighbours
 from kemeny.solvers import subsets
 from kemeny.solvers.components import Component
 from kemeny.utils.arrays import Array, dense_ranks, positions

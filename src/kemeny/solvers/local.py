@@ -1,6 +1,11 @@
-"""The method ``local``, and the long search for a better ranking that ``auto`` shares with it."""
+"""The method ``local``, and the long search for a better ranking that ``auto`` shares with it.
+
+That is a memetic search whose population must keep a least distance, which shrinks to 0 with time.
+The scheme is that of Lugo, Segura and Miranda (2022) for the linear ordering problem.
+"""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +14,9 @@ from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Solution, option
 from kemeny.problem.sparse import SparseProblem
 from kemeny.solvers.local_search import LocalSearch, first_guess
-from kemeny.solvers.memetic import MEMBERS, evolve
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
+from kemeny.utils.jit import draw, kernel
 
 Rounds = Iterator[tuple[Array, int]]
 
@@ -19,6 +24,9 @@ Rounds = Iterator[tuple[Array, int]]
 _FEWEST_GENERATIONS = 30
 # The memetic search plans by its deadline, so without one it is restarted after so many seconds.
 _LONGEST_EVOLUTION = 600.0
+MEMBERS = 30
+# The least distance between members at first, as a share of their mean distance.
+_APART = 0.4
 
 
 @dataclass(frozen=True)
@@ -90,3 +98,95 @@ def _time_to_evolve(local_search: LocalSearch, rng: np.random.Generator, run: Ru
         if not trial.expired():
             return True
     return False
+
+
+@kernel
+def _breed(orders: Array, tieds: Array, values: Array, members: int, state: Array) -> None:
+    """Fill the rows after the members with children, by order crossover.
+
+    Each parent wins a binary tournament. The child is the mother, with the items of one block of
+    the father rearranged into his order. A block, and not a random subset, because the best order
+    of items that stand close together depends on one another.
+    """
+    size = orders.shape[1]
+    chosen = np.empty(size, np.bool_)
+    parents = np.empty(2, np.int64)
+    for child in range(members, len(orders)):
+        for parent in range(2):
+            one, other = draw(state, members), draw(state, members)
+            parents[parent] = one if values[one] <= values[other] else other
+        mother, father = orders[parents[0]], orders[parents[1]]
+        width = 2 + size // 16 + draw(state, 1 + size // 3)
+        first = draw(state, size + width) - width
+        for position in range(size):
+            chosen[father[position]] = first <= position < first + width
+        taken = max(first, 0)
+        for position in range(size):
+            item = mother[position]
+            if chosen[item]:
+                item = father[taken]
+                taken += 1
+            orders[child, position], tieds[child, position] = item, tieds[parents[0], position]
+
+
+@kernel
+def _survivors(places: Array, values: Array, members: int, apart: float) -> Array:
+    """Choose rows greedily: the best whose footrule distance to those chosen exceeds ``apart``,
+    or else the farthest.
+    """
+    count, size = places.shape
+    nearest = np.full(count, np.inf)
+    chosen = np.empty(members, np.int64)
+    for member in range(members):
+        best = farthest = -1
+        for row in range(count):
+            if nearest[row] > apart and (best < 0 or values[row] < values[best]):
+                best = row
+            if farthest < 0 or nearest[row] > nearest[farthest]:
+                farthest = row
+        chosen[member] = pick = best if best >= 0 else farthest
+        for row in range(count):
+            footrule = 0
+            for item in range(size):
+                footrule += abs(places[row, item] - places[pick, item])
+            nearest[row] = min(nearest[row], footrule)
+        nearest[pick] = -1
+    return chosen
+
+
+def evolve(
+    local_search: LocalSearch, start: Array, rng: np.random.Generator, run: Run
+) -> Iterator[tuple[Array, int]]:
+    """Each generation's best ranking and its cost. The run must have a time limit."""
+    size, members = local_search.size, MEMBERS
+    orders = rng.permuted(np.tile(np.arange(size, dtype=np.int32), (2 * members, 1)), axis=1)
+    tieds = np.zeros(orders.shape, np.int8)
+    values = np.empty(2 * members, np.int64)
+    states = rng.integers(1, 2**31 - 1, size=2 * members)
+    began, budget = clock.now(), run.remaining()
+    places = np.empty_like(orders)
+    spread = None
+
+    with ThreadPoolExecutor(run.threads) as pool:
+
+        def settle(rows: slice) -> None:
+            values[rows] = local_search.settle(orders[rows], tieds[rows], states[rows], run)
+
+        def settle_from(first: int) -> None:
+            step = -(-members // run.threads)
+            starts = range(first, first + members, step)
+            list(pool.map(settle, [slice(row, min(row + step, first + members)) for row in starts]))
+
+        orders[0], tieds[0] = local_search.encode(start)
+        settle_from(0)
+        while not run.expired():
+            _breed.compiled(orders, tieds, values, members, states[:1])
+            settle_from(members)
+            np.put_along_axis(places, orders, np.arange(size, dtype=np.int32), axis=1)
+            if spread is None:
+                spread = np.abs(places[1:members] - places[: members - 1]).sum() / (members - 1)
+            left = max(0.0, 1 - (clock.now() - began) / budget)
+            chosen = _survivors.compiled(places, values, members, float(spread * left * _APART))
+            for array in (orders, tieds, values):
+                array[:members] = array[chosen]
+            yield local_search.decode(orders[0], tieds[0]), local_search.cost(values[0])

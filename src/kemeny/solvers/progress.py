@@ -1,8 +1,10 @@
 """Add up the components' costs and bounds, for the progress display, the log and the result."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from kemeny.mip.incumbent import SearchLog
+from kemeny.mip.relaxation import Relaxation
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Statistics
 
@@ -17,6 +19,17 @@ class Figures:
     rows: int = 0
     columns: int = 0
     nodes: int = 0
+
+    def counter(self, relaxation: Relaxation, report: Callable[[], None]) -> Callable[..., None]:
+        """A callback for branch and cut, which adds its nodes and notes the relaxation's size."""
+
+        def count(nodes: int = 0) -> None:
+            self.rows = max(self.rows, relaxation.row_count)
+            self.columns = max(self.columns, len(relaxation.x))
+            self.nodes += nodes
+            report()
+
+        return count
 
 
 class Progress:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kemeny.mip import backends
 from kemeny.problem.run import Solver
-from kemeny.solvers import ants, auto, bradley_terry, consrank, local, voting
+from kemeny.solvers import ants, auto, consrank, local, voting
 from kemeny.utils.errors import require_choice
 from kemeny.utils.limits import MAX_ITEMS, MAX_SPARSE_ITEMS
 
@@ -119,7 +119,7 @@ METHODS = {
         most_items=voting.MOST_ITEMS,
     ),
     "bradley-terry": Method(
-        bradley_terry.bradley_terry, "Most likely strengths", most_items=bradley_terry.MOST_ITEMS
+        voting.bradley_terry, "Most likely strengths", most_items=voting.MOST_ITEMS
     ),
     "rrf": Method(
         voting.reciprocal_rank_fusion,

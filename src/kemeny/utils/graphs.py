@@ -132,3 +132,19 @@ def _search(arcs: list[int], roots: range | list[int]) -> Iterator[list[int]]:
             else:
                 finished.append(path.pop())
         yield finished
+
+
+def shortest_path(weights: Array, start: int, end: int) -> list[int]:
+    """Of the paths with fewest positive arcs, one whose lightest arc is heaviest; or none."""
+    previous = np.full(len(weights), -1)
+    previous[start] = start
+    front, widths = np.array([start]), np.array([weights.max()])
+    while len(front) and previous[end] < 0:
+        through = np.minimum(widths[:, None], weights[front])
+        reached = np.flatnonzero(through.any(axis=0) & (previous < 0))
+        previous[reached] = front[through[:, reached].argmax(axis=0)]
+        front, widths = reached, through[:, reached].max(axis=0)
+    path = [end] if previous[end] >= 0 else []
+    while path and path[-1] != start:
+        path.append(int(previous[path[-1]]))
+    return path[::-1]

@@ -7,8 +7,8 @@ from kemeny import KemenyError, generate
 from kemeny.problem.constraints import constrain
 from kemeny.problem.costs import build_costs
 from kemeny.problem.run import Run
-from kemeny.solvers.constrained.annealing import Annealing
 from kemeny.solvers.constrained.feasible import feasible_ranking, nearest_ranking
+from kemeny.solvers.constrained.heuristics import Annealing
 from tests.oracle import all_rankings, random_case
 from tests.problem.test_requirements import ROW_METHODS, demands
 

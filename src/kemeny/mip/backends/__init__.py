@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from kemeny.mip.program import Program
+from kemeny.mip.rows import Program
 from kemeny.problem.run import MethodOptions, Run, Statistics
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array

@@ -20,7 +20,7 @@ import pulp
 from kemeny.mip.backends import Outcome, with_watchdog
 from kemeny.mip.backends.numerics import in_floating_point
 from kemeny.mip.file_formats import mps_text
-from kemeny.mip.program import Program
+from kemeny.mip.rows import Program
 from kemeny.problem.run import Run
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, SolverError

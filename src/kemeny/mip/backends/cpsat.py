@@ -11,7 +11,7 @@ import numpy as np
 
 from kemeny.mip.backends import Outcome, with_watchdog
 from kemeny.mip.backends.numerics import on_grid
-from kemeny.mip.program import Program
+from kemeny.mip.rows import Program
 from kemeny.problem.run import Run
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array

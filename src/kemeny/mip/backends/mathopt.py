@@ -17,8 +17,7 @@ import numpy as np
 
 from kemeny.mip.backends import Outcome
 from kemeny.mip.backends.numerics import in_floating_point
-from kemeny.mip.program import Program, Variables
-from kemeny.mip.rows import NO_ROWS
+from kemeny.mip.rows import NO_ROWS, Program, Variables
 from kemeny.problem.run import Run
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array

@@ -11,8 +11,7 @@ import numpy as np
 
 from kemeny.mip.backends import Outcome
 from kemeny.mip.incumbent import ROUNDED_GAP
-from kemeny.mip.program import Program, Variables
-from kemeny.mip.rows import ConstraintMatrix
+from kemeny.mip.rows import ConstraintMatrix, Program, Variables
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 

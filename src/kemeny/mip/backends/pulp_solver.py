@@ -12,7 +12,7 @@ import pulp
 
 from kemeny.mip.backends import POLL_SECONDS, Backend, BackendOptions, Outcome
 from kemeny.mip.backends.numerics import in_floating_point
-from kemeny.mip.program import Program
+from kemeny.mip.rows import Program
 from kemeny.problem.run import Run, resolve_options
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array

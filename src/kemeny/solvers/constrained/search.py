@@ -17,17 +17,15 @@ from kemeny.mip.backends import Backend
 from kemeny.mip.completion import Completion
 from kemeny.mip.levels import cut_into_levels
 from kemeny.mip.model_search import Improve, ModelSearch, SolverSettings
-from kemeny.mip.ordering_model import Objective, OrderingModel
-from kemeny.mip.requirement_rows import ordering_model
+from kemeny.mip.ordering_model import Objective, OrderingModel, ordering_model
 from kemeny.problem.checked import judged, run_checked
 from kemeny.problem.constraints import Constraints, require_model_size
-from kemeny.problem.judge_costs import JudgeCosts
+from kemeny.problem.costs import JudgeCosts
 from kemeny.problem.problem import FLOAT_ERROR, Problem
 from kemeny.problem.run import Run, Solution, Solver, Statistics
 from kemeny.solvers.auto import auto
-from kemeny.solvers.constrained.annealing import Annealing
-from kemeny.solvers.constrained.descent import Descent
 from kemeny.solvers.constrained.feasible import feasible_ranking, nearest_ranking
+from kemeny.solvers.constrained.heuristics import Annealing, Descent
 from kemeny.solvers.constrained.worst import minimise_worst
 from kemeny.utils.arrays import Array, strict_ranks
 from kemeny.utils.errors import KemenyError, SolverError

@@ -11,9 +11,8 @@ import numpy as np
 from kemeny.mip.model_search import ModelSearch, ModelSolution, SolverSettings
 from kemeny.mip.ordering_model import Objective, OrderingModel
 from kemeny.mip.presolve import ROW_TOLERANCE, whole_multiples
-from kemeny.mip.program import Variables
-from kemeny.mip.rows import ConstraintMatrix
-from kemeny.problem.judge_costs import JudgeCosts
+from kemeny.mip.rows import ConstraintMatrix, Variables
+from kemeny.problem.costs import JudgeCosts
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Statistics
 from kemeny.solvers.constrained.diagram import (

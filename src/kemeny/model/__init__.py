@@ -1,1 +1,0 @@
-"""`Model`: a ranking problem with the user's own constraints and objective."""
