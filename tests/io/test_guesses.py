@@ -133,9 +133,10 @@ def test_approval_votes_of_pabulib_are_refused(file):
 
 
 def test_a_header_of_several_rows_names_the_columns_together(file):
-    rows = (f"m{at},{9 - at}.5,{at}.5,{8 - at}.5,{7 - at}.5" for at in range(7))
+    rows = (f"m{at},{9 - at}.5,{10 - at}.5,{8 - at}.5,{7 - at}.5" for at in range(7))
     header = ["Model,Text,,Image,", ",easy,,easy,", ",acc,f1,acc,f1"]
     profile = kemeny.read(file("\n".join([*header, *rows])), items_in_rows=True, best="high")
+    assert profile.judge_names()[1:3] == ["Text easy f1", "Image easy acc"]
     assert (profile.judges, len(profile.items)) == (4, 7)
 
 
@@ -150,3 +151,36 @@ def test_one_frequent_name_that_joins_two_others_gets_a_warning(file):
     lines += ["Serbia & Montenegro > n1 > n2"] * 10
     with pytest.warns(KemenyWarning, match='"Serbia & Montenegro" is taken as one name'):
         assert len(kemeny.read(file("\n".join(lines))).items) == 23
+
+
+def test_an_arrow_in_some_names_of_measured_rows_is_no_order(cli, file):
+    methods = ["bm25", "dense", "dense -> rerank", "bm25 -> rerank", "rewrite", "hybrid"]
+    rows = (
+        f"{size},{name},0.{at + 2}1,0.{at + 3}" for size in "SL" for at, name in enumerate(methods)
+    )
+    found = inspected(cli, file("\n".join(["size,method,recall,mrr", *rows])))
+    assert (len(found["items"]), found["judges"]) == (12, 2)
+
+
+def test_no_rater_of_many_items_is_left_out_for_skipping_a_mark(cli, file):
+    rows = (
+        f"f{at},{at % 5 + 1},{at * 2 % 5 + 1},{at * 3 % 5 + 1},{at % 4 + 2}" for at in range(40)
+    )
+    assert inspected(cli, file("\n".join(["Film,Ann,Bo,Cy,Di", *rows])))["judges"] == 4
+
+
+def test_many_items_on_one_short_scale_are_not_taken_for_ranks(file):
+    header = ",".join(f"item{at}" for at in range(20))
+
+    def table(*tops):
+        rows = (",".join(str(at * top // 20 + 1) for at in range(20)) for top in tops)
+        return file("\n".join([header, *rows]))
+
+    with pytest.raises(KemenyError, match="may be ratings"):
+        kemeny.read(table(5, 5, 5, 5))
+    assert kemeny.read(table(5, 3, 4, 2)).judges == 4
+
+
+def test_a_phrase_that_ends_in_a_number_may_mean_unranked(cli, file):
+    rows = ["1st,2nd,3rd", "2nd,1st,No confidence 1", "3rd,1st,2nd", "1st,3rd,2nd"]
+    assert inspected(cli, file("\n".join(["a,b,c", *rows])))["first"][1] == "b > a"

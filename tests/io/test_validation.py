@@ -34,6 +34,7 @@ def test_names_that_only_look_joined_are_read(file):
 
 
 @pytest.mark.parametrize(("judges", "read"), [(12, True), (2, False)])
+@pytest.mark.filterwarnings("ignore:.*is taken as one name")
 def test_one_frequent_pair_among_many_items_is_a_name(file, judges, read):
     others = " > ".join(f"land{at}" for at in range(20))
     path = file(f"Ash > Elm > {others}\n" * 20 + f"Ash & Elm > {others}\n" * judges)

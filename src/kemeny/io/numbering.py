@@ -135,7 +135,9 @@ def _rating_rows(values: Array, most: int) -> Array:
     enough = 0.1 if top <= min(7, most - 2) else 0.35 if top in (5, 7, 10) else 1
     if rated.sum() > 2 and rated.mean() > enough and share(strict, values) < 0.4:
         return np.asarray(rated)
-    if 2 < top <= 10 and (~np.isnan(values)).sum(axis=1).min() >= 3 * top:
+    # Many items fill every level, whichever they are. But judges agree only on a scale's length.
+    crowded = 2 < top <= 10 and (~np.isnan(values)).sum(axis=1).min() >= 3 * top
+    if crowded and (rated.any() or (values == top).any(axis=1).mean() >= 0.8):
         return tied
     # Ranks number all their ties in one way. Marks fit one way here and another there, by chance.
     misfits = min(tied & ~fits.all(axis=2), key=np.sum)

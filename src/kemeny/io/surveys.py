@@ -66,8 +66,8 @@ def named_columns(header: list[list[str]], width: int) -> list[tuple[str, str, l
     elif len(header) == 2:
         names, questions = _survey_monkey(top, header[1])
     else:  # A heading that spans columns stands above the first of them.
-        spread = map(_spread, header[1:-1])
-        names = [" ".join(filter(None, cells)) for cells in zip(*spread, header[-1], strict=True)]
+        rows = [*map(_spread, header[:-1]), header[-1]]
+        names = [" ".join(filter(None, cells)) for cells in zip(*rows, strict=True)]
         questions = [""] * width
     titles = [list(filter(None, cells)) for cells in zip(*header[:2], strict=True)]
     return list(zip(names, questions, titles, strict=True))

@@ -320,7 +320,8 @@ class DataTable:
             words = vocabulary.array[unread][:6].tolist()
             # Words are not called unranked if they hold a number, or are all that a column has.
             named = any(c.names[1:] and not c.numbers for c in self.columns if c in columns)
-            plain = len(words) < 6 and not named and not re.search(r"\d", "".join(words))
+            numbered = any(re.match(r"\W*([^\W\d]+\W*)?\d", word) for word in words)
+            plain = len(words) < 6 and not named and not numbered
             clean = Columns(self.columns[c] for c in columns if not unread[self.codes[:, c]].any())
             ways = [unranked(words)] if plain else []
             if len(clean) > 0.8 * len(columns):

@@ -388,7 +388,8 @@ class Leaderboard(Numbers):
     def as_scores(self) -> list[Hint]:
         """The ways in which the scores may run: as the headings say, or as the judges agree."""
         columns, values = self.columns, self.values.T
-        ranked = Columns(columns[at] for at in np.flatnonzero(well_formed(values)))
+        deep = 3 * np.nanmax(values, axis=1, initial=0) >= (~np.isnan(values)).sum(axis=1)
+        ranked = Columns(columns[at] for at in np.flatnonzero(well_formed(values) & deep))
         if len(columns) > len(ranked) > len(columns) / 2:
             return [ranked.hint("only these columns, which hold ranks, are judges")]
         if (headed := columns.where(lambda c: headings.lower_is_better(c.name))) == columns:

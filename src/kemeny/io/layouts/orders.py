@@ -360,7 +360,8 @@ class OrderCells(Positions):
         # "en->fr" may be the name of a row of numbers, which would all be set aside.
         numbers = self.others.having("numeric").lacking("background", "counts_rows", "weighs")
         named = column.has("entrant", "judge", "label") or max(map(len, lists)) < 3
-        own = not self.selected and len(column.stock) > 0.7 * len(column.head)
+        own = len(column.stock) > 0.7 * len(column.head) or len(lists) < 0.7 * len(column.names)
+        own = own and not self.selected
         if own and ((named and numbers) or (column == 0 and len(numbers) > 1)):
             judges = Hint("each row is a judge", names=self.columns.typed)
             cause = f"{column} may name the rows, since {numbers} would be set aside."
