@@ -124,3 +124,15 @@ def test_at_most_three_hints_are_shown_and_every_question_is_placed(file):
 def test_without_a_hint_the_message_says_what_was_seen(file):
     message = refusal(file("city,street\nUlm,Main\nBonn,High\n"))
     assert message.endswith('no rankings found in 2 rows, with text under "city", "street".')
+
+
+@pytest.mark.parametrize("first_row", ["1,,2,3", "1,1,2,", "1,2,,3"])
+def test_row_numbers_are_no_item_though_they_would_fill_a_gap(file, first_row):
+    profile = kemeny.read(file(f"id,a,b,c\n{first_row}\n2,1,3,2\n3,2,1,3\n"), layout="ranks")
+    assert profile.items == ("a", "b", "c")
+
+
+def test_a_judge_spelled_in_two_ways_gets_a_warning(file):
+    path = file("judge,item,rank\nAnn,a,1\nAnn.,b,2\nBo,a,2\nBo,b,1\n")
+    with pytest.warns(kemeny.KemenyWarning, match='"Ann", "Ann." are taken as different judges'):
+        kemeny.read(path)

@@ -194,10 +194,12 @@ def completes(values: Array, at: int, heading: str, scores: bool) -> bool:
     own, rest = values[:, at], np.delete(values, at, axis=1)
     if not rest.size or np.isnan(own).all():
         return False
+    if at == 0 and len(own) > 2 and (np.diff(own) == 1).all():
+        # Numbers that count the rows fit among tied ranks by chance, but hardly among strict ones.
+        return bool(strict(values).all() and not strict(rest).all())
     alike = bool(well_formed(values).all())
     if scores:
-        counting = at == 0 and len(own) > 2 and (np.diff(own) == 1).all()
-        alike = np.nanmax(own) <= 2 * np.nanmax(rest, initial=0) and not counting
+        alike = np.nanmax(own) <= 2 * np.nanmax(rest, initial=0)
     # A name or a time is seldom a number like the others, but "Name" and "Time" are often ranked.
     better = well_formed(values).sum() > well_formed(rest).sum()
     return bool(better or (alike and heading in ("name", "time")))

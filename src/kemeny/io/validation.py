@@ -30,7 +30,7 @@ _JOINT = re.compile(r"(?<=\w|\))(\W+((and|or|vs)\W+)?|_)(?=\w)")
 _STUCK = re.compile(r"^(.*(\|\||[:,;])\s*|\d+ ?[x×*] ?|1[.)] )(?=\D)|\s*([*^/:,;] ?\d+| #.*)$")
 _STOPS = ".,;:'’\"“”!"
 _PUNCTUATION = re.compile(rf"(?<=[^\W\d])[-–_ {_STOPS}]+(?=[^\W\d])|(?<!\d)[{_STOPS}]|[.,;]$")
-_MOST_NAMES = 100_000
+_MOST_NAMES, _MOST_JUDGES = 100_000, 10_000
 
 
 def check_table(candidate: Candidate, strict: bool) -> None:
@@ -199,14 +199,24 @@ def _suspect(found: Iterable[str], why: str, *ways: Hint | None) -> Objections:
         yield Suspicion(f"{listing(names, 3)} {why}.", *ways)
 
 
+def _bare(name: str) -> str:
+    """A name without its punctuation, and in letters of the usual width."""
+    return _PUNCTUATION.sub("", normalize("NFKC", name))
+
+
 def _names(reading: Reading) -> Objections:
     """Each item must be spelled in one way, and be no game's result."""
     profile, items = reading.profile, reading.profile.items
     brackets = Hint("numbers in brackets are no part of names", drop_brackets=True)
     variants = _variants(profile, [BRACKETED.sub("", name) for name in items])
     yield from _suspect(variants, "seem to be one name, with a count or a label on it", brackets)
-    if variants := _variants(profile, [_PUNCTUATION.sub("", normalize("NFKC", s)) for s in items]):
+    if variants := _variants(profile, list(map(_bare, items))):
         yield Remark(f"{listing(variants)} are taken as different names.")
+    if reading.layout == "long" and len(profile.counts) <= _MOST_JUDGES:
+        spelled: dict[str, str] = {}
+        pairs = ((spelled.setdefault(_bare(name), name), name) for name in profile.judge_names())
+        if pair := next((pair for pair in pairs if pair[0] != pair[1]), None):
+            yield Remark(f"{listing(pair)} are taken as different judges.")
     results = [name for name in items if reading.columns and re.fullmatch(r"\d ?[-–:] ?\d", name)]
     # Ranges such as 1-2 may be the items, with a few others like "none".
     fewest = {"orders": 2, "matches": 0}.get(reading.layout, len(items))
