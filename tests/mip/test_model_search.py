@@ -5,7 +5,7 @@ import pytest
 
 import kemeny
 from kemeny import generate
-from kemeny.mip import model_search
+from kemeny.mip import model_search, root_node
 from kemeny.mip.counting_cuts import counting_cuts, limits_of
 from kemeny.mip.formulation import VariableIndex
 from kemeny.mip.rows import ConstraintMatrix
@@ -22,6 +22,7 @@ def unaided_tree(monkeypatch):
     """At any size, and without local search, so that a good ranking cannot hide a false bound."""
     monkeypatch.setattr(model_search, "_MANY_ITEMS", 0)
     monkeypatch.setattr(model_search._ModelHeuristic, "round", evaluate_only)
+    monkeypatch.setattr(root_node, "_PUMPED_AFTER", ())
 
 
 @pytest.mark.parametrize("seed", range(100, 125))

@@ -128,6 +128,23 @@ def test_every_way_to_close_a_gap_finds_the_optimum(no_search, separation, monke
     pytest.fail(f"Only {uses} problems took this path.")
 
 
+def test_the_pump_finds_one_of_many_optima_where_rounding_cannot(no_search):
+    # Each of the 15 rotations is optimal, so their blend puts every item level with the others.
+    wins = np.array([[0 < (j - i) % 15 <= 7 for j in range(15)] for i in range(15)], int)
+    order = np.random.default_rng(0).permutation(15)
+    problem = build_costs(Profile.from_pairwise(wins[np.ix_(order, order)]), ties=False).problem
+    (root, _), optimum = started(problem).root_node(), optimum_of(problem)
+    for _ in range(10):
+        root.relaxation.add_rows(root.rng, Run())
+        root.relaxation.iterate(50, Run())
+    root.incumbent.round_and_descend(root.rounded(root.relaxation), Run())
+    assert root.incumbent.cost > optimum
+    point = root.relaxation.x.copy()
+    assert root._pump(Run())
+    assert root.incumbent.cost == problem.cost(root.incumbent.ranks) == optimum
+    assert np.array_equal(root.relaxation.x, point)
+
+
 def test_cuts_below_the_root_lose_no_optimum(no_search, separation, monkeypatch):
     monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
     add_cuts, added = Relaxation.add_cuts, []

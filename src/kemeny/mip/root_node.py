@@ -41,6 +41,9 @@ _SETTLED = 0.01
 _TIGHTENING_PAYS = 0.02
 _MOST_TO_TIGHTEN = 0.6
 _ROUNDS_PER_CUTS = 3
+# The feasibility pump runs after so many rounds of cuts. Most proofs need no second round.
+_PUMPED_AFTER = (1, 4)
+_PUMP_ROUNDS, _PUMP_PASSES, _PUMP_NOISE = 8, 15, 0.05
 
 
 class RootNode:
@@ -99,6 +102,10 @@ class RootNode:
             if done > 4 and settled > 1 and gap >= 0 and not run.expired():
                 if self.gap_in_pairs() > _GAP_BEYOND_CUTS or cut_rounds == _MOST_CUT_ROUNDS:
                     return
+                # The gap may be the incumbent's, which no cut can close.
+                if cut_rounds in _PUMPED_AFTER and self._pump(run):
+                    settled = 0
+                    continue
                 if gap >= gap_before_cuts * (1 - _CUTS_PAY):
                     return
                 cut_rounds, gap_before_cuts, settled = cut_rounds + 1, gap, 0
@@ -155,6 +162,23 @@ class RootNode:
             if self.incumbent.proved or run.expired():
                 return
             self.incumbent.perturb(run)
+
+    def _pump(self, run: Run) -> bool:
+        """A feasibility pump on a copy of the relaxation. Returns whether the incumbent improved.
+
+        Where many rankings are optimal the point is a blend of them, which rounds badly. Rounding
+        each variable and ascending again, in turn, leads to a vertex of that face.
+        """
+        incumbent, relaxation, before = self.incumbent, self.relaxation.copy(), self.incumbent.cost
+        for _ in range(_PUMP_ROUNDS if incumbent.heuristic else 0):
+            relaxation.x[:] = self.rng.normal(relaxation.x, _PUMP_NOISE) > 0.5
+            relaxation.iterate(_PUMP_PASSES, run)
+            relaxation.add_rows(self.rng, run)
+            relaxation.iterate(_PUMP_PASSES, run)
+            incumbent.round_and_descend(self.rounded(relaxation), run)
+            if incumbent.proved or run.expired() or relaxation.objective() >= incumbent.cutoff:
+                break
+        return incumbent.cost < before
 
     def _unsettled(self) -> float:
         """How far the bound lags behind the point's cost, as a share of the gap."""

@@ -259,15 +259,14 @@ class Problem:
         return np.minimum(least, tied, out=least) if self.ties else least
 
     @cached_property
-    def _summary(self) -> tuple[int, bool, Array, int]:
-        total, needs_ties, margins, free = 0, False, np.zeros(self.size, np.int64), 0
+    def _summary(self) -> tuple[int, bool, int]:
+        total, needs_ties, free = 0, False, 0
         may_pay = self.ties and self.stored_tie is not None
-        for rows, ahead, behind, tied in self.strips():
+        for _, ahead, behind, tied in self.strips():
             total += int(row_sums(self.cheapest(ahead, behind, tied)).sum())
             needs_ties = may_pay and (needs_ties or bool((2 * tied < ahead + behind).any()))
-            margins[rows] = row_sums(behind - ahead)
             free += int(np.count_nonzero(behind == ahead))
-        return total // 2, needs_ties, read_only(margins), (free - self.size) // 2
+        return total // 2, needs_ties, (free - self.size) // 2
 
     @property
     def pair_bound(self) -> int:
@@ -283,15 +282,15 @@ class Problem:
         """
         return self.ties and self.stored_tie is not None and self._summary[1]
 
-    @property
+    @cached_property
     def margins(self) -> Array:
         """What each item gains by coming first and not last: Borda's count, up to scale."""
-        return self._summary[2]
+        return read_only(row_sums(self.before.T) - row_sums(self.before))
 
     @property
     def free_share(self) -> float:
         """The share of the pairs whose two orders cost the same."""
-        return 2 * self._summary[3] / max(1, self.size * (self.size - 1))
+        return 2 * self._summary[2] / max(1, self.size * (self.size - 1))
 
     def among(self, items: Array) -> "Problem":
         """The problem of some items alone.
