@@ -5,7 +5,7 @@ import json
 import os
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +37,12 @@ def answers(name, keep=lambda row: True):
 
 @cache
 def all_rankings(size, ties):
-    rows = [r for r in product(range(1, size + 1), repeat=size) if len(set(r)) == max(r, default=0)]
-    rows = [row for row in rows if ties or len(set(row)) == size]
+    """As dense ranks: a level for each item, with no level left empty."""
+    rows = permutations(range(1, size + 1))
+    if ties:
+        levels = (product(range(1, count + 1), repeat=size) for count in range(size + 1))
+        rows = (row for count, own in enumerate(levels) for row in own if len(set(row)) == count)
+    rows = sorted(rows)
     return np.array(rows, int).reshape(len(rows), size)
 
 
@@ -99,20 +103,24 @@ class Case:
     def distances(self, rankings):
         """For each ranking of the placed items."""
         total = np.zeros(len(rankings))
-        for row, vote in self.judges():
-            for (a, i), (b, j) in combinations(enumerate(self.placed), 2):
+        for (a, i), (b, j) in combinations(enumerate(self.placed), 2):
+            # What the pair costs with i ahead, tied, and behind.
+            costs = np.zeros(3)
+            for row, vote in self.judges():
                 if self.compares(row, i, j):
-                    apart = np.sign(rankings[:, a] - rankings[:, b]) - np.sign(row[i] - row[j])
-                    total += vote * self.penalty(i, j) * np.abs(apart)
+                    apart = np.array([-1, 0, 1]) - np.sign(row[i] - row[j])
+                    costs += vote * self.penalty(i, j) * np.abs(apart)
+            total += costs[np.sign(rankings[:, a] - rankings[:, b]).astype(int) + 1]
         return total
 
     def distance(self, ranks):
         return self.distances(np.array([[ranks[item] for item in self.placed]], int))[0]
 
-    def optima(self, allowed=lambda ranks: True):
+    def optima(self, allowed=None):
         """The least distance, and the rankings of the placed items that have it."""
         rankings = all_rankings(len(self.placed), self.ties)
-        rankings = rankings[[allowed(ranks) for ranks in rankings]]
+        if allowed is not None:
+            rankings = rankings[[allowed(ranks) for ranks in rankings]]
         if not len(rankings):
             return None, set()
         distances = self.distances(rankings)

@@ -46,6 +46,18 @@ def test_a_worker_is_kept_until_it_is_overdue(monkeypatch):
     assert not is_running(pid)
 
 
+def test_a_worker_is_kept_when_a_generator_that_holds_it_is_left():
+    def process_ids():
+        with worker("left") as child:
+            while True:
+                yield child.call(os.getpid)
+
+    first = process_ids()
+    pid = next(first)
+    first.close()
+    assert next(process_ids()) == pid
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs sh")
 def test_a_killed_parent_leaves_no_process_and_no_folder():
     command = [sys.executable, "-c", PARENT, processes.__file__]

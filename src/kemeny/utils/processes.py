@@ -239,13 +239,15 @@ def worker(
         chosen = Worker(quiet=quiet, version=version)
     try:
         yield chosen
-    except BaseException:
-        chosen.close()
+    except BaseException as error:
+        # A generator that its caller leaves is between two calls. Anything else may be within one.
+        reuse = reuse and isinstance(error, GeneratorExit)
         raise
-    if reuse:
-        idle.append(chosen)
-    else:
-        chosen.close()
+    finally:
+        if reuse:
+            idle.append(chosen)
+        else:
+            chosen.close()
 
 
 @atexit.register
