@@ -102,6 +102,7 @@ def test_json_lists_that_share_no_name_are_refused(file):
         (
             '[Event "x"]\n[White "a"]\n[Black "b"]\n[Result "0-1"]\n\n1. e4 e5 0-1\n\n'
             '[Event "x"]\n[White "b"]\n[Black "c"]\n[Result "1/2-1/2"]\n\n1. d4\n\n'
+            '[Event "x"]\n[White "?"]\n[Black "a"]\n[Result "1-0"]\n\n1-0\n\n'
             '[Event "x"]\n[White "c"]\n[Black "a"]\n[Result "*"]\n\n*\n',
             ["b > a", "b = c"],
         ),
@@ -111,9 +112,9 @@ def test_json_lists_that_share_no_name_are_refused(file):
             ["a > b c > d", "d > a"],
         ),
         (
-            "META\nkey;value\nvote_type;ordinal\nPROJECTS\nproject_id;cost\n1;5\n2;6\n3;7\n"
-            "VOTES\nvoter_id;vote\n1;3,1,2\n2;1,3\n3;2,1,3\n",
-            ["3 > 1 > 2", "1 > 3", "2 > 1 > 3"],
+            "META\nkey;value\nvote_type;ordinal\nPROJECTS\nproject_id;name\n1;a\n2;b\n3;c\n"
+            "VOTES\nvoter_id;vote\n1;3,1\n2;1,3\n3;2,1\n",
+            ["c > a", "a > c", "b > a"],
         ),
         (
             'time,home,away,result\n18:30,a,b,"[0, 3]"\n20:45,b,c,"[2, 1]"\n20:45,c,a,"[1, 1]"\n',
@@ -129,7 +130,9 @@ def test_other_containers_of_tables(cli, file, content, orders):
 
 def test_approval_votes_of_pabulib_are_refused(file):
     with pytest.raises(KemenyError, match="not ordinal"):
-        kemeny.read(file("META\nvote_type;approval\nVOTES\nvoter_id;vote\n1;3,1\n2;1,3\n"))
+        kemeny.read(
+            file("META\nkey;value\nvote_type;approval\nVOTES\nvoter_id;vote\n1;3,1\n2;1,3\n")
+        )
 
 
 def test_a_header_of_several_rows_names_the_columns_together(file):
@@ -184,3 +187,83 @@ def test_many_items_on_one_short_scale_are_not_taken_for_ranks(file):
 def test_a_phrase_that_ends_in_a_number_may_mean_unranked(cli, file):
     rows = ["1st,2nd,3rd", "2nd,1st,No confidence 1", "3rd,1st,2nd", "1st,3rd,2nd"]
     assert inspected(cli, file("\n".join(["a,b,c", *rows])))["first"][1] == "b > a"
+
+
+@pytest.mark.parametrize("clash", [{"layout": "ranks"}, {"best": "low"}])
+def test_nothing_turns_a_scale_round(file, clash):
+    with pytest.raises(KemenyError, match="best first; it does not go with"):
+        kemeny.read(file("a,b\nGood,Poor\nPoor,Good\n"), scale="Good,Poor", **clash)
+
+
+@pytest.mark.parametrize(
+    ("content", "hint"),
+    [
+        ("children,a,b\n2,Good,Poor\n0,Poor,Good\n5,Good,Good\n", 'columns="2-3"'),
+        ("a,b,c\nGood,Poor,99\nPoor,Good,Good\nGood,Poor,Poor\n", "missing=.'99'."),
+    ],
+)
+def test_numbers_are_not_compared_with_a_scale(file, content, hint):
+    with pytest.raises(KemenyError, match=f"(?s)is no answer of the scale.*{hint}"):
+        kemeny.read(file(content), scale="Good,Poor")
+
+
+@pytest.mark.parametrize(
+    ("columns", "flags", "order"),
+    [
+        ({"model": ["a", "b"], "x": [1, 5], "y": [2, 3]}, "--items-in-rows --best high", "b > a"),
+        ({"winner": ["a", "b", "c"], "loser": ["b", "d", "a"]}, "--layout matches", "a > b"),
+        ({"voter": ["u", "v"], "first": ["a", "b"], "second": ["b", "a"]}, "", "a > b"),
+        ({"Ann": ["a", "b"], "Bo": ["b", "a"]}, "", "a > b"),
+    ],
+)
+def test_json_lists_are_columns_or_else_orders(cli, file, columns, flags, order):
+    path = file(json.dumps(columns), "frame.json")
+    assert cli("inspect", path, *flags.split(), "--json").json["first"][0] == order
+
+
+def test_every_hint_for_json_numbers_can_be_pasted(cli, file):
+    path = file('{"tea": [1, 2, 1], "gin": [2, 1, 3], "milk": [3, 3, 2]}', "numbers.json")
+    hints = re.findall(r"(?m)^  (--.*)", cli("inspect", path, code=2).err)
+    assert hints
+    assert all(inspected(cli, path, at)["judges"] == 3 for at in range(len(hints)))
+
+
+BOARD = "m1,70.1,60.4,10.2,11.1\nm2,65.0,50.9,15.3,20.2\nm3,40.2,30.1,20.5,30.7\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Model,Maths,,Law,\n,acc,f1,acc,f1\n",
+        "task,Maths,Maths,Law,Law\nshots,0,5,0,5\nmodel,,,,\n",
+        "task,Maths,Maths,Law,Law\nmetric,acc,f1,acc,f1\nmodel,,,,\n",
+    ],
+)
+def test_a_heading_over_several_columns_stands_for_them_all(file, header):
+    profile = kemeny.read(file(header + BOARD), items_in_rows=True, lower_is_better="Law")
+    assert (profile.items, profile.levels.tolist()) == (("m1", "m2", "m3"), [[1, 2, 3]] * 4)
+    assert len(set(profile.judge_names())) == 4
+
+
+def test_arrows_in_a_second_row_of_headings_are_heeded(file):
+    path = file("Model,Maths,Law,Speech,Song\n,acc ↑,acc ↑,WER ↓,WER ↓\n" + BOARD)
+    with pytest.raises(KemenyError, match="against the arrow"):
+        kemeny.read(path, items_in_rows=True, best="high")
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_a_judge_who_was_absent_is_no_row_of_the_header(file, place):
+    rows = ["1,2,3", "2,1,3", "3,1,2"] * 3
+    rows.insert(place, "absent,absent,absent")
+    path = file("\n".join(["a,b,c", *rows]))
+    with pytest.raises(KemenyError, match='"absent" is not a number'):
+        kemeny.read(path)
+
+
+def test_code_may_be_a_benchmark(file):
+    text = "Model,Maths,Law,Art,Code\n" + BOARD
+    with pytest.warns(KemenyWarning) as caught:
+        assert kemeny.read(file(text), items_in_rows=True, lower_is_better="Law").judges == 4
+    assert "None" not in str(caught[0].message)
+    coded = "Country,Code,x,y\na,840,1.5,2\nb,276,2.5,3\nc,392,3.5,4\n"
+    assert kemeny.read(file(coded), items_in_rows=True, best="high").judges == 2

@@ -37,11 +37,11 @@ class Optima(Printable):
     rankings, complete
         The optima found, and whether they are all. There are none if no optimum was proved.
     best_positions, worst_positions
-        For each item, its range over the optima; None if it is unplaced.
+        For each item, its range over the optima; None if it has no rank.
     common_order
         Pairs (a, b) with a ahead of b in every optimum, less those that follow from others.
     shared_complete
-        Whether those three are proved for all optima, and not just for those that were seen.
+        Whether those ranges and pairs hold for all optima, and not just for those that were seen.
     """
 
     result: Result

@@ -24,7 +24,7 @@ def blocks(free: Columns) -> list[Columns]:
     They belong to one question, share a word of their headings, or are on one scale.
     """
     numeric = free.having("numeric", "paired").lacking("serial", "counts_rows", "query")
-    numeric -= numeric.having("background").lacking("time")
+    numeric -= background(numeric)
     measures = numeric - describing(numeric)
     found = [measures, measures - off_scale(measures), numeric - summaries(numeric, "judge")]
     found.append(measures.having("ranks_rows") - measures.saying("^rank(ing)?$"))
@@ -82,6 +82,12 @@ def summaries(columns: Columns, role: str) -> Columns:
     rest = columns - odd
     sums = [rest[at] for at in (0, -1) if len(rest) > 3 and numbering.sums_up(rest.sample, at)]
     return Columns(odd + sums)
+
+
+def background(numeric: Columns) -> Columns:
+    """The ids, ages and codes among columns of numbers. "Time" and "Code" may be measures."""
+    found = numeric.having("background").lacking("time")
+    return found - (found.saying("^code$") - off_scale(numeric))
 
 
 def describing(columns: Columns) -> Columns:

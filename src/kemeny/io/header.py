@@ -1,6 +1,7 @@
 """Find a grid's header and body among titles, empty rows, repeated headers and totals."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -107,13 +108,30 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
         if all(re.search("[,\t|]", "".join(grid.row(row))) for row in rows[:50]):
             raise Ambiguity("it is unclear what separates the columns.", *DELIMITERS)
         return 0
-    # Further rows of a header have words over what are otherwise columns of numbers.
-    numeric = vocabulary.number[body[3:]].sum(axis=0) > 4 * vocabulary.word[body[3:]].sum(axis=0)
-    worded = vocabulary.word[body[:3, numeric]].sum(axis=1) > max(1, numeric.sum() / 2)
-    if len(body) > 6 and worded.any():
-        return 2 + int(np.flatnonzero(worded)[-1])
+    if further := _further_header_rows(first, body, vocabulary):
+        return 1 + further
     second = len(body) > 1 and surveys.has_second_header(grid.row(rows[0]), body, vocabulary)
     return 2 if second else 1
+
+
+def _further_header_rows(first: Array, body: Array, vocabulary: Vocabulary) -> int:
+    """How many of the next rows have headings over what are otherwise columns of numbers."""
+    repeats = len(set(first.tolist())) < len(first)
+    for at, row in enumerate(body[:3] if repeats and len(first) > 2 else []):
+        # Under columns of several levels, pandas gives the name of the index a row of its own.
+        if at and vocabulary.word[row[0]] and not row[1:].any() and body[at + 1 :, 1:].any():
+            return at + 1
+    below = body[min(3, max(1, len(body) - 3)) :]
+    numeric = vocabulary.number[below].sum(axis=0) > 4 * vocabulary.word[below].sum(axis=0)
+
+    def heads(row: Array) -> bool:
+        # A word like "absent" is repeated across its row, or in the rows below.
+        words = row[numeric][vocabulary.word[row[numeric]]]
+        varied = len(set(words.tolist())) > 1 or (len(words) > 1 and not row[0])
+        new = varied and not np.isin(words, below).any()
+        return bool(new and vocabulary.number[row[numeric]].sum() < len(words))
+
+    return len(list(takewhile(heads, body[: len(body) - len(below)])))
 
 
 def _require_numbers_as_names(row: int, first: Array, body: Array) -> None:

@@ -22,6 +22,7 @@ _MOST_TRIALS, _SECONDS = 200, 6
 GUESS, _LEAST_ODDS, _MOST_BEHIND, _ALIKE = -1.5, 1.3, 5, 1.5
 _TELLING_CELLS = 300
 _WHICH_TABLE = {"sheet", "delimiter", "header"}
+_REPLACEABLE = ("columns", "names", "layout", "lower_is_better")
 _ORDER = ("sheet", "delimiter", "header", "items_in_rows", "layout", "best", "names", "columns")
 
 
@@ -33,6 +34,12 @@ class Hint:
 
     def __init__(self, meaning: str, prior: float = 0, **options: Any) -> None:
         self.meaning, self.prior, self.options = meaning, prior, options
+
+    def spelled(self, given: Keywords) -> str:
+        """Its options as they are typed, and any of the user's that must go for them."""
+        dropped = [name for name, value in self.options.items() if value is None and given[name]]
+        typed = spell(**{name: value for name, value in self.options.items() if value is not None})
+        return f"{typed} in place of {spell(*dropped)}" if dropped else typed
 
     def then(self, other: "Hint") -> "Hint":
         """Both hints together."""
@@ -192,7 +199,10 @@ def _hint(tried: Hint, reading: Reading, given: Keywords) -> str:
     options = {
         name: tried.options[name] for name in ordered if tried.options[name] != given.get(name)
     }
-    replaced = [name for name in options if name in ("columns", "names", "layout") and given[name]]
+    replaced = [name for name in options if name in _REPLACEABLE and given[name]]
+    # An option that is only to be left out cannot be pasted, so the direction stands for it.
+    if dropped := [name for name in options if options[name] is None]:
+        options = {name: tried.options[name] for name in ordered if name not in dropped}
     instead = f" (in place of your {spell(*replaced)})" if replaced else ""
     meaning = f"If {tried.meaning}{instead}: " if tried.meaning else ""
     return f"  {spell(**options)}\n      {meaning}{reading.subject()}. {reading.echo()}"

@@ -33,6 +33,7 @@ from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
 
 _FOR_TABLES = "columns best lower_is_better items_in_rows names counts scale drop_brackets"
+_CELLS_TO_PARSE_AGAIN = 100_000
 _CHOICES = {
     "layout": get_args(Layout),
     "best": get_args(Best),
@@ -155,6 +156,11 @@ def completed(given: Keywords) -> dict[str, Any]:
     if clash and options["lower_is_better"] is not None:
         cause = f"{spell('lower_is_better')} names the exceptions among scores where high is best"
         raise KemenyError(f"{cause}; it does not go with {clash}.")
+    if options["scale"] and (best == "low" or layout not in (None, "scores", "long")):
+        clash = spell(best=best) if best == "low" else spell(layout=layout)
+        raise KemenyError(
+            f"{spell('scale')} gives scores, best first; it does not go with {clash}."
+        )
     for name in ("aside", "missing", "scale"):
         values = [] if options[name] is None else options[name]
         options[name] = [*map(str, [values] if isinstance(values, str | int | float) else values)]
@@ -221,6 +227,10 @@ class Source:
         """A table with what the options say of it, or the reading of a source that is no table."""
         # Only these options bear on what the cells are.
         key = str([options[name] for name in ("sheet", "delimiter", "drop_brackets")])
+        # These do too in a text that is a table only because of them, such as JSON lists.
+        choices = [options["layout"], options["best"], options["columns"] is not None]
+        if key not in self.grids and any(choices) and self.size < _CELLS_TO_PARSE_AGAIN:
+            key += str(choices)
         if key not in self.grids:
             if isinstance(found := self._parse(options), Reading):
                 return _without_table_options(found, options)

@@ -70,6 +70,10 @@ def named_columns(header: list[list[str]], width: int) -> list[tuple[str, str, l
         names = [" ".join(filter(None, cells)) for cells in zip(*rows, strict=True)]
         questions = [""] * width
     titles = [list(filter(None, cells)) for cells in zip(*header[:2], strict=True)]
+    for at, spanning in enumerate(_spread(top)):
+        # A heading that spans columns selects them all.
+        if not top[at] and titles[at] and spanning:
+            titles[at].append(spanning)
     return list(zip(names, questions, titles, strict=True))
 
 

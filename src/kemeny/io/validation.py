@@ -52,7 +52,7 @@ def _enforce(objections: Objections, options: Keywords, layout: str, strict: boo
             raise objection
         if isinstance(objection, Suspicion) and not stated:
             raise Ambiguity(f"{cause} (To read it as it is, pass {spell(layout=layout)}.)", *ways)
-        advice = f" If {ways[0].meaning}, pass {spell(**ways[0].options)}." if ways else ""
+        advice = f" If {ways[0].meaning}, pass {ways[0].spelled(options)}." if ways else ""
         warnings.warn(cause[0].upper() + cause[1:] + advice, KemenyWarning, stacklevel=2)
 
 
@@ -60,6 +60,8 @@ def _table_objections(candidate: Candidate) -> Objections:
     numbers = candidate.layout in ("ranks", "scores")
     if numbers and candidate.table.has_header:
         yield from _widths(candidate)
+    if candidate.options["scale"]:
+        yield from _off_the_scale(candidate)
     yield from candidate.objections()
     if numbers and (candidate.best or candidate.role == "judge"):
         yield from _ranked_columns(candidate)
@@ -106,6 +108,19 @@ def _widths(candidate: Candidate) -> Objections:
             yield Ambiguity(cause, columns.having("name").hint("it is no item"))
 
 
+def _off_the_scale(candidate: Candidate) -> Objections:
+    """Numbers among the answers of a scale in words would be compared with the answers' places."""
+    columns = Columns(candidate.columns[-1:] if candidate.layout == "long" else candidate.columns)
+    table, answers = candidate.table, set(map(name_key, candidate.options["scale"]))
+    codes = np.flatnonzero(table.occurring(table.codes[:, columns]) & table.vocabulary.number)
+    if strays := [code for code in codes if name_key(table.vocabulary.texts[code]) not in answers]:
+        row, at = np.argwhere(stray := np.isin(table.codes[:, columns], strays))[0]
+        rest = columns - (columns[at] for at in np.flatnonzero(stray.mean(axis=0) > 0.5))
+        void = hints.unranked(table.vocabulary.array[strays].tolist()) if len(strays) < 4 else None
+        way = rest.hint("only these columns hold answers") if 1 < len(rest) < len(columns) else void
+        yield Ambiguity(f"{table.cell(row, columns[at])} is no answer of the scale.", way)
+
+
 def _ranked_columns(candidate: Candidate) -> Objections:
     """A column that numbers, sums up or describes the rows is neither an item nor a judge."""
     columns, role = candidate.columns, candidate.role
@@ -133,7 +148,7 @@ def _ranked_columns(candidate: Candidate) -> Objections:
 
 
 def _other_columns(candidate: Candidate) -> Objections:
-    """A column that may count the rows, or bear on the ranking, is not set aside unasked."""
+    """Object to setting aside a column that may count the rows, or bear on the ranking."""
     columns, without = candidate.columns, Hint("it has no bearing", **candidate.choice().options)
 
     def counting(column: Column, why: str, *ways: Hint | None) -> Ambiguity:
@@ -317,4 +332,5 @@ def _directions(reading: Reading, options: Keywords) -> Objections:
         yield objection(f"{listing(against)} would be read against the arrow.", turning(against))
     elif telling and (found := numbering.opposite_judges(profile.ranks, labels)):
         against = [labels[at] for at in found]
-        yield Remark(f"{listing(against)} run nearly opposite to the others.", turning(against))
+        cause = f"{listing(against)} {'run' if against[1:] else 'runs'} nearly opposite"
+        yield Remark(f"{cause} to the others.", turning(against))

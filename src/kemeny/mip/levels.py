@@ -114,7 +114,7 @@ def cut_into_levels(problem: Problem, keys: Array, least: int, most: int) -> Arr
 
 
 def _moved_between_levels(problem: Problem, ranks: Array, run: Run) -> Array:
-    """Local search: move single items to other levels while that gains, leaving none empty."""
+    """Move single items between tied groups while the cost falls, leaving no group empty."""
     ranks, moved = dense_ranks(ranks), True
     while moved:
         moved = False

@@ -102,8 +102,8 @@ def ranked_pairs(problem: Problem, run: Run) -> Solution:
 def _ranked(problem: Problem, allow_cycles: bool) -> Solution:
     """Take the majorities from the strongest down, and keep their transitive closure as bit sets.
 
-    A row of the closure is visited only to add a new pair, so this takes O(m³/63) steps where the
-    usual algorithms for the two rules take O(m³) and O(m⁴).
+    A row of the closure is visited only to add a new pair, and a machine word holds 63 items. So
+    this takes O(m³/63) steps, where the usual Schulze and ranked pairs take O(m³) and O(m⁴).
     """
     order = np.argsort(-problem.margins, kind="stable")
     before = problem.before[np.ix_(order, order)]

@@ -212,7 +212,7 @@ class CheckedRows:
     def _both_cases(
         self, claim: Inequality, one: int, case: int, other: int, other_case: int
     ) -> frozenset[int]:
-        """What is still assumed, if ``one`` holds in one case and ``other`` in the other."""
+        """Join two branches that each prove the claim. Returns the assumptions that remain."""
         rows = self.rows
         low, high = sorted((rows[case], rows[other_case]), key=lambda row: row.sense)
         require(

@@ -1,4 +1,4 @@
-"""The formats of elections: PrefLib, BLT, ABIF and the Condorcet Election Format."""
+"""The formats of elections: PrefLib, BLT, ABIF, Pabulib and the Condorcet Election Format."""
 
 import re
 import warnings
@@ -32,6 +32,7 @@ CONDORCET = re.compile(
     r"(?im)^#/\s*(candidates|number of seats|implicit ranking|weight allowed)\s*:"
     r'|^[^\n"\t]*\|\|[^\n|]*>[^\n|]*$|^[^\n",\t>]*>[^\n",\t]*\s[*^]\s*\d+\s*(#.*)?$'
 )
+PABULIB = re.compile(r"META\s+key;value")
 _HEADER = re.compile(r"(?i)#\s*(NUMBER ALTERNATIVES|NUMBER VOTERS|ALTERNATIVE NAME (\d{1,9}))\s*:")
 _QUOTED = re.compile(r'["“]((?:[^"”]|"")*)["”]')
 _COMMENT = re.compile(rf"({_QUOTED.pattern})|(?:^|(?<=[\s\d\"]))#[^\r\n]*|/\*.*?\*/", re.DOTALL)
@@ -174,6 +175,30 @@ def _abif_order(at: int, text: str, token_of: dict[str, str]) -> Groups:
         raise KemenyError(f"line {at}: names separated by commas have no order without ratings.")
     levels = sorted({rating for rating in ratings if rating is not None})
     return [[names[at] for at, own in enumerate(ratings) if own == level] for level in levels]
+
+
+def pabulib(text: str, options: Keywords) -> Reading:
+    """Tables under META, PROJECTS and VOTES. An ordinal vote lists projects' ids, best first."""
+    parts = re.split(r"(?m)^(?:PROJECTS|VOTES)\s*\n", text)
+    if not re.search(r"(?m)^vote_type;ordinal", parts[0]):
+        raise KemenyError("these Pabulib votes are not ordinal, so they are no rankings.")
+    grids = (delimited(part, ";") for part in parts[1:])
+    tables = [list(filter(any, map(grid.row, range(len(grid.codes))))) for grid in grids]
+    if len(tables) != 2 or not all(tables) or "vote" not in tables[1][0]:
+        raise KemenyError("a Pabulib file has PROJECTS, and then VOTES with a column vote.")
+    (about, *projects), (header, *votes) = tables
+    named = about.index("name") if "name" in about else 0
+    names = distinct_names([row[named] or row[0] for row in projects])
+    name_of, ballots = dict(zip((row[0] for row in projects), names, strict=True)), []
+    for at, row in enumerate(votes, 1):
+        listed = row[header.index("vote")].replace(",", " ").split()
+        if unknown := [project for project in listed if project not in name_of]:
+            raise KemenyError(f"vote {at} has the unknown project {listing(unknown)}.")
+        ballots.append(Ballot(at, [[name_of[project]] for project in listed], 1, row[0]))
+    columns = {key: [row[at] for row in votes] for at, key in enumerate(header) if key != "vote"}
+    keywords: dict[str, Any] = {"unit": "vote", "declared": names, "columns": columns}
+    reading = from_ballots(ballots, options, "Pabulib votes", exact=True, **keywords)
+    return replace(reading, declared=True).changed(kind="ballots")
 
 
 def condorcet(text: str, options: Keywords) -> Reading:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from kemeny.io import headings
 from kemeny.io.entries import Ballot, Groups, from_ballots, split_order
 from kemeny.io.grid import Grid, cell_text
 from kemeny.io.hints import HIGH, LOW, Ambiguity, Hint
@@ -72,7 +73,9 @@ def guesses(text: str) -> list[Hint]:
 
     def visit(nodes: list[Node], path: list[str]) -> None:
         objects = [one for _, one in nodes if isinstance(one, dict)]
-        if path and len(nodes) > 2 and (objects or len(nodes[0][0]) > 1):
+        # A list of plain numbers, such as a score, is no column of a table.
+        named = path[-1:] == ["*"] or _all([one for _, one in nodes[:100]], str)
+        if path and len(nodes) > 2 and (objects or (len(nodes[0][0]) > 1 and named)):
             cells["/".join(path)] = len(nodes) * min(3, len(objects[0]) if objects else 1)
         nested = {key: None for one in objects[:100] for key in one if _is_nested(one[key])}
         steps = list(nested) if len(nested) <= _MOST_FIELDS else []
@@ -106,6 +109,10 @@ def _is_nested(value: Any) -> bool:
     return isinstance(value, dict | list)
 
 
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and _all(value, dict)
+
+
 def _listed(nodes: list[Node]) -> list[Node]:
     """The entries of the lists among these values, and the other values as they are."""
     return [
@@ -124,7 +131,7 @@ def from_value(data: Any, options: Keywords) -> Grid | Reading:
     """A list with an entry for each row, or an object of them by name, perhaps beside a title."""
     while isinstance(data, dict):
         nested = {key: one for key, one in data.items() if one and isinstance(one, list | dict)}
-        tables = {key for key, one in nested.items() if isinstance(one, list) and _all(one, dict)}
+        tables = {key for key, one in nested.items() if _is_table(one)}
         bodies = [one for key, one in nested.items() if key in tables or key.lower() in _BODY]
         if len(nested) < len(data) and any(isinstance(value, dict) for value in nested.values()):
             bodies = bodies or list(nested.values())
@@ -137,6 +144,8 @@ def from_value(data: Any, options: Keywords) -> Grid | Reading:
         raise KemenyError('expected a JSON list of orders, like [["A", "B"], ["B", "A"]].')
     if labels and _all(rows, list) and all(_all(row, dict) for row in rows):
         rows, labels = [{"list": k} | one for k, row in data.items() for one in row], []
+    if labels and _are_listed_columns(data):
+        rows, labels = [dict(zip(labels, row, strict=True)) for row in zip(*rows, strict=True)], []
     if labels and _are_columns(rows):
         index = [] if "0" in rows[0] else list(rows[0])
         rows, labels = [{key: data[key][at] for key in labels} for at in rows[0]], index
@@ -181,6 +190,17 @@ def _are_columns(objects: list[Any]) -> bool:
     return numeric < len(columns) and (numbered or bool(numeric and worded))
 
 
+def _are_listed_columns(data: dict[str, Any]) -> bool:
+    """Whether lists of one length are a table's columns, by their types or by their keys."""
+    columns = list(data.values())
+    if not _all(columns, list) or len(set(map(len, columns))) > 1 or not columns[0]:
+        return False
+    numeric = sum(_all(column, int | float | None) for column in columns)
+    sides = any(headings.says(key, "losing side", "outcome", "rank", "score") for key in data)
+    placed = sum(headings.position(key) is not None and not key.isdecimal() for key in data) > 1
+    return 0 < numeric < len(columns) or sides or placed
+
+
 def are_scored(entries: list[Any]) -> bool:
     """Whether each entry is a name and its score, and not two items that are tied."""
     if not entries or not all(isinstance(e, list | tuple) and len(e) == 2 for e in entries):
@@ -218,6 +238,9 @@ def _records(rows: list[dict[str, Any]], labels: list[str]) -> Grid:
     if any(isinstance(value, dict) for row in rows[:100] for value in row.values()):
         rows = list(map(_flattened, rows))
     header = list({key: None for row in rows for key in row})
+    # A table within a record is no cell. ``sheet`` reaches it.
+    inner = {key for row in rows[:100] for key in row if _is_table(row[key])}
+    header = [key for key in header if key not in inner]
     require_size(len(rows) * len(header), 1)
     columns = [np.fromiter((row.get(key) for row in rows), object) for key in header]
     if labels or not header:

@@ -1,4 +1,4 @@
-"""Containers of tables: workbooks, Parquet, HTML, Markdown, PGN, ARFF and Pabulib."""
+"""Containers of tables: workbooks, Parquet, HTML, Markdown, PGN and ARFF."""
 
 import io
 import re
@@ -22,7 +22,7 @@ Rows = list[list[str]]
 HTML = re.compile(r"(?i)\s*<(!doctype html|html|body|div|table|meta|style|h\d|\?xml)[\s>]")
 PGN = re.compile(r'\s*\[(Event|White|Site) "')
 _TAG = re.compile(r'\[(\w+) "(.*)"\]')
-SECTION = re.compile(r"(?m)^(@(?i:data)|VOTES(?=\s+voter_id))\s*\n")
+ARFF = re.compile(r"(?im)^@data\s*\n")
 _ATTRIBUTE = re.compile(r"(?im)^@attribute\s+(?:'([^']*)'|(\S+))")
 _RULE = re.compile(r"^ *\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *\r?$", re.MULTILINE)
 # A row with one emphasised cell heads a section of the table.
@@ -189,18 +189,19 @@ def pgn(text: str, options: Keywords) -> Grid:
         dict(_TAG.findall(tags)) for tags in re.findall(r"(?m)(?:^\[.*\]\s*?\n)+", text + "\n")
     )
     header = ["White", "Black", "Result"]
-    rows = ([game.get(tag, "").strip("*") for tag in header] for game in games)
+    rows = [[game.get(tag, "?") for tag in header] for game in games]
+    for row in rows:
+        # "?" is an unknown player. Such a game is left out, as one that is unfinished is.
+        if "?" in row or row[2] not in ("1-0", "0-1", "1/2-1/2"):
+            row[2] = ""
     return Grid.from_rows([header, *rows])
 
 
-def last_section(text: str, options: Keywords) -> Grid:
-    """The table that ends an ARFF or a Pabulib file."""
-    declarations, _, body = SECTION.split(text, 1)
-    if re.search(r"(?m)^vote_type;(?!ordinal)", declarations):
-        raise KemenyError("these Pabulib votes are not ordinal, so they are no rankings.")
-    names = [one or other for one, other in _ATTRIBUTE.findall(declarations)]
-    header = ",".join(names) + "\n" if names else ""
-    return delimited(header + re.sub(r"(?m)^%.*|(?<=,)\?(?=,|\r?$)", "", body))
+def arff(text: str, options: Keywords) -> Grid:
+    """The data of an ARFF file, under its attributes."""
+    declarations, body = ARFF.split(text, 1)
+    header = ",".join(one or other for one, other in _ATTRIBUTE.findall(declarations))
+    return delimited(header + "\n" + re.sub(r"(?m)^%.*|(?<![^,\n])\?(?=,|\r?$)", "", body))
 
 
 def has_markdown(text: str) -> bool:

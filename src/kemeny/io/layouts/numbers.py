@@ -21,7 +21,7 @@ from kemeny.profile import Profile
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.limits import MAX_ITEMS
-from kemeny.utils.names import tidy
+from kemeny.utils.names import repeated, tidy
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing, unguard_formula
 
@@ -297,7 +297,7 @@ def leaderboard(evidence: Evidence) -> Candidate:
     if not evidence.selected:
         columns = columns.where(lambda column: 3 * column.numbers >= max(1, column.texts))
         index = [c for c in columns[:1] if not c.name and c.table.has_header and c.counts_rows]
-        columns = columns - index - columns.having("background").lacking("time")
+        columns = columns - index - blocks.background(columns)
     if not columns:
         raise KemenyError(f"no column is left for the judges. Name them with {spell('columns')}.")
     found = Leaderboard(evidence, columns)
@@ -347,6 +347,8 @@ class Leaderboard(Numbers):
 
     def read(self) -> Reading:
         columns, labels = self.columns, [column.heading for column in self.columns]
+        if repeated(labels):  # Under two rows of headings, "acc" may be that of several tasks.
+            labels = [" ".join(dict.fromkeys([c.question, *c.titles])).strip() for c in columns]
         lower = self.table.select(self.options["lower_is_better"], "lower_is_better")
         if strays := lower - columns:
             raise KemenyError(f"{spell('lower_is_better')}: {strays[0]} is no judge.")
