@@ -95,7 +95,7 @@ class Plan:
         return cls(name, method, asked, run, require_seconds(asked["time_limit"]), _plain=plain)
 
     def solve_small(self, data: Any) -> Result | None:
-        """The result by the short way, for lists of names or a definition; None if that is shut."""
+        """The result by the fast path for small problems; None if this one cannot take it."""
         if not self._plain:
             return None
         if isinstance(data, Definition):
@@ -130,7 +130,7 @@ class Plan:
         user: "UserModel | None" = None,
         began: float | None = None,
     ) -> Result:
-        """The same for a prepared task, with the rows and the objective of a `Model`, if any."""
+        """Solve a prepared task, with the rows and the objective of a `Model`, if any."""
         began = clock.now() if began is None else began
         self._require_able(task, user)
         solver, backend = self._solver()
@@ -383,7 +383,7 @@ def _with_alike_tied(task: Task, outcome: _Outcome) -> _Outcome:
 
 
 def _not_known_to_be_feasible(ranks: Array) -> bool:
-    """Whether a ranking meets a user's rows would take another solve to tell."""
+    """Take no ranking as feasible, since checking a user's rows would take another solve."""
     return False
 
 

@@ -279,7 +279,7 @@ def mixture(groups: Sequence[Any]) -> Profile:
 
 
 def _ranked(values: Array, names: tuple[str, ...]) -> Profile:
-    """Rankings with the highest value first. They are no table of scores, whose defaults differ."""
+    """The profile that ranks each row's items by these values, the highest first."""
     return replace(Profile.from_scores(values, names), kind="rankings")
 
 

@@ -90,7 +90,7 @@ class Consensus(Protocol):
         """The columns that qualify a rank, each with a cell for every item."""
 
     def _caveat(self) -> str | None:
-        """That the ranking is not proved, in a sentence; None if there is no such thing to say."""
+        """A sentence saying that the ranking is not proved; None if it is."""
 
 
 class Printable(ABC):

@@ -28,7 +28,7 @@ _BYTES = [1 << 8 * item for item in range(prefixes.MOST_ITEMS)]
 
 
 def solve_lists(data: Any, keywords: Mapping[str, Any]) -> Result | None:
-    """The result for lists of names; None if the data or the problem needs the general way."""
+    """The result for lists of names; None if they need the general solver."""
     began = time.perf_counter()
     if type(data) is not list or not 0 < len(data) <= _MOST_JUDGES:
         return None
@@ -42,7 +42,7 @@ def solve_lists(data: Any, keywords: Mapping[str, Any]) -> Result | None:
 
 
 def solve_defined(definition: Definition, seed: int) -> Result | None:
-    """The same for a profile that has no weights of any kind."""
+    """`solve_lists` for a profile that has no weights of any kind."""
     began, profile = time.perf_counter(), definition.profile
     size = len(profile.items)
     if not 1 < size <= prefixes.MOST_ITEMS or not 0 < (profile.judges or 0) <= _MOST_JUDGES:
@@ -105,7 +105,7 @@ def _tally(orders: Sequence[Sequence[Hashable]], items: Sequence[Hashable]) -> l
 
 @cache
 def _tables(judges: int) -> tuple[bytes, bytes]:
-    """For each count of judges on one side of a pair: whether it wins, and the smaller side."""
+    """Tables by one side's number of judges: whether it wins the pair, and the minority's size."""
     counts = range(256)
     return bytes(2 * c > judges for c in counts), bytes(max(0, min(c, judges - c)) for c in counts)
 

@@ -113,7 +113,7 @@ def _least(values: Array) -> float:
 
 
 def _gradient_products(study: Study, chance: Array, units: Array | None) -> tuple[Array, Array]:
-    """M, and each item's effective number of judges: 1 / Σ (judge's share of its comparisons)²."""
+    """The sandwich's middle matrix M, and each item's effective number of judges."""
     from scipy.sparse import csr_array
 
     profile, penalty, parts = study.profile, study.penalties.dense(), []

@@ -236,7 +236,7 @@ def _weighted(costs: counting.PairCosts, weighting: Mapping[str, Any]) -> counti
 
 
 def _rows(matrix: Array) -> list[Any]:
-    """Rows that hold Python's own numbers, without a copy."""
+    """The matrix as memory views of rows, which give the checker Python numbers without a copy."""
     return [row.data for row in matrix]
 
 

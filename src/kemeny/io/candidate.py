@@ -23,7 +23,7 @@ from kemeny.utils.text import listing
 
 
 class Strength(IntEnum):
-    """How much speaks for a reading. Only the strongest count."""
+    """How strong the evidence for a reading is. Only the strongest candidates count."""
 
     POSSIBLE = 0  # The table has this shape, but only the user can say that it means this.
     LIKELY = 1  # The cells fit, as other data's might.
@@ -91,7 +91,7 @@ class Candidate(ABC):
         return iter(())
 
     def odds(self) -> float:
-        """What speaks for this reading, in log-odds. Some 5 is a good one, and 0 a poor one."""
+        """The log-odds that this reading is meant: about 5 for a good one, 0 for a poor one."""
         return 4
 
     def choice(self) -> Hint:
@@ -134,7 +134,7 @@ class Candidate(ABC):
     def signs(
         self, labels: Sequence[object], where: str, given: Any = None
     ) -> tuple[Array, list[str], str]:
-        """For each judge, the sign that makes least best; the judges so marked; and in words."""
+        """Each judge's sign that makes least best, the judges with low best, and a summary."""
         signs, given = np.ones(len(labels), np.float32), given or self.options["lower_is_better"]
         if self.best is None:
             return signs, [], f"ranks {where}, 1 is best"
@@ -146,7 +146,7 @@ class Candidate(ABC):
         return -signs, lower, f"scores {where}, higher is better but lower for {listing(lower, 4)}"
 
     def kind(self, *texts: str) -> str:
-        """The kind of data. A cast vote record holds ballots, as do choices, by these texts."""
+        """The kind of data: ballots for a cast vote record, or if these texts all name choices."""
         if self.best and not self.columns[-1].has("rank"):
             return "scores"
         marked = re.search(r"(?i)(under|over)[ _-]?vote", " ".join(self.columns.cells))

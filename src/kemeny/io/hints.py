@@ -36,7 +36,7 @@ class Hint:
         self.meaning, self.prior, self.options = meaning, prior, options
 
     def spelled(self, given: Keywords) -> str:
-        """Its options as they are typed, and any of the user's that must go for them."""
+        """The options as the user would type them, and those given ones that they replace."""
         dropped = [name for name, value in self.options.items() if value is None and given[name]]
         typed = spell(**{name: value for name, value in self.options.items() if value is not None})
         return f"{typed} in place of {spell(*dropped)}" if dropped else typed
@@ -79,15 +79,15 @@ class Ambiguity(KemenyError):
 
 
 class Suspicion(Ambiguity):
-    """Only a warning, if the user gave the layout, the columns or the direction."""
+    """An objection that only warns if the user gave the layout, the columns or the direction."""
 
 
 class Caution(Ambiguity):
-    """Only a warning, but no hint may lead to it."""
+    """An objection that only warns, but that rules a reading out as a hint."""
 
 
 class Remark(Ambiguity):
-    """Only a warning."""
+    """An objection that only warns."""
 
 
 class Trials(Protocol):
@@ -160,7 +160,7 @@ def _trials(
     attempt: Callable[[Hint], Reading | None],
     guess: Callable[[Keywords], list[Hint]],
 ) -> Iterator[tuple[Hint, Reading | KemenyError]]:
-    """Best-first search, since a hint may lead to a refusal with hints of its own."""
+    """Try the hints best first, and yield each outcome. A refused one may bring further hints."""
     queue: list[tuple[float, int, Hint]] = []
     seen, deadline, order = [str(dict(given))], time.process_time() + _SECONDS, count()
 

@@ -67,7 +67,7 @@ def are_ticks(values: Array) -> bool:
 
 
 def are_lists(values: Array) -> bool:
-    """Whether the rows end early as lists do, never skipping a cell, and then are no rankings."""
+    """Whether the rows look like lists of items' numbers: they end early, and are not ranks."""
     given = ~np.isnan(values)
     short = given[:, 0] & ~given[:, -1]
     # One length alone may be that of rankings without a last choice like "Other".
@@ -222,7 +222,7 @@ def run_down(values: Array, judges: bool) -> bool:
 
 
 def count_places(values: Array) -> bool:
-    """Whether each place was given equally often, in numbers that hardly recur from row to row."""
+    """Whether the cells seem to count how often each item got each place."""
     even = min(values.shape) > 2 and not np.ptp(np.nansum(values, axis=0))
     return bool(even and np.ptp(np.sort(values), axis=0).any())
 

@@ -67,7 +67,9 @@ def named_columns(header: list[list[str]], width: int) -> list[tuple[str, str, l
         names, questions = _survey_monkey(top, header[1])
     else:  # A heading that spans columns stands above the first of them.
         rows = [*map(_spread, header[:-1]), header[-1]]
-        names = [" ".join(filter(None, cells)) for cells in zip(*rows, strict=True)]
+        names = _joined(rows[1:])
+        # The top row may be a title, so it is used only where the others leave names alike.
+        names = _joined(rows) if len(set(names)) < len(names) else names
         questions = [""] * width
     titles = [list(filter(None, cells)) for cells in zip(*header[:2], strict=True)]
     for at, spanning in enumerate(_spread(top)):
@@ -77,6 +79,10 @@ def named_columns(header: list[list[str]], width: int) -> list[tuple[str, str, l
     return list(zip(names, questions, titles, strict=True))
 
 
+def _joined(rows: list[list[str]]) -> list[str]:
+    return [" ".join(filter(None, cells)) for cells in zip(*rows, strict=True)]
+
+
 def _spread(row: list[str]) -> list[str]:
     """Each cell, or else the last filled one before it."""
     starts = np.maximum.accumulate([at if cell else 0 for at, cell in enumerate(row)])
@@ -84,7 +90,7 @@ def _spread(row: list[str]) -> list[str]:
 
 
 def _survey_monkey(top: list[str], below: list[str]) -> tuple[list[str], list[str]]:
-    """Each question stands once, above the first of its columns."""
+    """The names and questions of a header in which each question stands above its first column."""
     names, questions, question = [], [], ""
     for at, (above, own) in enumerate(zip(top, below, strict=True)):
         question = above or question
@@ -95,7 +101,7 @@ def _survey_monkey(top: list[str], below: list[str]) -> tuple[list[str], list[st
 
 
 def _qualtrics(ids: list[str], labels: list[str]) -> tuple[list[str], list[str]]:
-    """Ids like Q1_2 stand above labels like "question - item"."""
+    """The names and questions, from ids like Q1_2 above labels like "question - item"."""
     questions = [match[1] if (match := _QUALTRICS_ID.fullmatch(name)) else "" for name in ids]
     names = [label or name for label, name in zip(labels, ids, strict=True)]
     for question in set(questions) - {""}:
@@ -126,7 +132,7 @@ def free_text(table: DataTable) -> Columns:
 
 
 def asks_for_scores(columns: Columns, tied: bool) -> bool:
-    """Whether the headings speak of scores. People also say "rate" for "rank", but then no ties."""
+    """Whether the headings speak of scores. "Rate" counts only if there are ``tied`` answers."""
     rated = "|rate|satisfied|agree" if tied and columns[0].question else ""
     said = (words(" ".join(column.titles)) for column in columns)
     return all(

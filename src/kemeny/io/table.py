@@ -53,7 +53,7 @@ class Column(int):
         return f"column {self + 1}" + (f" ({listing([self.name])})" if self.name else "")
 
     def has(self, *kinds: str) -> bool:
-        """Whether it has one of these kinds of heading, or of the facts that are defined here."""
+        """Whether its heading is of one of these `KINDS`, or one of these attributes is true."""
         for kind in kinds:
             if kind not in headings.KINDS and getattr(self, kind):
                 return True

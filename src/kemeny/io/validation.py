@@ -89,7 +89,7 @@ def _profile_objections(reading: Reading, options: Keywords, strict: bool) -> Ob
 
 
 def _widths(candidate: Candidate) -> Objections:
-    """The header must be as wide as the rows, or else each cell may be under the wrong heading."""
+    """Object if the rows are not as wide as the header, as cells may then be misplaced."""
     table, columns = candidate.table, candidate.columns
     last = table.used.having("name")[-1]
     short = table.width is not None and table.width <= last and not last.has("remark")
@@ -109,7 +109,7 @@ def _widths(candidate: Candidate) -> Objections:
 
 
 def _off_the_scale(candidate: Candidate) -> Objections:
-    """Numbers among the answers of a scale in words would be compared with the answers' places."""
+    """Object to numbers among the answers of a scale in words, which they do not compare with."""
     columns = Columns(candidate.columns[-1:] if candidate.layout == "long" else candidate.columns)
     table, answers = candidate.table, set(map(name_key, candidate.options["scale"]))
     codes = np.flatnonzero(table.occurring(table.codes[:, columns]) & table.vocabulary.number)
@@ -122,7 +122,7 @@ def _off_the_scale(candidate: Candidate) -> Objections:
 
 
 def _ranked_columns(candidate: Candidate) -> Objections:
-    """A column that numbers, sums up or describes the rows is neither an item nor a judge."""
+    """Object to ranking a column that only numbers, sums up or describes the rows."""
     columns, role = candidate.columns, candidate.role
     if len(serial := columns.having("serial").having("distinct")) == 1 and len(serial[0].codes) > 3:
         yield Ambiguity(f"{serial[0]} only numbers the rows.", (columns - serial).hint())
@@ -175,7 +175,7 @@ def _other_columns(candidate: Candidate) -> Objections:
 
 
 def _ranks(candidate: Candidate) -> Objections:
-    """What is taken for ranks must look like ranks, and not like marks on a scale or codes."""
+    """Object to supposed ranks that look like marks on a scale, or like codes."""
     if not (found := candidate.ranks()) or not (misfit := numbering.no_rank(*found)):
         return
     if misfit.why == numbering.RATINGS and "rank" in candidate.columns[0].question.lower():
@@ -194,7 +194,7 @@ def _ranks(candidate: Candidate) -> Objections:
 
 
 def _headings_as_names(reading: Reading) -> Objections:
-    """If the headings over the names are themselves among the names, the first row is data."""
+    """Object if the headings are themselves among the items, so that the first row is data."""
     sides = ("position", "side", "winner", "loser", "item" if reading.layout == "long" else "")
     given = [name for name, role in reading.columns if role in sides and name]
     items = set(map(name_key, reading.profile.items))
@@ -220,7 +220,7 @@ def _bare(name: str) -> str:
 
 
 def _names(reading: Reading) -> Objections:
-    """Each item must be spelled in one way, and be no game's result."""
+    """Object to one name in several spellings, and to items that look like games' results."""
     profile, items = reading.profile, reading.profile.items
     brackets = Hint("numbers in brackets are no part of names", drop_brackets=True)
     variants = _variants(profile, [BRACKETED.sub("", name) for name in items])
@@ -240,7 +240,7 @@ def _names(reading: Reading) -> Objections:
 
 
 def _listed_names(profile: Profile, tabular: bool) -> Objections:
-    """What the judges list must look like names, and of one kind."""
+    """Object to listed items that look like fillers, punctuation, two names, or stray numbers."""
     items, uses = np.array(profile.items, object), profile.ranked_by
     markers = [name for name in items if tabular and MARKER.fullmatch(name.lower())]
     markers += [name for name in items if FILLER.fullmatch(name.lower()) and _last(profile, name)]
@@ -312,7 +312,7 @@ def _joins(profile: Profile, key: str, place: dict[str, int]) -> bool:
 
 
 def _directions(reading: Reading, options: Keywords) -> Objections:
-    """Scores must run as their judges' headings say, and not against the other judges'."""
+    """Object to scores that run against a heading's arrow, or opposite to the other judges'."""
     profile, labels, lower = reading.profile, reading.profile.judge_names(), set(reading.lower)
 
     def turning(judges: list[str]) -> Hint:

@@ -41,7 +41,7 @@ def load_weighting(weighting: Mapping[str, Any], items: tuple[str, ...]) -> dict
 
 
 def weights_by_name(given: Any, table: DataTable) -> bool:
-    """Whether judge weights are names and weights, or a file of them. A column comes first."""
+    """Whether the judge weights are given by name or in a file, and not as a column's name."""
     if isinstance(given, str):
         return not table.find(given) and ("=" in given or os.path.lexists(given))
     return hasattr(given, "keys") or isinstance(given, os.PathLike)
@@ -97,7 +97,7 @@ def _numbers(table: DataTable, rows: Any, columns: list[int]) -> Array:
 
 
 def _by_item(table: DataTable, names: Array, items: tuple[str, ...], key: str) -> Any:
-    """Names down one column with values beside them, names along a row, or values alone."""
+    """Read each item's value from rows of name and value, a row under names, or values alone."""
     numeric, is_item = key.endswith("weights"), np.vectorize(set(items).__contains__)(names)
     columns = np.flatnonzero(table.codes.any(axis=0)).tolist()
     words = table.vocabulary.word[table.codes]
@@ -137,7 +137,7 @@ def _by_item(table: DataTable, names: Array, items: tuple[str, ...], key: str) -
 
 
 def _penalties(table: DataTable, names: Array, items: tuple[str, ...]) -> Array:
-    """A matrix with or without names, of which one triangle is enough; or rows of two names."""
+    """Read penalties from a matrix, of which one triangle is enough, or from rows of two names."""
     columns = np.flatnonzero(table.codes.any(axis=0)).tolist()
     place = {item: at for at, item in enumerate(items)}
     words = table.vocabulary.word[table.codes]

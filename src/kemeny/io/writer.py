@@ -106,7 +106,7 @@ def _wins(profile: Profile) -> bytes:
 
 
 def _reads_back(data: bytes, profile: Profile) -> bool:
-    """Names like "id" or "1st" would make the reader take a plain table for something else."""
+    """Whether the text reads as this profile. Names like "id" or "1st" may mislead the reader."""
     try:
         with warnings.catch_warnings(action="ignore"):
             again = Source(data, ".csv").attempt(completed({}), strict=True).profile

@@ -70,7 +70,7 @@ def concordance_p(profile: Profile, unranked: Unranked, universe: int | None = N
 
 
 def _votes(profile: Profile, unranked: Unranked, universe: int | None) -> _Votes | None:
-    """None if there are not two judges to compare. Whole pairwise wins count as single games."""
+    """The judges to test; None if there are not two. Each pairwise win counts as one game."""
     size = len(profile.items)
     if profile.pairwise:
         tails, heads, counts = profile.arcs
@@ -153,7 +153,7 @@ def _best_item_p(votes: _Votes, lengths: Array) -> float:
 
 
 def _pairs_apart(votes: _Votes) -> _Votes:
-    """The same games, as if each pair were two items that meet no others."""
+    """The same games, with each pair of opponents relabelled as two items of its own."""
     first, second = votes.items.astype(np.int64).reshape(-1, 2).T
     keys = np.minimum(first, second) * votes.size + np.maximum(first, second)
     pairs, pair = np.unique(keys, return_inverse=True)
@@ -162,7 +162,7 @@ def _pairs_apart(votes: _Votes) -> _Votes:
 
 
 def _approximate_p(votes: _Votes) -> float:
-    """From a shifted chi-square with the statistic's mean and variance, and about its skew."""
+    """The p-value from a shifted chi-square with the statistic's mean, variance and rough skew."""
     statistic, variance, third = (_moments_behind if votes.behind else _moments_within)(votes)
     if variance < 1e-9:
         return 1.0
@@ -200,7 +200,7 @@ def _moments_behind(votes: _Votes) -> tuple[float, float, float]:
 
 
 def _moments_within(votes: _Votes) -> tuple[float, float, float]:
-    """The same where each judge shuffles only the items that it ranked."""
+    """`_moments_behind`, where each judge shuffles only the items that it ranked."""
     rows, items, net_wins, counts, weights, size, _ = votes
     lengths, times, scores = np.bincount(rows), counts[rows], weights[rows] * net_wins
 
@@ -249,7 +249,7 @@ def _dependence(votes: _Votes, covariance: Array, inverse: Array, variance: Arra
 
 
 def _shuffled_p(votes: _Votes) -> float:
-    """By simulation, with the judges in an order that does not depend on the input's."""
+    """The p-value by simulation, which does not depend on the order of the judges."""
     judges, variance = [], np.zeros(votes.size)
     for row, count in enumerate(votes.counts.astype(int).tolist()):
         items, scores = votes.items[votes.rows == row], votes.net_wins[votes.rows == row]

@@ -125,12 +125,12 @@ class Windows:
         return sorted({self.share, *upper, *lower})
 
     def extremes(self, slope: Slope) -> tuple[Array, Array]:
-        """The least and the greatest value of the slope's form in each member's window."""
+        """For each member, the range over its window of the linear form with this slope."""
         (rise, run), ahead = slope, np.arange(len(self.items))
         return run * self.fewest - rise * ahead, run * self.most - rise * ahead
 
     def coefficients(self, slope: Slope) -> Array:
-        """What each item adds to the slope's form of an item that it is ahead of."""
+        """Each item's coefficient in the linear form of this slope, for an item behind it."""
         return np.where(self.members, -slope[0], slope[1])
 
     def rows(self, index: VariableIndex, slope: Slope) -> ConstraintMatrix:

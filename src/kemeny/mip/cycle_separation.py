@@ -188,7 +188,7 @@ def _short_cycles(
 
 @helper
 def _precedes(pull: Array, node: int, other: int) -> bool:
-    """The order of the heap: the least pull first, and then the greatest number."""
+    """Whether a node comes first in the heap: by least pull, and then by greatest number."""
     return bool(pull[node] < pull[other] or (pull[node] == pull[other] and node > other))
 
 
@@ -289,7 +289,7 @@ class ArcSeparator:
         return self._rows(*tight_cycles(*graph, self._lengths(point), rng, run))
 
     def rounded(self, point: Point) -> Array:
-        """Sort by the arcs that the point mostly keeps."""
+        """Sort keys of an order that follows the arcs which the point mostly keeps."""
         return greedy_order(self._starts, self._tails, (ONE - 2 * self._lengths(point)).clip(0))
 
     def _cycles(

@@ -65,7 +65,7 @@ class SolverSettings:
 
     @property
     def aided(self) -> bool:
-        """Whether heuristics may help the solver."""
+        """Whether primal heuristics may give the solver rankings."""
         return self.backend is None or self.backend.options.warm_start
 
 
@@ -257,7 +257,7 @@ class ModelSearch:
         return restricted
 
     def _branch_and_cut(self, run: Run) -> ConstraintMatrix:
-        """Returns the binding rows of the root, from which a back end can go on."""
+        """Run branch and cut. Returns the root's binding rows, from which a back end can go on."""
         # The heuristic has state, so the subtrees cannot share it between threads.
         run, formulation = replace(run, threads=1), self._formulation
         separator = ModelSeparator(formulation, self.incumbent.ranks)

@@ -101,7 +101,7 @@ class OrderingModel:
 
     @cached_property
     def finest_move(self) -> float:
-        """The least that a term of a row moves a continuous variable by; at most 1."""
+        """The least change in a continuous variable that one term of a row can cause; at most 1."""
         rows, sizes = self.rows, np.abs(self.rows.coefficients, dtype=float)
         continuous = rows.per_row(np.maximum, sizes * ~self.integer[rows.columns], 0)
         least_terms = rows.per_row(np.minimum, sizes, np.inf)[continuous > 0]
@@ -109,7 +109,7 @@ class OrderingModel:
 
     @cached_property
     def resolution(self) -> float:
-        """At most the least change in the objective that one term of the model can cause."""
+        """A lower bound on the change in the objective that one term of the model can cause."""
         costs = np.abs(self.objective.costs)
         return float(costs.min(initial=costs.max(), where=costs > 0)) * self.finest_move
 

@@ -430,7 +430,7 @@ class Relaxation:
         return ConstraintMatrix.stacked([self.triples.rows, self.cycles.rows]), duals
 
     def involvement(self) -> Array:
-        """For each active variable, the sum of its rows' positive duals times their number."""
+        """Each active variable's branching score: the sum of its rows' duals times their number."""
         weights, counts = np.zeros(len(self.x)), np.zeros(len(self.x))
         for rows, y in self._pools():
             duals = y.repeat(rows.lengths)

@@ -143,7 +143,7 @@ class RootNode:
         return relaxation.separator.rounded(relaxation.point)[self.place]
 
     def gap_in_pairs(self) -> float:
-        """The gap over the mean cost of a fractional pair, which is about what a branch gains."""
+        """The gap over a fractional pair's mean cost: about the depth of tree that closes it."""
         relaxation = self.relaxation
         fractional = np.minimum(relaxation.x, 1 - relaxation.x)
         at_stake = float((np.abs(relaxation.costs) * fractional).sum())
@@ -181,7 +181,7 @@ class RootNode:
         return incumbent.cost < before
 
     def _unsettled(self) -> float:
-        """How far the bound lags behind the point's cost, as a share of the gap."""
+        """The relaxation's primal value less its dual bound, as a share of the gap."""
         if self.best is None or self.incumbent.proved:
             return 0.0
         bound = self.best.value / self.best.scale

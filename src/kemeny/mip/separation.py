@@ -117,7 +117,7 @@ class TriangleSeparator:
         return self._formulation.transitivity(found[:count])
 
     def rounded(self, point: Point) -> Array:
-        """How many items are ahead of each, less those behind."""
+        """Sort keys: for each item, how many are ahead of it less how many are behind."""
         ahead = self.ahead(point)
         keys: Array = ahead.sum(axis=0) - ahead.sum(axis=1)
         return np.rint(keys / ONE) if self._formulation.weak else keys

@@ -62,7 +62,7 @@ class ModelFormulation(Formulation):
         return costs.astype(np.int64)
 
     def branch_first(self, columns: Array) -> Array:
-        """The auxiliary variables: once the top k is decided, the rest is nearly unconstrained."""
+        """Branch first on the auxiliary variables, since the top k settles most constraints."""
         return columns >= self.index.first_auxiliary
 
     def excess_costs(self, columns: Array) -> Array:

@@ -62,7 +62,7 @@ def proved_to(
 
 
 def judged(problem: Problem, solution: Solution, cost: int) -> Proof:
-    """What a solution and its cost, as `run_checked` returns them, prove."""
+    """The distance, bound and status that follow from a solution that `run_checked` returned."""
     distance = problem.distance(solution.ranks) if problem.rounded else problem.as_distance(cost)
     bound = min(problem.as_distance(solution.lower_bound), distance)
     if not problem.rounded:
@@ -149,7 +149,7 @@ def _whole_bound(bound: Any) -> int:
 
 
 def _confirmed(claim: int, problem: Problem, run: Run, referee: Solver | None) -> int:
-    """As much of a claimed bound as the referee proves. It stops once the claim is decided."""
+    """Check a method's claimed bound with an exact solver, and return the part that it proves."""
     if referee is None or claim <= problem.pair_bound:
         return min(claim, problem.pair_bound)
     decided = threading.Event()

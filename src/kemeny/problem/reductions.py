@@ -101,7 +101,7 @@ class Twins:
         return expanded
 
     def _chain_of(self) -> Array:
-        """The chain at each place of ``items``."""
+        """For each position of ``items``, the number of the chain of twins that it belongs to."""
         return np.arange(self.count).repeat(np.diff(self.starts, append=len(self.items)))
 
 

@@ -70,7 +70,7 @@ def _in_steps(ratings: Array) -> Array:
 
 
 def _fitted(times_games: Callable[[Array], Array], net_wins: Array, pairs: int) -> Array:
-    """Solve for the ratings by conjugate gradients, given the product with the matrix of games."""
+    """Solve for the ratings by conjugate gradients, given a product with the matrix of games."""
     ratings = np.zeros(len(net_wins))
     if not net_wins.any():
         return ratings

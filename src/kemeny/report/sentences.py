@@ -90,7 +90,7 @@ def firmness(
 
 
 def cautions(result: Result) -> list[str]:
-    """What a reader could not tell from the table."""
+    """Sentences of caution on what the table does not show."""
     said, placed = [], len(result.order)
     largest = max(map(len, result.ranking), default=0)
     if placed >= 10 and 2 * largest > placed:

@@ -106,7 +106,7 @@ def _solve(
 
 
 def _better_rankings(component: Component, run: Run) -> Iterator[tuple[Array, int]]:
-    """By annealing if the graph of majorities is large and sparse, or else by insertion moves."""
+    """Yield better rankings: by annealing on a large sparse graph, or else by insertion moves."""
     problem, incumbent = component.problem, component.incumbent
     large = _FEWEST_ANNEALED <= problem.size <= _MOST_RELAXED_ITEMS
     if not large or problem.needs_ties or problem.free_share < _FREE_SHARE_TO_ANNEAL:

@@ -78,7 +78,7 @@ def perturbations(
 
 
 def improve(local_search: LocalSearch, ranks: Array, rng: np.random.Generator, run: Run) -> Rounds:
-    """The best ranking and cost so far, from iterated local search and, given time, memetic."""
+    """Yield the best ranking and cost, from iterated local search and then a memetic search."""
     while not run.expired():
         period = run.within(_LONGEST_EVOLUTION)
         middle = evolve if _time_to_evolve(local_search, rng, period) else perturbations

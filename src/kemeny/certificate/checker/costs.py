@@ -48,7 +48,7 @@ def ballots(
 
 
 def ballot_pairs(votes: Ballots, size: int, unranked: str) -> Iterator[Pair]:
-    """Each judge adds 2 for a reversed pair, and 1 for a pair that only one of the two ties."""
+    """The pairs' costs: each judge adds 2 for a reversed pair, and 1 if only one side ties it."""
     # One long integer holds a counter for every item, so that one addition serves them all.
     # No counter can exceed the total weight, so none runs over into the next.
     width = sum(votes.values()).bit_length() // 8 + 1

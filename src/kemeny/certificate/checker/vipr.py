@@ -87,7 +87,7 @@ class ViprText:
         return value
 
     def vector(self, size: int, word: bytes | None = None) -> dict[int, Number]:
-        """A count, then so many indices below ``size``, each with a number. Zeros are left out."""
+        """Read a sparse vector: a count, then indices below ``size``, each with a number."""
         count = self.whole(size + 1, word)
         words = islice(self._words, 2 * count)
         vector = {
@@ -98,7 +98,7 @@ class ViprText:
         return vector if all(vector.values()) else {at: v for at, v in vector.items() if v}
 
     def keep(self, count: int) -> None:
-        """Count so many more things as held in memory."""
+        """Count further stored entries, and reject a certificate that needs too much memory."""
         self._kept += count
         if self._kept > MOST_KEPT:
             raise Invalid(f"it is past the limit of {MOST_KEPT:,} variables, rows and coefficients")

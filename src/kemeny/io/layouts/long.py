@@ -166,7 +166,7 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
 
 
 def _item_odds(column: Column) -> float:
-    """What speaks for a column as the items."""
+    """The log-odds that a column holds the items."""
     odds = 2.0 if column.has("receiver") else -column.has("serial")
     odds += 1.5 * column.has("document") + 0.5 * column.worded
     odds -= 2 * column.has("judge", "giver", "problem")
@@ -175,7 +175,7 @@ def _item_odds(column: Column) -> float:
 
 
 def _value_odds(column: Column, judge: list[Column]) -> float:
-    """What speaks for a column as the ranks or scores."""
+    """The log-odds that a column holds the ranks or scores."""
     # Numbers that count each judge's rows may be no ranks but lanes, or lines.
     counts_rows = not column.has(*_VALUE) and _ranks(judge, column, in_file_order=True)
     odds = 2.0 * (_ranks(judge, column) and not counts_rows) + column.numbers / len(column.codes)

@@ -79,7 +79,7 @@ def winner_and_loser(evidence: Evidence) -> list[Column]:
 
 
 def draw_columns(evidence: Evidence, pair: list[Column]) -> list[Column]:
-    """Beside a winner and a loser, the column, or the two scores, that show some game drawn."""
+    """The column, or the two scores, that show a draw in a table of winners and losers."""
     others = evidence.free - pair
     said = others.having("outcome", "score").where(lambda column: any(map(_is_draw, column.names)))
     scores = others.having("numeric").saying(r"\w*(score|goal|points|pts)\w*")
@@ -123,7 +123,7 @@ def _sides(free: Columns, stated: bool) -> list[Columns]:
 
 
 def _second_halves(pair: Sequence[Column]) -> Columns:
-    """The columns after the sides, if they tell apart those that seem to play themselves."""
+    """The column after each side, if it completes its name, as a model's size does."""
     alike = (pair[0].head == pair[1].head) & (pair[0].head != 0)
     halves = pair[0].table.columns.where(lambda column: column - 1 in pair)
     if alike.sum() < max(2, len(alike) / 50) or len(halves - halves.saying(_GOALS)) < 2:
@@ -183,7 +183,7 @@ def _with_outcomes(pair: Columns, others: Columns) -> Iterator[tuple[list[int], 
 
 
 def _distinct(games: list["Games"]) -> list["Games"]:
-    """Less those that only say again who won, and with the game between pairs that two may be."""
+    """The candidates without duplicates. Two pairs with one outcome also give a game of doubles."""
     first, last = games[0], games[-1]
     if len(games) == 1 or first.further_sides():
         return [first]  # Its objection will name any other players.
@@ -200,7 +200,7 @@ def _distinct(games: list["Games"]) -> list["Games"]:
 def _without_outcome(
     evidence: Evidence, pair: Columns, others: Columns, usage: str
 ) -> Iterator[Proposal]:
-    """Two sides, but nothing that evidently says who won. They must not be read as two places."""
+    """Ask who won, where two columns look like a game's sides but none is evidently its result."""
     numeric, sided = others.lacking("background").having("numeric"), _side_words(pair)
     # One who gives the other points is a judge, in the long layout.
     points = len(numeric) == 1 and numeric.having("score") and not sided
@@ -251,7 +251,7 @@ class Games(Candidate):
         return Hint(meaning, layout="matches", columns=self.columns.typed)
 
     def odds(self) -> float:
-        """The sides draw on the same names, and the headings say what each column is."""
+        """Higher if the two sides share names, and the headings say what each column is."""
         pair, outcome = self.pair, self.outcome
         odds = 5 * (pair[0].overlap(pair[1]) >= MUCH) + 1.5 * bool(_side_words(pair)) - 2
         return odds + 2 * (not outcome.lacking("outcome") - outcome.saying(_GOALS))
@@ -294,7 +294,7 @@ class Games(Candidate):
             yield Ambiguity(f'{cause} If that is a draw, write "draw".', left_out)
 
     def _further_columns(self) -> Iterator[Ambiguity]:
-        """Two of a game's players are not all of them, nor is half of a name the whole."""
+        """Object if other columns hold further players, or the second half of each side's name."""
         halves, further = _second_halves(self.pair), self.further_sides()
         whole = None
         if len(halves or further) == 2 and self.outcome:

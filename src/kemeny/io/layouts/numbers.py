@@ -108,7 +108,7 @@ def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
 
 
 def _naming_odds(column: Column) -> float:
-    """What speaks for a column as the names of items."""
+    """The log-odds that a column names the rows as items."""
     headed = 2 * column.has("entrant") or bool(not column.name or "name" in column.words)
     against = 3 * _names_judges(column) + 2 * column.prose + column.numeric + column.has("when")
     return headed + 2 * (len(column.stock) / len(column.head) - 1) - against
@@ -126,7 +126,7 @@ class Numbers(Candidate):
         return self.table.values(self.columns)
 
     def odds(self) -> float:
-        """More columns speak for a block, unless they only describe the rows."""
+        """Higher for more columns, and lower for those that describe the rows or hold ticks."""
         describing = len(blocks.describing(self.columns).lacking("question"))
         given = (sample := self.columns.sample)[~np.isnan(sample)]
         ticks = self.best and (len(np.unique(given)) < 3 or np.isin(given, (0, 1)).mean() > 0.9)
@@ -162,7 +162,7 @@ class Wide(Numbers):
         return Strength.EVIDENT if evident else Strength.LIKELY
 
     def odds(self) -> float:
-        """A judge's numbers are on one scale, and its row has no item's name."""
+        """Higher if the columns are on one scale, and no other column seems to name items."""
         columns, sample, others = self.columns, self.sample, self.others
         odds = super().odds() + 2 * bool(columns[0].question) - 2 * (not columns[0].name)
         odds -= 6 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(sample) < 2)
@@ -215,7 +215,7 @@ class Wide(Numbers):
             yield from self._items_in_rows()
 
     def _positions(self) -> Iterator[Ambiguity]:
-        """Headings like "Rank 1" are no items. The cells under them are items' numbers."""
+        """Object to headings like "Rank 1" as items: the cells may be items' numbers."""
         placed, stated = self.columns.having("position"), self.evidence.layout == "ranks"
         whole = placed == self.columns
         if len(placed) < 2 or placed[0].position != 1 or (stated and whole):
@@ -232,7 +232,7 @@ class Wide(Numbers):
         yield objection(f"the headings {placed} name positions, but the cells are numbers.", *ways)
 
     def _other_meanings(self) -> Iterator[Ambiguity]:
-        """What would pass for ranks, but is worded or filled in as something else."""
+        """Object to numbers that pass for ranks, but are worded or filled in as other things."""
         columns, sample = self.columns, self.sample
         as_ranks = columns.hint("the cells are ranks", layout="ranks")
         if surveys.asks_for_scores(columns, tied=share(strict, sample) < 0.8):
@@ -251,7 +251,7 @@ class Wide(Numbers):
             yield Ambiguity("the cells are 0/1 marks, not ranks.", approval)
 
     def _items_in_rows(self) -> Iterator[Ambiguity]:
-        """Rows are no judges where the headings or the ranks say that they are items."""
+        """Object to rows as judges where the headings or the ranks say that the rows are items."""
         columns, labels, cause = self.columns, self.labels, ""
         judges = not (labels.having("worded") - labels.where(_names_judges))
         values = self.table.vocabulary.value[self.table.codes[:MAX_ITEMS, columns]]
@@ -333,7 +333,7 @@ class Leaderboard(Numbers):
         return super().roles() | dict.fromkeys(self.names, "item name")
 
     def odds(self) -> float:
-        """The rows are named as items, and each judge runs the way that it seems to."""
+        """Higher if the rows have items' names, and each judge's direction fits the evidence."""
         columns, free = self.columns, self.evidence.free
         odds = super().odds() + max(map(_naming_odds, self.names)) + blocks.is_sorted(free)
         odds -= 2 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(columns) < 2)

@@ -138,7 +138,7 @@ def _sharing_runs(columns: Columns) -> list[Columns]:
 
 
 def _extends(column: Column, positions: list[Column]) -> bool:
-    """Whether a column has the names of these orders, but seldom one that its row has already."""
+    """Whether a column could be one more position: it has these names, but not its row's own."""
     rows, orders = column.head != 0, column.table.head[:, positions]
     if column.has("label", "judge", "numeric") or not rows.any():
         return False
@@ -147,7 +147,7 @@ def _extends(column: Column, positions: list[Column]) -> bool:
 
 
 def _repeat_rate(lists: Array) -> float:
-    """The share of names that their row has had before. Code 0 is no name."""
+    """The share of entries that repeat an earlier one in their row. Code 0 is an empty cell."""
     ordered = np.sort(lists, axis=1)
     named = ordered[:, 1:] != 0
     return float((named & (np.diff(ordered, axis=1) == 0)).sum() / max(1, named.sum()))
@@ -167,7 +167,7 @@ def _worded_ranks(columns: Columns) -> Ambiguity:
 
 
 def _counts_in_header(columns: Columns) -> Iterator[Ambiguity]:
-    """The headings may say how many gave each list, as in a preference schedule."""
+    """Object to headings that may count the voters for each list, as in a preference schedule."""
     found = [match for column in columns if (match := _COUNT.fullmatch(column.name))]
     if len(found) < max(2, len(columns)):
         return
@@ -182,7 +182,7 @@ def _counts_in_header(columns: Columns) -> Iterator[Ambiguity]:
 
 
 def _names_like_markers(table: DataTable, codes: Array, names: list[int]) -> list[int]:
-    """Among codes like DE and FR, NA is Namibia if it precedes a name and no list has it twice."""
+    """The markers of a missing cell that are names here, as NA is Namibia among DE and FR."""
     vocabulary, found = table.vocabulary, []
     for code in np.flatnonzero(table.occurring(codes) & vocabulary.missing).tolist():
         text = vocabulary.texts[code]
@@ -229,7 +229,7 @@ class Positions(Candidate):
                 self.strays = [column] if len(np.unique(orders, axis=0)) == len(orders) else []
 
     def odds(self) -> float:
-        """The columns are headed as positions, and hold the same names, once in each row."""
+        """Higher if the columns are headed as positions, share names, and repeat none in a row."""
         columns = self.columns
         if self.placed:
             return 7 - (15 if columns.mostly_numbers else 6) * _repeat_rate(columns.head)
@@ -274,7 +274,7 @@ class Positions(Candidate):
             yield from self._neighbours()
 
     def _lists_down(self) -> Iterator[Ambiguity]:
-        """Without positions in the header, a list is what has no name twice and no gap."""
+        """Object if the columns may be the lists: a list has no name twice, and no gap."""
         columns, cells, stated = self.columns, self.columns.head, self.evidence.layout
         across, down = _repeat_rate(cells), _repeat_rate(cells.T)
         gaps, gaps_down = (np.diff(one.astype(bool) * 1).max(initial=0) for one in (cells, cells.T))
@@ -299,7 +299,7 @@ class Positions(Candidate):
             yield Ambiguity("the rows or the columns may be the lists.", LISTS_DOWN, headless, rows)
 
     def _neighbours(self) -> Iterator[Ambiguity]:
-        """The columns beside the orders may go on with them, or hold each name's own rank."""
+        """Object to setting aside a nearby column that may continue the orders, or rank them."""
         columns, others, own = self.columns, self.others, set(self.columns)
         after = others.having("numeric").where(lambda column: column - 1 in own)
         if len(after) == len(columns):
@@ -343,7 +343,7 @@ class OrderCells(Positions):
         super().__init__(evidence, columns)
 
     def odds(self) -> float:
-        """Ticked boxes and sentences are split at commas too, but never disagree on an order."""
+        """Higher if two cells disagree on an order, as lists of ticked boxes never do."""
         column = self.columns[0]
         headed = re.search("rank|order|prefer|vote|ballot", column.words)
         return 1 + 4 * _disagree(_lists(column.names, self.marks)) + 2 * bool(headed)
@@ -391,7 +391,7 @@ def _disagree(lists: list[list[str]]) -> bool:
 
 
 def _order_strength(column: Column) -> Strength | None:
-    """How much speaks for orders: lists that keep naming the same things, in differing order."""
+    """The evidence that a column's cells are orders: the same names, in differing order."""
     lists = _lists(column.names, mark := _separator(column.names))
     uses = Counter(name for names in lists for name in names)
     recurring = len(uses) <= 0.7 * uses.total() or (len(lists) == 1 and uses.total() > 1)

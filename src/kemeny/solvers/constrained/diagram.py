@@ -310,7 +310,7 @@ def rankings_within(
 
 
 def _excess(diagram: Diagram, costs: Array, limits: Array) -> tuple[Array, Array, Array]:
-    """For each surrogate: the arcs' reduced costs, the least up to each node, and the slack."""
+    """By surrogate constraint: the arcs' reduced costs, the least to each node, the slack."""
     ahead, behind = np.full((2, len(diagram.masks), _BLOCK), np.inf)
     ahead[0] = behind[-1] = 0
     _reduce.compiled(diagram.tails, diagram.heads, costs, ahead, behind)
@@ -320,7 +320,7 @@ def _excess(diagram: Diagram, costs: Array, limits: Array) -> tuple[Array, Array
 def _paths(
     diagram: Diagram, usages: Array, units: Array, limits: Array, run: Run
 ) -> Iterator[Array]:
-    """Yield the paths that meet every surrogate. Lowering a limit by 1 costs ``units`` slack."""
+    """Yield the paths that meet every surrogate constraint. One unit of a limit is ``units``."""
     starts = diagram.tails.searchsorted(np.arange(len(diagram.masks) + 1))
     deepest = int(diagram.masks[-1]).bit_length() + 1
     path, first_limits = np.zeros(deepest + 1, np.int64), limits.copy()

@@ -164,7 +164,7 @@ class Annealing:
 
 
 class Descent:
-    """Penalises violated rows, and raises the penalty each pass, so cheap repairs come first."""
+    """Local search that penalises violated rows, more each pass, so cheap repairs come first."""
 
     def __init__(self, completion: Completion) -> None:
         self._completion, self._model = completion, completion.model

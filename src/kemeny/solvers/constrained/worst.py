@@ -257,7 +257,7 @@ class WorstEnumeration:
         return (0, 1) if self._swaps().any() else (0,)
 
     def _swaps(self) -> Array:
-        """By how much every swap changes each distance; 0 if that varies, or there are ties."""
+        """The amount by which any swap changes each distance; 0 if that varies, or with ties."""
         i, j = np.triu_indices(self._before.shape[1], 1)
         changes = np.abs(self._before[:, i, j] - self._before[:, j, i])
         swaps: Array = changes[:, 0] * (changes == changes[:, :1]).all(axis=1) * (not self._ties)
@@ -272,7 +272,7 @@ class WorstEnumeration:
         return limits
 
     def _surrogates(self, weights: Array, *, total: bool) -> Array:
-        """The weights and random ones near them. With ``total``, half also weight the total."""
+        """Multipliers near these, for surrogate constraints. Half may weight the ``total`` too."""
         rng, used = self._run.new_rng(), weights[:-1] > 0
         typical, shape = weights.sum() / used.sum(), (len(used), _SURROGATES)
         noise = rng.normal(0, _SPREAD * typical, shape) * rng.uniform(0.3, 1, _SURROGATES)
