@@ -267,3 +267,32 @@ def test_code_may_be_a_benchmark(file):
     assert "None" not in str(caught[0].message)
     coded = "Country,Code,x,y\na,840,1.5,2\nb,276,2.5,3\nc,392,3.5,4\n"
     assert kemeny.read(file(coded), items_in_rows=True, best="high").judges == 2
+
+
+def test_lists_for_several_queries_are_not_pooled(cli, file):
+    def table(own):
+        orders = {"x": "abc", "y": "bac"}.items()
+        rows = (
+            f"q{at},{method}," + ";".join(name + str(at) * own for name in order)
+            for at in range(4)
+            for method, order in orders
+        )
+        return file("\n".join(["query,method,top", *rows]))
+
+    assert "\n  --per query\n" in cli("inspect", table(own=True), code=2).err
+    assert [len(part.items) for part in kemeny.io.read_each(table(True), "query").values()] == [
+        3
+    ] * 4
+    assert kemeny.read(table(own=False)).judges == 8
+
+
+def test_rows_of_scores_alone_are_items_by_their_numbers(file):
+    profile = kemeny.read(file("x,y\n1.5,2.5\n3.5,4.5\n2.5,1.5\n"), items_in_rows=True, best="high")
+    assert (profile.items, profile.levels[0].tolist()) == (("row 2", "row 3", "row 4"), [3, 1, 2])
+
+
+def test_a_numbered_factor_of_a_trial_is_part_of_the_judge(cli, file):
+    plots = [(block, dose, kind) for block in "AB" for dose in (0.2, 0.4) for kind in range(3)]
+    rows = (f"{b},{d},v{kind},{80 + 7 * kind + at}" for at, (b, d, kind) in enumerate(plots))
+    found = inspected(cli, file("\n".join(["Block,Dose,Genotype,Yield", *rows])))
+    assert (found["judges"], found["first"][0]) == (4, "v2 > v1 > v0")

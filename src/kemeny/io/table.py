@@ -111,6 +111,12 @@ class Column(int):
         )
 
     @cached_property
+    def balanced(self) -> bool:
+        """Whether it has a few values that are all equally frequent, as a trial's factor does."""
+        counts = np.unique(self.codes, return_counts=True)[1]
+        return bool(1 < len(counts) <= 12 and counts[0] > 2 and not np.ptp(counts))
+
+    @cached_property
     def prose(self) -> bool:
         """Whether its cells are too long to be names."""
         return bool(np.mean([name.count(" ") for name in self.names[:50]] or [0]) > 11)

@@ -82,10 +82,23 @@ def _profile_objections(reading: Reading, options: Keywords, strict: bool) -> Ob
     lists = reading.layout == "orders" and len(profile.counts) > (2 if tabular else 20)
     if lists and (profile.ranked_by == 1).mean() > 0.95:
         yield Suspicion("nearly every name is seen only once, so these may be no rankings.")
+    if reading.layout == "orders" and not options.get("per"):
+        yield from _pooled_queries(profile, options)
     if profile.kind == "scores" and profile.labels is not None and len(profile.counts) <= 300:
         yield from _directions(reading, options)
     if strict and not profile.pairwise and profile.take(slice(10_000)).entries.levels.max() < 2:
         yield Ambiguity("no judge puts any item ahead of another.")
+
+
+def _pooled_queries(profile: Profile, options: Keywords) -> Objections:
+    """Object to one consensus of lists that answer several queries, each with its own items."""
+    for name, cells in profile.columns.items():
+        if headings.says(name, "query") and name not in options["aside"]:
+            query, (rows, items, _) = np.unique(cells, return_inverse=True)[1], profile.entries
+            listed = np.unique(query[rows] * len(profile.items) + items) // len(profile.items)
+            if query.max() + 1 < len(query) and 2 * np.bincount(listed).max() < len(profile.items):
+                apart = Hint("each is apart", per=name) if "per" in options else None
+                yield Suspicion(f"each {listing([name])} has items of its own.", apart)
 
 
 def _widths(candidate: Candidate) -> Objections:

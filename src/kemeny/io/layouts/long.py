@@ -141,6 +141,7 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
     # Where the headings say nothing, the first whole numbers may be names.
     unheaded = not evidence.table.has_header or len(keys) < 2
     keys += Columns(numeric[:-1][:3] if unheaded else []).lacking(*_VALUE) - keys
+    keys += Columns(numeric[:-1]).lacking(*_VALUE).having("balanced") - keys
     keys = keys.lacking("lane", "answers").where(lambda c: c.head.all() and _count(c) > 1)
     keys = Columns(keys.where(lambda column: _distinct(column) < 0.99)[:_MOST_KEYS])
     measures = numeric - numeric.having("background", "occasion", "counts_rows").lacking("time")

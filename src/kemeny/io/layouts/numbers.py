@@ -93,8 +93,9 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
 
 def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
     """The ways to tell the rows apart as items: by one column, by several, or within groups."""
-    if evidence.names or evidence.index:
+    if evidence.names or evidence.index or not evidence.free.lacking("numeric"):
         yield Hint("")
+    if evidence.names or evidence.index:
         return
     filled = others.where(lambda c: c.codes.all() and len(c.stock) > 1 and not c.prose)
     keys = filled.having("worded", "entrant", "judge", "serial").lacking("figures", "dates")
@@ -292,7 +293,7 @@ def leaderboard(evidence: Evidence) -> Candidate:
     if not evidence.free.having("numeric").lacking("counts_rows") and free.having("worded")[1:]:
         lists = Hint("each column lists names, best first", layout="orders")
         raise Ambiguity("the columns hold names, and not ranks or scores.", lists)
-    names = evidence.names or evidence.index or Columns([_name_column(evidence)])
+    names = evidence.names or evidence.index or Columns(_name_column(evidence))
     columns = free - names
     if not evidence.selected:
         columns = columns.where(lambda column: 3 * column.numbers >= max(1, column.texts))
@@ -305,8 +306,8 @@ def leaderboard(evidence: Evidence) -> Candidate:
     return found
 
 
-def _name_column(evidence: Evidence) -> Column:
-    """The one column of words, or else the one that is headed as items."""
+def _name_column(evidence: Evidence) -> list[Column]:
+    """The one column of words, or else the one that is headed as items; none if all are scores."""
     worded, first = evidence.free.having("worded"), evidence.table.columns[0]
     worded = worded - evidence.chosen or worded
     worded = worded.lacking("remark", "figures", "dates") or worded
@@ -318,10 +319,11 @@ def _name_column(evidence: Evidence) -> Column:
         likely = dict.fromkeys(headed + worded.having("distinct") or worded)
         ways = (Hint("that column names them", names=c.typed) for c in likely)
         raise Ambiguity(f"it is unclear which column names the items: {worded}.", *ways)
+    if not worded and not first.has("label") and np.nansum(first.sample % 1):
+        return []
     if not (worded or evidence.selected or first.has("label", "counts_rows") or not first.name):
-        numbered = None if np.nansum(first.sample % 1) else Hint("the first one does", names=1)
-        raise Ambiguity("no column seems to name the items.", numbered)
-    return worded[0] if worded else first
+        raise Ambiguity("no column seems to name the items.", Hint("the first one does", names=1))
+    return worded[:1] or [first]
 
 
 class Leaderboard(Numbers):
@@ -335,7 +337,9 @@ class Leaderboard(Numbers):
     def odds(self) -> float:
         """Higher if the rows have items' names, and each judge's direction fits the evidence."""
         columns, free = self.columns, self.evidence.free
-        odds = super().odds() + max(map(_naming_odds, self.names)) + blocks.is_sorted(free)
+        odds = (
+            super().odds() + max(map(_naming_odds, self.names), default=0) + blocks.is_sorted(free)
+        )
         odds -= 2 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(columns) < 2)
         odds += len(columns.having("measure", "score", "numbered judge")) / len(columns)
         odds -= 2 * bool(columns[0].question and not columns[0].ranks_rows)
@@ -352,12 +356,16 @@ class Leaderboard(Numbers):
         lower = self.table.select(self.options["lower_is_better"], "lower_is_better")
         if strays := lower - columns:
             raise KemenyError(f"{spell('lower_is_better')}: {strays[0]} is no judge.")
-        where = f"{columns.place}, items in rows named by column {Columns(self.names).span('–')}"
+        by = f"column {Columns(self.names).span('–')}" if self.names else "their numbers"
+        where = f"{columns.place}, items in rows named by {by}"
         signs, turned, how = self.signs(labels, where, [columns.index(c) + 1 for c in lower])
-        names = np.array([tidy(unguard_formula(s)) for s in self.table.text(*self.names)], object)
+        texts = (
+            self.table.text(*self.names) if self.names else map("row {}".format, self.table.rows)
+        )
+        names = np.array([tidy(unguard_formula(text)) for text in texts], object)
         for row in np.flatnonzero((names == "") & ~np.isnan(self.values).all(axis=1))[:1]:
             raise KemenyError(f"{self.table.cell(row, self.names[0])} names no item.")
-        profile = self._profile(names[names != ""], (self.values * signs)[names != ""], labels)
+        profile = self._profile(names, self.values * signs, labels)
         width = len(columns)
         reading = Reading(
             profile, how, place=lambda at: str(columns[(at - 1) % width]), lower=turned
@@ -366,11 +374,12 @@ class Leaderboard(Numbers):
 
     def _profile(self, names: Array, values: Array, labels: list[str]) -> Profile:
         """A judge for each column, or for each column and problem."""
-        duplicates, per = self.options["duplicates"], self.evidence.per
+        duplicates, per, named = self.options["duplicates"], self.evidence.per, names != ""
+        names, values = names[named], values[named]
         if per is None:
             items = distinct_names(names.tolist(), duplicates)
             return Profile.from_scores(values.T, items, best="low", labels=labels)
-        problem, titles = long.numbered(self.table.text(per)[self.table.text(*self.names) != ""])
+        problem, titles = long.numbered(self.table.text(per)[named])
         for rows in np.split(problem.argsort(kind="stable"), np.bincount(problem).cumsum()[:-1]):
             names[rows] = distinct_names(names[rows].tolist(), duplicates)
         (item, items), width = long.numbered(names), len(labels)
