@@ -141,12 +141,13 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
     # Where the headings say nothing, the first whole numbers may be names.
     unheaded = not evidence.table.has_header or len(keys) < 2
     keys += Columns(numeric[:-1][:3] if unheaded else []).lacking(*_VALUE) - keys
-    keys += Columns(numeric[:-1]).lacking(*_VALUE).having("balanced") - keys
+    factors = Columns(numeric[:-1]).lacking(*_VALUE).having("balanced") - keys
+    keys += factors
     keys = keys.lacking("lane", "answers").where(lambda c: c.head.all() and _count(c) > 1)
     keys = Columns(keys.where(lambda column: _distinct(column) < 0.99)[:_MOST_KEYS])
     measures = numeric - numeric.having("background", "occasion", "counts_rows").lacking("time")
     found = []
-    for item in sorted(keys, key=_item_odds, reverse=True)[:3]:
+    for item in sorted(keys - factors, key=_item_odds, reverse=True)[:3]:
         # A key that gives the item away, as its id does, is no part of the judge.
         coarse = Columns(
             c for c in keys if _count(c, item) > 1.02 * _count(c) and _distinct(c) < 0.7
@@ -154,6 +155,11 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
         key = completed_key([*aside, item, *coarse.having("problem")[:1]], coarse)
         judge = Columns(key) - [*aside, item]
         judge = judge or Columns(coarse.having("judge", "giver")[:1])
+        if judge and _distinct(*judge) > 0.9:
+            # Each such judge would have one row. Keep to keys of which each value has every item.
+            crossed = Columns(c for c in coarse if _count(c, item) == _count(c) * _count(item))
+            first = crossed.having("judge", "occasion")[:1]
+            judge = Columns(completed_key([item, *first], crossed)[1:])
         if not judge or _distinct(*aside, *judge, item) < 0.9:
             continue
         # A measure that goes with the judge alone, or the item alone, only describes it.
