@@ -280,6 +280,7 @@ def mixture(groups: Sequence[Any]) -> Profile:
 
 def _ranked(values: Array, names: tuple[str, ...]) -> Profile:
     """The profile that ranks each row's items by these values, the highest first."""
+    # Not of the kind "scores", whose defaults differ.
     return replace(Profile.from_scores(values, names), kind="rankings")
 
 

@@ -113,7 +113,10 @@ def _least(values: Array) -> float:
 
 
 def _gradient_products(study: Study, chance: Array, units: Array | None) -> tuple[Array, Array]:
-    """The sandwich's middle matrix M, and each item's effective number of judges."""
+    """The sandwich's middle matrix M, and each item's effective number of judges.
+
+    That number is 1 / Σ (a judge's share of the item's comparisons)².
+    """
     from scipy.sparse import csr_array
 
     profile, penalty, parts = study.profile, study.penalties.dense(), []

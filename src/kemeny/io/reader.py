@@ -13,10 +13,9 @@ from typing import Any, get_args
 import numpy as np
 
 from kemeny.io import formats, layouts, sources, validation
-from kemeny.io.candidate import Evidence
+from kemeny.io.candidate import Candidate, Evidence
 from kemeny.io.cells import BRACKETED, Vocabulary
 from kemeny.io.formats import foreign, lists, marked, records, tables
-from kemeny.io.formats.foreign import recognise
 from kemeny.io.grid import Grid
 from kemeny.io.header import find_table
 from kemeny.io.hints import ITEMS_IN_ROWS, Ambiguity, Hint, explain
@@ -34,6 +33,8 @@ from kemeny.utils.text import listing
 
 _FOR_TABLES = "columns best lower_is_better items_in_rows names counts scale drop_brackets"
 _CELLS_TO_PARSE_AGAIN = 100_000
+# In log-odds. A format that is no table says itself how it is to be read.
+_ODDS_OF_A_FORMAT = 6
 _CHOICES = {
     "layout": get_args(Layout),
     "best": get_args(Best),
@@ -205,14 +206,14 @@ class Source:
         """One try. In ``strict`` mode, what would only be a warning stops it."""
         # A cell like 1e999 is refused by its place, once it is known to be ranked.
         with np.errstate(invalid="ignore", over="ignore"):
-            return _checked(self._load(options), options, strict)
+            return _checked(self._choose(options), options, strict)
 
     def trial(self, options: Keywords, least_odds: float) -> Reading | None:
         """A hint's reading; None if it is too unlikely to be worth reading."""
         with np.errstate(invalid="ignore", over="ignore"):
-            found = self._load(options := completed(options))
-            odds = layouts.choose(found).odds() if isinstance(found, Evidence) else 6
-        return replace(self.attempt(options, True), odds=odds) if odds > least_odds else None
+            found = self._choose(options := completed(options))
+            odds = found.odds() if isinstance(found, Candidate) else _ODDS_OF_A_FORMAT
+            return replace(_checked(found, options, True), odds=odds) if odds > least_odds else None
 
     def guesses(self, options: Keywords) -> list[Hint]:
         """Options for the readings that fit the table's shape, and for other tables in JSON."""
@@ -222,6 +223,11 @@ class Source:
             if isinstance(loaded := self._load(completed(options)), Evidence):
                 found += layouts.guesses(loaded)
         return found
+
+    def _choose(self, options: Keywords) -> Candidate | Reading:
+        """The way to read its table, or the reading of a source that is no table."""
+        found = self._load(options)
+        return layouts.choose(found) if isinstance(found, Evidence) else found
 
     def _load(self, options: Keywords) -> Evidence | Reading:
         """A table with what the options say of it, or the reading of a source that is no table."""
@@ -269,18 +275,18 @@ class Source:
             return Grid.from_frame(content)
         if isinstance(content, list | tuple) and all(isinstance(p, str | Path) for p in content):
             return lists.trec_runs({str(p): sources.read_text(p, given) for p in content}, options)
-        if (reading := recognise(content)) is None:
+        if (reading := foreign.recognise(content)) is None:
             raise KemenyError("read takes a path or a frame. For arrays, use Profile.from_ranks.")
         return reading
 
 
-def _checked(found: Evidence | Reading, options: Keywords, strict: bool) -> Reading:
+def _checked(found: Candidate | Reading, options: Keywords, strict: bool) -> Reading:
     """The validated reading, with any judge weights that were given by name."""
     weights = options["judge_weights"]
-    if isinstance(found, Evidence):
-        weights = weights if found.weights is None else None
-        validation.check_table(candidate := layouts.choose(found), strict)
-        found = layouts.read(candidate)
+    if isinstance(found, Candidate):
+        weights = weights if found.evidence.weights is None else None
+        validation.check_table(found, strict)
+        found = layouts.read(found)
     validation.check_profile(found, options, strict)
     if (per := options.get("per")) is not None:
         [per] = match_names([per], list(found.profile.columns))

@@ -91,9 +91,8 @@ def _spread(row: list[str]) -> list[str]:
 
 def _survey_monkey(top: list[str], below: list[str]) -> tuple[list[str], list[str]]:
     """The names and questions of a header in which each question stands above its first column."""
-    names, questions, question = [], [], ""
-    for at, (above, own) in enumerate(zip(top, below, strict=True)):
-        question = above or question
+    names, questions = [], []
+    for at, (above, own, question) in enumerate(zip(top, below, _spread(top), strict=True)):
         continued = at + 1 < len(top) and not top[at + 1] and below[at + 1]
         names.append(above if own in ("", *_SOLE_COLUMN) else own)
         questions.append(question if own and (continued or not above) else "")

@@ -87,7 +87,10 @@ class ViprText:
         return value
 
     def vector(self, size: int, word: bytes | None = None) -> dict[int, Number]:
-        """Read a sparse vector: a count, then indices below ``size``, each with a number."""
+        """Read a sparse vector: a count, then indices below ``size``, each with a number.
+
+        Zeros are left out of the result.
+        """
         count = self.whole(size + 1, word)
         words = islice(self._words, 2 * count)
         vector = {

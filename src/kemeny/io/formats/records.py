@@ -130,7 +130,7 @@ def json_lines(text: str, options: Keywords) -> Grid | Reading:
 def from_value(data: Any, options: Keywords) -> Grid | Reading:
     """A list with an entry for each row, or an object of them by name, perhaps beside a title."""
     while isinstance(data, dict):
-        nested = {key: one for key, one in data.items() if one and isinstance(one, list | dict)}
+        nested = {key: one for key, one in data.items() if one and _is_nested(one)}
         tables = {key for key, one in nested.items() if _is_table(one)}
         bodies = [one for key, one in nested.items() if key in tables or key.lower() in _BODY]
         if len(nested) < len(data) and any(isinstance(value, dict) for value in nested.values()):
@@ -227,7 +227,7 @@ def _order(order: Any, at: int) -> Groups:
         return split_order(order, ">")
     if isinstance(order, list):
         groups = [entry if isinstance(entry, list) else [entry] for entry in order]
-        if not any(isinstance(name, list | dict) for group in groups for name in group):
+        if not any(_is_nested(name) for group in groups for name in group):
             named = ([s for name in group if (s := cell_text(name).strip())] for group in groups)
             return [group for group in named if group]
     raise Ambiguity(f'order {at}: expected names, and a list for a tie: ["A", ["B", "C"]].')

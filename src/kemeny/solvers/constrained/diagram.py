@@ -320,7 +320,10 @@ def _excess(diagram: Diagram, costs: Array, limits: Array) -> tuple[Array, Array
 def _paths(
     diagram: Diagram, usages: Array, units: Array, limits: Array, run: Run
 ) -> Iterator[Array]:
-    """Yield the paths that meet every surrogate constraint. One unit of a limit is ``units``."""
+    """Yield the paths that meet every surrogate constraint.
+
+    Lowering a limit by 1 takes its row of ``units`` from the constraints' slacks.
+    """
     starts = diagram.tails.searchsorted(np.arange(len(diagram.masks) + 1))
     deepest = int(diagram.masks[-1]).bit_length() + 1
     path, first_limits = np.zeros(deepest + 1, np.int64), limits.copy()
