@@ -136,3 +136,10 @@ def test_a_judge_spelled_in_two_ways_gets_a_warning(file):
     path = file("judge,item,rank\nAnn,a,1\nAnn.,b,2\nBo,a,2\nBo,b,1\n")
     with pytest.warns(kemeny.KemenyWarning, match='"Ann", "Ann." are taken as different judges'):
         kemeny.read(path)
+
+
+@pytest.mark.parametrize("option", [{"counts": 0}, {"names": 0}, {"scale": ["good", "bad"]}])
+def test_options_for_tables_are_refused_elsewhere_even_if_zero(tmp_path, option):
+    path = tmp_path / "orders.txt"
+    path.write_text("a > b > c\nb > a > c\n")
+    assert "is for tables" in refusal(path, **option)

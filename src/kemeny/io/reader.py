@@ -299,7 +299,8 @@ def _checked(found: Candidate | Reading, options: Keywords, strict: bool) -> Rea
 def _without_table_options(reading: Reading, options: Keywords) -> Reading:
     """Refuse what makes no sense for a source that has no columns, and would be ignored."""
     for name in _FOR_TABLES.split():
-        if options[name] not in (None, False, []) and name != reading.takes:
+        value = (options[name] or None) if name == "scale" else options[name]  # Always a list.
+        if value is not None and value is not False and name != reading.takes:
             raise KemenyError(f"{spell(name)} is for tables, and this is {reading.how}.")
     if (layout := options["layout"]) not in (None, reading.layout):
         raise KemenyError(f"this is {reading.how}, so {spell(layout=layout)} does not apply.")
