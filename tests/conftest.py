@@ -11,6 +11,8 @@ from kemeny.cli.app import run
 from kemeny.utils import jit
 
 matplotlib.use("Agg")
+# Many tests start a child process, and each would spend a second on compiling the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 settings.register_profile(
     "seeded",
     derandomize=True,
