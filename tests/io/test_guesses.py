@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 
+import openpyxl
 import pytest
 
 import kemeny
@@ -296,3 +297,126 @@ def test_a_numbered_factor_of_a_trial_is_part_of_the_judge(cli, file):
     rows = (f"{b},{d},v{kind},{80 + 7 * kind + at}" for at, (b, d, kind) in enumerate(plots))
     found = inspected(cli, file("\n".join(["Block,Dose,Genotype,Yield", *rows])))
     assert (found["judges"], found["first"][0]) == (4, "v2 > v1 > v0")
+
+
+RESULTS = ["Leeds > 1860 Munich", "1860 Munich = York City", "York City > Leeds"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Leeds 2-1 1860 Munich\n1860 Munich 0:0 York City\nLeeds 1 - 10 York City\n",
+        "= Cup\n\nSat Aug/19\n  15.30  Leeds v 1860 Munich  2-1 (0-1)\n"
+        "  15:30  1860 Munich - York City  0-0\n  Leeds vs. York City 3-4 pen. (1-1)\n",
+        "(1)  13 July   Leeds  2-1 (1-0)  1860 Munich  @ Elland Road\n  [Ann 19'; Bo 70']\n"
+        "14.07. @ Ulm  1860 Munich 0-0 York City\n2020-07-15 Leeds 0-1 York City # late\n",
+    ],
+)
+def test_results_as_text(cli, file, text):
+    for ending in ("\n", "\r\n"):
+        path = file(text.replace("\n", ending), "results.txt")
+        assert cli("inspect", path, "--json").json["first"] == RESULTS
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("May 12 Leeds 2-0 York", "with a date or remark"), ("Leeds, York 2-0", "line 7: .* a score")],
+)
+def test_a_line_of_results_that_is_unclear_is_refused(file, line, cause):
+    with pytest.raises(KemenyError, match=cause):
+        kemeny.read(file("Leeds 1-0 York\nYork 2-2 Hull\nHull 0-3 Leeds\n" * 2 + line, "r.txt"))
+
+
+LATEX = r"""
+\begin{table}\caption{Results}
+\begin{tabular}{@{}lcc@{}} \toprule
+\textbf{Model} & Maths $\uparrow$ & WER $\downarrow$ \\ \midrule
+% old & 1 & 2 \\
+m\_1~\cite{one} & \textbf{90.5} $\pm$ 0.2 & 4.1\% \\[2pt]
+\rowcolor{gray!10} R\&D & 55.0 & \underline{3.5}\% \\ \cmidrule(lr){2-3}
+m3 & \multicolumn{1}{c}{10.5} & -- \\ \bottomrule
+\end{tabular}\end{table}
+"""
+
+
+def test_a_latex_table(cli, file):
+    assert inspected(cli, file(LATEX, "results.txt"))["first"] == ["m_1 > R&D > m3", "R&D > m_1"]
+
+
+def test_an_html_table_in_markdown(cli, file):
+    rows = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>\n" for row in ("abc", "123", "213"))
+    path = file(f"# Votes\n\nAs cast:\n\n<table>\n{rows}</table>\n", "README.md")
+    assert cli("inspect", path, "--json").json["first"] == ["a > b > c", "b > a > c"]
+
+
+def test_tallied_ballots(cli, file):
+    text = "0, 1, 2\nRED,BLUE,RED\n-+-+-+-+-\n() : 4\n(2, 0) : 17\n(1) : 3\n"
+    found = cli("inspect", file(text), "--json").json
+    assert (found["first"], found["judges"]) == (["2 > 0", "1"], 20)
+    with pytest.raises(KemenyError, match="line 7"):
+        kemeny.read(file(text + "(3) : 1"))
+
+
+def test_a_merged_cell_stands_for_each_of_its_rows(cli, tmp_path):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["dataset", "model", "rank"], ["x", "a", 1], [None, "b", 2], ["y", "a", 2]):
+        sheet.append(row)
+    sheet.append([None, "b", 1])
+    sheet.merge_cells("A2:A3"), sheet.merge_cells("A4:A5")
+    book.save(path := tmp_path / "merged.xlsx")
+    assert cli("inspect", path, "--json").json["first"] == ["a > b", "b > a"]
+
+
+def test_the_sides_of_a_game_in_json_may_be_objects(cli, file):
+    games = [("a", 2, "b", 1), ("b", 0, "c", 3), ("c", 1, "a", 1)]
+    records = [
+        {"home": {"team": one, "score": goals}, "away": {"team": other, "score": against}}
+        for one, goals, other, against in games
+    ]
+    found = cli("inspect", file(json.dumps(records), "games.json"), "--json").json
+    assert found["first"] == ["a > b", "c > b", "a = c"]
+
+
+def test_the_first_two_of_a_series_of_columns_are_no_sides(file):
+    rows = (f"r{at},{at},{9 - at},t{at % 3},t{(at + 1) % 3},x{at}" for at in range(8))
+    with pytest.raises(KemenyError, match="trick3"):
+        kemeny.read(
+            file("\n".join(["rider,judge1_score,judge2_score,trick1,trick2,trick3", *rows]))
+        )
+
+
+@pytest.mark.parametrize("mark", [";", ","])
+def test_boxes_in_the_order_of_the_clicks_are_not_taken_for_orders(file, mark):
+    meals = ["lunch;tea", "tea;lunch;supper", "supper", "supper;tea", "tea;lunch"]
+    rows = (f'p{at}{"," * 7}"{meal.replace(";", mark)}"' for at, meal in enumerate(meals))
+    header = "name,age,sex,town,job,diet,note,"
+    text = "\n".join(rows)
+    with pytest.raises(KemenyError, match="ticked boxes"):
+        kemeny.read(file(f"{header}When do you eat?\n{text}"))
+    assert kemeny.read(file(f"{header}Rank the meals\n{text}")).judges == 5
+
+
+def test_a_key_to_the_names_is_not_read_as_ballots(file):
+    key = [f"{code}\tGame {code}" for code in "ABCDEF"]
+    votes = [
+        f"v{at}\t{','.join(order)}" for at, order in enumerate(["ABC", "BAD", "CEF", "FA"] * 2)
+    ]
+    with pytest.raises(KemenyError, match="in no order with any other"):
+        kemeny.read(file("\n".join(["code\tvote", *key, *votes])))
+
+
+def test_a_field_trial_is_not_parted_by_where_its_plots_lie(cli, file):
+    plots = [(rep, kind) for rep in (1, 2, 3, 4) for kind in range(6)]
+    rows = [
+        f"v{k},R{rep},{30 - k + rep / 8},{at % 8 + 1},{at // 8 + 1}"
+        for at, (rep, k) in enumerate(plots)
+    ]
+    found = inspected(cli, file("\n".join(["gen,rep,yield,col,row", *rows, *["v0,NA,NA,9,1"] * 2])))
+    assert (found["judges"], found["first"][0]) == (4, "v0 > v1 > v2 > v3 > v4 > v5")
+
+
+def test_the_second_header_of_a_survey_names_boxes_that_repeat_it(cli, file):
+    header = ["id,Tools,,,,,Rank these,,", ",saw,axe,awl,adze,file,Rank 1,Rank 2,Rank 3"]
+    rows = ["1,saw,,awl,,,x,y,z", "2,,axe,,,file,y,x,z", "3,saw,,,adze,,z,x,"]
+    found = cli("inspect", file("\n".join(header + rows)), "--json").json
+    assert found["first"] == ["x > y > z", "y > x > z", "z > x"]

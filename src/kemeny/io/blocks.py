@@ -19,31 +19,35 @@ _ONE_SCALE = 0.6
 
 
 def blocks(free: Columns) -> list[Columns]:
-    """Sets of columns that may be the items or the judges, the largest first.
-
-    They belong to one question, share a word of their headings, or are on one scale.
-    """
+    """Sets of columns that may be the items or the judges: on one scale, or with like headings."""
     numeric = free.having("numeric", "paired").lacking("serial", "counts_rows", "query")
     numeric -= background(numeric)
     measures = numeric - describing(numeric)
     found = [measures, measures - off_scale(measures), numeric - summaries(numeric, "judge")]
     found.append(measures.having("ranks_rows") - measures.saying("^rank(ing)?$"))
-    families = defaultdict[object, Columns](Columns)
-    for column in numeric:
-        words = re.sub(r"\d+", "0", column.words).split()
-        for family in (
-            column.question,
-            *(zip("<>", words[:: len(words) - 1], strict=True) if words[1:] else ()),
-        ):
-            families[family].append(column)
-    found += [family - describing(family) for name, family in families.items() if name]
     gaps = np.diff(measures, prepend=0) > 1
     jumps = np.abs(np.diff([column.scale for column in measures], prepend=0)) > _ONE_SCALE
     for starts in (gaps, gaps | jumps):
         run_of = dict(zip(measures, starts.cumsum().tolist(), strict=True))
         found += [Columns(run) for _, run in groupby(measures, run_of.get)]
+    headed = [family - describing(family) or family for family in families(numeric)]
+    return list({tuple(block): block for block in _largest(found) + _largest(headed)}.values())
+
+
+def _largest(found: list[Columns]) -> list[Columns]:
     distinct = {tuple(block): block for block in found if len(block) > 1}
     return sorted(distinct.values(), key=len, reverse=True)[:_MOST_BLOCKS]
+
+
+def families(columns: Columns) -> list[Columns]:
+    """Sets of columns of one question, or whose headings start or end with the same words."""
+    found = defaultdict[object, Columns](Columns)
+    for column in columns:
+        words = re.sub(r"\d+", "0", column.words).split()
+        ends = [("first", words[0]), ("last", words[-1]), ("all", *words)] if words[1:] else []
+        for name in filter(None, (column.question, *ends)):
+            found[name].append(column)
+    return [family for family in found.values() if len(family) > 1]
 
 
 def scales(free: Columns) -> Iterator[tuple[Columns, list[str], list[str]]]:

@@ -29,7 +29,7 @@ class Strength(IntEnum):
     LIKELY = 1  # The cells fit, as other data's might.
     EVIDENT = 2  # The cells fit, as only rankings do.
     DECLARED = 3  # The headings say so too, or the user does.
-    SQUARE = 4  # Each row has a column of its own, as in no other layout.
+    UNIQUE = 4  # The cells fit as in no other layout, such as a column for each row.
 
 
 class Evidence:

@@ -79,6 +79,11 @@ def named_cells(table: DataTable, columns: Sequence[Column]) -> tuple[Array, lis
     """The cells of these columns, as indices into their sorted distinct names."""
     for row, at in np.argwhere((cells := table.codes[:, columns]) == 0)[:1]:
         raise KemenyError(f"row {table.rows[row]}, {columns[at]}: the name is missing.")
+    return named_codes(table, cells)
+
+
+def named_codes(table: DataTable, cells: Array) -> tuple[Array, list[str]]:
+    """The same for any of the table's cells that are not empty."""
     codes = np.flatnonzero(uses := np.bincount(cells.ravel()))
     texts = list(map(unguard_formula, table.vocabulary.array[codes]))
     uses[codes], names = numbered_names(texts, uses[codes].tolist())

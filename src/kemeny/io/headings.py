@@ -19,12 +19,12 @@ _JUDGES = (
 _DOCUMENT = "document|doc|passage|url"
 _ITEM = (
     "(?:item|candidate|option|alternative|object|model|product|gene|choice|system|method|algorithm"
-    "|strategy|variety|genotype|cultivar|treatment|engine|solver|classifier|llm|entry|entrant"
-    "|contestant|competitor|driver|film|movie|song|album"
+    "|strategy|variety|genotype|cultivar|clone|treatment|engine|solver|classifier|llm|entry"
+    "|entrant|contestant|competitor|driver|film|movie|song|album"
     f"|title|university|institution|college|{_DOCUMENT})s?{_ID}"
 )
-_ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language){_ID}"
-_SERIAL = r"(.* )?(id|timestamp)|#|no|nr|index|row|line|lane|seq(uence)?|unnamed 0"
+_ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language|geno?){_ID}"
+_SERIAL = r"(.* )?(id|timestamp)|#|no|nr|index|row|col|plot|line|lane|seq(uence)?|unnamed 0"
 _REMARK = "comments?|notes?|remarks?"
 _LABEL = (
     rf"{_SERIAL}|{_REMARK}|(?:{_PEOPLE}){_ID}|((first|last) )?name|e ?mail( address)?|ip ?address"
@@ -39,7 +39,7 @@ KINDS = {
     "numbered judge": rf"(?:{_JUDGES}) (?:\d+|[a-z])",
     "item": _ITEM,
     "entrant": _ENTRANT,  # mostly ranked, but may also do the ranking
-    "lane": "lane|line",
+    "location": "lane|line|row|col|plot",
     "document": f"(?:{_DOCUMENT}){_ID}",
     "giver": r"from\b.*|instance|problem|tournament",
     "receiver": rf"{_ENTRANT}|to\b.*",
@@ -126,6 +126,7 @@ def position(heading: str) -> int | None:
     return ORDINALS.index(place) + 1 if place in ORDINALS else int(place)
 
 
+@lru_cache(maxsize=1 << 16)
 def says(heading: str, *kinds: str) -> bool:
     """Whether a heading is of one of these kinds."""
     return any(re.fullmatch(KINDS[kind], words(heading)) for kind in kinds)

@@ -141,6 +141,9 @@ def _odds(tried: Hint, reading: Reading) -> float:
     ordering = len(set(rows[levels > 1].tolist())) / (rows.max() + 1)
     seen_once = (profile.ranked_by < 2).mean() if rows.max() else 0
     odds -= 2 * (1 - ordering) + 4 * seen_once**6
+    if reading.layout == "long" and not reading.per:
+        # With the right columns as the judge, a judge has most of the items.
+        odds += 2 * profile.lengths.mean() / len(profile.items) - 1
     return float(odds - (len(profile.items) < 3))
 
 

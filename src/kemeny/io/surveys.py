@@ -39,10 +39,15 @@ def has_second_header(first: list[str], below: Array, vocabulary: Vocabulary) ->
     second, body = below[0], below[1:]
     numeric = vocabulary.number[body].any(axis=0) & ~vocabulary.word[body].any(axis=0)
     named = vocabulary.word[second] | vocabulary.annotated[second]
-    unnamed = named & [at > 0 and not cell for at, cell in enumerate(first)]
+    blank = np.array([at > 0 and not cell for at, cell in enumerate(first)])
+    unnamed = named & blank
     coded = numeric & np.array([bool(_QUALTRICS_ID.fullmatch(cell)) for cell in first])
     new = unnamed.any() and not np.isin(second[named], body).any()
-    # A ticked box repeats its label, but SurveyMonkey has its own word for a question's one column.
+    # A ticked box repeats its label. But nobody ticks every box, and SurveyMonkey has its own word
+    # for a question's one column.
+    boxes = blank & body.any(axis=0)
+    if boxes.sum() > 5 and (second[boxes] != 0).mean() > 0.9 > (body[:, boxes] != 0).mean(1).max():
+        return True
     new |= unnamed.any() and any(vocabulary.texts[code] in _SOLE_COLUMN for code in second)
     only_names = np.isnan(vocabulary.value[second]).all()
     qualtrics = coded.sum() > 1 and named[coded].all()

@@ -79,15 +79,24 @@ def _profile_objections(reading: Reading, options: Keywords, strict: bool) -> Ob
         yield from _listed_names(profile, tabular)
     if tabular and len(profile.items) > 1 and not profile.comparisons:
         yield Suspicion("no judge ranks two items, so nothing is compared with anything.")
-    lists = reading.layout == "orders" and len(profile.counts) > (2 if tabular else 20)
-    if lists and (profile.ranked_by == 1).mean() > 0.95:
-        yield Suspicion("nearly every name is seen only once, so these may be no rankings.")
+    if reading.layout == "orders" and len(profile.counts) > (2 if tabular else 20):
+        yield from _rare_names(profile)
     if reading.layout == "orders" and not options.get("per"):
         yield from _pooled_queries(profile, options)
     if profile.kind == "scores" and profile.labels is not None and len(profile.counts) <= 300:
         yield from _directions(reading, options)
     if strict and not profile.pairwise and profile.take(slice(10_000)).entries.levels.max() < 2:
         yield Ambiguity("no judge puts any item ahead of another.")
+
+
+def _rare_names(profile: Profile) -> Objections:
+    """Object to orders whose names do not recur, and to many rows that hold only such a name."""
+    (rows, items, _), once = profile.entries, profile.ranked_by == 1
+    lone = items[once[items] & (profile.lengths[rows] == 1)]
+    if once.mean() > 0.95:
+        yield Suspicion("nearly every name is seen only once, so these may be no rankings.")
+    elif len(lone) > max(4, len(profile.counts) / 4):
+        yield from _suspect((profile.items[at] for at in lone), "are in no order with any other")
 
 
 def _pooled_queries(profile: Profile, options: Keywords) -> Objections:

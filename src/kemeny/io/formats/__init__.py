@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kemeny.io.formats import ballots, graphs, lists, marked, records, tables
+from kemeny.io.formats import ballots, games, graphs, lists, marked, records, tables
 from kemeny.io.grid import Grid, delimited
 from kemeny.io.reading import Reading
 from kemeny.options import Keywords
@@ -30,6 +30,7 @@ _PAGES = (
     Format(tables.HTML.match, tables.html, (".html", ".htm")),
     Format(tables.has_markdown, tables.markdown),
     Format(records.is_json, records.json_value, (".json",)),
+    Format(tables.is_latex, tables.latex, (".tex",)),
 )
 # The first that fits is taken.
 _FORMATS = (
@@ -39,18 +40,21 @@ _FORMATS = (
     Format(lists.are_sushi_orders, lists.sushi),
     Format(ballots.PREFLIB.search, ballots.preflib, (".soc", ".soi", ".toc", ".toi", ".cat")),
     Format(ballots.BLT.match, ballots.blt, (".blt",)),
+    Format(ballots.TALLIED.match, ballots.tallied),
     Format(ballots.ABIF.search, ballots.abif, (".abif",)),
     Format(ballots.CONDORCET.search, ballots.condorcet, (".cvotes",)),
     Format(ballots.BLT_CSV.match, ballots.blt_csv),
     Format(records.JSON_LINES.match, records.json_lines, (".jsonl", ".ndjson")),
     _PAGES[2],
-    Format(tables.PGN.match, tables.pgn, (".pgn",)),
+    Format(games.PGN.match, games.pgn, (".pgn",)),
     Format(tables.ARFF.search, tables.arff),
     Format(ballots.PABULIB.match, ballots.pabulib, (".pb",)),
     Format(lists.BRACKETS.match, lists.brackets),
     Format(graphs.LOLIB.match, graphs.lolib),
     Format(graphs.are_arcs, graphs.arcs, (".edges", ".edgelist", ".arcs")),
     _PAGES[1],
+    _PAGES[3],
+    Format(games.are_results, games.results),
     Format(lists.are_numbered, lists.numbered),
     Format(lists.are_lines, lists.lines),
 )
@@ -81,7 +85,11 @@ def load_text(text: str, suffix: str, options: Keywords) -> Grid | Reading:
     # Options for tables overrule the formats that a table may pass for.
     tabular = options["columns"] is not None
     scored = tabular or options["best"] or options["layout"] not in (None, "pairwise")
-    overruled: dict[object, object] = {lists.lines: tabular, graphs.arcs: scored}
+    overruled: dict[object, object] = {
+        lists.lines: tabular,
+        games.results: tabular,
+        graphs.arcs: scored,
+    }
     for recognise, load, suffixes in _FORMATS:
         fits = suffix in suffixes or recognise(text if load is tables.markdown else ends)
         if fits and not overruled.get(load):

@@ -32,6 +32,7 @@ CONDORCET = re.compile(
     r"(?im)^#/\s*(candidates|number of seats|implicit ranking|weight allowed)\s*:"
     r'|^[^\n"\t]*\|\|[^\n|]*>[^\n|]*$|^[^\n",\t>]*>[^\n",\t]*\s[*^]\s*\d+\s*(#.*)?$'
 )
+TALLIED = re.compile(r"(.*\n){1,3}(-\+)+-\s*\(")
 PABULIB = re.compile(r"META\s+key;value")
 _HEADER = re.compile(r"(?i)#\s*(NUMBER ALTERNATIVES|NUMBER VOTERS|ALTERNATIVE NAME (\d{1,9}))\s*:")
 _QUOTED = re.compile(r'["“]((?:[^"”]|"")*)["”]')
@@ -141,6 +142,21 @@ def _blt(votes: list[Ballot], names: Names, size: int, out: set[int], options: K
     gone = listing(names[at - 1] for at in standing if at in out)
     reading = _by_number(votes, standing, options, "BLT ballots")
     return reading.changed(gone and f"withdrawn: {gone}", kind="ballots")
+
+
+def tallied(text: str, options: Keywords) -> Reading:
+    """The candidates, any lines about them, a rule ``-+-+-``, and lines like ``(2, 0) : 17``."""
+    lines, ballots = numbered_lines(text), []
+    rule = next(at for at, (_, line) in enumerate(lines) if line.startswith("-+"))
+    declared = [name.strip() for name in lines[0][1].split(",")]
+    for at, line in lines[rule + 1 :]:
+        match = re.fullmatch(r"\((.*)\)\s*:(.*)", line)
+        order = [[name.strip()] for name in match[1].split(",") if name.strip()] if match else []
+        if not match or any(name not in declared for [name] in order):
+            raise KemenyError(f"line {at}: expected candidates of line 1 and a count: (2, 0) : 17.")
+        ballots.append(Ballot(at, order, _whole(match[2], at)))
+    reading = from_ballots(ballots, options, "tallied ballots", declared=declared)
+    return replace(reading, declared=True).changed(kind="ballots")
 
 
 def abif(text: str, options: Keywords) -> Reading:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
+from collections import Counter, deque
 from dataclasses import replace
 from itertools import count, groupby, repeat
 from operator import itemgetter
@@ -70,23 +70,24 @@ def json_value(text: str, options: Keywords) -> Grid | Reading:
 def guesses(text: str) -> list[Hint]:
     """The largest tables that are nested in a JSON text."""
     cells: dict[str, int] = {}
-
-    def visit(nodes: list[Node], path: list[str]) -> None:
+    try:
+        pending = deque([(_listed([({}, parse_json(text))]), list[str]())])
+    except KemenyError:
+        return []
+    while pending and len(cells) < 100:
+        nodes, path = pending.popleft()
         objects = [one for _, one in nodes if isinstance(one, dict)]
         # A list of plain numbers, such as a score, is no column of a table.
         named = path[-1:] == ["*"] or _all([one for _, one in nodes[:100]], str)
         if path and len(nodes) > 2 and (objects or (len(nodes[0][0]) > 1 and named)):
             cells["/".join(path)] = len(nodes) * min(3, len(objects[0]) if objects else 1)
-        nested = {key: None for one in objects[:100] for key in one if _is_nested(one[key])}
-        steps = list(nested) if len(nested) <= _MOST_FIELDS else []
+        nested = Counter(key for one in objects[:100] for key in one if _is_nested(one[key]))
+        steps = [key for key, uses in nested.items() if uses > 1 or len(nested) <= _MOST_FIELDS]
         values = list(objects[0].values()) if objects else []
         if len(values) > 1 and len(set(map(type, values)) - {int}) == 1:
             steps.insert(0, "*")
-        for step in steps if len(path) < _DEEPEST and len(cells) < 100 else []:
-            visit(_below(nodes, step), [*path, step])
-
-    with suppress(KemenyError):
-        visit(_listed([({}, parse_json(text))]), [])
+        if len(path) < _DEEPEST:
+            pending += ((_below(nodes, step), [*path, step]) for step in steps[:_MOST_FIELDS])
     largest = sorted(cells, key=lambda path: -cells[path])[:_MOST_TABLES]
     return [Hint("that is the table", -0.1, sheet=path) for path in largest]
 
@@ -253,6 +254,8 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     flat = {key: value for key, value in record.items() if not isinstance(value, dict)}
     nested = {key: value for key, value in record.items() if isinstance(value, dict)}
     for outer, entries in nested.items():
+        # Numbers are headed as the answers to one question, and a side's fields as "home team".
+        form = "{} [{}]" if _all(list(entries.values()), int | float | dict | None) else "{} {}"
         for key, value in _flattened(entries).items():
-            flat[f"{outer} [{key}]" if len(nested) > 1 or key in flat else key] = value
+            flat[form.format(outer, key) if len(nested) > 1 or key in flat else key] = value
     return flat

@@ -1,4 +1,4 @@
-"""Containers of tables: workbooks, Parquet, HTML, Markdown, PGN and ARFF."""
+"""Containers of tables: workbooks, Parquet, HTML, Markdown, LaTeX and ARFF."""
 
 import io
 import re
@@ -20,15 +20,27 @@ from kemeny.utils.text import listing
 
 Rows = list[list[str]]
 HTML = re.compile(r"(?i)\s*<(!doctype html|html|body|div|table|meta|style|h\d|\?xml)[\s>]")
-PGN = re.compile(r'\s*\[(Event|White|Site) "')
-_TAG = re.compile(r'\[(\w+) "(.*)"\]')
 ARFF = re.compile(r"(?im)^@data\s*\n")
 _ATTRIBUTE = re.compile(r"(?im)^@attribute\s+(?:'([^']*)'|(\S+))")
+_INLINE_TABLE = re.compile(r"\A\s*#(?s:.*?)\n<table[\s>]")
+_ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+_TABULAR = re.compile(
+    rf"(?s)\\begin\{{(tabular[x*]?|longtable)\}}(?:\[\w\])?(?:{_ARGUMENT})+(.*?)\\end\{{\1\}}"
+)
+_LATEX_BREAK = re.compile(r"\\\\(?:\[[^\]]*\])?")
+# Rules, colours and citations, with their arguments.
+_LATEX_LAYOUT = re.compile(
+    rf"~?\\(c?(top|mid|bottom)rule|[hc]line|\w*color|cite\w*|footnote|tnote)"
+    rf"(\[[^\]]*\]|\(\w*\))*({_ARGUMENT})?"
+)
+_LATEX_SPAN = re.compile(rf"\\multi(column|row)({_ARGUMENT}|\*){{2}}")
+_SIGNS = {"pm": "±", "uparrow": "↑", "downarrow": "↓"}
 _RULE = re.compile(r"^ *\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *\r?$", re.MULTILINE)
 # A row with one emphasised cell heads a section of the table.
 _SECTION = re.compile(r" *\|? *[*_][^|]*[*_] *\|[| ]*")
 _LINK = re.compile(r"!?\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
 _MARKUP = re.compile(r"\]\(|\]\[|\*\*\S.*\*\*|</(a|b|strong)>")
+_NUMBER = r"(^|\|)[\d.]+(\||$)"
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>(?!</)')
 
 
@@ -42,7 +54,8 @@ def workbook(data: bytes, options: Keywords) -> Grid:
             raise KemenyError(f"{cause}, with nearly nothing between. Delete it.")
         found = book.get_sheet_by_name(name)
         require_size(found.total_height * found.total_width, 1)
-        return [list(map(cell_text, row)) for row in found.to_python(skip_empty_area=False)]
+        rows = [list(map(cell_text, row)) for row in found.to_python(skip_empty_area=False)]
+        return _unmerged(rows, found.merged_cell_ranges or [])
 
     sheet = str(options["sheet"])
     try:
@@ -69,6 +82,18 @@ def workbook(data: bytes, options: Keywords) -> Grid:
         Hint("the sheets are parts of one table, such as one judge's each", sheet="all"),
         *(Hint("that is the sheet", -1.2 if at else -0.1, sheet=s) for at, s in enumerate(names)),
     )
+
+
+def _unmerged(rows: Rows, merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> Rows:
+    """A cell that is merged down the body stands for each of its rows."""
+    first_numbers = next(
+        (at for at, row in enumerate(rows) if re.search(_NUMBER, "|".join(row))), 1
+    )
+    for (top, left), (bottom, right) in merged:
+        if left == right < len(rows[0]) and top >= first_numbers:
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
 
 
 def _stacked(sheets: dict[str, Rows]) -> Grid:
@@ -154,6 +179,10 @@ def _chosen(found: list[Rows], kind: str, sheet: Any) -> Grid:
 
 def html(text: str, options: Keywords) -> Grid:
     """The cells of a page's table."""
+    return _chosen(_html_tables(text), "HTML", options["sheet"])
+
+
+def _html_tables(text: str) -> list[Rows]:
     from bs4 import BeautifulSoup
 
     page = BeautifulSoup(text, "html.parser")
@@ -162,7 +191,7 @@ def html(text: str, options: Keywords) -> Grid:
     for line_break in page.select("br"):
         line_break.replace_with(" ")
     innermost = [table for table in page.select("table") if not table.select_one("table")]
-    return _chosen(list(map(_html_rows, innermost)), "HTML", options["sheet"])
+    return list(map(_html_rows, innermost))
 
 
 def _html_rows(table: Any) -> Rows:
@@ -183,18 +212,29 @@ def _html_rows(table: Any) -> Rows:
     return [[row.get(place, "") for place in range(max(row, default=-1) + 1)] for row in rows]
 
 
-def pgn(text: str, options: Keywords) -> Grid:
-    """The players and the result of each game of chess."""
-    games = (
-        dict(_TAG.findall(tags)) for tags in re.findall(r"(?m)(?:^\[.*\]\s*?\n)+", text + "\n")
+def is_latex(text: str) -> bool:
+    """Whether a text has a LaTeX table, or starts with the rows of one."""
+    return bool(
+        re.search(r"\\begin\{(long|tabular)|\A(\s*\\\w+\s*\n)*.*&.*\\\\.*\n", text[:200_000])
     )
-    header = ["White", "Black", "Result"]
-    rows = [[game.get(tag, "?") for tag in header] for game in games]
-    for row in rows:
-        # "?" is an unknown player. Such a game is left out, as one that is unfinished is.
-        if "?" in row or row[2] not in ("1-0", "0-1", "1/2-1/2"):
-            row[2] = ""
-    return Grid.from_rows([header, *rows])
+
+
+def latex(text: str, options: Keywords) -> Grid:
+    """The cells of a LaTeX table, without its rules and its formatting."""
+    text = re.sub(r"(?<!\\)%.*", "", text)
+    bodies = [match[2] for match in _TABULAR.finditer(text)] or [text]
+    found = [[_latex_row(line) for line in _LATEX_BREAK.split(body)] for body in bodies]
+    return _chosen(found, "LaTeX", options["sheet"])
+
+
+def _latex_row(line: str) -> list[str]:
+    row = []
+    for cell in re.split(r"(?<!\\)&", _LATEX_LAYOUT.sub("", line)):
+        span = re.search(r"\\multicolumn\{(\d{1,3})\}", cell)
+        cell = re.sub(r"\\(pm|(up|down)arrow)\b", lambda m: _SIGNS[m[1]], _LATEX_SPAN.sub("", cell))
+        cell = re.sub(r"\\([%&_#$])|\\[a-zA-Z]+|[{}$^_]", r"\1", re.sub(r"~|\\[ ,;]", " ", cell))
+        row += [" ".join(cell.split()), *[""] * (int(span[1]) - 1 if span else 0)]
+    return row
 
 
 def arff(text: str, options: Keywords) -> Grid:
@@ -205,8 +245,11 @@ def arff(text: str, options: Keywords) -> Grid:
 
 
 def has_markdown(text: str) -> bool:
-    """Whether a text has a Markdown table."""
-    return bool(re.search(r"-:? *\| *:?-", text[:200_000]) and _RULE.search(text))
+    """Whether a text has a table as Markdown holds them: with bars, or in HTML."""
+    top = text[:200_000]
+    return bool(
+        _INLINE_TABLE.search(top) or (re.search(r"-:? *\| *:?-", top) and _RULE.search(text))
+    )
 
 
 def markdown(text: str, options: Keywords) -> Grid:
@@ -217,6 +260,7 @@ def markdown(text: str, options: Keywords) -> Grid:
         table = ["" if _SECTION.fullmatch(line) else line for line in table]
         cells = (re.split(r"(?<!\\)\|", line.strip().removeprefix("|")) for line in table)
         found.append([[""]] * (rule - 1) + [list(map(_plain, row)) for row in cells])
+    found += _html_tables(text) if _INLINE_TABLE.search(text) else []
     return _chosen(found, "Markdown", options["sheet"])
 
 

@@ -10,7 +10,7 @@ from itertools import chain, zip_longest
 from kemeny.io import validation
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.hints import DELIMITERS, GUESS, Ambiguity, Hint
-from kemeny.io.layouts import long, matches, numbers, orders, pairwise
+from kemeny.io.layouts import heats, long, matches, numbers, orders, pairwise
 from kemeny.io.reading import Reading
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.spelling import spell
@@ -21,10 +21,11 @@ _PROPOSERS = (
     (matches.proposals, ("matches",)),
     (pairwise.proposals, ("pairwise", "matches")),
     (long.proposals, ("long",)),
+    (heats.proposals, ("matches",)),
     (orders.proposals, ("orders",)),
     (numbers.proposals, ("ranks", "scores")),
 )
-_GUESSERS = (pairwise, numbers, long, orders)
+_GUESSERS = (pairwise, heats, numbers, long, orders)
 
 
 def _proposals(evidence: Evidence) -> list[Proposal]:

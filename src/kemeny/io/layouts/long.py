@@ -76,7 +76,7 @@ def _problems(found: "Long") -> list[Column]:
 
     def parts(column: Column) -> bool:
         headed, count = column.has("problem"), _count(column)
-        own_items = headed or _count(column, item) < 1.3 * _count(item)
+        own_items = headed or _count(column, item) < max(1.3, 0.7 * count) * _count(item)
         divides = column in judge or _count(column, *judge) > _count(*judge)
         few = 1 < count < _count(item) / 2 + 2 * headed
         return own_items and divides and few and _count(column, *judge) > 1.5 * count
@@ -134,6 +134,14 @@ def _ranks(judge: Sequence[Column], value: Column, *, in_file_order: bool = Fals
     return bool(given.any() and (numbers[order] == places)[given].mean() >= 0.9)
 
 
+def _may_divide(column: Column) -> bool:
+    """Whether a column may tell a judge's rankings apart: with names, or with few whole numbers."""
+    if not column.codes.all() or column.has(*_VALUE) or _distinct(column) > 0.5:
+        return False
+    counting = not column.has("measure", "location") and not np.nansum(column.sample % 1)
+    return column.worded or column.has(*_KEY[:-1], "balanced") or (counting and _count(column) < 30)
+
+
 def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
     """Choices of judge, item and perhaps value, in which a judge has an item on one row only."""
     numeric, aside = free.having("numeric"), list(evidence.aside)
@@ -143,11 +151,16 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
     keys += Columns(numeric[:-1][:3] if unheaded else []).lacking(*_VALUE) - keys
     factors = Columns(numeric[:-1]).lacking(*_VALUE).having("balanced") - keys
     keys += factors
-    keys = keys.lacking("lane", "answers").where(lambda c: c.head.all() and _count(c) > 1)
+    keys = keys.lacking("answers") - numeric.having("location")
+    # A few rows that lack a number, such as empty plots, may lack a name too.
+    full = (evidence.table.head[:, numeric] != 0).all(axis=1)
+    keys = keys.where(lambda c: c.head[full | (full.mean() < 0.9)].all() and _count(c) > 1)
     keys = Columns(keys.where(lambda column: _distinct(column) < 0.99)[:_MOST_KEYS])
-    measures = numeric - numeric.having("background", "occasion", "counts_rows").lacking("time")
+    measures = numeric.lacking("occasion", "location", "counts_rows")
+    measures -= numeric.having("background").lacking("time")
+    counters = numeric.where(_may_divide)
     found = []
-    for item in sorted(keys - factors, key=_item_odds, reverse=True)[:3]:
+    for item in sorted(keys.lacking("prose") - factors, key=_item_odds, reverse=True)[:3]:
         # A key that gives the item away, as its id does, is no part of the judge.
         coarse = Columns(
             c for c in keys if _count(c, item) > 1.02 * _count(c) and _distinct(c) < 0.7
@@ -155,6 +168,9 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
         key = completed_key([*aside, item, *coarse.having("problem")[:1]], coarse)
         judge = Columns(key) - [*aside, item]
         judge = judge or Columns(coarse.having("judge", "giver")[:1])
+        if judge and _distinct(*aside, *judge, item) < 0.9:
+            # A small number, such as that of an attempt, may tell a judge's rows for an item apart.
+            judge = Columns(completed_key([*aside, item, *judge], counters)) - [*aside, item]
         if judge and _distinct(*judge) > 0.9:
             # Each such judge would have one row. Keep to keys of which each value has every item.
             crossed = Columns(c for c in coarse if _count(c, item) == _count(c) * _count(item))
@@ -174,11 +190,11 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
 
 def _item_odds(column: Column) -> float:
     """The log-odds that a column holds the items."""
-    odds = 2.0 if column.has("receiver") else -column.has("serial")
+    odds = 2.0 if column.has("receiver") else -(column.has("serial") and column.numeric)
     odds += 1.5 * column.has("document") + 0.5 * column.worded
     odds -= 2 * column.has("judge", "giver", "problem")
     odds -= 3 * column.has("occasion", "when", "dates")
-    return odds - 2 * column.prose - 1.5 * (_count(column) < 3)
+    return odds - 1.5 * (_count(column) < 3)
 
 
 def _value_odds(column: Column, judge: list[Column]) -> float:
@@ -237,12 +253,12 @@ class Long(Candidate):
             return odds - 1 - 3 * (not together) - 2 * bool(self.others.having("numeric"))
         low = self.cost or value.has("rank")
         wrong_way = self.best == ("high" if low else "low")
-        return odds + _value_odds(value, self.judge) - wrong_way * (3 if low else 1)
+        return odds + _value_odds(value, self.judge) - wrong_way * (3 if low else 2)
 
     def _divided(self) -> list[Hint]:
         """The readings in which another column, such as a year or a query, is part of the judge."""
         judge, item, value = self.judge, self.item, self.value
-        extra = self.others.where(lambda c: c.codes.all() and _distinct(c) <= 0.5).lacking(*_VALUE)
+        extra = self.others.where(_may_divide)
         further = []
         if self.options["repeats"] == "error":
             further = completed_key([*judge, item], extra)[len(judge) + 1 :]
@@ -281,8 +297,11 @@ class Long(Candidate):
         # Undervotes and overvotes name no item. Nor, among ranks, does a place that was skipped.
         table, codes = self.table, np.unique(self.item.codes).tolist()
         void = [c for c in codes if NO_VOTE.fullmatch(table.vocabulary.texts[c].lower())]
-        if not (named := ~np.isin(self.item.codes, void if self.best else [0, *void])).all():
-            table = table.part(named) if named.any() else table
+        named = ~np.isin(self.item.codes, void if self.best else [0, *void])
+        if self.value is not None:  # A row without a value, such as an empty plot, needs no names.
+            blank = table.vocabulary.missing[table.codes[:, self.columns]]
+            named &= ~(blank[:, -1] & blank[:, :-1].any(axis=1))
+        table = table.part(named) if named.any() and not named.all() else table
         (rows, first, labels), (cells, items) = self._judges(table), named_cells(table, [self.item])
         where = f"judges in {Columns(self.judge).span('–')} and items in {self.item + 1}"
         if self.value is None:
@@ -309,7 +328,7 @@ class Long(Candidate):
         about["labels"], left_out = labels, len(self.table.rows) - len(table.rows)
         entries = rows[kept], cells[kept], values[kept]
         profile = Profile._from_entries(*entries, items, len(first), **about)
-        notes = [f"{counted(left_out, 'row')} without an item left out"] if left_out else []
+        notes = [f"{counted(left_out, 'row')} without a name left out"] if left_out else []
         reading = Reading(
             profile, how, notes, place=lambda at: f"judge {listing([labels[at - 1]])}"
         )

@@ -68,7 +68,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         elif pairs and len(chosen) != 2:
             yield from _without_outcome(evidence, pairs[0], free - pairs[0], usage)
         elif stated:
-            raise KemenyError(f"for matches, {usage}")
+            yield Strength.POSSIBLE, Ambiguity(f"for matches, {usage}")
 
 
 def winner_and_loser(evidence: Evidence) -> list[Column]:
@@ -262,6 +262,12 @@ class Games(Candidate):
 
     def further_sides(self) -> Columns:
         """The other columns that are headed like the sides, and bring more players to the game."""
+        # Columns 1 and 2 of a longer series are no two sides, whatever names the third holds.
+        series = {re.sub(r"\d+", "0", column.words) for column in self.pair}
+        if len(series) == 1 and not self.selected:
+            later = self.others.where(lambda c: re.sub(r"\d+", "0", c.words) in series)
+            if later := later.having("stock").where(lambda c: not _plays(c, self.pair)):
+                return later
         sided, side = set().union(*chain.from_iterable(_SIDES[:-1])), self.pair[0]
 
         def stem(column: Column) -> set[str]:

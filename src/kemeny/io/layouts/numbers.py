@@ -102,7 +102,8 @@ def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
     for first in sorted(keys, key=lambda column: -_naming_odds(column))[:2]:
         key = long.completed_key([first], keys)
         yield Hint("", names=Columns(sorted(key)).typed)
-        groups = Columns(key[1:]).having("problem") or (filled - [first]).having("query")
+        groups = (filled - [first]).where(lambda c: not c.distinct)
+        groups = groups.having("problem") or groups.saying("season|year") or Columns(key[1:])
         for group in groups[:1] if "per" in evidence.options else []:
             names = Columns(sorted(Columns(key) - [group])).typed
             yield Hint(f"each {listing([group.heading])} is apart", names=names, per=group.typed)
@@ -131,7 +132,9 @@ class Numbers(Candidate):
         describing = len(blocks.describing(self.columns).lacking("question"))
         given = (sample := self.columns.sample)[~np.isnan(sample)]
         ticks = self.best and (len(np.unique(given)) < 3 or np.isin(given, (0, 1)).mean() > 0.9)
-        return min(math.log2(len(self.columns)), 4) - min(describing, 3) - 4 * bool(ticks)
+        # Where nearly all is 0, that is likelier to mean unranked than to be a score.
+        against = 4 if ticks else 2 if self.best and (given == 0).mean() > 0.75 else 0
+        return min(math.log2(len(self.columns)), 4) - min(describing, 3) - against
 
 
 class Wide(Numbers):
@@ -167,9 +170,10 @@ class Wide(Numbers):
         columns, sample, others = self.columns, self.sample, self.others
         odds = super().odds() + 2 * bool(columns[0].question) - 2 * (not columns[0].name)
         odds -= 6 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(sample) < 2)
-        odds -= 2 * len(columns.having("numbered judge", "rank", "score", "measure")) / len(columns)
+        no_items = columns.having("numbered judge", "rank", "score", "measure", "position")
+        odds -= 2 * len(no_items) / len(columns)
         odds += 2 * any(map(_names_judges, self.labels)) - 2 * bool(others.having("entrant"))
-        odds -= blocks.is_sorted(self.evidence.free)
+        odds += (columns in blocks.families(columns)) - blocks.is_sorted(self.evidence.free)
         if self.best is None:
             return odds + 4 * share(strict, sample) + share(well_formed, sample) - 1
         marks = not np.nansum(sample % 1) and np.nanmax(sample, initial=0) <= 10
@@ -343,7 +347,9 @@ class Leaderboard(Numbers):
         odds -= 2 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(columns) < 2)
         odds += len(columns.having("measure", "score", "numbered judge")) / len(columns)
         odds -= 2 * bool(columns[0].question and not columns[0].ranks_rows)
-        odds += 2 * bool(self.evidence.per) - 0.5 * (len(self.names) - 1)
+        odds -= 0.5 * (len(self.names) - 1)
+        if (per := self.evidence.per) is not None:
+            odds += 1.5 if per.has("problem", "when", "occasion") else -1
         odds -= 2 * bool(Columns(self.names).having("problem") or self.others.having("query"))
         lower = self.table.find(self.options["lower_is_better"])
         signs = [-1 if self.best != "high" or column in lower else 1 for column in columns]

@@ -47,7 +47,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
     worded = free.having("texts") - (free.having("position") if runs else [])
     for column in worded[:_MOST_SEARCHED] + evidence.free.having("order").having("worded"):
         if (strength := _order_strength(column)) == Strength.POSSIBLE and not stated:
-            cause = f"{column} has no two lists that disagree, so may be ticked boxes."
+            cause = f"{column} holds lists that may be ticked boxes, and not orders."
             yield strength, Ambiguity(cause, Columns([column]).hint("they are orders, best first"))
         elif strength is not None:
             found.append((max(strength, Strength.LIKELY), OrderCells(evidence, [column])))
@@ -236,7 +236,8 @@ class Positions(Candidate):
         shared = np.mean([one.overlap(other) for one, other in pairwise(columns[:50])] or [0])
         odds = 2 + 3 * min(1, 2 * float(shared)) - 10 * _repeat_rate(columns.head)
         odds -= 4 * bool(columns.having("answers", "prose") or self.others.having("verdict"))
-        return odds - 2 * columns.mostly_numbers
+        scattered = len(set(np.diff(columns).tolist())) > 2
+        return odds - 2 * columns.mostly_numbers - 2 * scattered
 
     def read(self) -> Reading:
         table, columns, about = self.table, self.columns, self.about_rows(self.table)
@@ -305,8 +306,7 @@ class Positions(Candidate):
         if len(after) == len(columns):
             falling = (np.diff(after.sample) > 0).any() != (np.diff(after.sample) < 0).any()
             cause = f"{after[0]} may be the rank or the score of {columns[0]}."
-            advice = "If so, give each judge and item a row of its own."
-            yield Ambiguity(f"{cause} {advice}", columns.hint(_ACROSS) if falling else None)
+            yield Ambiguity(cause, columns.hint(_ACROSS) if falling else None)
         # Where many names are seen once, only a heading tells the lists' tops from their labels.
         uses = np.unique(columns.head, return_counts=True)[1]
         unheaded = not self.table.has_header and (uses == 1).mean() > 0.3
@@ -404,14 +404,17 @@ def _order_strength(column: Column) -> Strength | None:
         whole = all(len(set(names)) == len(names) for names in lists) and min(uses.values()) > 1
         long = uses.total() >= 2.5 * len(lists) and not any(map(_BETWEEN_SIDES.fullmatch, uses))
         return Strength.LIKELY if whole and long else None
-    if mark == ">" or column.names[0].startswith("[") or (mark == ";" and _disagree(lists)):
+    # Ticked boxes mostly come in the order of the form, but may come in that of the clicks. So
+    # among many questions, lists that disagree must also be of one length, or be headed as orders.
+    headed = re.search("rank|order|prefer", column.words)
+    even = len(lists) == len(column.names) and len(set(map(len, lists))) == 1
+    ordered = _disagree(lists) and (headed or even or len(column.table.used) < 8)
+    if mark == ">" or column.names[0].startswith("[") or (mark == ";" and ordered):
         return Strength.EVIDENT
-    if len(lists) == 1 and 2 < column.texts < len(column.codes):
+    if len(lists) == 1 and max(3, column.texts) < len(column.codes):
         return None  # One ticked box, whose label has commas.
-    # The ticked boxes of a question always come in the order of the form.
     same = len(set(map(frozenset, lists))) == 1 or len(lists) < 3
-    ordered = _disagree(lists) or same or re.search("rank|order|prefer", column.words)
-    return Strength.LIKELY if ordered else Strength.POSSIBLE
+    return Strength.LIKELY if ordered or same or headed else Strength.POSSIBLE
 
 
 def lists_down(evidence: Evidence) -> Candidate:

@@ -39,9 +39,9 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         shared = len(totals) > 2 and np.ptp(totals) == 0 and totals[0] and np.nanmin(points) < 1
         named = name_key(unguard_formula(table.text(found[0])[0])) == name_key(found[1].name)
         if 2 * sum(bool(SCORELINE.fullmatch(text)) for text in texts) > len(texts):
-            yield Strength.SQUARE, CrossTable(evidence, found)
+            yield Strength.UNIQUE, CrossTable(evidence, found)
         elif stated or shared or (named and not (evidence.selected or table.used - found)):
-            yield Strength.SQUARE, Matrix(evidence, [found[0], *sorted(found[1:])])
+            yield Strength.UNIQUE, Matrix(evidence, [found[0], *sorted(found[1:])])
     if evidence.scored or evidence.layout == "matches":
         return
     pair = winner_and_loser(evidence)
