@@ -123,7 +123,7 @@ def test_rounding_knows_its_cost_and_is_no_worse_than_the_incumbent(case):
     problem, rng = build_costs(case.profile, **case.options).problem, np.random.default_rng(0)
     local_search = LocalSearch(problem)
     best, least = local_search.descend(rng.permutation(12), rng, Run())
-    ranks, cost = local_search.round(rng.integers(5, size=12), best, rng, Run())
+    ranks, cost = local_search.descend_and_cross(rng.integers(5, size=12), best, rng, Run())
     assert least >= cost == problem.cost(ranks)
 
 
@@ -131,7 +131,7 @@ def test_rounding_takes_the_better_part_of_each_ranking():
     """With no time to descend, each ranking has one half right, and the result has both."""
     problem = build_costs(Profile.from_orders([list("abcdef")])).problem
     rounded, best = np.array([1, 2, 3, 6, 5, 4]), np.array([3, 2, 1, 4, 5, 6])
-    ranks, cost = LocalSearch(problem).round(
+    ranks, cost = LocalSearch(problem).descend_and_cross(
         rounded, best, np.random.default_rng(), Run().within(0)
     )
     assert (ranks.tolist(), cost) == ([1, 2, 3, 4, 5, 6], 0)

@@ -41,7 +41,7 @@ class ConstraintMatrix:
     ) -> "ConstraintMatrix":
         """A row for each row of ``columns``, entry for entry. The other arguments are broadcast."""
         count, length = columns.shape
-        entries = columns.ravel(), np.broadcast_to(coefficients, columns.shape).flatten()
+        entries = columns.ravel(), np.full(columns.shape, coefficients).ravel()
         sides = np.full(count, lower), np.full(count, upper)
         return cls(np.arange(count + 1) * length, *entries, *sides, width)
 

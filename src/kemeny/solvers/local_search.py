@@ -19,6 +19,8 @@ from kemeny.utils.jit import draw, helper, kernel, random_state
 _CELLS_PER_CALL = 100_000_000
 _PERTURBATIONS_PER_WINDOW = 6
 _WIDEST_WINDOW = 150
+# On fewer items a crossover costs more time than it saves.
+_FEWEST_TO_CROSS = 100
 
 
 class LocalSearch:
@@ -83,6 +85,14 @@ class LocalSearch:
         return self.decode(order, tied), self.cost(values[0])
 
     def round(
+        self, keys: Array, best: Array, rng: np.random.Generator, run: Run
+    ) -> tuple[Array, int]:
+        """A local optimum near the ranking by these keys, and its cost."""
+        if self.size < _FEWEST_TO_CROSS:
+            return self.descend(keys, rng, run)
+        return self.descend_and_cross(keys, best, rng, run)
+
+    def descend_and_cross(
         self, keys: Array, best: Array, rng: np.random.Generator, run: Run
     ) -> tuple[Array, int]:
         """Descend from these keys, and cross the result with the ``best`` ranking so far.
