@@ -123,7 +123,7 @@ def _says_low(column: Column) -> bool:
 
 
 def leanings(columns: Columns, free: Columns) -> Array:
-    """For each column as a judge: from 1 if high is surely best, to -1 if low is.
+    """Estimate each column's direction, from 1 if high is surely best to -1 if low is.
 
     Its heading decides. Failing that, it runs as the rows are sorted, or else with the others.
     """

@@ -87,7 +87,7 @@ class Candidate(ABC):
         """The profile. This guesses nothing."""
 
     def objections(self) -> Iterator[Ambiguity]:
-        """Signs that the table only looks like this layout."""
+        """Reasons to doubt that the table is meant in this layout."""
         return iter(())
 
     def odds(self) -> float:
@@ -104,15 +104,15 @@ class Candidate(ABC):
         return dict.fromkeys(self.columns, self.role)
 
     def ranks(self) -> tuple[Array, int | None] | None:
-        """What is taken for ranks, as judges × items, and the largest rank to expect."""
+        """The numbers that are read as ranks, as judges × items, and the largest to expect."""
         return None
 
     def cell(self, judge: int, item: int) -> str:
-        """Where one of those ranks stands in the file."""
+        """Where in the file a judge's rank for an item stands, for a message."""
         return self.table.cell(judge, self.columns[item])
 
     def as_scores(self) -> list[Hint]:
-        """The ways to read those numbers if they are no ranks."""
+        """Hints for reading the numbers as scores, if they turn out to be no ranks."""
         return [HIGH, LOW]
 
     def kept(self) -> dict[Column, str]:
@@ -122,7 +122,7 @@ class Candidate(ABC):
         return dict(zip(rest, distinct_names([aside.get(c, c.heading) for c in rest]), strict=True))
 
     def about_rows(self, table: DataTable) -> dict[str, Any]:
-        """A profile's keywords, where each row of this part of the table is a judge."""
+        """The weights, counts, labels and other columns of these rows, as `Profile` keywords."""
         weights = self.evidence.weights
         return {
             "weights": None if weights is None else table.amounts(weights),
@@ -134,7 +134,10 @@ class Candidate(ABC):
     def signs(
         self, labels: Sequence[object], where: str, given: Any = None
     ) -> tuple[Array, list[str], str]:
-        """Each judge's sign that makes least best, the judges with low best, and a summary."""
+        """A factor of ±1 for each judge, by which lower values become the better ones.
+
+        Also returns the judges whose low scores are best, and the direction in words.
+        """
         signs, given = np.ones(len(labels), np.float32), given or self.options["lower_is_better"]
         if self.best is None:
             return signs, [], f"ranks {where}, 1 is best"

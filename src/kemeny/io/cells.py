@@ -140,7 +140,7 @@ def scoreline(text: str) -> float:
 
 
 def usual_spellings(names: Iterable[tuple[str, int]]) -> dict[str, str]:
-    """For each key, its most frequent spelling, given each name with how often it occurs."""
+    """Map each case-folded name to its most frequent spelling, given (name, count) pairs."""
     uses: Counter[str] = Counter()
     for name, times in names:
         uses[tidy(name)] += times
@@ -199,7 +199,7 @@ class Vocabulary:
         return cls(texts, readings[:, 0], readings[:, 1], missing, place, annotated)
 
     def without(self, markers: Sequence[str]) -> Self:
-        """The same, with these further texts or numbers meaning unranked."""
+        """A copy in which these further texts or numbers mean unranked."""
         if not markers:
             return self
         folded = {marker.strip().casefold() for marker in markers}
@@ -208,7 +208,7 @@ class Vocabulary:
         return replace(self.as_words(missing), missing=missing, place=self.place & ~missing)
 
     def on_scale(self, answers: Sequence[str]) -> Self:
-        """The same, with these answers as scores that fall from the first."""
+        """A copy in which these answers are scores, the first of them the highest."""
         if not answers:
             return self
         scores = {name_key(answer): len(answers) - at for at, answer in enumerate(answers)}
@@ -240,7 +240,7 @@ class Vocabulary:
         return np.asarray(~self.number & ~self.missing)
 
     def as_words(self, codes: Array) -> Self:
-        """The same, with the texts of this mask no longer numbers."""
+        """A copy in which the texts of this mask are words, and not numbers."""
         point, comma = (np.where(codes, np.nan, one) for one in (self.point, self.comma))
         return replace(self, point=point, comma=comma)
 

@@ -83,7 +83,7 @@ def named_cells(table: DataTable, columns: Sequence[Column]) -> tuple[Array, lis
 
 
 def named_codes(table: DataTable, cells: Array) -> tuple[Array, list[str]]:
-    """The same for any of the table's cells that are not empty."""
+    """Filled cells of a table as indices into their sorted distinct names, and those names."""
     codes = np.flatnonzero(uses := np.bincount(cells.ravel()))
     texts = list(map(unguard_formula, table.vocabulary.array[codes]))
     uses[codes], names = numbered_names(texts, uses[codes].tolist())
@@ -91,7 +91,7 @@ def named_codes(table: DataTable, cells: Array) -> tuple[Array, list[str]]:
 
 
 def distinct_names(names: Sequence[str], duplicates: str = "number") -> list[str]:
-    """The names, if they differ, or else with later ones as ``name (2)`` if that is asked for."""
+    """Make names unique: number repeats as ``name (2)``, or refuse them, as ``duplicates`` says."""
     if (twice := repeated(names)) and duplicates != "number":
         different = Hint("they are different items", duplicates="number")
         raise Ambiguity(f"duplicate item name {listing(twice)}.", different)
@@ -152,7 +152,7 @@ def from_orders(
 def first_mentions(
     rows: Array, cells: Array, items: list[str], options: Keywords, place: Callable[[int], str]
 ) -> Array:
-    """A mask of the entries that repeat no earlier one of their row. Others need ``repeats``."""
+    """A mask of each row's first entry for each item. Repeats are refused unless allowed."""
     keys = rows * np.int64(len(items)) + cells
     first = np.full(len(keys), np.diff(np.sort(keys)).all())
     if not first.all():

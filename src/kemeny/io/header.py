@@ -135,7 +135,7 @@ def _further_header_rows(first: Array, body: Array, vocabulary: Vocabulary) -> i
 
 
 def _require_numbers_as_names(row: int, first: Array, body: Array) -> None:
-    """Refuse a first row of numbers as the header, unless they are nothing like those below."""
+    """Refuse a header of numbers, unless they are far larger than those below, as years are."""
     largest, whole = np.nanmax(body, initial=0), not (first % 1).any()
     if whole and len(set(first)) == len(first) and first.min() > 2 * max(largest, len(first)):
         return

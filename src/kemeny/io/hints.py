@@ -66,7 +66,7 @@ DELIMITERS = [
 
 
 def unranked(texts: list[str]) -> Hint:
-    """To take these cells as unranked."""
+    """The hint to read cells with these texts as unranked."""
     return Hint(f"{listing(texts)} {'mean' if texts[1:] else 'means'} unranked", missing=texts)
 
 
@@ -91,7 +91,7 @@ class Remark(Ambiguity):
 
 
 class Trials(Protocol):
-    """What the search for hints asks of a source. ``size`` is about its number of cells."""
+    """A source, as the search for hints uses it. ``size`` is about its number of cells."""
 
     size: int
 
@@ -99,7 +99,7 @@ class Trials(Protocol):
         """The strictly validated reading with these options; None if its odds are too low."""
 
     def guesses(self, options: Keywords) -> list[Hint]:
-        """The readings that fit the shape of its table, whatever stopped the first one."""
+        """Hints for every reading that fits the shape of its table."""
 
 
 def explain(refusal: Ambiguity, given: Keywords, source: Trials) -> str:
@@ -129,7 +129,7 @@ def explain(refusal: Ambiguity, given: Keywords, source: Trials) -> str:
 
 
 def _odds(tried: Hint, reading: Reading) -> float:
-    """A reading's log-odds, less what its repairs and its profile say against it."""
+    """A reading's log-odds, lowered if the hint drops data or the profile compares little."""
     profile, options = reading.profile, tried.options
     odds = reading.odds - (options.get("repeats") == "first")
     odds -= 0.3 * len(options.get("missing", ()))
@@ -148,7 +148,7 @@ def _odds(tried: Hint, reading: Reading) -> float:
 
 
 def _varied(found: list[tuple[float, Hint, Reading]]) -> Iterator[tuple[Hint, Reading]]:
-    """The likeliest readings. One that is much like an earlier one counts for less."""
+    """Pick the hints to show: the likeliest first, with a penalty for resembling one picked."""
     least = max(odds for odds, _, _ in found) - _MOST_BEHIND
     found = [one for one in found if one[0] >= least]
     for _ in range(min(_MOST_HINTS, len(found))):

@@ -33,7 +33,7 @@ def strict(values: Array) -> Array:
 
 
 def _numberings(values: Array) -> Array:
-    """Which sorted cells fit each way to number ties: 1223, 1224, 1334 and 1 2½ 2½ 4."""
+    """For each way to number ties (1223, 1224, 1334, 1 2½ 2½ 4), which sorted cells obey it."""
     ordered, size = np.sort(values, axis=1), values.shape[1]
     places, steps = np.arange(1, size + 1), np.diff(ordered, axis=1, prepend=0)
     starts = (steps != 0) | (places == 1)
@@ -128,7 +128,7 @@ def no_rank(values: Array, most: int | None) -> NoRank | None:
 
 
 def _rating_rows(values: Array, most: int) -> Array:
-    """The rows that show these to be marks on a scale, if many do and few rows are strict."""
+    """A mask of the rows that look like ratings; all false unless many do, and few are strict."""
     tied, fits = _tied(values), _numberings(values)
     rated, top = tied & ~well_formed(values), np.nanmax(values, initial=0)
     # A short scale under many items is suspect at once; one as long as the ranks, less so.
@@ -152,7 +152,7 @@ def without_codes(values: Array) -> Array:
 
 
 def rankings_within(values: Array) -> list[slice]:
-    """All the columns, or else the stretches of them that are rankings when the whole is not."""
+    """The slices of columns that each hold a ranking; one slice of all if none stands out."""
     values, size = without_codes(values), values.shape[1]
     if size < 3 or share(strict, values) >= 0.5:
         return [slice(None)]

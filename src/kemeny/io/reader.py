@@ -111,7 +111,7 @@ def read_each(source: Any, per: str | int | None = None, **options: Any) -> dict
 
 
 def _split(profile: Profile, values: Any) -> dict[str, Profile]:
-    """The profile of the rows with each value, and of the items that they rank."""
+    """Split the judges by their ``values``. Each part keeps only the items that it ranks."""
     groups: dict[str, list[int]] = {}
     for row, value in enumerate(values.tolist()):
         groups.setdefault(str(value), []).append(row)
@@ -145,7 +145,7 @@ def _name(source: Any) -> str:
 
 
 def completed(given: Keywords) -> dict[str, Any]:
-    """Every option for reading, as given or else its default, if they can go together."""
+    """Fill in the defaults of the options for reading, and refuse options that clash."""
     options = dict(with_defaults(READING, given))
     for name, choices in _CHOICES.items():
         if options[name] is not None:
@@ -192,7 +192,7 @@ class Source:
         self.tables: dict[str, DataTable] = {}
 
     def read(self, options: Keywords) -> Reading:
-        """Its reading, or an error with the options that would give one."""
+        """Read the source, or raise an error that lists the options with which it can be read."""
         try:
             reading = self.attempt(options)
         except Ambiguity as refusal:
@@ -203,13 +203,13 @@ class Source:
         return reading
 
     def attempt(self, options: Keywords, strict: bool = False) -> Reading:
-        """One try. In ``strict`` mode, what would only be a warning stops it."""
+        """Read the source once, with no hints. In ``strict`` mode, most warnings are errors."""
         # A cell like 1e999 is refused by its place, once it is known to be ranked.
         with np.errstate(invalid="ignore", over="ignore"):
             return _checked(self._choose(options), options, strict)
 
     def trial(self, options: Keywords, least_odds: float) -> Reading | None:
-        """A hint's reading; None if it is too unlikely to be worth reading."""
+        """Read with a hint's options, strictly. Returns None if its odds are too low to try."""
         with np.errstate(invalid="ignore", over="ignore"):
             found = self._choose(options := completed(options))
             odds = found.odds() if isinstance(found, Candidate) else _ODDS_OF_A_FORMAT
@@ -225,12 +225,12 @@ class Source:
         return found
 
     def _choose(self, options: Keywords) -> Candidate | Reading:
-        """The way to read its table, or the reading of a source that is no table."""
+        """The candidate layout of its table; or, if the source is no table, its reading."""
         found = self._load(options)
         return layouts.choose(found) if isinstance(found, Evidence) else found
 
     def _load(self, options: Keywords) -> Evidence | Reading:
-        """A table with what the options say of it, or the reading of a source that is no table."""
+        """Its table, with the roles that the options give; or, if it is no table, its reading."""
         # Only these options bear on what the cells are.
         key = str([options[name] for name in ("sheet", "delimiter", "drop_brackets")])
         # These do too in a text that is a table only because of them, such as JSON lists.
@@ -297,7 +297,7 @@ def _checked(found: Candidate | Reading, options: Keywords, strict: bool) -> Rea
 
 
 def _without_table_options(reading: Reading, options: Keywords) -> Reading:
-    """Refuse what makes no sense for a source that has no columns, and would be ignored."""
+    """Refuse options for tables when the source is no table, since they would be ignored."""
     for name in _FOR_TABLES.split():
         value = (options[name] or None) if name == "scale" else options[name]  # Always a list.
         if value is not None and value is not False and name != reading.takes:

@@ -54,7 +54,7 @@ class Reading:
         return replace(self, profile=replace(self.profile, **fields), notes=list(notes))
 
     def described(self) -> Profile:
-        """The profile, with this account as its ``reading``."""
+        """The profile, with the summary and one example judge as its ``reading``."""
         return replace(self.profile, reading=f"{self.summary()}. {self.echo()}")
 
     def summary(self) -> str:
@@ -70,7 +70,7 @@ class Reading:
         return f"{counted(count, 'problem')} by {listing([self.per])}"
 
     def fingerprint(self) -> str:
-        """What two readings share if they would rank the same."""
+        """A text that is equal for two readings that differ only in the columns set aside."""
         notes = [note for note in self.notes if not note.startswith("set aside")]
         return f"{self.profile} {self.how} {notes} {self.per} {self.echo()}"
 
@@ -91,7 +91,7 @@ class Reading:
         return f"{counted(len(items), 'item')} ({shown}) {by}"
 
     def echo(self) -> str:
-        """The first judge who compares anything, or else the first pair, as it was understood."""
+        """One judge, or for pairwise data one pair, for the user to check against the file."""
         profile = self.profile
         if not profile.pairwise:
             return self.judge(int((profile.lengths[:1000] > 1).argmax()), 8)

@@ -69,12 +69,12 @@ class Column(int):
 
     @cached_property
     def stock(self) -> set[int]:
-        """The distinct cells of its top rows, whatever their spelling."""
+        """The codes of the distinct values in its top rows, with spellings of a name merged."""
         return set(self.head.tolist()) - {0}
 
     @cached_property
     def distinct(self) -> bool:
-        """Whether each row has a cell of its own."""
+        """Whether every cell is filled, and no two are the same."""
         return bool(self.codes.all() and np.bincount(self.codes).max() == 1)
 
     @cached_property
@@ -91,12 +91,12 @@ class Column(int):
 
     @cached_property
     def ends(self) -> Array:
-        """The cells of its first and last rows, which are all of them unless it is long."""
+        """Its cells; in a long table, only those of the first and last few thousand rows."""
         return np.delete(self.codes, slice(_END_ROWS, -_END_ROWS))
 
     @cached_property
     def scale(self) -> float:
-        """The power of ten of its larger numbers."""
+        """The order of magnitude of its numbers: log10 of their 80th percentile."""
         sizes = np.abs(self.sample[np.isfinite(self.sample) & (self.sample != 0)])
         return float(np.log10(np.quantile(sizes, 0.8))) if len(sizes) else 0.0
 
@@ -208,7 +208,7 @@ class Columns(list[Column]):
         return f"in column{'s' if len(self) > 1 else ''} {self.span('–')}"
 
     def linked(self) -> dict[Column, Column]:
-        """For each column that shares a name with another, the first of all those so linked."""
+        """Group the columns that share names. Maps each such column to the first of its group."""
         leader, holder = dict[Column, Column](), dict[int, Column]()
 
         def lead(column: Column) -> Column:
@@ -354,7 +354,7 @@ class DataTable:
         return np.asarray(lookup[codes])
 
     def amounts(self, column: int, *, whole: bool = False) -> Array:
-        """A column of weights or counts."""
+        """Read a column of weights or counts, and refuse any that is missing or negative."""
         values = self.values([column])[:, 0].astype(float)
         bad = ~(values >= 0) | self.vocabulary.place[self.codes[:, column]]
         if (bad := bad | (whole & (values % 1 != 0))).any():
@@ -368,7 +368,7 @@ class DataTable:
         return Columns(self.columns[at] for at in select(given, names, option, "column"))
 
     def find(self, given: Any) -> Columns:
-        """The same, or none if the option names something other than columns."""
+        """Like `select`, but with no columns, and no error, if the option names none."""
         try:
             return self.select(given)
         except KemenyError:
@@ -382,7 +382,7 @@ class DataTable:
 
 
 def select(given: Any, names: list[list[str]], option: str, noun: str) -> list[int]:
-    """The places meant by names, numbers from 1, ranges and globs, given each one's names."""
+    """The indices into ``names`` that an option selects by name, number, range or glob."""
     chosen: list[int] = []
     for entry in [] if given is None else [given] if isinstance(given, str | int) else given:
         found = _find(str(entry), names, by_name=isinstance(entry, str))

@@ -304,7 +304,7 @@ def _last(profile: Profile, name: str) -> bool:
 
 
 def _variants(profile: Profile, stems: list[str]) -> list[str]:
-    """The first names that have the same stem, and are never compared."""
+    """The first group of items that share a stem and that no judge compares; else none."""
     groups: dict[str, list[int]] = {}
     for at, stem in enumerate(stems):
         groups.setdefault(name_key(stem), []).append(at)

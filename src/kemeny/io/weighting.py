@@ -30,7 +30,7 @@ _ENTRY = re.compile(r"\s*(.+?)\s*=\s*([^=,]*?)\s*(?:,|$)")
 
 
 def load_weighting(weighting: Mapping[str, Any], items: tuple[str, ...]) -> dict[str, Any]:
-    """The same keywords, with each path replaced by what its file holds."""
+    """Copy the weighting keywords, and replace each path by the contents of its file."""
     loaded = dict(weighting)
     for key in SOURCES:
         path = loaded.get(key)

@@ -49,7 +49,7 @@ def write(profile: Profile, path: str | os.PathLike[str]) -> None:
 
 
 def as_bytes(profile: Profile, name: str) -> bytes:
-    """The content of a file of this name."""
+    """The profile in the format that the ending of this file name chooses."""
     suffix = Path(name).suffix.lower()
     if suffix not in _SUFFIXES:
         raise KemenyError(f"{printable(name)}: the name must end in {', '.join(_SUFFIXES)}.")
@@ -76,7 +76,7 @@ def _rank_rows(profile: Profile) -> Iterator[list[int | None]]:
 
 
 def _ranks(profile: Profile) -> bytes:
-    """A header of items above their ranks if that says everything, and else the marked CSV."""
+    """The profile as a plain CSV of ranks if that loses nothing, and else as the marked CSV."""
     bare = profile.labels is None and not (profile.columns or profile.dropped)
     bare = bare and not marked.rules(profile) and {*profile.counts, *profile.weights} == {1}
     if bare and _reads_back(data := csv_bytes([profile.items, *_rank_rows(profile)]), profile):

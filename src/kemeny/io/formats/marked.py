@@ -53,7 +53,7 @@ def rules(profile: Profile) -> dict[str, str]:
 
 
 def read(grid: Grid, vocabulary: Vocabulary, options: Keywords) -> Reading:
-    """Read it back."""
+    """Read a marked CSV."""
     if options["counts"] is not None:
         raise KemenyError(f"this file has its own counts, under {MARK}.")
     if not len(body := np.flatnonzero(grid.codes[1:].any(axis=1)) + 1):

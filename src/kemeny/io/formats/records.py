@@ -93,7 +93,7 @@ def guesses(text: str) -> list[Hint]:
 
 
 def _below(nodes: list[Node], step: str) -> list[Node]:
-    """One field of each object, with the plain fields beside it; or with "*", all by their keys."""
+    """Take one step down a JSON path: into this field of each object, or for "*" into all."""
     found: list[Node] = []
     for above, one in (node for node in nodes if isinstance(node[1], dict)):
         if step == "*":
@@ -115,7 +115,7 @@ def _is_table(value: Any) -> bool:
 
 
 def _listed(nodes: list[Node]) -> list[Node]:
-    """The entries of the lists among these values, and the other values as they are."""
+    """Replace each node that is a list by a node for each of its entries."""
     return [
         (above, one)
         for above, value in nodes
@@ -212,7 +212,7 @@ def are_scored(entries: list[Any]) -> bool:
 
 
 def _by_score(rows: list[Any], best: str | None) -> list[Groups]:
-    """Unless the user says which scores are best, each list must be sorted, best first."""
+    """Order each list of (name, score) pairs. Without ``best``, it must be sorted already."""
     orders = []
     for pairs in rows:
         steps = np.diff([score for _, score in pairs])
@@ -250,7 +250,7 @@ def _records(rows: list[dict[str, Any]], labels: list[str]) -> Grid:
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
-    """A record with the entries of the objects in it, such as its scores, as its own."""
+    """Flatten a record, so that the fields of objects nested in it become its own."""
     flat = {key: value for key, value in record.items() if not isinstance(value, dict)}
     nested = {key: value for key, value in record.items() if isinstance(value, dict)}
     for outer, entries in nested.items():

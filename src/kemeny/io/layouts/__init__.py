@@ -79,7 +79,7 @@ def guesses(evidence: Evidence) -> list[Hint]:
 
 
 def _question(found: Candidate | Ambiguity) -> Ambiguity:
-    """What keeps one of several possible readings from being taken."""
+    """The objection to show the user for one of several possible readings."""
     if isinstance(found, Ambiguity):
         return found
     try:

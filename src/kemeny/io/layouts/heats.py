@@ -37,7 +37,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """Each series of names with each series of as many numbers."""
+    """Hints that pair a series of name columns with a series of as many number columns."""
     free = evidence.chosen or evidence.free
     for shown, numbers in product(_series(free), blocks.families(free.having("numeric"))):
         if len(numbers) == len(shown):

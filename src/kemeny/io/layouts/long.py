@@ -97,7 +97,7 @@ def numbered(names: Array) -> tuple[Array, list[str]]:
 
 
 def _groups(*columns: Array) -> Array:
-    """One number for each distinct combination of these columns' cells."""
+    """Number the rows from 0, so that rows with the same cells in these columns share a number."""
     group = np.zeros(len(columns[0]), np.int64)
     for cells in columns:
         group = np.unique(group * (int(cells.max()) + 1) + cells, return_inverse=True)[1]
@@ -110,12 +110,12 @@ def _count(*columns: Column) -> int:
 
 
 def _distinct(*columns: Column) -> float:
-    """The same as a share of those rows."""
+    """The number of distinct combinations of these columns, as a share of the rows."""
     return _count(*columns) / len(columns[0].ends)
 
 
 def completed_key(key: list[Column], others: Columns) -> list[Column]:
-    """The key with further columns, chosen greedily, until it tells nearly all rows apart."""
+    """Add columns to a key, greedily, until its values tell nearly all rows apart."""
     while len(key) < 5 and _distinct(*key) < 1 and (others := others - key):
         # Of two columns that tell as much, the one with fewer values leaves longer lists.
         best = max(others[:_MOST_KEYS], key=lambda c: (round(_distinct(*key, c), 2), -_count(c)))
@@ -135,7 +135,7 @@ def _ranks(judge: Sequence[Column], value: Column, *, in_file_order: bool = Fals
 
 
 def _may_divide(column: Column) -> bool:
-    """Whether a column may tell a judge's rankings apart: with names, or with few whole numbers."""
+    """Whether a column, such as a year or a round, may separate several rankings by one judge."""
     if not column.codes.all() or column.has(*_VALUE) or _distinct(column) > 0.5:
         return False
     counting = not column.has("measure", "location") and not np.nansum(column.sample % 1)

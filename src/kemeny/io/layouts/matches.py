@@ -133,7 +133,7 @@ def _second_halves(pair: Sequence[Column]) -> Columns:
 
 
 def _alike(pair: Columns, others: Columns) -> int:
-    """How many columns hold the names of this pair."""
+    """How many columns, the pair included, share names with the pair."""
     group = Columns(pair + others).having("worded").linked()
     return list(group.values()).count(group[pair[0]]) if pair[0] in group else 0
 
@@ -145,7 +145,7 @@ def _plays(column: Column, pair: Sequence[Column]) -> bool:
 
 
 def _with_outcomes(pair: Columns, others: Columns) -> Iterator[tuple[list[int], list[Column]]]:
-    """The pair with each column or two that may be its outcome, after a key: least is likeliest.
+    """Yield a sort key, least is likeliest, and the game's columns, for each possible outcome.
 
     A column headed as the outcome comes first, then two scores, then a result in numbers, and last
     a column that merely holds winners. Names come before ids.
@@ -183,7 +183,7 @@ def _with_outcomes(pair: Columns, others: Columns) -> Iterator[tuple[list[int], 
 
 
 def _distinct(games: list["Games"]) -> list["Games"]:
-    """The candidates without duplicates. Two pairs with one outcome also give a game of doubles."""
+    """Drop candidates that give the same games. Add doubles if two pairs share one outcome."""
     first, last = games[0], games[-1]
     if len(games) == 1 or first.further_sides():
         return [first]  # Its objection will name any other players.
@@ -401,7 +401,7 @@ def _winners(game: list[Column], rows: slice = slice(None)) -> Array:
 
 
 def _by_side(pair: list[Column], cells: list[str]) -> Array:
-    """The results by the one set of words that explains the most cells."""
+    """Each text's result, by the convention (home/away, W/L, ...) that fits the most texts."""
     own, headed = _own_words(pair), _side_words(pair)
     idle = set(pair[0].words.split()) - own[0] | {"win", "wins", "won", "is", "better"}
 

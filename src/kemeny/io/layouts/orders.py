@@ -138,7 +138,7 @@ def _sharing_runs(columns: Columns) -> list[Columns]:
 
 
 def _extends(column: Column, positions: list[Column]) -> bool:
-    """Whether a column could be one more position: it has these names, but not its row's own."""
+    """Whether a column could be one more position: it has the same names, and repeats none."""
     rows, orders = column.head != 0, column.table.head[:, positions]
     if column.has("label", "judge", "numeric") or not rows.any():
         return False
