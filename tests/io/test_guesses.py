@@ -305,14 +305,13 @@ RESULTS = ["Leeds > 1860 Munich", "1860 Munich = York City", "York City > Leeds"
 @pytest.mark.parametrize(
     "text",
     [
-        "Leeds 2-1 1860 Munich\n1860 Munich 0:0 York City\nLeeds 1 - 10 York City\n",
-        "= Cup\n\nSat Aug/19\n  15.30  Leeds v 1860 Munich  2-1 (0-1)\n"
-        "  15:30  1860 Munich - York City  0-0\n  Leeds vs. York City 3-4 pen. (1-1)\n",
-        "(1)  13 July   Leeds  2-1 (1-0)  1860 Munich  @ Elland Road\n  [Ann 19'; Bo 70']\n"
-        "14.07. @ Ulm  1860 Munich 0-0 York City\n2020-07-15 Leeds 0-1 York City # late\n",
+        "= Cup\n\nSat Aug/19\n  15.30  Leeds v 1860 Munich  2-1 (0-1)\n  York v Hull 7:45\n"
+        "  15:30  1860 Munich - York City  0-0\n  Leeds vs. York City 3-4 pen. 1-1 a.e.t.\n",
+        "Group 1:\n(1)  13 July   Leeds  2-1 (1-0)  1860 Munich  @ Elland Road\n  [Ann 19']\n"
+        "14.07. @ Ulm  1860 Munich 0-0 York City\nSat  7:30  Leeds 0-1 York City # late\n",
     ],
 )
-def test_results_as_text(cli, file, text):
+def test_football_txt(cli, file, text):
     for ending in ("\n", "\r\n"):
         path = file(text.replace("\n", ending), "results.txt")
         assert cli("inspect", path, "--json").json["first"] == RESULTS
@@ -320,11 +319,15 @@ def test_results_as_text(cli, file, text):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("May 12 Leeds 2-0 York", "with a date or remark"), ("Leeds, York 2-0", "line 7: .* a score")],
+    [
+        *((line, "with a date or remark") for line in ("Sat Leeds 2-0 York", "Hull 1-0 York OT")),
+        *((f"Leeds v York {score}", "line 8") for score in ("4-6 6-3 6-2", "½-½", "2.5-1.5")),
+    ],
 )
-def test_a_line_of_results_that_is_unclear_is_refused(file, line, cause):
+def test_a_game_that_is_unclear_is_refused(file, line, cause):
+    games = "Leeds 1-0 York\nYork 2-2 Hull\nHull 0-3 Leeds\n" * 2
     with pytest.raises(KemenyError, match=cause):
-        kemeny.read(file("Leeds 1-0 York\nYork 2-2 Hull\nHull 0-3 Leeds\n" * 2 + line, "r.txt"))
+        kemeny.read(file(f"= Cup\n{games}{line}", "results.txt"))
 
 
 LATEX = r"""
@@ -341,6 +344,44 @@ m3 & \multicolumn{1}{c}{10.5} & -- \\ \bottomrule
 
 def test_a_latex_table(cli, file):
     assert inspected(cli, file(LATEX, "results.txt"))["first"] == ["m_1 > R&D > m3", "R&D > m_1"]
+
+
+def latex_board(file, row):
+    rows = [r"Model & A & B", row, "X & 80 & 70", "Y & 82 & 71"]
+    text = r"\begin{tabular} {*{3}{>{\bfseries}p{1cm}}}" + "\\\\\n".join(rows) + r"\end{tabular}"
+    return kemeny.read(file(text, "paper.tex"), items_in_rows=True, best="high")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        r"Z & $90.1\pm0.2$ & $\mathbf{90.2}_{\pm 0.3}$",
+        r"\addlinespace[2pt] Z & \phantom{-}90 & 90$^{\dagger}$",
+        r"Z & 90 & 90 \\% Old & 99 & 99",
+        r"\multicolumn{3}{l}{Ours} \tabularnewline Z & 90 & 90",
+    ],
+)
+def test_latex_formatting_changes_no_number(file, row):
+    profile = latex_board(file, row)
+    assert (profile.items, profile.levels.tolist()) == (("Z", "X", "Y"), [[1, 3, 2]] * 2)
+
+
+@pytest.mark.parametrize(
+    "cell", ["$79_{3}$", r"79\std{2}", r"$1.2\times10^{3}$", r"$\infty$", r"\makecell{7\\9}"]
+)
+def test_other_latex_in_a_number_is_refused(file, cell):
+    with pytest.raises(KemenyError, match=r"not a number|line break|may be a judge"):
+        latex_board(file, f"Z & {cell} & {cell.replace('9', '8')}")
+
+
+def test_a_table_that_speaks_of_latex_is_a_table(file):
+    log = 'prompt,left,right,winner\n"Fix\n\\begin{tabular}{l}",a,b,left\nhi,b,c,right\n'
+    assert kemeny.read(file(log)).judges == 2
+
+
+def test_a_first_row_with_spreads_is_no_header(file):
+    path = file("Model,A,B\nZ,90.1±0.2,90.1±0.3\nX,80,70\nY,82,71\n")
+    assert kemeny.read(path, items_in_rows=True, best="high").items == ("Z", "X", "Y")
 
 
 def test_an_html_table_in_markdown(cli, file):
@@ -365,6 +406,16 @@ def test_a_merged_cell_stands_for_each_of_its_rows(cli, tmp_path):
     sheet.merge_cells("A2:A3"), sheet.merge_cells("A4:A5")
     book.save(path := tmp_path / "merged.xlsx")
     assert cli("inspect", path, "--json").json["first"] == ["a > b", "b > a"]
+
+
+def test_a_ballot_that_is_merged_over_two_rows_counts_once(tmp_path):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["name", "a", "b", "note"], ["Ann", 1, 2, "so"], [None] * 3 + ["so"], ["Bo", 2, 1]):
+        sheet.append(row)
+    for column in "ABC":
+        sheet.merge_cells(f"{column}2:{column}3")
+    book.save(path := tmp_path / "merged.xlsx")
+    assert kemeny.read(path).judges == 2
 
 
 def test_the_sides_of_a_game_in_json_may_be_objects(cli, file):

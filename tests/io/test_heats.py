@@ -65,3 +65,35 @@ def test_a_number_needs_its_name(file):
     path = file("p1,p2,p3,s1,s2,s3\na,b,c,1,2,3\nb,,a,3,1,2\n")
     with pytest.raises(KemenyError, match=r"row 3, column 5 .* belongs to no name"):
         kemeny.read(path, layout="matches", columns="1-6", best="low")
+
+
+@pytest.mark.parametrize(
+    ("header", "picks", "other", "flags"),
+    [
+        ("variety_c,variety_a,variety_b,best,worst", "A,B", "C,A", ""),
+        ("item3,item1,item2,best,worst", "1,2", "3,1", ""),
+        ("x,y,z,best,worst", "lime,kiwi", "plum,fig", "--layout matches --columns 3,2,1,4,5"),
+        ("one,two,three,best,worst", "B,C", "A,B", "--layout matches --columns 3,2,1,4,5"),
+    ],
+)
+def test_letters_go_by_the_headings_or_else_by_the_file(cli, file, header, picks, other, flags):
+    path = file(f"{header}\nfig,lime,kiwi,{picks}\nplum,fig,lime,{other}\n")
+    assert cli("inspect", path, *flags.split(), "--json").json["first"][0] == "lime > fig > kiwi"
+
+
+def test_choices_beside_a_best_that_is_not_the_first_are_no_order(file):
+    text = "Choice 1,Choice 2,Choice 3,Best,Worst\nfig,lime,kiwi,kiwi,fig\nlime,fig,kiwi,fig,lime\n"
+    with pytest.raises(KemenyError, match='layout="matches"'):
+        kemeny.read(file(text))
+
+
+def test_the_best_goes_with_the_worst_of_its_trait(file):
+    header = "item_a,item_b,item_c,best_yield,best_taste,worst_taste,worst_yield"
+    with pytest.raises(KemenyError, match=r"(?s)best_yield,worst_yield.*best_taste,worst_taste"):
+        kemeny.read(file(f"{header}\nfig,lime,kiwi,A,B,A,C\nlime,kiwi,fig,C,A,C,B\n"))
+
+
+def test_doubles_with_small_scores_are_no_picks(cli, file):
+    path = file("a1,a2,b1,b2,sets_a,sets_b\nAnn,Bo,Cy,Di,1,2\nAnn,Cy,Bo,Di,2,1\n")
+    found = cli("inspect", path, "--layout", "matches", "--columns", "1-6", "--json").json
+    assert found["first"][0] == "Cy / Di > Ann / Bo"

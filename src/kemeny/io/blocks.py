@@ -47,7 +47,7 @@ def families(columns: Columns) -> list[Columns]:
         ends = [("first", words[0]), ("last", words[-1]), ("all", *words)] if words[1:] else []
         for name in filter(None, (column.question, *ends)):
             found[name].append(column)
-    return [family for family in found.values() if len(family) > 1]
+    return list({tuple(family): family for family in found.values() if len(family) > 1}.values())
 
 
 def scales(free: Columns) -> Iterator[tuple[Columns, list[str], list[str]]]:

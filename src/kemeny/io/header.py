@@ -31,8 +31,10 @@ def find_table(grid: Grid, vocabulary: Vocabulary, header: bool, matrix: bool) -
     if not grid.framed:
         if not len(rows := np.flatnonzero(grid.codes.any(axis=1))):
             raise KemenyError("the file is empty.")
-        # In a header, "T2" and "Rank 2" are no numbers.
-        plain = vocabulary.as_words(vocabulary.place | vocabulary.annotated)
+        # In a header, "T2" and "Rank 2" are no numbers. "71.2 ± 0.4" is one anywhere.
+        worded = vocabulary.annotated.copy()
+        worded[worded] = [bool(re.search("[a-zA-Z]", text)) for text in vocabulary.array[worded]]
+        plain = vocabulary.as_words(vocabulary.place | worded)
         titles = _title_rows(grid, plain, rows[:30])
         depth = _header_rows(grid, plain, rows[titles:], titles > 0) if header else 0
         if depth == 2 and _is_cut_title(*grid.codes[rows[titles:][:2]] != 0):
@@ -128,7 +130,9 @@ def _further_header_rows(first: Array, body: Array, vocabulary: Vocabulary) -> i
         # A word like "absent" is repeated across its row, or in the rows below.
         words = row[numeric][vocabulary.word[row[numeric]]]
         varied = len(set(words.tolist())) > 1 or (len(words) > 1 and not row[0])
-        new = varied and not np.isin(words, below).any()
+        # Under a complete header, a named row of cells like "79(2)" is data that is hard to read.
+        figures = all(re.match(r"\W?\d", vocabulary.texts[code]) for code in words)
+        new = varied and not np.isin(words, below).any() and (repeats or not (figures and row[0]))
         return bool(new and vocabulary.number[row[numeric]].sum() < len(words))
 
     return len(list(takewhile(heads, body[: len(body) - len(below)])))

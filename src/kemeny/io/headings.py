@@ -24,12 +24,13 @@ _ITEM = (
     f"|title|university|institution|college|{_DOCUMENT})s?{_ID}"
 )
 _ENTRANT = f"{_ITEM}|(?:team|player|skater|athlete|school|country|city|language|geno?){_ID}"
-_SERIAL = r"(.* )?(id|timestamp)|#|no|nr|index|row|col|plot|line|lane|seq(uence)?|unnamed 0"
+_SERIAL = r"(.* )?(id|timestamp)|#|no|nr|index|row|line|lane|seq(uence)?|unnamed 0"
 _REMARK = "comments?|notes?|remarks?"
 _LABEL = (
     rf"{_SERIAL}|{_REMARK}|(?:{_PEOPLE}){_ID}|((first|last) )?name|e ?mail( address)?|ip ?address"
     r"|((start|end|completion|recorded|submit) ?)?(date|time)"
 )
+BEST, WORST = "best|most|pos(itive)?|top", "worst|least|neg(ative)?|bottom"
 _QUERY = rf"(query|keyword|search (query|term))( text)?{_ID}|q ?id"
 _WINNER = r"(\w+ )?winner( \w+)?|won by|preferred|chosen|better"
 

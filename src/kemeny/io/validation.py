@@ -95,7 +95,7 @@ def _rare_names(profile: Profile) -> Objections:
     lone = items[once[items] & (profile.lengths[rows] == 1)]
     if once.mean() > 0.95:
         yield Suspicion("nearly every name is seen only once, so these may be no rankings.")
-    elif len(lone) > max(4, len(profile.counts) / 4):
+    elif len(lone) > max(4, profile.counts.sum() / 4):
         yield from _suspect((profile.items[at] for at in lone), "are in no order with any other")
 
 
@@ -150,6 +150,8 @@ def _ranked_columns(candidate: Candidate) -> Objections:
         yield Ambiguity(f"{serial[0]} only numbers the rows.", (columns - serial).hint())
     if candidate.selected:
         return
+    if role == "item" and len(design := columns.having("occasion", "location")) > 1:
+        yield Ambiguity(f"{design} seem to say where each row was measured, and to be no items.")
     lower = candidate.table.find(candidate.options["lower_is_better"])
     kept = columns - (blocks.summaries(columns, role) - lower) or columns
     odd, likely = columns - kept, kept - (kept.having("doubtful") - lower)

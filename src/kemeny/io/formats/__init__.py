@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kemeny.io.formats import ballots, games, graphs, lists, marked, records, tables
+from kemeny.io.formats import ballots, games, graphs, latex, lists, marked, records, tables
 from kemeny.io.grid import Grid, delimited
 from kemeny.io.reading import Reading
 from kemeny.options import Keywords
@@ -30,7 +30,7 @@ _PAGES = (
     Format(tables.HTML.match, tables.html, (".html", ".htm")),
     Format(tables.has_markdown, tables.markdown),
     Format(records.is_json, records.json_value, (".json",)),
-    Format(tables.is_latex, tables.latex, (".tex",)),
+    Format(latex.START.match, latex.table, (".tex",)),
 )
 # The first that fits is taken.
 _FORMATS = (
@@ -54,8 +54,8 @@ _FORMATS = (
     Format(graphs.are_arcs, graphs.arcs, (".edges", ".edgelist", ".arcs")),
     _PAGES[1],
     _PAGES[3],
-    Format(games.are_results, games.results),
     Format(lists.are_numbered, lists.numbered),
+    Format(games.is_football, games.football),
     Format(lists.are_lines, lists.lines),
 )
 _END = 20_000
@@ -87,7 +87,7 @@ def load_text(text: str, suffix: str, options: Keywords) -> Grid | Reading:
     scored = tabular or options["best"] or options["layout"] not in (None, "pairwise")
     overruled: dict[object, object] = {
         lists.lines: tabular,
-        games.results: tabular,
+        games.football: tabular,
         graphs.arcs: scored,
     }
     for recognise, load, suffixes in _FORMATS:

@@ -25,6 +25,7 @@ from kemeny.utils.text import listing
 JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t]*\r?\n\s*\{')
 # A JSON value, after the keys and the fields of the objects that hold it.
 Node = tuple[dict[str, Any], Any]
+_SIDE = re.compile(r"(home|away|white|black|left|right|winner|loser)( \w+)?|(team|player) \w")
 _DEEPEST, _MOST_FIELDS, _MOST_TABLES = 5, 12, 6
 _BODY = ("ballots", "votes", "rankings", "orders", "preferences", "results", "scores", "runs")
 
@@ -254,8 +255,8 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     flat = {key: value for key, value in record.items() if not isinstance(value, dict)}
     nested = {key: value for key, value in record.items() if isinstance(value, dict)}
     for outer, entries in nested.items():
-        # Numbers are headed as the answers to one question, and a side's fields as "home team".
-        form = "{} [{}]" if _all(list(entries.values()), int | float | dict | None) else "{} {}"
+        # The fields of a game's side are headed "home team", and others as answers to a question.
+        form = "{} {}" if _SIDE.fullmatch(headings.words(outer)) else "{} [{}]"
         for key, value in _flattened(entries).items():
             flat[form.format(outer, key) if len(nested) > 1 or key in flat else key] = value
     return flat

@@ -1,4 +1,4 @@
-"""Containers of tables: workbooks, Parquet, HTML, Markdown, LaTeX and ARFF."""
+"""Containers of tables: workbooks, Parquet, HTML, Markdown and ARFF."""
 
 import io
 import re
@@ -23,24 +23,12 @@ HTML = re.compile(r"(?i)\s*<(!doctype html|html|body|div|table|meta|style|h\d|\?
 ARFF = re.compile(r"(?im)^@data\s*\n")
 _ATTRIBUTE = re.compile(r"(?im)^@attribute\s+(?:'([^']*)'|(\S+))")
 _INLINE_TABLE = re.compile(r"\A\s*#(?s:.*?)\n<table[\s>]")
-_ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*\}"
-_TABULAR = re.compile(
-    rf"(?s)\\begin\{{(tabular[x*]?|longtable)\}}(?:\[\w\])?(?:{_ARGUMENT})+(.*?)\\end\{{\1\}}"
-)
-_LATEX_BREAK = re.compile(r"\\\\(?:\[[^\]]*\])?")
-# Rules, colours and citations, with their arguments.
-_LATEX_LAYOUT = re.compile(
-    rf"~?\\(c?(top|mid|bottom)rule|[hc]line|\w*color|cite\w*|footnote|tnote)"
-    rf"(\[[^\]]*\]|\(\w*\))*({_ARGUMENT})?"
-)
-_LATEX_SPAN = re.compile(rf"\\multi(column|row)({_ARGUMENT}|\*){{2}}")
-_SIGNS = {"pm": "±", "uparrow": "↑", "downarrow": "↓"}
 _RULE = re.compile(r"^ *\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *\r?$", re.MULTILINE)
 # A row with one emphasised cell heads a section of the table.
 _SECTION = re.compile(r" *\|? *[*_][^|]*[*_] *\|[| ]*")
 _LINK = re.compile(r"!?\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
 _MARKUP = re.compile(r"\]\(|\]\[|\*\*\S.*\*\*|</(a|b|strong)>")
-_NUMBER = r"(^|\|)[\d.]+(\||$)"
+_NUMBER = re.compile(r"-?[\d.]+")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>(?!</)')
 
 
@@ -85,14 +73,12 @@ def workbook(data: bytes, options: Keywords) -> Grid:
 
 
 def _unmerged(rows: Rows, merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> Rows:
-    """A cell that is merged down the body stands for each of its rows."""
-    first_numbers = next(
-        (at for at, row in enumerate(rows) if re.search(_NUMBER, "|".join(row))), 1
-    )
-    for (top, left), (bottom, right) in merged:
-        if left == right < len(rows[0]) and top >= first_numbers:
-            for row in rows[top + 1 : bottom + 1]:
-                row[left] = rows[top][left]
+    """Repeat a cell that is merged downwards in each of its rows that has a number of its own."""
+    numbered = [any(map(_NUMBER.fullmatch, row)) for row in rows] if merged else []
+    for (top, left), (bottom, _) in merged:
+        for row in range(top + 1, min(bottom + 1, len(rows))):
+            if numbered[row] and left < len(rows[row]):
+                rows[row][left] = rows[top][left]
     return rows
 
 
@@ -166,7 +152,7 @@ def parquet(data: bytes, options: Keywords) -> Grid:
         raise KemenyError(f"this is not a readable Parquet file ({error}).") from None
 
 
-def _chosen(found: list[Rows], kind: str, sheet: Any) -> Grid:
+def chosen_table(found: list[Rows], kind: str, sheet: Any) -> Grid:
     """A page's one table, or the one so numbered."""
     numbered = {str(number): rows for number, rows in enumerate(found, 1)}
     if (rows := numbered.get("1" if sheet is None and len(found) == 1 else str(sheet))) is None:
@@ -179,7 +165,7 @@ def _chosen(found: list[Rows], kind: str, sheet: Any) -> Grid:
 
 def html(text: str, options: Keywords) -> Grid:
     """The cells of a page's table."""
-    return _chosen(_html_tables(text), "HTML", options["sheet"])
+    return chosen_table(_html_tables(text), "HTML", options["sheet"])
 
 
 def _html_tables(text: str) -> list[Rows]:
@@ -212,31 +198,6 @@ def _html_rows(table: Any) -> Rows:
     return [[row.get(place, "") for place in range(max(row, default=-1) + 1)] for row in rows]
 
 
-def is_latex(text: str) -> bool:
-    """Whether a text has a LaTeX table, or starts with the rows of one."""
-    return bool(
-        re.search(r"\\begin\{(long|tabular)|\A(\s*\\\w+\s*\n)*.*&.*\\\\.*\n", text[:200_000])
-    )
-
-
-def latex(text: str, options: Keywords) -> Grid:
-    """The cells of a LaTeX table, without its rules and its formatting."""
-    text = re.sub(r"(?<!\\)%.*", "", text)
-    bodies = [match[2] for match in _TABULAR.finditer(text)] or [text]
-    found = [[_latex_row(line) for line in _LATEX_BREAK.split(body)] for body in bodies]
-    return _chosen(found, "LaTeX", options["sheet"])
-
-
-def _latex_row(line: str) -> list[str]:
-    row = []
-    for cell in re.split(r"(?<!\\)&", _LATEX_LAYOUT.sub("", line)):
-        span = re.search(r"\\multicolumn\{(\d{1,3})\}", cell)
-        cell = re.sub(r"\\(pm|(up|down)arrow)\b", lambda m: _SIGNS[m[1]], _LATEX_SPAN.sub("", cell))
-        cell = re.sub(r"\\([%&_#$])|\\[a-zA-Z]+|[{}$^_]", r"\1", re.sub(r"~|\\[ ,;]", " ", cell))
-        row += [" ".join(cell.split()), *[""] * (int(span[1]) - 1 if span else 0)]
-    return row
-
-
 def arff(text: str, options: Keywords) -> Grid:
     """The data of an ARFF file, under its attributes."""
     declarations, body = ARFF.split(text, 1)
@@ -260,8 +221,9 @@ def markdown(text: str, options: Keywords) -> Grid:
         table = ["" if _SECTION.fullmatch(line) else line for line in table]
         cells = (re.split(r"(?<!\\)\|", line.strip().removeprefix("|")) for line in table)
         found.append([[""]] * (rule - 1) + [list(map(_plain, row)) for row in cells])
-    found += _html_tables(text) if _INLINE_TABLE.search(text) else []
-    return _chosen(found, "Markdown", options["sheet"])
+    inline = _html_tables(text) if _INLINE_TABLE.search(text) else []
+    found += (rows for rows in inline if sum(map(any, rows)) > 2)  # Others lay out pictures.
+    return chosen_table(found, "Markdown", options["sheet"])
 
 
 def without_markup(grid: Grid) -> Grid:

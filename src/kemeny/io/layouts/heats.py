@@ -12,6 +12,7 @@ import numpy as np
 from kemeny.io import blocks
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.entries import first_mentions, named_codes
+from kemeny.io.headings import BEST, WORST
 from kemeny.io.hints import HIGH, LOW, Ambiguity, Hint
 from kemeny.io.reading import Reading
 from kemeny.io.table import Column, Columns
@@ -19,8 +20,7 @@ from kemeny.profile import Profile
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 
-_BEST, _WORST = "best|most|pos(itive)?|top", "worst|least|neg(ative)?|bottom"
-_MOST_ITEMS = 26
+_ENDS, _MOST_ITEMS = f"{BEST}|{WORST}", 26
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
@@ -32,12 +32,16 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         return
     if not Columns(chosen[:half]).lacking("worded") and chosen[half:] == chosen.having("numeric"):
         yield Strength.UNIQUE, Heats(evidence, chosen[:half], chosen[half:])
-    elif all(_is_verdict(column, Columns(chosen[:-2])) for column in chosen[-2:]):
+        return
+    # Unless headed as picks, two small numbers after four names are the scores of doubles.
+    picks = Columns(chosen[-2:]).having("worded") or Columns(chosen[-2:]).saying(_ENDS)
+    if len(picks) == 2 and all(_is_verdict(column, Columns(chosen[:-2])) for column in picks):
         yield Strength.UNIQUE, Heats(evidence, chosen[:-2], chosen[-2:])
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """Hints that pair a series of name columns with a series of as many number columns."""
+    """Hints that pair a series of name columns with its best and worst, or with its numbers."""
+    yield from (found.choice() for found in _best_and_worst(evidence))
     free = evidence.chosen or evidence.free
     for shown, numbers in product(_series(free), blocks.families(free.having("numeric"))):
         if len(numbers) == len(shown):
@@ -46,20 +50,28 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
 
 
 def _series(free: Columns) -> list[Columns]:
-    """The sets of columns that are headed alike and share names, but are no positions."""
-    named = free.having("worded").lacking("answers", "position") - free.saying(f"{_BEST}|{_WORST}")
-    return [one for one in blocks.families(named) if 2 < len(one) <= _MOST_ITEMS and one.linked()]
+    """The sets of columns that share names, under headings that differ in a letter or number."""
+    named = free.having("worded").lacking("answers").where(_marks) - free.saying(_ENDS)
+    series = (one for one in blocks.families(named) if 2 < len(one) <= _MOST_ITEMS)
+    return [one for one in series if one.linked()]
+
+
+def _marks(column: Column) -> list[str]:
+    """The letters and numbers that stand alone in a heading, as in "Player 2" or "variety_b"."""
+    return re.findall(r"\b(\d+|[a-z])\b", column.words)
 
 
 def _best_and_worst(evidence: Evidence) -> Iterator["Heats"]:
-    """The readings by two columns that are headed as the best and the worst, the overall first."""
-    ends = evidence.free.saying(_BEST), evidence.free.saying(_WORST)
-    for shown in _series(evidence.free) if all(ends) else []:
-        best, worst = ([column for column in end if _is_verdict(column, shown)] for end in ends)
-        pairs = sorted(
-            zip(best, worst, strict=False), key=lambda two: "overall" not in two[0].words
-        )
-        yield from (Heats(evidence, shown, list(pair)) for pair in pairs)
+    """The readings by two columns whose headings differ as best and worst, the overall first."""
+    best, worst = evidence.free.saying(BEST), evidence.free.saying(WORST)
+    by_topic = {re.sub(_ENDS, "", column.words): column for column in worst}
+    for shown in _series(evidence.free) if best and worst else []:
+        for column in sorted(best, key=lambda one: ("overall" not in one.words, len(one.words))):
+            pair = [column, by_topic.get(re.sub(_ENDS, "", column.words), column)]
+            # Beside true positions, the best only repeats the first.
+            repeats = shown[0].position and (shown[0].head == column.head).mean() > 0.9
+            if pair[1] != column and not repeats and all(_is_verdict(one, shown) for one in pair):
+                yield Heats(evidence, shown, pair)
 
 
 def _picks(verdict: Column, shown: Columns, rows: slice = slice(None)) -> Array:
@@ -69,11 +81,19 @@ def _picks(verdict: Column, shown: Columns, rows: slice = slice(None)) -> Array:
     named = (cells[:, 1:] == cells[:, :1]) & (cells[:, :1] != 0)
     if named.any(axis=1).sum() > np.count_nonzero(cells[:, 0]) / 2:
         return np.where(named.any(axis=1), named.argmax(axis=1), -1)
-    places = {label: at for at in range(len(shown)) for label in (str(at + 1), chr(ord("a") + at))}
+    # A letter or a number is that in the item's heading, or else counts the columns from the left.
+    marks = ["".join(_marks(column)[-1:]) for column in shown]
+    if len(set(marks) - {""}) < len(shown):
+        marks = [str(sorted(shown).index(column) + 1) for column in shown]
+    places = {_as_number(mark): at for at, mark in enumerate(marks)}
     codes, inverse = np.unique(cells[:, 0], return_inverse=True)
-    return np.array([places.get(text.lower(), -1) for text in table.vocabulary.array[codes]])[
-        inverse
-    ]
+    picks = [places.get(_as_number(text), -1) for text in table.vocabulary.array[codes]]
+    return np.array(picks)[inverse]
+
+
+def _as_number(mark: str) -> str:
+    """A letter as its place in the alphabet, and any other text as it is."""
+    return str(ord(mark.lower()) - ord("a") + 1) if re.fullmatch("[a-zA-Z]", mark) else mark
 
 
 def _is_verdict(column: Column, shown: Columns) -> bool:
@@ -104,7 +124,7 @@ class Heats(Candidate):
         if not self.numbered:
             return 8
         # Each number's heading has what sets its item's heading apart, such as the 2 of "Player 2".
-        own = [re.findall(r"\b(\d+|\w)\b", column.words) for column in self.columns]
+        own = list(map(_marks, self.columns))
         paired = own[: len(self.shown)] == own[len(self.shown) :]
         return 3 + 2 * paired + 2 * bool(self.verdict.having("rank", "score", "position"))
 
@@ -117,7 +137,7 @@ class Heats(Candidate):
             yield Ambiguity(f"{self.verdict} may be ranks or scores.", LOW, HIGH)
         if not self.numbered and self.best:
             raise KemenyError(f"{self.verdict} name the best and the worst, and are no scores.")
-        if not self.numbered and Columns(self.verdict[:1]).saying(_WORST):
+        if not self.numbered and Columns(self.verdict[:1]).saying(WORST):
             turned = Heats(self.evidence, self.shown, self.verdict[::-1]).choice()
             yield Ambiguity(f"{self.verdict[0]} is given as the best.", turned)
 
@@ -130,7 +150,9 @@ class Heats(Candidate):
         given = ~table.vocabulary.missing[table.codes[:, self.verdict]].T
         shown = ~table.vocabulary.missing[table.codes[:, self.shown]]
         for end, row in np.argwhere(given & ((picks < 0) | ~shown[np.arange(len(shown)), picks])):
-            void = Hint("that is no verdict", missing=[table.text(self.verdict[end])[row]])
+            # A number out of range more likely shows that all are counted in another way.
+            text = table.text(self.verdict[end])[row]
+            void = None if text.isdecimal() else Hint("that is no verdict", missing=[text])
             raise Ambiguity(
                 f"{table.cell(row, self.verdict[end])} is none of the row's items.", void
             )

@@ -12,7 +12,7 @@ import numpy as np
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.cells import scoreline
 from kemeny.io.entries import from_games, named_cells
-from kemeny.io.headings import words
+from kemeny.io.headings import BEST, WORST, words
 from kemeny.io.hints import Ambiguity, Caution, Hint
 from kemeny.io.reading import Reading
 from kemeny.io.table import MUCH, Column, Columns
@@ -60,7 +60,9 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
             yield Strength.DECLARED, Games(evidence, pair + draws)
     elif stated or len(evidence.free) <= 200:
         pairs = _sides(free := chosen or evidence.free, stated)
-        usable = chosen or free - free.saying(_NO_RESULT)
+        # A best and a worst are picked among more than two sides.
+        picks = free.saying(f"{BEST}|{WORST}") if free.saying(WORST) else Columns()
+        usable = chosen or free - free.saying(_NO_RESULT) - picks
         found = [game for pair in pairs for game in _with_outcomes(pair, usable - pair)]
         if found := [game for game in found if not chosen or len(game[1]) == len(chosen)]:
             games = [Games(evidence, game) for doubt, game in found if doubt == min(found)[0]]
