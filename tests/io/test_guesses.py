@@ -471,3 +471,14 @@ def test_the_second_header_of_a_survey_names_boxes_that_repeat_it(cli, file):
     rows = ["1,saw,,awl,,,x,y,z", "2,,axe,,,file,y,x,z", "3,saw,,,adze,,z,x,"]
     found = cli("inspect", file("\n".join(header + rows)), "--json").json
     assert found["first"] == ["x > y > z", "y > x > z", "z > x"]
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_names_of_models_are_the_items_whichever_key_they_are(cli, file, turned):
+    models, tasks = ["gpt-x", "Llama 9", "ours"], ["sums", "law", "art"]
+    outer, inner = (tasks, models) if turned else (models, tasks)
+    scores = {
+        one: {other: {"mean": 50.5 + 9 * i + j * j, "low": i} for j, other in enumerate(inner)}
+        for i, one in enumerate(outer)
+    }
+    assert set(inspected(cli, file(json.dumps(scores), "scores.json"))["items"]) == set(models)

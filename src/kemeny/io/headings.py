@@ -87,6 +87,10 @@ KINDS = {
     r"|secs?|ms|errors?( rate| score)?|penalty( points)?|loss|duration|(run ?)?time"
     r"|p ?val(ue)?|p ?adj|fdr)",
 }
+# Leaderboards rank these families of models, whatever their columns are headed.
+MODEL = re.compile(
+    r"(?i)gpt|llama|claude|gemini|gemma|qwen|mi[sx]tral|deepseek|bert|bm25|resnet|xgboost"
+)
 _ARROWS = {
     "low": re.compile(r"(?i)[↓⬇▼🔽]|downarrow|(lower|less|smaller)( is |=| = | )better"),
     "high": re.compile(r"(?i)[↑⬆▲🔼]|uparrow|(higher|more|larger)( is |=| = | )better"),

@@ -129,6 +129,12 @@ class Column(int):
         rivalled = rivals and any(other.words in rivals for other in self.table.columns)
         return self.has("weight") and self.numeric and not self.texts and not rivalled
 
+    @cached_property
+    def models(self) -> bool:
+        """Whether a fair share of its names are those of well-known models."""
+        names = self.names[:200]
+        return not self.prose and sum(map(bool, map(headings.MODEL.search, names))) > len(names) / 6
+
     def _mostly(self, test: Callable[[str], object]) -> bool:
         words = self.names[:20]
         return 2 * sum(test(word) is not None for word in words) > len(words)

@@ -190,7 +190,7 @@ def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
 
 def _item_odds(column: Column) -> float:
     """The log-odds that a column holds the items."""
-    odds = 2.0 if column.has("receiver") else -(column.has("serial") and column.numeric)
+    odds = 2.0 if column.has("receiver", "models") else -(column.has("serial") and column.numeric)
     odds += 1.5 * column.has("document") + 0.5 * column.worded
     odds -= 2 * column.has("judge", "giver", "problem")
     odds -= 3 * column.has("occasion", "when", "dates")

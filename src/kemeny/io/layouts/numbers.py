@@ -111,7 +111,7 @@ def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
 
 def _naming_odds(column: Column) -> float:
     """The log-odds that a column names the rows as items."""
-    headed = 2 * column.has("entrant") or bool(not column.name or "name" in column.words)
+    headed = 2 * column.has("entrant", "models") or bool(not column.name or "name" in column.words)
     against = 3 * _names_judges(column) + 2 * column.prose + column.numeric + column.has("when")
     return headed + 2 * (len(column.stock) / len(column.head) - 1) - against
 
@@ -134,7 +134,12 @@ class Numbers(Candidate):
         ticks = self.best and (len(np.unique(given)) < 3 or np.isin(given, (0, 1)).mean() > 0.9)
         # Where nearly all is 0, that is likelier to mean unranked than to be a score.
         against = 4 if ticks else 2 if self.best and (given == 0).mean() > 0.75 else 0
-        return min(math.log2(len(self.columns)), 4) - min(describing, 3) - against
+        # Models are items, so they head the columns of items and not those of judges.
+        item, width = self.role == "item", len(self.columns)
+        said = (column.name if item else " ".join(column.titles) for column in self.columns)
+        if sum(map(bool, map(headings.MODEL.search, said))) > width / 6:
+            against += -1 if item else 3
+        return min(math.log2(width), 4) - min(describing, 3) - against
 
 
 class Wide(Numbers):
@@ -172,7 +177,9 @@ class Wide(Numbers):
         odds -= 6 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(sample) < 2)
         no_items = columns.having("numbered judge", "rank", "score", "measure", "position")
         odds -= 2 * len(no_items) / len(columns)
-        odds += 2 * any(map(_names_judges, self.labels)) - 2 * bool(others.having("entrant"))
+        odds += 2 * any(map(_names_judges, self.labels)) - 2 * bool(
+            others.having("entrant", "models")
+        )
         odds += (columns in blocks.families(columns)) - blocks.is_sorted(self.evidence.free)
         if self.best is None:
             return odds + 4 * share(strict, sample) + share(well_formed, sample) - 1
