@@ -482,3 +482,10 @@ def test_names_of_models_are_the_items_whichever_key_they_are(cli, file, turned)
         for i, one in enumerate(outer)
     }
     assert set(inspected(cli, file(json.dumps(scores), "scores.json"))["items"]) == set(models)
+
+
+def test_codes_for_yes_and_no_are_not_taken_for_ranks(file):
+    path = file("\n".join(["a,b,c,d", *["1,2,1,2", "2,1,1,1", "1,2,2,2"] * 4]))
+    with pytest.raises(KemenyError, match="may be ratings"):
+        kemeny.read(path)
+    assert kemeny.read(path, layout="ranks").judges == 12

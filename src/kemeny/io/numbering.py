@@ -135,6 +135,9 @@ def _rating_rows(values: Array, most: int) -> Array:
     enough = 0.1 if top <= min(7, most - 2) else 0.35 if top in (5, 7, 10) else 1
     if rated.sum() > 2 and rated.mean() > enough and share(strict, values) < 0.4:
         return np.asarray(rated)
+    # Many judges who never use more than 1 and 2 are likelier to be answering yes or no.
+    if top == 2 and tied.sum() >= 10 and most > 3:
+        return tied
     # Many items fill every level, whichever they are. But judges agree only on a scale's length.
     crowded = 2 < top <= 10 and (~np.isnan(values)).sum(axis=1).min() >= 3 * top
     if crowded and (rated.any() or (values == top).any(axis=1).mean() >= 0.8):
