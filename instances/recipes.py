@@ -6,6 +6,7 @@ numbers cannot change an instance unnoticed.
 
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,8 +70,14 @@ def survey() -> str:
     return "".join(",".join(row) + "\n" for row in rows)
 
 
-if __name__ == "__main__":
-    folder = Path(__file__).parent / "generated"
+def write_files(folder: Path) -> None:
+    """Write every generated file into the folder."""
     (folder / "survey.csv").write_bytes(survey().encode())
     for name, profile, _ in recipes():
-        kemeny.write(profile, folder / f"{name}.csv")
+        # The manifest states each instance's rules. Top lists would otherwise be written with a
+        # column that marks them as ballots, and so get another checksum.
+        kemeny.write(replace(profile, kind="rankings"), folder / f"{name}.csv")
+
+
+if __name__ == "__main__":
+    write_files(Path(__file__).parent / "generated")
