@@ -67,11 +67,8 @@ def solve_many(inputs: Any, **settings: Any) -> Any:
     >>> [result.order for result in results.values()]
     [['A', 'B'], ['D', 'C']]
     """
-    if (
-        isinstance(inputs, str | os.PathLike)
-        or hasattr(inputs, "columns")
-        or (not isinstance(inputs, Iterable))
-    ):
+    one_source = isinstance(inputs, str | os.PathLike) or hasattr(inputs, "columns")
+    if one_source or not isinstance(inputs, Iterable):
         raise KemenyError(
             "solve_many takes a list or a mapping of problems. For those of one file or frame, "
             "pass kemeny.read_each(source, per=COLUMN)."
@@ -221,9 +218,8 @@ class Results(Printable):
             return
         from kemeny.io.writer import trec_run
 
-        write_bytes(
-            path, trec_run({key: _head(result, top) for key, result in self.results.items()})
-        )
+        rankings = {key: _head(result, top) for key, result in self.results.items()}
+        write_bytes(path, trec_run(rankings))
 
     def _items_table(self, rows: Any, top: int | None, align: str = "") -> Table:
         return Table(self.table(top))

@@ -225,13 +225,9 @@ class Plan:
         problem, start = task.costs.problem, self.keywords["start"]
         if start is not None:
             start = problem.ranking_by(task.costs.ranks(start))
-        seed, threads, options, log = (
-            self.run.seed,
-            self.run.threads,
-            self.run.options,
-            self.run.log,
-        )
-        run = Run(seed, threads, start, options, deadline=deadline, stops=(stop,), log=log)
+        # Not a copy by `replace`, which would share the random generator between solves.
+        seed, threads, options = self.run.seed, self.run.threads, self.run.options
+        run = Run(seed, threads, start, options, deadline=deadline, stops=(stop,), log=self.run.log)
         return self._reporting(run, problem)
 
     def _reporting(self, run: Run, problem: Problem) -> Run:

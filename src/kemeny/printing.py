@@ -11,11 +11,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from kemeny.utils.errors import KemenyError, require_whole
-from kemeny.utils.files import write_bytes
+from kemeny.utils.errors import require_whole
+from kemeny.utils.files import require_suffix, write_bytes
 from kemeny.utils.latex import escape_latex, paged_table
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import columns_text, csv_bytes, number, printable
@@ -184,7 +183,7 @@ class Printable(ABC):
         KemenyError
             For another ending, or if the file cannot be written.
         """
-        suffix = _suffix(path, SUFFIXES)
+        suffix = require_suffix(path, SUFFIXES)
         if suffix == ".json":
             write_bytes(path, (json.dumps(self.to_dict(), indent=2) + "\n").encode())
         elif suffix == ".csv":
@@ -251,8 +250,11 @@ class Printable(ABC):
 
 def render(sections: Sequence[Section], style: Style = "text") -> str:
     """The sections one after another. Empty paragraphs are left out, and LaTeX needs booktabs."""
-    paragraph, table = _STYLES[style]
-    parts = [table(one) if isinstance(one, Table) else paragraph(one) for one in sections if one]
+    parts = [
+        _TABLES[style](one) if isinstance(one, Table) else _paragraph(one, style)
+        for one in sections
+        if one
+    ]
     return ("" if style == "html" else "\n\n").join(parts)
 
 
@@ -261,7 +263,7 @@ def write_table(path: str | os.PathLike[str], rows: Rows, below: str | None = No
 
     Markdown and LaTeX get the line ``below`` under the table. The LaTeX needs no package.
     """
-    suffix = _suffix(path, TABLE_SUFFIXES)
+    suffix = require_suffix(path, TABLE_SUFFIXES)
     if suffix == ".csv":
         write_bytes(path, csv_bytes(rows))
         return
@@ -278,13 +280,6 @@ def checked_top(top: int | None) -> int | None:
 def escape_markdown(text: str) -> str:
     """Text that Markdown shows as it is, also in a table's cell."""
     return printable(text).translate(_MARKDOWN)
-
-
-def _suffix(path: str | os.PathLike[str], allowed: tuple[str, ...]) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in allowed:
-        raise KemenyError(f"{path}: the name must end in {' or '.join(allowed)}.")
-    return suffix
 
 
 def _text_table(table: Table) -> str:
@@ -319,23 +314,24 @@ def _latex_table(table: Table) -> str:
     return paged_table(table.cells(), table.sides(), table.keys, _is_best) + _rest(table, "\n\n%s")
 
 
-def _paragraphs(escape: Callable[[str], str], between: str) -> Callable[[str], str]:
-    return lambda text: between.join(map(escape, text.split("\n")))
-
-
-def _html_paragraph(text: str) -> str:
-    return f"<p>{_paragraphs(_escape_html, '<br>')(text)}</p>"
+def _paragraph(text: str, style: Style) -> str:
+    lines = text.split("\n")
+    if style == "text":
+        return "\n".join(map(printable, lines))
+    if style == "html":
+        return f"<p>{'<br>'.join(map(_escape_html, lines))}</p>"
+    return "\n\n".join(map(escape_latex if style == "latex" else escape_markdown, lines))
 
 
 def _escape_html(text: str) -> str:
     return html.escape(printable(text))
 
 
-_STYLES: dict[str, tuple[Callable[[str], str], Callable[[Table], str]]] = {
-    "text": (_paragraphs(printable, "\n"), _text_table),
-    "html": (_html_paragraph, _html_table),
-    "markdown": (_paragraphs(escape_markdown, "\n\n"), _markdown_table),
-    "latex": (_paragraphs(escape_latex, "\n\n"), _latex_table),
+_TABLES = {
+    "text": _text_table,
+    "html": _html_table,
+    "markdown": _markdown_table,
+    "latex": _latex_table,
 }
 
 

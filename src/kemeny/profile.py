@@ -515,7 +515,7 @@ class Profile:
         """The number of arcs, or of pairs of ranked items within a row."""
         stored = self.stored_wins
         if stored is None:
-            return _pairs_within(self.lengths)
+            return int(self.lengths @ (self.lengths - 1)) // 2
         return len(stored.tails) if isinstance(stored, Arcs) else int(np.count_nonzero(stored))
 
     @property
@@ -635,10 +635,6 @@ def sum_by_item(profile: Profile, values: Array) -> Array:
         for rows in blocks(*stored.shape):
             sums += values[rows] @ (stored[rows] > 0)
     return sums
-
-
-def _pairs_within(lengths: Array) -> int:
-    return int(lengths @ (lengths - 1)) // 2
 
 
 def _as_counts(given: Any, rows: int) -> Array:

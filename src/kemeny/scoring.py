@@ -20,7 +20,7 @@ from kemeny.standings import Standings
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.spelling import spell
-from kemeny.utils.text import counted, listing, number, percent, printable
+from kemeny.utils.text import counted, int_if_whole, listing, number, percent, printable
 
 _RULES = {"ignore": "ignored", "below": "below the ranked ones", "last": "tied in last place"}
 _MOST_NAMED = 5
@@ -186,14 +186,9 @@ class Score(Printable):
         Without them no cycle is left.
         """
         require_arcs(self.profile)
-        tails, heads, weights = self._costs.feedback_arcs(self._ranks)
+        arcs = zip(*(part.tolist() for part in self._costs.feedback_arcs(self._ranks)), strict=True)
         given = self.profile.original_items
-        return [
-            (given[tail], given[head], int(weight) if weight == int(weight) else weight)
-            for tail, head, weight in zip(
-                tails.tolist(), heads.tolist(), weights.tolist(), strict=True
-            )
-        ]
+        return [(given[tail], given[head], int_if_whole(weight)) for tail, head, weight in arcs]
 
     def to_dict(self) -> dict[str, Any]:
         """The object that ``--json`` prints."""

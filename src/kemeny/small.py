@@ -132,9 +132,8 @@ class _DeferredResult(Result):
     def order(self) -> list[Hashable]:
         if "_orders" not in vars(self):
             return super().order
-        return [
-            item for _, item in sorted(zip(self.ranking.ranks, self.ranking.items, strict=True))
-        ]
+        ranking = self.ranking
+        return [item for _, item in sorted(zip(ranking.ranks, ranking.items, strict=True))]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self._key() == other._key()

@@ -96,10 +96,8 @@ class Standings:
         rows, items, levels = self.profile.entries
         own = self._by_end[0][item]
         others = [self._by_end[1][row] for row in rows[own]]
-        mine, theirs = (
-            own.repeat([len(some) for some in others]),
-            np.concatenate([own[:0], *others]),
-        )
+        mine = own.repeat([len(some) for some in others])
+        theirs = np.concatenate([own[:0], *others])
         votes = self.profile.counts[rows[mine]] * self.profile.weights[rows[mine]]
         return items[theirs], np.sign(levels[theirs] - levels[mine]) * votes
 

@@ -149,10 +149,8 @@ def _of_short_lists(profile: Profile, unranked: Unranked, kept: Array, votes: Ar
     """The tally under "below" or "last", from the ranked pairs and each item's votes alone."""
     ranked_pairs, total = sparse_tally(profile, kept).dense(), int(votes.sum())
     kind = narrowest(2 * total, len(kept))
-    before, ranked = (
-        ranked_pairs.before.astype(kind),
-        sum_by_item(profile, votes)[kept].astype(kind),
-    )
+    before = ranked_pairs.before.astype(kind)
+    ranked = sum_by_item(profile, votes)[kept].astype(kind)
     # The votes that rank j and not i. Those that rank both cost 2 in the two orders together.
     only_second = ranked - mean_with_transpose(before)
     before += 2 * only_second

@@ -181,23 +181,7 @@ def permuted_weighting(
 
 
 def frequency_weights(profile: Profile) -> Array:
-    """floor(100·T/n), where T of the n judges ranked the item (Albano and Plaia, equation 15).
-
-    Parameters
-    ----------
-    profile
-        The judges' rankings.
-
-    Returns
-    -------
-    numpy.ndarray
-        A weight from 0 to 100 for each item. A weight of 0 comes with a `KemenyWarning`.
-
-    Raises
-    ------
-    KemenyError
-        For pairwise input.
-    """
+    """floor(100·T/n), where T of the n judges ranked the item. A weight of 0 gives a warning."""
     if profile.pairwise:
         raise KemenyError("Frequency weights count judges, and pairwise input has none.")
     # Python's integers: in floating point, 100 × 0.29 / 1 would floor to 28.

@@ -16,9 +16,9 @@ import numpy as np
 from kemeny.analysis.study import (
     Budget,
     Study,
+    compile_for_tallies,
     levels_of,
     merged,
-    prepare_for,
     rank_cells,
     recounted,
 )
@@ -175,7 +175,7 @@ def cluster(profile: Any, clusters: int | Iterable[int], **options: Any) -> Clus
     study = Study.of(profile, options, "Clustering").with_judges()
     budget, (distinct, row) = Budget.of(asked["budget"]), merged(study.profile)
     possible = _possible(clusters, distinct)
-    prepare_for(10 * starts * len(possible), distinct)
+    compile_for_tallies(10 * starts * len(possible), distinct)
 
     distances = _distances_from(study, distinct.levels)
     generators = {count: np.random.default_rng([study.seed, count]) for count in possible}

@@ -87,17 +87,12 @@ class Groups(Printable):
 
     def to_dict(self) -> dict[str, Any]:
         """The overall result's JSON object, with the groups and the test."""
-        groups = [
-            {
-                "name": name,
-                **result.to_dict(),
-                "tau_with_overall": tau,
-                "intervals": [span and list(span) for span in self.intervals[name]],
-            }
-            for (name, result), tau in zip(
-                self.groups.items(), listed(self.tau[0, 1:]), strict=True
+        groups = []
+        for (name, own), tau in zip(self.groups.items(), listed(self.tau[0, 1:]), strict=True):
+            spans = [span and list(span) for span in self.intervals[name]]
+            groups.append(
+                {"name": name, **own.to_dict(), "tau_with_overall": tau, "intervals": spans}
             )
-        ]
         return self.result.to_dict() | {
             "groups": groups,
             "tau_between": listed(self.tau[1:, 1:]),

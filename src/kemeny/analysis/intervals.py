@@ -83,14 +83,12 @@ def position_intervals(result: Result, p_values: Array, confidence: float) -> li
             row[clearest] = np.logical_and.accumulate(tests[clearest] <= levels)
         # A pair must pass for both items, or one could seem sure of a place the other may take.
         ahead = _closure(passed & passed.T & (own < own.T))
-        ends = zip(
-            (1 + ahead.sum(axis=0)).tolist(), (size - ahead.sum(axis=1)).tolist(), strict=True
-        )
-        intervals |= zip(placed[members].tolist(), ends, strict=True)
+        best, worst = (1 + ahead.sum(axis=0)).tolist(), (size - ahead.sum(axis=1)).tolist()
+        intervals |= zip(placed[members].tolist(), zip(best, worst, strict=True), strict=True)
     return [intervals.get(item) for item in range(len(result.items))]
 
 
-def sorted_for_top(
+def shortlist_verdicts(
     result: Result, rivals: Array, p_values: Array, in_top: Array, size: int, confidence: float
 ) -> tuple[dict[str, list[str]], list[tuple[str, str]]]:
     """The ``rivals`` that are in, open and out of the top ``size``, and the pairs to compare next.
@@ -135,6 +133,7 @@ def _next_pairs(items: Array, in_top: Array, ahead: Array, placed: Array) -> lis
 
 
 def _placed(result: Result) -> tuple[Array, Array]:
+    """The indices of the items that have a rank, and their ranks."""
     ranks = np.array([rank or 0 for rank in result.ranks])
     return np.flatnonzero(ranks), ranks[ranks > 0]
 

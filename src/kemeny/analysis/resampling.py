@@ -12,10 +12,10 @@ from kemeny.analysis.intervals import FEWEST_SAMPLES, span_text
 from kemeny.analysis.study import (
     Budget,
     Study,
+    compile_for_tallies,
     group_numbers,
     listed,
     merged,
-    prepare_for,
     recounted,
     spans_in,
 )
@@ -94,12 +94,8 @@ class Bootstrap(Printable):
         """The result's JSON object, with the intervals and any shortlist."""
         answer = self.result.to_dict()
         if self.in_top is not None:
-            pairs = [list(pair) for pair in self.next_pairs or ()]
-            answer |= {
-                "shortlist": self.shortlist,
-                "in_top": listed(self.in_top),
-                "next_pairs": pairs,
-            }
+            answer |= {"shortlist": self.shortlist, "in_top": listed(self.in_top)}
+            answer["next_pairs"] = [list(pair) for pair in self.next_pairs or ()]
         return answer | {
             "notes": answer["notes"] + self.cautions(),
             "samples": len(self.positions),
@@ -136,9 +132,8 @@ class Bootstrap(Printable):
         elif done < _SAMPLES_TO_FIT:
             said.append("More samples may narrow the intervals.")
         if self.independent < _FEWEST_JUDGES - 1e-9:
-            few = (
-                "judges" if self.resample_by is None else f"values of {listing([self.resample_by])}"
-            )
+            by = self.resample_by
+            few = "judges" if by is None else f"values of {listing([by])}"
             said.append(f"So few {few} carry the weight that little can be settled.")
         shares = zip(self.result.items, self.absent, self.intervals, strict=True)
         if rare := [item for item, share, span in shares if span and share > 1 - self.confidence]:
@@ -163,24 +158,19 @@ class Bootstrap(Printable):
         return [tuple(columns), *zip(*columns.values(), strict=True)]
 
     def sections(self, top: int | None = None) -> list[Section]:
-        result, level = self.result, f"{100 * self.confidence:g}%"
+        result, level, by = self.result, f"{100 * self.confidence:g}%", self.resample_by
         rows: list[Sequence[object]]
+        titles = "rank", "item", f"{level} interval"
         if self.in_top is None:
-            rows = [("rank", "item", f"{level} interval", "first", "order to next kept")]
+            rows = [(*titles, "first", "order to next kept")]
             rows += [*self.rows(), *((None, name, "", "", "") for name in result.provisional)]
         else:
             shares = zip(self.in_top, result.places, strict=True)
             in_top = (_percent(share) if place else "" for share, place in shares)
             columns = result.places, result.items, map(span_text, self.intervals), in_top
-            rows = [
-                ("rank", "item", f"{level} interval", f"in top {self.shortlist_size}", "shortlist")
-            ]
+            rows = [(*titles, f"in top {self.shortlist_size}", "shortlist")]
             rows += zip(*columns, self._verdicts(), strict=True)
-        drawn = (
-            "the judges"
-            if self.resample_by is None
-            else f"whole values of {listing([self.resample_by])}"
-        )
+        drawn = "the judges" if by is None else f"whole values of {listing([by])}"
         lines = [f"{counted(len(self.positions), 'sample')} of {drawn}, with replacement."]
         if self.unproved:
             lines[0] += f" Of those, {self.unproved:,} were not proved optimal."
@@ -252,10 +242,8 @@ def require_sampling(study: Study, asked: Mapping[str, Any]) -> None:
             f"The bootstrap takes at most {MOST_SAMPLES:,} samples, and 10^8 samples × items."
         )
     if asked["shortlist"] is not None:
-        size, most = (
-            require_whole("The shortlist's size", asked["shortlist"], 1),
-            len(_rivals(study)),
-        )
+        size = require_whole("The shortlist's size", asked["shortlist"], 1)
+        most = len(_rivals(study))
         if size > most:
             raise KemenyError(
                 f"A shortlist of {size:,} is longer than the {counted(most, 'item')}."
@@ -287,7 +275,7 @@ def bootstrap_around(
         return sampled
     size = int(asked["shortlist"])
     in_top = _in_top(result, positions, size)
-    lists, pairs = intervals.sorted_for_top(
+    lists, pairs = intervals.shortlist_verdicts(
         result, _rivals(study), p_values, in_top, size, confidence
     )
     return replace(
@@ -319,7 +307,7 @@ def _solve_samples(
             else:
                 done[sample] = True
 
-    prepare_for(samples, study.profile)
+    compile_for_tallies(samples, study.profile)
     keywords |= given_of(WORKERS | ADVANCE, asked)
     for sample, (ranks, proved) in solve_each(problems(), keywords, _ranks_and_proof):
         levels[sample, orders.pop(sample)], done[sample] = ranks, True

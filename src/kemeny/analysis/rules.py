@@ -105,9 +105,8 @@ class Rules(Printable):
         """The consensus's JSON object, with ``rules``, ``folds`` and ``folds_planned``."""
         keys = ("name", "method", "ranks", "distance", "held_out")
         entries = [{key: getattr(rule, key) for key in keys} for rule in self.rules]
-        entries[-1] |= {
-            key: getattr(self.rules[-1], key) for key in ("ratings", "rating_intervals")
-        }
+        rated = self.rules[-1]
+        entries[-1] |= {"ratings": rated.ratings, "rating_intervals": rated.rating_intervals}
         folds = {"folds": self.folds, "folds_planned": self.folds_planned}
         return self.result.to_dict() | {"rules": entries} | folds
 
@@ -172,9 +171,8 @@ class Rules(Printable):
         firsts: dict[str, list[str]] = {}
         places = places_in(self.result, [rule.ranking for rule in self.rules])
         for rule, own in zip(self.rules, places, strict=True):
-            if leaders := [
-                name for name, at in zip(self.result.items, own, strict=True) if at == 1
-            ]:
+            leaders = [name for name, at in zip(self.result.items, own, strict=True) if at == 1]
+            if leaders:
                 firsts.setdefault(listing(leaders, 3), []).append(rule.name)
         if len(firsts) == 1:
             same = ", and agree throughout" if all(own == places[0] for own in places) else ""
@@ -232,20 +230,16 @@ def rules_around(
 ) -> Rules:
     """`rules`, given Kemeny's ranking of all the judges if that is ``known``."""
     step = advance or (lambda _: None)
-    judges = (
-        study.profile.counts[study.profile.weights > 0].sum() if units is None else units.max() + 1
-    )
+    profile = study.profile
+    judges = profile.counts[profile.weights > 0].sum() if units is None else units.max() + 1
     planned = min(FOLDS, int(judges)) if judges > 1 else 0
     began = clock.now()
     others = _other_rules(study, budget)
     needed = clock.now() - began
     hurried = study.limited(budget.left / (1 + planned))
     result = known or _no_worse_than(others, hurried, hurried.solve())
-    fitted = [
-        _as_rule(result),
-        *others[:-1],
-        _with_ratings(others[-1], study, result, units, budget),
-    ]
+    rated = _with_ratings(others[-1], study, result, units, budget)
+    fitted = [_as_rule(result), *others[:-1], rated]
     step(1)
 
     followed, ordered, done = np.zeros(len(fitted)), 0.0, 0
@@ -261,10 +255,8 @@ def rules_around(
             if budget.left <= needed:
                 break
             part = Study(study.definition.on(seen), study.for_parts())
-            others, hurried = (
-                _other_rules(part, Budget()),
-                part.limited(budget.left / (planned - done)),
-            )
+            others = _other_rules(part, Budget())
+            hurried = part.limited(budget.left / (planned - done))
             own = _no_worse_than(others, hurried, hurried.solve_parts({"fold": seen})["fold"])
             weights, total = _predicted(study, [_as_rule(own), *others], unseen)
             followed, ordered, done = followed + weights, ordered + total, done + 1

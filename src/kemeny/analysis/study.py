@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -46,11 +45,7 @@ class Study:
 
     @classmethod
     def of(
-        cls,
-        data: Any,
-        keywords: Mapping[str, Any],
-        what: str = "This analysis",
-        most_items: int = MAX_ITEMS,
+        cls, data: Any, keywords: Keywords, what: str = "This analysis", most_items: int = MAX_ITEMS
     ) -> Self:
         """From the keywords of the analysis named ``what``, which takes at most so many items."""
         if (objective := keywords.get("objective")) not in ("total", None):
@@ -156,11 +151,7 @@ class Budget:
     @classmethod
     def of(cls, seconds: Any) -> Self:
         """A budget that starts now; an endless one for None."""
-        if seconds is None:
-            return cls()
-        if not isinstance(seconds, Real) or not float(seconds) >= 0:
-            raise KemenyError(f"The budget must be 0 or more seconds, not {seconds!r}.")
-        return cls(clock.now() + float(seconds))
+        return cls(clock.now() + require_seconds(seconds, "The budget"))
 
     @property
     def left(self) -> float:
@@ -227,7 +218,7 @@ def lists_by_length(entries: Entries) -> Iterator[tuple[Array, Array, Array]]:
             yield alike[some], entries.items[cells], entries.levels[cells]
 
 
-def prepare_for(tallies: int, profile: Profile) -> None:
+def compile_for_tallies(tallies: int, profile: Profile) -> None:
     """Switch to compiled code now if this many tallies of the profile are coming."""
     if tallies * len(profile.counts) * len(profile.items) ** 2 > _WORTH_COMPILING:
         jit.compile_from_now_on()

@@ -76,10 +76,8 @@ def _draw(measured: Measurements, ax: Axes, curves: Curves, **style: Any) -> Non
         at = measured.methods.index(method)
         own = {"color": colour(measured, method), "marker": _MARKERS[at % len(_MARKERS)]}
         # Staggered, so that lines that coincide still show each one's marker.
-        spaced: dict[str, Any] = (
-            {"markevery": (0.02 * at % 0.2, 0.2)} if "drawstyle" in style else {}
-        )
-        lines += ax.plot(x, y, **own, **spaced, **style)
+        spacing = (0.02 * at % 0.2, 0.2) if "drawstyle" in style else None
+        lines += ax.plot(x, y, markevery=spacing, **own, **style)
     if lines:
         names = [label(method) for method in curves]
         ax.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

@@ -16,7 +16,7 @@ from kemeny.instances.manifest import registry
 from kemeny.solvers.table import METHODS, Method
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
-from kemeny.utils.text import counted, listing
+from kemeny.utils.text import counted, int_if_whole, listing
 
 Record = dict[str, Any]
 
@@ -263,6 +263,4 @@ def _deviation(values: list[float]) -> float | None:
 
 
 def _whole(value: float | None) -> float | None:
-    if value is None or math.isinf(value):
-        return None
-    return int(value) if value % 1 == 0 else value
+    return None if value is None or math.isinf(value) else int_if_whole(value)

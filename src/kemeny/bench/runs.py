@@ -259,11 +259,7 @@ def as_row(record: Mapping[str, Any], line: int) -> Row:
         row.status != "failed" and None in (row.distance, row.seconds)
     ):
         raise KemenyError(f"row {line}: a run needs a status, a distance and its seconds.")
-    return _migrated(row)
-
-
-def _migrated(row: Row) -> Row:
-    """The row in the present format. Format 1 has no trace, so its end stands for one."""
+    # Fill in the columns that earlier formats lack. Without a trace, the run's end stands for one.
     row = replace(row, format=FORMAT, suite=row.suite or suite_of(row.instance))
     if (distance := row.distance) is None:
         return row

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import count, groupby
 from operator import itemgetter
 
@@ -89,11 +90,11 @@ def instances(records: list[Record], methods: list[str], by: str) -> list[Sectio
         title = f"Mean {CRITERIA[by]} by instance, in seconds:"
         sections = [title, _wide(records, methods, judged, lambda one: _cell(one, judged))]
     else:
-        table = _wide(records, methods, "mean_distance", _amount("mean_distance"))
+        table = _wide(records, methods, "mean_distance", partial(_amount, "mean_distance"))
         sections = ["Mean distance by instance:", table]
     if pairwise := [one for one in records if one["best_known_value"] is not None]:
         title = "Mean LOLIB value by instance (the sum above the diagonal; more is better):"
-        table = _wide(pairwise, methods, "mean_distance", _amount("mean_value"), "_value")
+        table = _wide(pairwise, methods, "mean_distance", partial(_amount, "mean_value"), "_value")
         sections += [title, table]
     if any(one["runs"] > 1 for one in records):
         sections += ["Distance over the seeds:", _over_seeds(records, "distance")]
@@ -108,12 +109,12 @@ def _over_seeds(records: list[Record], quantity: str) -> Table:
     for instance, members in groupby(records, key=itemgetter("instance")):
         own = list(members)
         best, mean = (
-            _marked(own, f"{figure}_distance", _amount(f"{figure}_{quantity}"))
+            _marked(own, f"{figure}_distance", partial(_amount, f"{figure}_{quantity}"))
             for figure in ("best", "mean")
         )
         for one, *cells in zip(own, best, mean, strict=True):
             runs = str(one["runs"] - one["failed"])
-            rows.append([instance, one["method"], runs, *cells, _amount(f"sd_{quantity}")(one)])
+            rows.append([instance, one["method"], runs, *cells, _amount(f"sd_{quantity}", one)])
     return Table([["instance", "method", "runs", "best", "mean", "sd"], *rows], "<<>>>>", keys=2)
 
 
@@ -130,49 +131,38 @@ def _wide(
         own = list(members)
         marked = _marked(own, judged, lambda one: cell(one) + _caveat(one, judged))
         cells = dict(zip(map(itemgetter("method"), own), marked, strict=True))
-        about = (_amount(key)(own[0]) for key in ("items", f"best_known{known}"))
+        about = (_amount(key, own[0]) for key in ("items", f"best_known{known}"))
         rows.append([instance, *about, *(cells.get(method, "-") for method in methods)])
     header = ["instance", "items", "best known", *methods]
     return Table([header, *rows], "<" + ">" * (len(header) - 1))
 
 
 def _caveat(one: Record, judged: str) -> str:
+    """A remark if some runs failed or, where times are compared, ended without a proof."""
     if one["failed"]:
         return f" ({one['failed']} failed)"
-    return " (open)" if judged == "mean_seconds" and _left_open(one) else ""
-
-
-def _left_open(one: Record) -> bool:
-    return one["shifted_mean_seconds"] is not None and one["proved"] < 1
+    unproved = one["shifted_mean_seconds"] is not None and one["proved"] < 1
+    return " (open)" if judged == "mean_seconds" and unproved else ""
 
 
 def _marked(records: list[Record], judged: str, cell: Callable[[Record], str]) -> list[str]:
-    """Each record's cell. A method that failed, or stopped short of a proof, is not the best."""
+    """Each record's cell, with the least ``judged`` marked. One with a caveat is never marked."""
     figures = [
-        math.inf
-        if one[judged] is None or one["failed"] or (judged == "mean_seconds" and _left_open(one))
-        else one[judged]
-        for one in records
+        math.inf if one[judged] is None or _caveat(one, judged) else one[judged] for one in records
     ]
     least = min(figures)
+    marked = (least < math.inf and math.isclose(one, least, rel_tol=1e-14) for one in figures)
     return [
-        Best(cell(one))
-        if math.isclose(figure, least, rel_tol=1e-14) and figure < math.inf
-        else cell(one)
-        for one, figure in zip(records, figures, strict=True)
+        Best(cell(one)) if best else cell(one) for one, best in zip(records, marked, strict=True)
     ]
 
 
-def _amount(key: str) -> Callable[[Record], str]:
-    """The function that formats this distance or value of a record."""
-
-    def cell(one: Record) -> str:
-        value = one[key]
-        if value is None or isinstance(value, int):
-            return "-" if value is None else number(value)
-        return f"{value:.1f}" if value >= 1000 else f"{value:.5g}"
-
-    return cell
+def _amount(key: str, one: Record) -> str:
+    """A record's distance or value as text."""
+    value = one[key]
+    if value is None or isinstance(value, int):
+        return "-" if value is None else number(value)
+    return f"{value:.1f}" if value >= 1000 else f"{value:.5g}"
 
 
 def _shown(records: list[Record], keys: list[str]) -> list[str]:

@@ -148,7 +148,9 @@ def _write(
     output.text(f"SOL 1\nranking {terms(np.arange(count), solution)}\n")
 
     output.text(f"DER {sum(part.step_count for part in parts) + 1}\n")
-    summed += [(part.write(output), part.weight(problem.unit)) for part in parts]
+    # Each derivation bounds its objective divided by the step.
+    for part in parts:
+        summed.append((part.write(output), problem.unit * part.selection.tree.model.step))
     reason = " ".join(f"{row} {weight}" for row, weight in summed)
     output.step(f"G {distance(bound)} OBJ", f"lin {len(summed)} {reason}")
     return bound

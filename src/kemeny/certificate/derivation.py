@@ -6,7 +6,6 @@ So a leaf does not restate the objective, and the bound is rounded up to the mod
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from fractions import Fraction
 from io import BufferedIOBase
 
 import numpy as np
@@ -67,6 +66,7 @@ class Selection:
             self._leaves.append((path, offset, shift))
             self._need(_final(leaf, shift).rows, offset)
             branched.update(path)
+        self.leaf_count = len(self._leaves)
         parts = [path_columns(tuple(branched))]
         while self._waiting:
             offset = self._waiting.pop()
@@ -103,11 +103,6 @@ class Selection:
         rows = ConstraintMatrix.of_table(self.columns[pairs], -1, self.tree.model.size**2, -1)
         self._need(rows, 0)
         return pairs, rows.hashes()
-
-    @property
-    def leaf_count(self) -> int:
-        """The number of leaves."""
-        return len(self._leaves)
 
     def leaves(self) -> Iterator[Leaf]:
         """The leaves, depth first."""
@@ -312,10 +307,6 @@ class Derivation:
         return terms(
             np.concatenate([[below], rows, bounds]), np.concatenate([cutoff, multipliers, reduced])
         )
-
-    def weight(self, unit: Fraction) -> Fraction:
-        """What the last step is multiplied by, to be in the units of the distance."""
-        return unit * self._step
 
 
 def _merged(indices: Array, values: Array) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from kemeny.certificate.checker import costs as counting
-from kemeny.certificate.checker.check import Proved, check
+from kemeny.certificate.checker.check import check
 from kemeny.certificate.checker.vipr import Invalid, Number, OtherProblem
 from kemeny.definition import Definition, define
 from kemeny.io.reader import as_profile
@@ -63,13 +63,7 @@ class Verification:
     provisional: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that ``--json`` prints.
-
-        Returns
-        -------
-        dict
-            The attributes, with ``reason`` only if the certificate is not valid.
-        """
+        """What ``--json`` prints: the attributes, with ``reason`` only if it is not valid."""
         return {
             "valid": self.valid,
             "distance": self.distance,
@@ -167,7 +161,15 @@ def _definitions(data: Any, keywords: Mapping[str, Any]) -> Iterator[Definition]
 
 def _verification(path: Path, definition: Definition) -> Verification:
     items, provisional = definition.profile.items, definition.provisional.tolist()
-    proved = _checked(path, _counted(definition), len(items), definition.ties)
+    costs = _counted(definition)
+    try:
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+            proved = check(stream, costs, len(items), definition.ties)
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise Invalid("the compressed file is damaged or cut short") from None
+    except OSError as error:
+        raise KemenyError(f"Cannot read {printable(str(path))}: {error.strerror}.") from None
     if any(proved.ranks[item] for item in provisional):
         raise OtherProblem("its ranking holds a provisional item")
     return Verification(
@@ -180,17 +182,6 @@ def _verification(path: Path, definition: Definition) -> Verification:
         ties=definition.ties,
         provisional=tuple(items[item] for item in provisional),
     )
-
-
-def _checked(path: Path, costs: counting.PairCosts, size: int, ties: bool) -> Proved:
-    try:
-        with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
-            return check(stream, costs, size, ties)
-    except (gzip.BadGzipFile, zlib.error, EOFError):
-        raise Invalid("the compressed file is damaged or cut short") from None
-    except OSError as error:
-        raise KemenyError(f"Cannot read {printable(str(path))}: {error.strerror}.") from None
 
 
 def _counted(definition: Definition) -> counting.PairCosts:

@@ -1,32 +1,26 @@
 """The commands that analyse a consensus or its judges."""
 
 import json
+import math
 import re
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import kemeny
 from kemeny import options
 from kemeny.cli import display
-from kemeny.cli.display import (
-    Output,
-    Top,
-    deliver,
-    delivering_on_interrupt,
-    progress_unless,
-    require_output,
-)
-from kemeny.cli.options import File, Json, Reading, Settings, inputs, load
+from kemeny.cli.display import Output, Top, deliver, delivering_on_interrupt, search_progress
+from kemeny.cli.options import File, Json, Reading, inputs, load
 from kemeny.measures.distances import Measure, between_judges, define_for
 from kemeny.options import Keywords
-from kemeny.printing import TABLE_SUFFIXES, Printable, write_table
+from kemeny.printing import TABLE_SUFFIXES, write_table
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.spelling import spell
-from kemeny.utils.text import csv_text, listing, printable
+from kemeny.utils.text import csv_text, int_if_whole, listing, printable
 
 GroupBy = Annotated[
     list[str] | None,
@@ -45,25 +39,17 @@ def read_grouped(
     Commas separate several columns, unless the whole text is one column's name.
     """
     if not given:
-        return _load(file, reading, settings), None
+        return load(file, reading, settings), None
     parted = [name.strip() for text in given for name in text.split(",")]
     try:
-        profile = _load(file, reading, settings, aside=given)
+        profile = load(file, reading, settings, aside=given)
     except KemenyError:
         if len(parted) == len(given) or file == "-":
             raise
-        profile = _load(file, reading, settings, aside=parted)
+        profile = load(file, reading, settings, aside=parted)
     from kemeny.analysis.grouping import Columns, has_column
 
     return profile, Columns(given if all(has_column(profile, one) for one in given) else parted)
-
-
-def compare_groups(profile: Profile, by: Any, settings: dict[str, Any]) -> Printable:
-    """`kemeny.analysis.compare_groups`, with a progress bar."""
-    from kemeny import analysis
-
-    with display.counter("Permutations", settings["permutations"], solving_first=True) as advance:
-        return analysis.compare_groups(profile, by, advance=advance, **settings)
 
 
 def bootstrap(
@@ -75,13 +61,10 @@ def bootstrap(
     output: Output = None,
 ) -> None:
     """Resample the judges, to see how firm each position is, or to draw up a shortlist."""
-    from kemeny import analysis
-
-    require_output(output, inputs(file, reading, settings))
-    profile = _load(file, reading, settings)
+    profile = load(file, reading, settings, output=output)
     total, budgeted = settings["samples"], settings.get("budget") is not None
     with display.counter("Samples", total, solving_first=True, budgeted=budgeted) as advance:
-        answer = analysis.bootstrap(profile, advance=advance, **settings)
+        answer = kemeny.analysis.bootstrap(profile, advance=advance, **settings)
     deliver(answer, as_json, output, top)
 
 
@@ -98,18 +81,15 @@ def cluster(
     output: Output = None,
 ) -> None:
     """Find camps among the judges. --json and --output give each judge's cluster."""
-    from kemeny import analysis
-
-    require_output(output, inputs(file, reading, settings))
     if not (span := re.fullmatch(r"(\d{1,9})(?:(?:[-–:]|\.\.)(\d{1,9}))?", clusters.strip())):
         raise KemenyError(
             f"--clusters takes a number or a range like 2-6, not {listing([clusters])}."
         )
     counts = range(int(span[1]), int(span[2] or span[1]) + 1)
-    profile = load(file, reading, settings)
+    profile = load(file, reading, settings, output=output)
     total, budgeted = settings["starts"] * len(counts), settings.get("budget") is not None
     with display.counter("Starts", total, budgeted=budgeted) as advance:
-        answer = analysis.cluster(profile, counts, advance=advance, **settings)
+        answer = kemeny.analysis.cluster(profile, counts, advance=advance, **settings)
     deliver(answer, as_json, output, top)
 
 
@@ -122,12 +102,9 @@ def agreement(
     output: Output = None,
 ) -> None:
     """Test the judges' agreement, or each listed item. Find outliers and overruled majorities."""
-    from kemeny import analysis
-
-    require_output(output, inputs(file, reading, settings))
-    profile = _load(file, reading, settings)
-    with progress_unless(settings.get("log")) as progress:
-        answer = analysis.agreement(profile, progress=progress, **settings)
+    profile = load(file, reading, settings, output=output)
+    with search_progress(settings["log"]) as progress:
+        answer = kemeny.analysis.agreement(profile, progress=progress, **settings)
     deliver(answer, as_json, output, top)
 
 
@@ -140,14 +117,12 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Make one self-contained page for someone who will never run this tool."""
-    from kemeny.report import build
-
     display.require_writable(output, inputs(file, reading, settings), ".html", ".htm")
     profile, by = read_grouped(file, reading, settings, group_by)
     if settings["title"] == options.PAGE["title"].default and file != "-":
         settings["title"] += f": {Path(file).name}"
     with display.counter("Samples", settings["samples"], solving_first=True, budgeted=True) as step:
-        page = build(profile, group_by=by, advance=step, **settings)
+        page = kemeny.report.build(profile, group_by=by, advance=step, **settings)
     page.write(output)
     if as_json:
         display.show(page, as_json=True)
@@ -159,17 +134,14 @@ def explain(
     a: Annotated[str, typer.Argument(metavar="A", help="An item's name.")],
     b: Annotated[str, typer.Argument(metavar="B", help="Another item's name.")],
     reading: Reading,
-    settings: Settings,
+    settings: Annotated[Keywords, options.SETTINGS],
     as_json: Json = False,
     output: Output = None,
 ) -> None:
     """Say why A is above B: the head-to-head, the cost of a swap, and any cycle."""
-    from kemeny import analysis
-
-    require_output(output, inputs(file, reading, settings))
-    profile = load(file, reading, settings)
-    with delivering_on_interrupt(as_json, output), progress_unless(settings.get("log")) as progress:
-        answer = analysis.explain(profile, a, b, progress=progress, **settings)
+    profile = load(file, reading, settings, output=output)
+    with delivering_on_interrupt(as_json, output), search_progress(settings["log"]) as progress:
+        answer = kemeny.analysis.explain(profile, a, b, progress=progress, **settings)
     deliver(answer, as_json, output)
 
 
@@ -184,8 +156,7 @@ def rules(
     """Rate the items, and compare the consensus with five other rules on judges held out."""
     from kemeny.analysis.rules import FOLDS, rules
 
-    require_output(output, inputs(file, reading, settings))
-    profile = _load(file, reading, settings)
+    profile = load(file, reading, settings, output=output)
     with delivering_on_interrupt(as_json, output, top), display.counter("Fits", 1 + FOLDS) as step:
         answer = rules(profile, advance=step, **settings)
     deliver(answer, as_json, output, top)
@@ -209,7 +180,7 @@ def distance(
     profile = load(file, reading, settings)
     defined = define_for(profile, measure, settings)
     cells = [
-        [None if v != v else int(v) if v.is_integer() else v for v in row.tolist()]
+        [None if math.isnan(value) else int_if_whole(value) for value in row.tolist()]
         for row in between_judges(profile, measure, **settings)
     ]
     rule = "" if profile.complete else f" Unranked items: {spell(unranked=defined.unranked)}."
@@ -227,15 +198,3 @@ def distance(
     elif output is None:
         # What is piped may reach a terminal too. --output and --json keep the names as they are.
         sys.stdout.write(csv_text(rows([printable(name) for name in names])))
-
-
-def _load(file: str, reading: Keywords, settings: Keywords, aside: Sequence[str] = ()) -> Profile:
-    """`load`, with the column to resample by set aside too, and the rule a universe implies."""
-    if settings.get("universe") is not None:
-        settings.setdefault("unranked", "below")
-    if (column := settings.get("resample_by")) is not None:
-        aside = [*aside, column]
-    return load(file, reading, settings, list(dict.fromkeys(aside)) or None)
-
-
-COMMANDS = (report, bootstrap, cluster, agreement)

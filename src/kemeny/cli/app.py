@@ -12,16 +12,20 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import kemeny
-from kemeny.cli import analysing, benchmarking, converting, display, solving
+from kemeny.cli import display
+from kemeny.cli.analysing import agreement, bootstrap, cluster, distance, explain, report, rules
+from kemeny.cli.benchmarking import bench, compare, instances
+from kemeny.cli.converting import convert, generate, inspect
 from kemeny.cli.options import with_flags
+from kemeny.cli.solving import export, methods, score, solve, verify
 from kemeny.utils.errors import KemenyError, KemenyWarning, SolverError
 from kemeny.utils.spelling import as_flags
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Solve": [*solving.COMMANDS],
-    "Analyse": [*analysing.COMMANDS, analysing.distance],
-    "Data": [*converting.COMMANDS],
-    "Benchmark": [*benchmarking.COMMANDS],
+    "Solve": [solve, score, explain, rules, export, methods, verify],
+    "Analyse": [report, bootstrap, cluster, agreement, distance],
+    "Data": [inspect, convert, generate],
+    "Benchmark": [instances, bench, compare],
 }
 
 

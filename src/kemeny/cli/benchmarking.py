@@ -170,6 +170,3 @@ def compare(
         names = ", ".join(path.name for path in comparison.plot(plots, plot_format or "png"))
         display.say(f"Wrote into {plots}: {names}.")
     cross_check(rows, {})
-
-
-COMMANDS = (instances, bench, compare)

@@ -60,6 +60,7 @@ class Inspection(Printable):
 
 
 def emit(profile: Profile, output: Path | None) -> None:
+    """Write the profile to the file, or else as CSV to standard output."""
     if output is not None:
         write(profile, output)
         display.say(f"Wrote {profile} to {output}.")
@@ -125,17 +126,16 @@ def generate(
 ) -> None:
     """Generate rankings at random."""
     display.require_writable(output, [])
-    owners = {"phi": "mallows", "strengths": "plackett-luce"}
-    given = {
-        "phi": phi,
-        "means": means,
-        "deviations": deviations,
-        "decimals": decimals,
-        "strengths": strengths,
-    }
-    for name, value in given.items():
-        if value is not None and owners.get(name, "gaussian") != model:
-            raise KemenyError(f"--{name} is for the model {owners.get(name, 'gaussian')}.")
+    for flag, value, owner in (
+        ("--phi", phi, "mallows"),
+        ("--means", means, "gaussian"),
+        ("--deviations", deviations, "gaussian"),
+        ("--decimals", decimals, "gaussian"),
+        ("--strengths", strengths, "plackett-luce"),
+    ):
+        if value is not None and model != owner:
+            raise KemenyError(f"{flag} is for the model {owner}.")
+    phi = 0.7 if phi is None else phi
     text = means or strengths
     values = np.array(number_list(text, "--means" if means else "--strengths")) if text else None
     size = items if items is not None else 10 if values is None else len(values)
@@ -150,15 +150,11 @@ def generate(
 
     rng, parts = np.random.default_rng(require_whole("The seed", seed, 0)), []
     for group in range(groups):
-        count, order = (
-            len(range(group, judges, groups)),
-            rng.permutation(size) if group else np.arange(size),
-        )
+        count = len(range(group, judges, groups))
+        order = rng.permutation(size) if group else np.arange(size)
         own = values[order].tolist()
         if model == "mallows":
-            part = generators.mallows(
-                count, size, 0.7 if phi is None else phi, centre=order + 1, seed=rng
-            )
+            part = generators.mallows(count, size, phi, centre=order + 1, seed=rng)
         elif model == "gaussian":
             sigma = np.broadcast_to(spread, size)[order].tolist()
             part = generators.gaussian(count, own, sigma, decimals=decimals, seed=rng)
@@ -170,6 +166,3 @@ def generate(
     profile = parts[0] if groups == 1 else generators.mixture(parts)
     profile = profile if top is None else generators.top_k(profile, top)
     emit(generators.free_length(profile, seed=rng) if free_length else profile, output)
-
-
-COMMANDS = (inspect, convert, generate)

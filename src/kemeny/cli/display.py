@@ -5,15 +5,15 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from kemeny.printing import SUFFIXES
 from kemeny.utils import jit
 from kemeny.utils.errors import Interrupted, KemenyError
+from kemeny.utils.files import require_suffix
 from kemeny.utils.text import number, printable
 
 # A quick solve should not flash a status line.
@@ -43,8 +43,8 @@ def require_writable(path: Path | None, sources: Iterable[str | Path], *suffixes
     """Refuse a bad output before any time is spent, and never overwrite the input."""
     if path is None:
         return
-    if suffixes and path.suffix.lower() not in suffixes:
-        raise KemenyError(f"{path}: the name must end in {' or '.join(suffixes)}.")
+    if suffixes:
+        require_suffix(path, suffixes)
     try:
         if path.is_dir() or not path.parent.is_dir():
             raise KemenyError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
@@ -55,9 +55,9 @@ def require_writable(path: Path | None, sources: Iterable[str | Path], *suffixes
 
 
 @contextmanager
-def search_progress() -> Iterator[Callable[[float, float], None] | None]:
-    """On a terminal, a line with the best distance, the bound and the time."""
-    if not sys.stderr.isatty():
+def search_progress(logging: bool | None) -> Iterator[Callable[[float, float], None] | None]:
+    """On a terminal, show the best distance, the bound and the time, unless a log goes there."""
+    if logging or not sys.stderr.isatty():
         yield None
         return
     from rich.console import Console
@@ -117,11 +117,6 @@ def counter(
         yield lambda steps: bar.update(task, advance=steps, description=what)
 
 
-def require_output(output: Path | None, sources: Iterable[str | Path]) -> None:
-    """Refuse a file that `deliver` could not write, before any time is spent."""
-    require_writable(output, sources, *SUFFIXES)
-
-
 def deliver(
     answer: Any, as_json: bool, output: Path | None, top: int | None = None, **shown: Any
 ) -> None:
@@ -132,11 +127,6 @@ def deliver(
             answer.write(output, top)
     finally:
         show(answer if as_json else answer.to_text(top, **shown), as_json)
-
-
-def progress_unless(logging: bool | None) -> AbstractContextManager[Any]:
-    """The live line of a search, unless a log is going to the same place."""
-    return nullcontext() if logging else search_progress()
 
 
 @contextmanager

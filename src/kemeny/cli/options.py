@@ -9,17 +9,18 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
 import typer
 
 from kemeny import instances, options
-from kemeny.cli.display import say
+from kemeny.cli.display import require_writable, say
 from kemeny.instances.manifest import registry, similar
 from kemeny.io.reader import completed, read, read_each
 from kemeny.options import WEIGHTING, Keywords, Option
+from kemeny.printing import SUFFIXES
 from kemeny.problem.defaults import MEANINGS, UnclearOmissions, question, unranked_rule
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError
@@ -38,7 +39,6 @@ Per = Annotated[
 Seed = Annotated[int, typer.Option(help=options.SEARCH["seed"].help)]
 Reading = Annotated[Keywords, options.READING]
 Definition = Annotated[Keywords, options.DEFINITION]
-Settings = Annotated[Keywords, options.SETTINGS]
 
 _MAY_NAME_FILES = ("judge_weights", "weights", "penalties", "item_groups", "proportional")
 
@@ -118,10 +118,8 @@ def _item_weights(text: str) -> Any:
     if "=" in text:
         pairs = [part.rpartition("=") for part in text.split(",")]
         names = item_names(name.strip() for name, _, _ in pairs)
-        return {
-            n: number_list(v, "--item-weights")[0]
-            for n, (_, _, v) in zip(names, pairs, strict=True)
-        }
+        weights = [number_list(weight, "--item-weights")[0] for _, _, weight in pairs]
+        return dict(zip(names, weights, strict=True))
     if "," in text or re.fullmatch(r"[-+\d.e]+|nan|inf", text, re.IGNORECASE):
         return number_list(text, "--item-weights")
     raise KemenyError(
@@ -137,10 +135,23 @@ def inputs(file: str, *groups: Keywords) -> list[str | Path]:
 
 
 def load(
-    file: str, reading: Keywords, settings: Keywords, aside: list[str] | None = None
+    file: str,
+    reading: Keywords,
+    settings: Keywords,
+    aside: Sequence[str] = (),
+    output: Path | None = None,
 ) -> Profile:
-    """The profile in a file, with the columns ``aside`` left unranked. See `confirm`."""
-    profile = read_profile(file, reading, aside)
+    """Read a command's profile, and `confirm` the settings for it.
+
+    The columns ``aside``, and any to resample by, are not taken for items. An ``output`` that
+    the answer could not be written to is refused first.
+    """
+    require_writable(output, inputs(file, reading, settings), *SUFFIXES)
+    if settings.get("universe") is not None:
+        settings.setdefault("unranked", "below")
+    if (column := settings.get("resample_by")) is not None:
+        aside = [*aside, column]
+    profile = read_profile(file, reading, list(dict.fromkeys(aside)) or None)
     confirm(profile, settings)
     return profile
 

@@ -12,15 +12,8 @@ import kemeny
 from kemeny import options
 from kemeny.batch import Results, define_each, solve_many
 from kemeny.cli import display
-from kemeny.cli.analysing import GroupBy, compare_groups, explain, read_grouped, rules
-from kemeny.cli.display import (
-    Output,
-    Top,
-    deliver,
-    delivering_on_interrupt,
-    progress_unless,
-    require_output,
-)
+from kemeny.cli.analysing import GroupBy, read_grouped
+from kemeny.cli.display import Output, Top, deliver, delivering_on_interrupt, search_progress
 from kemeny.cli.options import (
     Definition,
     File,
@@ -39,7 +32,6 @@ from kemeny.options import Keywords
 from kemeny.printing import SUFFIXES, Table, render, write_table
 from kemeny.problem.defaults import UnclearOmissions
 from kemeny.profile import Profile
-from kemeny.result import Result
 from kemeny.scoring import require_arcs
 from kemeny.solvers.table import METHODS
 from kemeny.utils.errors import Interrupted, KemenyError
@@ -80,7 +72,7 @@ def solve(
     top: Top = None,
 ) -> None:
     """Find the consensus, and prove it the best."""
-    proof = settings.get("certificate")
+    proof, log = settings.get("certificate"), settings["log"]
     sources = [path for file in files for path in inputs(file, reading, settings)]
     display.require_writable(output, sources, *SUFFIXES, ".run")
     display.require_writable(diagram, sources, ".png", ".svg", ".pdf")
@@ -100,7 +92,11 @@ def solve(
         if len(files) > 1:
             raise KemenyError("--group-by takes one file.")
         profile, by = read_grouped(files[0], reading, settings, group_by)
-        deliver(compare_groups(profile, by, settings | permuting), as_json, output, top)
+        with display.counter("Permutations", permuting["permutations"], solving_first=True) as step:
+            groups = kemeny.analysis.compare_groups(
+                profile, by, advance=step, **settings, **permuting
+            )
+        deliver(groups, as_json, output, top)
         return
     profiles = read_profiles(files, reading, per)
     if per is not None or len(profiles) > 1:
@@ -110,12 +106,23 @@ def solve(
     [(query, profile)] = profiles.items()
     confirm(profile, settings)
     if every:
-        _solve_all(profile, settings | {"max_optima": max_optima}, diagram, as_json, output, top)
+        settings["max_optima"] = max_optima
+        with delivering_on_interrupt(as_json, output, top), search_progress(log) as progress:
+            optima = kemeny.analysis.all_optima(profile, progress=progress, **settings)
+        try:
+            if diagram is not None:
+                kemeny.plot.save(kemeny.plot.common_order(optima, top=top), diagram)
+        finally:
+            deliver(optima, as_json, output, top)
         return
     if feedback_arcs is not None:
         require_arcs(profile)
 
-    result, interrupted = _solve_one(profile, settings)
+    try:
+        with search_progress(log) as progress:
+            result, interrupted = kemeny.solve(profile, progress=progress, **settings), False
+    except Interrupted as interrupt:
+        result, interrupted = interrupt.result, True
     if feedback_arcs is not None:
         write_table(feedback_arcs, [("tail", "head", "weight"), *result.feedback_arcs])
     if output is not None and output.suffix.lower() == ".run":
@@ -134,35 +141,6 @@ def _require_compatible(modes: dict[str, Any], single: dict[str, Any]) -> None:
     clashing = chosen[1:] + [name for name, value in single.items() if value]
     if chosen and clashing:
         raise KemenyError(f"{clashing[0]} does not go with {chosen[0]}.")
-
-
-def _solve_one(profile: Profile, settings: Keywords) -> tuple[Result, bool]:
-    """The consensus, and whether Ctrl-C cut its search short."""
-    try:
-        with progress_unless(logging=settings["log"]) as progress:
-            return kemeny.solve(profile, progress=progress, **settings), False
-    except Interrupted as interrupt:
-        return interrupt.result, True
-
-
-def _solve_all(
-    profile: Profile,
-    settings: Keywords,
-    diagram: Path | None,
-    as_json: bool,
-    output: Path | None,
-    top: int | None,
-) -> None:
-    with (
-        delivering_on_interrupt(as_json, output, top),
-        progress_unless(settings["log"]) as progress,
-    ):
-        optima = kemeny.analysis.all_optima(profile, progress=progress, **settings)
-    try:
-        if diagram is not None:
-            kemeny.plot.save(kemeny.plot.common_order(optima, top=top), diagram)
-    finally:
-        deliver(optima, as_json, output, top)
 
 
 def _solve_per(
@@ -201,8 +179,7 @@ def score(
     top: Top = None,
 ) -> None:
     """Rate a ranking that you already have."""
-    require_output(output, inputs(file, reading, settings))
-    profile = load(file, reading, settings)
+    profile = load(file, reading, settings, output=output)
     scored = kemeny.score(profile, ranking, **settings)
     deliver(scored, as_json, output, top, delta=delta)
 
@@ -261,10 +238,6 @@ def methods(
             f"{name}.NAME=..." if isinstance(value, dict) else f"{name}={value}".lower()
             for name, value in one["options"].items()
         )
-        rows.append(
-            (one["name"], "exact" if one["exact"] else "heuristic", one["summary"], options)
-        )
+        kind = "exact" if one["exact"] else "heuristic"
+        rows.append((one["name"], kind, one["summary"], options))
     print(json.dumps(listed) if as_json else render([Table(rows)]))
-
-
-COMMANDS = (solve, score, explain, rules, export, methods, verify)

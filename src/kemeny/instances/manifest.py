@@ -99,13 +99,7 @@ class Entry:
         return self.lower_bound >= self.best_known * (1 if exact else 1 - 1e-9)
 
     def to_dict(self) -> dict[str, Any]:
-        """The entry as plain data.
-
-        Returns
-        -------
-        dict
-            Its attributes, with ``bundled``, ``best_known`` and ``proved``.
-        """
+        """The attributes as plain data, with ``bundled``, ``best_known`` and ``proved``."""
         derived = {"bundled": self.bundled, "best_known": self.best_known, "proved": self.proved}
         return asdict(self) | derived
 
@@ -215,17 +209,13 @@ def read_manifest(path: Path) -> list[Entry]:
 def write_manifest(path: Path, listed: list[Entry]) -> None:
     """Write one entry a line, so that a change to an entry is a small difference."""
     blocks = []
-    for _, members in groupby(listed, key=_set_of):
+    for _, members in groupby(listed, lambda one: (one.citation, one.literature and one.source)):
         stored = [_stored(one) for one in members]
         shared = _common(stored) if len(stored) > 1 else {}
         lines = ",\n".join(f"  {_json(_without(one, shared))}" for one in stored)
         blocks.append(f' {{"shared":{_json(shared)},"instances":[\n{lines}\n ]}}')
     body = ",\n".join(blocks)
     write_bytes(path, f'{{"format":{FORMAT},"sets":[\n{body}\n]}}\n'.encode())
-
-
-def _set_of(one: Entry) -> tuple[object, ...]:
-    return one.citation, one.literature and one.source
 
 
 def _stored(one: Entry) -> Fields:

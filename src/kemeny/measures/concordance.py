@@ -192,11 +192,8 @@ def _moments_behind(votes: _Votes) -> tuple[float, float, float]:
     sums = [counts @ own for own in (squares**2, squares**3, cubes, cubes**2)]
     variance, third = _item_moments(*sums)
     dependence = size / (size - 1)
-    return (
-        float(statistic),
-        float(size * variance * dependence),
-        float(size * third * dependence**2),
-    )
+    variance, third = size * variance * dependence, size * third * dependence**2
+    return float(statistic), float(variance), float(third)
 
 
 def _moments_within(votes: _Votes) -> tuple[float, float, float]:

@@ -62,7 +62,8 @@ def save(ax: Axes, path: str | os.PathLike[str]) -> None:
     KemenyError
         For another ending, or if the file cannot be written.
     """
-    require_picture(path)
+    if Path(path).suffix.lower() not in PICTURES:
+        raise KemenyError(f"{path}: a picture's name must end in {', '.join(PICTURES)}.")
     kind, lacking = Path(path).suffix.lower()[1:], fit_fonts(ax.figure)
     with replacing(path) as scratch:
         render(ax.figure, scratch, kind, dpi=130)
@@ -82,12 +83,6 @@ def render(figure: Any, target: Path | IO[bytes], kind: str, **keywords: Any) ->
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(target, format=kind, metadata=metadata, **keywords)
-
-
-def require_picture(path: str | os.PathLike[str]) -> None:
-    """Refuse a file name that `save` cannot write."""
-    if Path(path).suffix.lower() not in PICTURES:
-        raise KemenyError(f"{path}: a picture's name must end in {', '.join(PICTURES)}.")
 
 
 def height_for(items: int) -> float:
@@ -115,14 +110,9 @@ def item_axes(ax: Axes | None, result: Score, order: Sequence[int], numbered: bo
     """Axes with a row for each of these items, the first on top."""
     ax = plain_axes(ax, max(4 if numbered else 2, height_for(len(order))))
     if len(order) <= MOST_NAMED:
-        names, groups = (
-            [wrapped(result.profile.items[item]) for item in order],
-            result._qualifiers().get("group"),
-        )
-        if groups is not None:
-            names = [
-                f"{name}, group {groups[item]}" for item, name in zip(order, names, strict=True)
-            ]
+        names = [wrapped(result.profile.items[item]) for item in order]
+        if (groups := result._qualifiers().get("group")) is not None:
+            names = [f"{name}, group {groups[at]}" for at, name in zip(order, names, strict=True)]
         names = [f"{name} ({row})" if numbered else name for row, name in enumerate(names, 1)]
         ax.set_yticks(np.arange(len(order)) + 1, names, size=9)
         fit_fonts(ax)

@@ -40,10 +40,10 @@ def require_whole(name: str, value: Any, least: int) -> int:
     return int(value)
 
 
-def require_seconds(time_limit: Any) -> float:
+def require_seconds(seconds: Any, name: str = "The time limit") -> float:
     """A time limit as a float, infinite for None."""
-    if time_limit is None:
+    if seconds is None:
         return math.inf
-    if not isinstance(time_limit, Real) or not float(time_limit) >= 0:
-        raise KemenyError(f"The time limit must be 0 or more seconds, not {time_limit!r}.")
-    return float(time_limit)
+    if not isinstance(seconds, Real) or not float(seconds) >= 0:
+        raise KemenyError(f"{name} must be 0 or more seconds, not {seconds!r}.")
+    return float(seconds)

@@ -3,7 +3,7 @@
 import os
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -51,6 +51,14 @@ def _copy_permissions(old: os.stat_result, new: Path) -> None:
                 os.chown(new, owner, group)
     with suppress(PermissionError):  # a file system that has no modes
         new.chmod(stat.S_IMODE(old.st_mode))
+
+
+def require_suffix(path: str | os.PathLike[str], allowed: Sequence[str]) -> str:
+    """The ending of a file's name in lower case, which must be one of those allowed."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in allowed:
+        raise KemenyError(f"{path}: the name must end in {' or '.join(allowed)}.")
+    return suffix
 
 
 def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:

@@ -32,6 +32,11 @@ def number(value: float) -> str:
     return str(value) if isinstance(value, int) else f"{value:.12g}"
 
 
+def int_if_whole(value: float) -> float:
+    """The value as an int if it is whole, so that JSON and CSV show no ".0"."""
+    return int(value) if value % 1 == 0 else value
+
+
 def percent(share: float) -> str:
     """A share that reads 0% or 100% only if it is.
 
