@@ -6,7 +6,6 @@ numbers cannot change an instance unnoticed.
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -70,14 +69,17 @@ def survey() -> str:
     return "".join(",".join(row) + "\n" for row in rows)
 
 
-def write_files(folder: Path) -> None:
-    """Write every generated file into the folder."""
-    (folder / "survey.csv").write_bytes(survey().encode())
-    for name, profile, _ in recipes():
-        # The manifest states each instance's rules. Top lists would otherwise be written with a
-        # column that marks them as ballots, and so get another checksum.
-        kemeny.write(replace(profile, kind="rankings"), folder / f"{name}.csv")
+def table(profile: kemeny.Profile) -> str:
+    """The items above their ranks, and nothing else: the manifest states each instance's rules.
+
+    `kemeny.write` would add columns that mark top lists as ballots, and so change the checksums.
+    """
+    ranks = ([str(rank or "") for rank in row] for row in profile.levels.tolist())
+    return "".join(",".join(row) + "\n" for row in (profile.items, *ranks))
 
 
 if __name__ == "__main__":
-    write_files(Path(__file__).parent / "generated")
+    folder = Path(__file__).parent / "generated"
+    (folder / "survey.csv").write_bytes(survey().encode())
+    for name, profile, _ in recipes():
+        (folder / f"{name}.csv").write_bytes(table(profile).encode())

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import kemeny
-from instances.recipes import recipes, write_files
+from instances.recipes import recipes, survey, table
 from kemeny import instances
 from kemeny.definition import define
 from kemeny.instances import files
@@ -123,15 +123,13 @@ def test_at_least_thirty_ship():
     assert {kind for entry in bundled for kind in entry.kind} == {"ties", "incomplete", "weighted"}
 
 
-def test_the_recipes_still_make_the_files_that_ship(tmp_path):
-    write_files(tmp_path)
-    made, shipped = (
-        {path.name: path.read_bytes() for path in folder.iterdir()}
-        for folder in (tmp_path, FOLDER / "generated")
-    )
-    assert made == shipped
-    for name, _, options in recipes():
-        assert options.items() <= instances.entry(name).options.items()
+def test_the_recipes_still_make_the_files_that_ship():
+    assert survey().encode() == (FOLDER / "generated/survey.csv").read_bytes()
+    for name, profile, options in recipes():
+        assert hashlib.sha256(table(profile).encode()).hexdigest() == instances.entry(name).sha256
+        shipped = instances.load(name)
+        assert (shipped.levels == profile.levels).all()
+        assert options.items() <= shipped.defaults.items()
 
 
 def test_an_instances_options_are_only_defaults():
