@@ -11,7 +11,7 @@ def main() -> None:
     listening = signal.getsignal(signal.SIGINT) is signal.default_int_handler
     if listening:
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))
-    # Imports make no garbage, and looking for some among their objects takes a tenth of a start.
+    # Imports make no garbage, and collecting during them would add a tenth to the start-up time.
     gc.disable()
     from kemeny.cli.app import run_and_exit
 

@@ -1,4 +1,4 @@
-"""Many problems in one call: `solve_many`, and the path that the analyses' resamples take."""
+"""Many problems in one call: `solve_many`, and `solve_each`, which the analyses use too."""
 
 import os
 import threading
@@ -29,7 +29,7 @@ from kemeny.utils.text import counted, listing, number
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
-# A worker gets problems in bundles of about this many pairs of items, so that sending them pays.
+# To spread the cost of sending, a worker gets problems in bundles of about this many item pairs.
 _PAIRS_IN_A_BUNDLE = 20_000
 _ITEMS_IN_A_LIST = 10
 
@@ -76,7 +76,7 @@ def solve_many(inputs: Any, **settings: Any) -> Any:
     keyed = dict(inputs if isinstance(inputs, Mapping) else enumerate(inputs))
     results: dict[Any, Result] = {}
     try:
-        # Small problems in plain lists are solved as they are, since defining one takes as long.
+        # Small problems in plain lists skip `define`, which would take as long as the solve.
         lists = [(key, data) for key, data in keyed.items() if type(data) is list]
         results.update(solve_each(lists, settings))
         if rest := [key for key in keyed if key not in results]:
@@ -92,7 +92,7 @@ def define_each(
 ) -> dict[K, Definition]:
     """The definition of each problem, or of those with these keys.
 
-    A problem whose omissions are unclear takes the rule of the whole.
+    If one problem does not show what its omissions mean, all the problems together decide it.
     """
 
     @cache
@@ -120,7 +120,7 @@ def solve_each(
 ) -> Iterator[tuple[K, Any]]:
     """Solve keyed problems under the keywords of `solve_many`, in any order.
 
-    It yields each key with its result, or with what ``keep`` takes of that in the worker.
+    Yields each key with its result, or with ``keep(result)``, which is computed in the worker.
     ``problems`` is read only as far as the workers need it. Ctrl-C raises KeyboardInterrupt.
     A list of orders in place of a definition is skipped unless `Plan.solve_small` takes it.
     """
@@ -190,7 +190,7 @@ class Results(Printable):
         return {"results": {key: result.to_dict() for key, result in self.results.items()}}
 
     def table(self, top: int | None = None) -> list[Sequence[object]]:
-        """One long table, with every column that qualifies some problem's ranks."""
+        """All the rankings in one table, with any column that one of their own tables has."""
         records = []
         for key, result in self.results.items():
             header, *rows = result._data(result.table(), top)

@@ -28,7 +28,7 @@ _NO_ITEMS = np.zeros(0, np.int64)
 
 @dataclass(frozen=True, eq=False)
 class Definition:
-    """A profile with its rules and weights. Every command and function starts from one.
+    """A profile, its rules for unranked items and ties, and its item weights.
 
     Attributes
     ----------
@@ -37,10 +37,10 @@ class Definition:
     provisional
         The indices of the items that have too few results to be ranked.
     ties_by_default
-        Whether ``ties`` is the default for this kind of data, and not anyone's choice. A strict
-        consensus then still ties what every judge scores alike, and what constraints ask for.
+        Whether neither the user nor the file chose ``ties``. A strict consensus then still ties
+        the items that every judge scores alike, and allows ties if the constraints need them.
     problem
-        The costs, if the user gave those. The profile then holds only the items' names.
+        The `Problem`, if the user gave costs and no judges. The profile then holds only names.
     """
 
     profile: Profile
@@ -76,8 +76,8 @@ class Definition:
 def define(data: Any, keywords: Mapping[str, Any], unclear: Unranked | None = None) -> Definition:
     """The definition for anything that `solve` takes. A Definition is returned as it is.
 
-    What the user passes wins. Where the input does not say what an omission means, the rule is
-    ``unclear``; without that, `defaults.UnclearOmissions` is raised.
+    The keywords override the defaults. If the input does not say what an omission means, the rule
+    passed as ``unclear`` is used; if that is None, `defaults.UnclearOmissions` is raised.
     """
     if isinstance(data, Definition):
         return data
@@ -114,7 +114,7 @@ def _of_costs(problem: Problem, keywords: Mapping[str, Any]) -> Definition:
         if value is not None and (option.default is None or value != option.default):
             raise KemenyError(f"A Problem has its costs already, so it takes no {spell(name)}.")
     if problem.items is None:
-        # One that was put together by hand has not been checked.
+        # A Problem that did not come from `from_costs` has not been validated yet.
         before, tie = problem.unrounded or (
             costs * float(problem.unit) for costs in (problem.before, problem.tie)
         )
@@ -156,7 +156,7 @@ class Task:
 
     @cached_property
     def strength(self) -> Array:
-        """The strength of each of the problem's items."""
+        """Each item's strength, which decides among rankings of equal cost."""
         return strengths(self.costs.problem) if self._strength is None else self._strength
 
     @cached_property
@@ -166,7 +166,7 @@ class Task:
 
 
 def prepare(definition: Definition, keywords: Mapping[str, Any], seed: int | None = None) -> Task:
-    """The task under these keywords. With a ``seed``, its items are in order of strength."""
+    """Build the costs and constraints. With a ``seed``, the items are sorted by strength."""
     objective = keywords.get("objective")
     if objective is not None:
         require_choice("objective", objective, get_args(Aim))

@@ -1,4 +1,4 @@
-"""The one dispatch: run a method of the table on a task, check its solution, and make a Result."""
+"""Run the chosen method on a task, check its solution, and make a Result. Every solve ends here."""
 
 import sys
 import threading
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from kemeny.solvers.constrained.search import UserModel
 
 _DEFAULTS = with_defaults(SOLVING, {})
-# Unless one of these options is given, a small problem may take the short way.
+# Unless one of these options is given, a small problem may take the fast path in small.py.
 _SPECIAL = {*CONSTRAINTS, *WEIGHTING, "start", "log", "progress", "certificate"}
 _ONLY_THE_BOUND = (
     "The search ended before its proof did, so the certificate proves the lower bound and no more. "
@@ -53,7 +53,7 @@ _ONLY_THE_BOUND = (
 
 @dataclass(frozen=True)
 class Plan:
-    """A method and its settings, checked before any time is spent. It serves any number of solves.
+    """A method and its validated settings, which can be used for any number of solves.
 
     Attributes
     ----------
@@ -62,7 +62,7 @@ class Plan:
     run
         The settings as a solver takes them, without a deadline yet.
     backend
-        A solver library that stands in for the method, such as a PuLP solver.
+        A MIP solver to use in place of the method's own, such as a PuLP solver.
     """
 
     name: str
@@ -75,7 +75,7 @@ class Plan:
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """From keywords of `solve`."""
+        """Validate the keywords of `solve`, and fill in their defaults."""
         asked = {**_DEFAULTS, **given}
         name, method = find_method(asked["method"])
         options, threads = asked["options"], cores()
@@ -212,7 +212,7 @@ class Plan:
             raise KemenyError(f"{self.name} cannot honour {what}. Use one of: {names}.")
 
     def _solver(self) -> tuple[Solver, "Backend | None"]:
-        """The method's function, and its solver library, which counts the calls of one solve."""
+        """The method's function, and its MIP back end if it has one. Each solve needs its own."""
         if self.method.solver is not None:
             return self.method.solver, None
         with clock.paused():
@@ -244,7 +244,8 @@ class Plan:
     def _unconstrained(self, task: Task, run: Run, solver: Solver) -> "_Outcome":
         problem = task.costs.problem
         outcome = _outcome(problem, *self._checked(task, problem, run, solver))
-        # Real costs were rounded at a scale set by a guess, which may be too coarse for a proof.
+        # Real costs were rounded at a scale that was guessed. If that was too coarse for a proof,
+        # round them at the scale of the incumbent, and solve again.
         while problem.rounded and self.method.exact and outcome.proof.tolerance is None:
             finer = problem.rounded_for([outcome.ranks])
             if run.expired() or finer.unit >= problem.unit:
@@ -259,11 +260,11 @@ class Plan:
     def _checked(
         self, task: Task, problem: Problem, run: Run, solver: Solver
     ) -> tuple[Solution, int]:
-        """A checked solution in which stronger items come first, and its recounted cost."""
+        """Run and check the solver, and move stronger items up for free. Also returns the cost."""
         solution, cost = run_checked(
             solver, problem, run, own_bound=self.method.backend, referee=auto
         )
-        # The moves take as long as a pass over the costs: about that of a matrix of this size.
+        # Moving items takes one pass over the costs, or as long as one over size × size cells.
         size = (
             isqrt(len(problem.tails)) if isinstance(problem, SparseProblem) else problem.size // 2
         )
@@ -273,7 +274,7 @@ class Plan:
         if not isinstance(solution, FirstOptimum) or profile.pairwise or not profile.complete:
             ranks = stronger_first(problem, ranks, task.strength)
         elif problem.ties:
-            # It already has the strongest possible item at each place in turn.
+            # A `FirstOptimum` already has the strongest possible item at each place in turn.
             order = ranks.argsort()
             ranks[order] = with_equals_tied(problem.before.tolist(), order.tolist())
         if np.array_equal(ranks, solution.ranks):
@@ -322,7 +323,7 @@ class Plan:
         if user is not None and user.rows:
             allows = _not_known_to_be_feasible
         elif user is None and not task.worst and allows is not None:
-            # Costs that were capped for the unconstrained optimum would make dear moves look free.
+            # Costs capped for the unconstrained optimum would make costly moves look free.
             moved = stronger_first(problem.rounded_for([ranks]), ranks, task.strength)
             if allows(moved) and problem.distance(moved) <= problem.distance(ranks):
                 ranks = moved

@@ -44,7 +44,7 @@ class Option:
     metavar
         The placeholder for the flag's value.
     topic
-        The heading that it stands under, in ``--help`` and in the reference.
+        The option's heading in ``--help`` and in the reference.
     """
 
     flag_type: Any
@@ -246,9 +246,9 @@ ADVANCE = _group(
     advance=Option(None, "Called with how many more problems, samples or starts are done.")
 )
 
-# How far a ranking is from a judge.
+# The options that define the distance between a ranking and a judge.
 DISTANCE = UNRANKED | WEIGHTING
-# The distance, and the rankings among which the closest is sought.
+# The options that define the problem: the distance, and whether ties are feasible.
 DEFINITION = UNRANKED | TIES | WEIGHTING
 # All that `solve` takes but the certificate. The analyses and `Model` take them too.
 SETTINGS = UNRANKED | TIES | SEARCH | WEIGHTING | CONSTRAINTS

@@ -1,6 +1,6 @@
-"""The one printer. A result supplies tables and lines of text, and this module renders them.
+"""Render results. Each result supplies tables and lines of text, and this module formats them.
 
-Users' text stays text in every format: a terminal, HTML, Markdown, LaTeX, CSV and data frames.
+Users' text is escaped for every format: a terminal, HTML, Markdown, LaTeX, CSV and data frames.
 """
 
 import html
@@ -48,7 +48,7 @@ class Table:
     omitted
         How many further rows are not shown.
     keys
-        How many columns say what a row is about. A table too wide for a page repeats them.
+        How many leading columns identify a row. Each part of a split LaTeX table repeats them.
     """
 
     rows: Rows
@@ -77,7 +77,7 @@ Section = Table | str
 
 
 class Consensus(Protocol):
-    """What the printer asks of the ranking that a table of items is about."""
+    """What `Printable` needs from a result in order to sort and annotate a table of items."""
 
     @property
     def items(self) -> list[str]: ...
@@ -86,7 +86,7 @@ class Consensus(Protocol):
         """The indices of the items to list, in order."""
 
     def _qualifiers(self) -> Mapping[str, Sequence[object]]:
-        """The columns that qualify a rank, each with a cell for every item."""
+        """The extra columns ("group", "provisional") by title, with a cell for every item."""
 
     def _caveat(self) -> str | None:
         """A sentence saying that the ranking is not proved; None if it is."""
@@ -96,8 +96,8 @@ class Printable(ABC):
     """Something that prints, and writes itself to a file.
 
     A subclass supplies `to_dict`, `table` and `sections`. If it is about a consensus, which it
-    keeps as ``result``, every table with a column "item" follows that order and gets the columns
-    that qualify a rank.
+    keeps as ``result``, every table with a column "item" is sorted by that consensus, and gets its
+    columns "group" and "provisional" where they apply.
     """
 
     @abstractmethod
@@ -201,15 +201,15 @@ class Printable(ABC):
         return None if consensus is None else consensus._caveat()
 
     def _table_for(self, use: Literal["frame", "page"]) -> list[Sequence[object]]:
-        """The table for a frame or a page, which may have more columns than the CSV."""
+        """The table for a data frame, or a "page" (Markdown, LaTeX). It may differ from the CSV."""
         return self.table()
 
     def _totals(self) -> list[Sequence[object]]:
-        """Rows that a page has under the table, and that a program would not want in its data."""
+        """Summary rows that go under the table in Markdown and LaTeX, but not in CSV."""
         return []
 
     def _items_table(self, rows: Rows, top: int | None, align: str = "") -> Table:
-        """Rows about items: best first, cut to the top, and with the columns that qualify a rank.
+        """Sort rows about items best first, cut them to the top, and add the `_qualifiers`.
 
         A table that has no column "item" stays as it is.
         """
@@ -228,7 +228,7 @@ class Printable(ABC):
         return Table([(*header, *added), *kept], align, omitted=len(body) - len(kept))
 
     def _data(self, rows: Rows, top: int | None) -> Rows:
-        """The rows for a CSV file or a frame, where a missing proof can only be a column."""
+        """The rows for a CSV file or a frame. An unproved ranking gets a column "status"."""
         header, *body = self._items_table(rows, top).rows
         if self._caveat() is None:
             return [header, *body]
@@ -273,7 +273,7 @@ def write_table(path: str | os.PathLike[str], rows: Rows, below: str | None = No
 
 
 def checked_top(top: int | None) -> int | None:
-    """The number of items to show, if it is a valid one."""
+    """Return ``top``, and refuse it unless it is None or a whole number of 1 or more."""
     return None if top is None else require_whole(spell("top").rstrip("="), top, 1)
 
 

@@ -118,7 +118,7 @@ class Profile:
         stored_levels: Array | Entries | None = None,
         stored_wins: Array | Arcs | None = None,
     ) -> None:
-        # `levels` and `wins` are no fields, so that `dataclasses.replace` keeps sparse data sparse.
+        # `levels` and `wins` are not fields, so `dataclasses.replace` keeps sparse data sparse.
         levels = stored_levels if levels is None else levels
         vars(self).update(
             items=items,
@@ -411,7 +411,7 @@ class Profile:
         columns: Mapping[str, Any] | None = None,
     ) -> Self:
         """From the row, the item's index and the value of each ranked cell. Least is best."""
-        # The comparisons are limited where they are listed, since these rows may be many problems'.
+        # The number of comparisons is checked later, since the rows may be split into problems.
         require_sparse_size(len(items), 0)
         entries = Entries.from_values(rows, cells, values)
         small = row_count * len(items) <= max(_SMALL_TABLE, 16 * len(rows))

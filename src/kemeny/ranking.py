@@ -215,7 +215,7 @@ def ranks_of(ranking: Ranking, items: Array) -> Array:
 
 
 def spread(ranks: Array, places: Array, size: int) -> tuple[int | None, ...]:
-    """Put ranks at their places in a longer vector, with None elsewhere."""
+    """A vector of this size with the ranks at the indices ``places``, and None elsewhere."""
     full: list[int | None] = [None] * size
     for place, rank in zip(places.tolist(), ranks.tolist(), strict=True):
         full[place] = rank

@@ -19,7 +19,7 @@ from kemeny.utils.arrays import Array
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing, number, percent_up
 
-# Looking one move away for an equal ranking takes O(m²), which is cheap up to this many items.
+# Trying every move of one item for a ranking of equal cost takes O(m²): cheap up to this size.
 _MOST_ITEMS_SEARCHED = 3_000
 _MOST_NEIGHBOURS = 1_000
 _MOST_RECOUNTED = 50
@@ -28,7 +28,7 @@ _LEAST_ITEMS_FOR_LARGE_TIE = 10
 
 @dataclass(frozen=True)
 class SearchRecord:
-    """What a search leaves behind besides its ranking and bound. Ranks are of the problem's items.
+    """What a search found besides its ranking and bound. Rankings are of the placed items only.
 
     Attributes
     ----------
@@ -65,7 +65,7 @@ class Result(Score):
     lower_bound
         No ranking has a smaller objective value. None if a model of your own has no bound yet.
     objective_value
-        What was minimised: by default the distance. Bound, gap, excess and status speak of it.
+        What was minimised: by default the distance. Bound, gap, excess and status refer to it.
     tolerance
         0, or 1e-9 if the proof had to use rounded costs: then it holds to that relative gap.
     method
@@ -188,7 +188,7 @@ class Result(Score):
         return any(allows is None or allows(equal) for equal in equals)
 
     def _numbers_groups_apart(self) -> bool:
-        # Constraints speak of places in the whole ranking.
+        # Constraints refer to places in the whole ranking, so places then run across the groups.
         return self._search.allows is None and super()._numbers_groups_apart()
 
     def _caveat(self) -> str | None:

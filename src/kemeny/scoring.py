@@ -147,7 +147,7 @@ class Score(Printable):
 
     @property
     def little_evidence(self) -> list[str]:
-        """Under ``ignore``, the items that stand high though few judges ranked them."""
+        """Under ``ignore``, the items that are near the top though few judges ranked them."""
         flagged = self._standings.high_on_little() if self.unranked == "ignore" else ()
         return [self.profile.items[item] for item in flagged]
 
@@ -183,7 +183,7 @@ class Score(Printable):
     def feedback_arcs(self) -> list[tuple[Hashable, Hashable, float]]:
         """For pairwise input and matches, (tail, head, weight) of each arc that is not forward.
 
-        Without them no cycle is left.
+        Removing these arcs leaves no cycle.
         """
         require_arcs(self.profile)
         arcs = zip(*(part.tolist() for part in self._costs.feedback_arcs(self._ranks)), strict=True)
@@ -255,7 +255,7 @@ class Score(Printable):
 
     @cached_property
     def _groups(self) -> list[Array]:
-        """The groups that nobody compared, the largest first, as items of `_costs`."""
+        """The connected components of the comparisons, largest first, as indices in `_costs`."""
         if self._definition.problem is not None:
             # Bare costs say nothing of who compared what.
             return [np.arange(len(self._ranks))]
@@ -265,6 +265,7 @@ class Score(Printable):
         )
 
     def _numbers_groups_apart(self) -> bool:
+        """Whether places start again from 1 in each of the `_groups`."""
         return len(self._groups) > 1
 
     @cached_property
@@ -362,7 +363,7 @@ class Score(Printable):
         return [*self._followed_lines(), f"distance {number(self.distance)}{tau}"]
 
     def _followed_lines(self) -> list[str]:
-        # Where judges left items out, tau says more of how many they left than of the ranking.
+        # With incomplete rankings, tau mostly reflects how many items were left out.
         if (self.tau is not None and self.profile.complete) or self.followed is None:
             return []
         return [f"followed {percent(self.followed)} of the judges' comparisons"]

@@ -1,7 +1,7 @@
-"""The short way through a solve: a few judges, who each rank all of a few items without ties.
+"""The fast path for small problems: a few judges, who each rank all of a few items without ties.
 
-At 10 or 20 items the general way spends its time on building arrays, and not on the search. This
-one counts in Python's integers, and builds the profile and the costs only if the result is asked
+At 10 or 20 items the general solver spends its time on building arrays, and not on the search. This
+path counts in Python's integers, and builds the profile and the costs only if the result is asked
 for them. It gives the ranking that `dispatch.Plan` gives with ``auto``.
 """
 
@@ -59,7 +59,7 @@ def solve_defined(definition: Definition, seed: int) -> Result | None:
 def _consensus(
     orders: Sequence[Sequence[Hashable]], items: Sequence[Hashable], ties: bool, seed: int
 ) -> tuple[list[int], int] | None:
-    """The items' ranks in a proved optimum, and its distance."""
+    """The ranks and the distance of a proved optimum; None if the general solver is needed."""
     if (against := _tally(orders, items)) is None:
         return None
     judges, size = len(orders), len(items)
@@ -69,7 +69,7 @@ def _consensus(
     if found is None:
         return None
     order, least_loss = found
-    # The recount: with the rows in this order, an item's column starts with those ahead of it.
+    # Recount the cost. With the rows in this order, a column starts with the items placed earlier.
     rows = b"".join([against[item] for item in order])
     cost = sum(b"".join([rows[item : place * size : size] for place, item in enumerate(order)]))
     if cost != sum(rows.translate(minority)) // 2 + least_loss:
@@ -105,7 +105,7 @@ def _tally(orders: Sequence[Sequence[Hashable]], items: Sequence[Hashable]) -> l
 
 @cache
 def _tables(judges: int) -> tuple[bytes, bytes]:
-    """Tables by one side's number of judges: whether it wins the pair, and the minority's size."""
+    """Look-up tables from a count of judges to whether it is a majority, and to the minority."""
     counts = range(256)
     return bytes(2 * c > judges for c in counts), bytes(max(0, min(c, judges - c)) for c in counts)
 

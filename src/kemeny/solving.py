@@ -1,4 +1,4 @@
-"""`solve` and `export`: from whatever the user has, to a consensus or to its integer program."""
+"""`solve` finds the consensus, and `export` writes its integer program."""
 
 import os
 from typing import Any

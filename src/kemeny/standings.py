@@ -11,14 +11,14 @@ from kemeny.utils.arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Standings:
-    """Each of the profile's items has an entry in every array, which is 0 if it is unplaced.
+    """The places to show. ``ranks`` and ``groups`` have an entry for each item, 0 if unplaced.
 
     Attributes
     ----------
     ranks
         Dense ranks.
     groups
-        Numbers from 1 for the groups that nobody compared with each other.
+        Each item's connected component, from 1. No judge compared items of different ones.
     provisional
         The indices of the items that have too few results to be ranked.
     """
@@ -51,7 +51,7 @@ class Standings:
         return shared
 
     def high_on_little(self) -> Array:
-        """The items that stand high though few judges ranked them, best first.
+        """The items that are placed high though few judges ranked them, best first.
 
         High is the first quarter or the first three, but never the lower half. Few is under half of
         the median, or a single judge where some item has three.
@@ -65,10 +65,10 @@ class Standings:
         return np.extract(high & few, items)
 
     def would_be(self, item: int) -> int | None:
-        """The place at which a provisional item goes against the fewest of its results.
+        """The place at which a provisional item would contradict the fewest of its results.
 
-        Of several, it is the one nearest the middle, which claims least. None if the item met no
-        placed item.
+        Of equally good places, the one nearest the middle is taken. None if the item was compared
+        with no placed item.
         """
         opponents, margins = self._results_of(item)
         known = self.places[opponents] > 0
@@ -103,7 +103,7 @@ class Standings:
 
     @cached_property
     def _by_end(self) -> tuple["_Index", "_Index"]:
-        """The arcs by tail and by head, or else the entries by item and by row."""
+        """Indices of the arcs by tail and by head, or else of the entries by item and by row."""
         profile = self.profile
         first, second = profile.arcs[:2] if profile.pairwise else profile.entries[1::-1]
         return _Index(first), _Index(second)

@@ -125,7 +125,7 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
         order = _canonical_order(levels, profile.votes)
         levels, votes, unit = levels[order], profile.votes[order], Fraction(1)
 
-    # Two items on this level are not tied, but uncompared: under "below", the unranked ones.
+    # Two items on the level `untied` count as not compared. Under "below" they are the unranked.
     untied = LAST if unranked == "below" else 0
     if votes.dtype.kind == "i" and not _any_ties(levels, untied):
         if _numpy_is_quicker(levels, votes):
@@ -196,7 +196,7 @@ def _strict_costs(levels: Array, votes: Array) -> Array:
 
 
 def _numpy_is_quicker(levels: Array, votes: Array) -> bool:
-    # Floats keep to one path for each size, because the two add up in different orders.
+    # NumPy and the kernel add in different orders, so for floats only the size may choose.
     loaded = votes.dtype.kind == "i" and not interpreting()
     return bool(levels.size * levels.shape[1] < _NUMPY_COMPARISONS / (300 if loaded else 1))
 
@@ -212,6 +212,7 @@ def _exact_parts(votes: Array) -> Iterator[Array]:
 
 
 def _added(levels: Array, votes: Array, untied: int) -> tuple[Array, Array]:
+    """The matrices ``before`` and ``tie`` of these rows, by NumPy or by the kernel."""
     size = levels.shape[1]
     before = np.zeros((size, size), votes.dtype)
     tie = np.zeros(before.shape, votes.dtype)

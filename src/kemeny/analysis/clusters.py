@@ -1,7 +1,7 @@
 """Find camps among the judges, by k-medians with a Kemeny consensus at each centre.
 
-Any judges can be split. As in the gap statistic (Tibshirani, Walther and Hastie, 2001), the split
-is compared with those of simulated judges who form one camp: each sees the same merits with
+Even noise can be split. So, as in the gap statistic (Tibshirani, Walther and Hastie, 2001), the
+split is compared with those of simulated judges who form one camp: each sees the same merits with
 independent normal noise. Merits and noise are fitted so that the items' ranks have the means and
 the spread of the data. Each simulated judge copies a real one's ties and omissions.
 """
@@ -44,7 +44,7 @@ _REFERENCES = 39
 _MOST_JUDGES = 500
 _FITTING_STEPS = 30
 _SPLITTING_STEPS = 10
-# An item whose noise would have to be larger than this, beside the others', divides the judges.
+# An item's noise is at most this many times the median. Any more spread is evidence of camps.
 _MOST_NOISE = 1.2
 # No real camp has exactly normal noise, and with many judges that alone would be significant. So
 # two clusters must explain this much more variance than the references' mean, or more clusters
@@ -209,7 +209,7 @@ def _total(partition: Partition) -> float:
 
 
 def _possible(clusters: int | Iterable[int], profile: Profile) -> list[int]:
-    """Those of the numbers asked for that the judges have enough distinct rankings for."""
+    """The requested numbers of clusters, less those above the number of distinct rankings."""
     rankings = replace(profile, weights=np.ones(len(profile.weights))).take(profile.votes > 0)
     kinds, wanted = len(merged(rankings)[0].levels), set()
     for count in clusters if isinstance(clusters, Iterable) else [clusters]:
@@ -306,7 +306,7 @@ def _silhouette(study: Study, profile: Profile, member: Array) -> float:
 
 
 def has_camps(study: Study, profile: Profile, count: int) -> bool:
-    """Whether two clusters, or so many, fit these judges better than they would fit one camp."""
+    """Whether 2 or ``count`` clusters fit these judges better than a simulated single camp."""
     rng = np.random.default_rng([study.seed, 0])
     counts = profile.counts * (profile.weights > 0)
     if counts.sum() > _MOST_JUDGES:
@@ -346,7 +346,7 @@ def _centred(scores: Array, seen: Array) -> Array:
 def _simulated(
     scores: Array, seen: Array, merits: Array, noise: Array, rng: np.random.Generator
 ) -> Array:
-    """Each judge's own scores, given to the items that it saw in the order of merit plus noise."""
+    """Simulate one camp: each judge's scores go to its items in the order of merit plus noise."""
     perceived = np.where(seen, rng.normal(merits, noise, scores.shape), np.inf)
     simulated, own = np.empty_like(scores), np.sort(np.where(seen, scores, np.inf), axis=1)
     np.put_along_axis(simulated, perceived.argsort(axis=1), own, axis=1)
@@ -354,7 +354,7 @@ def _simulated(
 
 
 def _fitted_camp(scores: Array, seen: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Each item's merit and noise, found by matching simulated means and variances to these."""
+    """Each item's merit and noise, fitted to the mean and the variance of its scores."""
     repeats = (_MOST_JUDGES // len(scores), 1)
     scores, seen = np.tile(scores, repeats), np.tile(seen, repeats)
 

@@ -49,7 +49,7 @@ class Explanation(Printable):
         The best ranking in which the lower of the two is ahead, or ``b`` if they are tied. None if
         the constraints allow no such ranking.
     links
-        If a cycle overrules the majority between the two: its majorities, the overruled one last.
+        The majorities of a cycle that overrules the one between the two, which comes last.
     """
 
     result: Result
@@ -246,7 +246,7 @@ def _link(study: Study, i: int, j: int) -> Link:
 
 
 def _chain(study: Study, ranks: Array, source: int, target: int) -> list[int]:
-    """Majorities that lead from source to target, none of which the consensus reverses.
+    """A path of majorities from source to target, none of which the consensus reverses.
 
     It is the shortest chain in which every margin is at least that of target over source, or
     failing that the shortest of all. It is empty if there is none.

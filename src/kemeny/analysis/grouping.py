@@ -56,7 +56,7 @@ def grouping(by: Any, source: Any, profile: Profile) -> tuple[list[str], Array]:
 
 
 def sampling_units(column: Any, profile: Profile) -> Array | None:
-    """For each row, a number that it shares with the rows that have its value in this column.
+    """Number each row by its sampling unit: the rows that have one value in this column.
 
     A row with no value is a unit by itself. None if no column is named.
     """

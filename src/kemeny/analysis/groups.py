@@ -2,7 +2,7 @@
 
 The test is by permutation (docs/analysis.md, "Groups").
 For each pair of items, a judge who compared it gives two values: which item is ahead, and whether
-they are tied. The statistic adds up the squares between the groups' weighted means of these. Each
+they are tied. The statistic is the between-groups sum of squares of these values. Each group's
 mean counts by its effective number of judges, (Σw)² / Σw², so that a group of few or unevenly
 weighted judges is not taken to differ because its mean is noisy.
 """
@@ -28,7 +28,7 @@ from kemeny.utils.text import counted, listing
 
 _MOST_DIFFERENCES = 10
 _DIFFERENCES_SHOWN = 5
-# The wild bootstrap is run too if the small groups compare this many times the average of pairs.
+# The wild bootstrap runs too if judges in small groups compare this many times more pairs.
 _UNEVEN = 1.1
 _CELLS_AT_ONCE = 10**7
 # With more groups than this, the matrix that assigns judges to groups is kept sparse.
@@ -264,7 +264,10 @@ class _Block(NamedTuple):
 
 @dataclass(frozen=True)
 class GroupTest:
-    """``observed`` counts the judges by group and row. ``first`` and ``second`` are the pairs."""
+    """The permutation test.
+
+    ``observed`` counts the judges by group and row. Pair k is of ``first[k]`` and ``second[k]``.
+    """
 
     levels: Array
     weights: Array
@@ -379,7 +382,7 @@ class GroupTest:
         return self._matrix(np.ones(len(shuffled)), shuffled, np.tile(sizes, count))
 
     def _flipped_statistics(self, rng: np.random.Generator, count: int) -> Array:
-        """The wild bootstrap: each judge stays put, and its residuals get a random sign."""
+        """The wild bootstrap: judges keep their groups, and their residuals get a random sign."""
         group, row = np.nonzero(self.observed)
         judges = np.tile(self.observed[group, row], count)
         signs = 2.0 * rng.binomial(judges, 0.5) - judges

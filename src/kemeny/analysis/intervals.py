@@ -2,7 +2,7 @@
 
 An item's position is at least 1 plus the number of items shown to be ahead of it, and at most the
 number of items less those shown to be behind (Mogstad, Romano, Shaikh and Wilhelm, 2024). The
-p-values come from the data. The bootstrap's samples only confirm them, so fewer confirm less.
+p-values come from the data. The bootstrap only confirms them, so fewer samples never claim more.
 """
 
 from collections import Counter
@@ -19,7 +19,7 @@ from kemeny.utils.arrays import Array
 Interval = tuple[int, int] | None
 
 FEWEST_SAMPLES = 20
-# How sure it must be that a share of the samples is not the luck of the draw.
+# The level of the Clopper–Pearson bound on the share of samples that reverse a pair.
 _SAMPLING_CONFIDENCE = 0.99
 _MOST_NEXT_PAIRS = 5
 
@@ -28,7 +28,7 @@ def majority_p_values(study: Study, result: Result, units: Array | None = None) 
     """Placed items × placed items: the p-value for i being ahead of j, by a sign test.
 
     It is 1 unless the consensus has i ahead too. It is also 1 on a cycle of clear majorities,
-    since there the consensus of other judges may overrule another one.
+    since the consensus of other judges may break that cycle at a different pair.
     """
     ranks = _placed(result)[1]
     p_values = _sign_tests(study, result, units)
@@ -41,8 +41,8 @@ def bootstrap_p_values(
 ) -> Array:
     """`majority_p_values`, improved by the ratings for the pairs that the samples confirm.
 
-    Ratings draw on all of an item's comparisons, so they show more than one majority does. But they
-    are not the consensus, so the pair's order must also hold in ``confidence`` of its samples.
+    Ratings use all of an item's comparisons, so their test has more power than the sign test. They
+    are not the consensus, so the pair's order must also hold in ``confidence`` of the samples.
     """
     from scipy.special import betaincinv
 
@@ -91,7 +91,7 @@ def position_intervals(result: Result, p_values: Array, confidence: float) -> li
 def shortlist_verdicts(
     result: Result, rivals: Array, p_values: Array, in_top: Array, size: int, confidence: float
 ) -> tuple[dict[str, list[str]], list[tuple[str, str]]]:
-    """The ``rivals`` that are in, open and out of the top ``size``, and the pairs to compare next.
+    """Sort the ``rivals`` into in, open and out of the top ``size``; and name pairs to compare.
 
     Any wrong verdict needs one of the m − K items outside the top to be shown ahead of one of the
     K inside. So the level is split over K(m − K) tests. ``in_top`` is samples × items.

@@ -206,7 +206,7 @@ def for_top_lists(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def checked_universe(profile: Profile, universe: Any) -> int | None:
-    """The size of the universe, which must hold all the items."""
+    """Return the size of the universe, and refuse one that cannot hold all the items."""
     if universe is None:
         return None
     require_judges(profile)
@@ -257,9 +257,9 @@ def agreement_with(study: Study, result: Result, universe: int | None) -> Agreem
 def item_p_values(profile: Profile, universe: int) -> Array:
     """Robust rank aggregation (Kolde, Laur, Adler and Vilo, 2012).
 
-    By luck, an item's ranks over the universe are n uniform numbers, whose k-th smallest is
-    Beta(k, n − k + 1). The p-value is n times the least of these n tail probabilities. A tied item
-    takes the last rank of its tie, and an unlisted one the last of the universe.
+    Under the null hypothesis an item's n ranks, divided by the universe, are uniform, so the k-th
+    smallest is Beta(k, n − k + 1). The p-value is n times the least of the n tail probabilities.
+    A tied item takes the last rank of its tie, and an unlisted one the last of the universe.
     """
     from scipy.special import betainc
 
@@ -284,7 +284,7 @@ def q_values(p_values: Array, tests: int) -> Array:
 
 
 def _agreement_by_row(study: Study, ranks: Array) -> tuple[Array, Array]:
-    """For each row, the penalties of its concordant less its discordant pairs, and of them all.
+    """For each row, concordant minus discordant pairs, and all compared pairs, both by penalty.
 
     Only the pairs within a list are visited. Those with an unranked item follow from item totals.
     """

@@ -169,7 +169,7 @@ def _listing(task: Task, result: Result, most: int, run: Run) -> Listing:
         return Listing([ranks], True, CommonOrder(ranks), True)
     problem = problem.dense()
     if problem.rounded:
-        # Rounding at the scale of the optimum keeps nearly optimal rankings from passing for it.
+        # Round at the scale of the optimum, so that no nearly optimal ranking gets the same cost.
         problem = problem.rounded_for([ranks])
     if task.constraints is not None:
         problem = task.constraints.penalised(problem, ranks)
@@ -187,7 +187,7 @@ def _listing(task: Task, result: Result, most: int, run: Run) -> Listing:
 
 
 def _covering(ahead: Array) -> Array:
-    """A transitive order without the pairs that follow from two others."""
+    """The transitive reduction of a partial order."""
     arcs = ahead.astype(np.float32)
     covering: Array = ahead & (arcs @ arcs == 0)
     return covering

@@ -141,7 +141,7 @@ def _gradient_products(study: Study, chance: Array, units: Array | None) -> tupl
     gradient, compared = (np.bincount(cell, own) for own in sums)
     totals = np.bincount(item, times[judge] * compared, len(chance))
     share = compared / np.maximum(totals[item], 1e-300)
-    # The fit leans towards a judge by its share, which hides as much of that judge's gradient.
+    # Correct for leverage: the fit absorbs a judge's share of that judge's own gradient.
     gradient *= np.sqrt(times[judge] / np.maximum(1 - share, 0.1))
     matrix = csr_array((gradient, (judge, item)), shape=(len(times), len(chance)))
     dense = 10 * matrix.nnz > math.prod(matrix.shape)

@@ -45,7 +45,7 @@ class Bootstrap(Printable):
     result
         The consensus of all the judges.
     confidence
-        How often an interval is to hold the true position, and the shortlist to be wholly right.
+        The confidence level of each interval, and of the shortlist as a whole.
     positions
         Samples × items, NaN where a sample leaves an item unplaced.
     intervals
@@ -56,8 +56,8 @@ class Bootstrap(Printable):
     unproved, skipped
         How many samples were not proved optimal, and how many more did not fit in the budget.
     resample_by, independent
-        The column whose groups were drawn whole, if any, and the effective number of those groups
-        or else of the judges.
+        The column by which judges were resampled in whole groups, if any; and the effective
+        sample size, in those groups or else in judges.
     shortlist_size, shortlist
         K, and the names that are surely ``in`` the top K, ``open`` and surely ``out``.
     in_top, next_pairs
@@ -121,7 +121,7 @@ class Bootstrap(Printable):
         return rows
 
     def cautions(self) -> list[str]:
-        """What limits the intervals: the budget, few samples or judges, and absent items."""
+        """Sentences on what widens the intervals: the budget, few samples or judges, rare items."""
         done, said = len(self.positions), []
         if self.skipped:
             said.append(
@@ -318,9 +318,9 @@ def _solve_samples(
 
 
 def _resamples(study: Study, units: Array | None) -> Iterator[tuple[Array, Definition]]:
-    """Resamples without end, each with its items in a random order, and that order.
+    """Yield endless pairs of a random order of the items and a resample in that order.
 
-    A method may break ties by the order of the items, which must not pass for agreement.
+    A method may break ties by the order of the items, and a fixed order would look like agreement.
     """
     rng, items = np.random.default_rng(study.seed), study.profile.items
     by_name = np.array(sorted(range(len(items)), key=items.__getitem__))
@@ -369,6 +369,7 @@ def _in_top(result: Result, positions: Array, size: int) -> Array:
 
 
 def _kept(result: Result, positions: Array) -> Array:
+    """Items × items: the share of the samples that place the pair as the consensus does."""
     places, by_item = np.array(result.places, float), positions.T.astype(np.float32, order="C")
     kept, groups = np.full((len(places),) * 2, np.nan), group_numbers(result)
     for item, own in enumerate(by_item):

@@ -1,4 +1,4 @@
-"""Would another rule say otherwise, and does it predict the judges any better?"""
+"""Compare Kemeny's rule with five others, and cross-validate them on held-out judges."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -59,7 +59,7 @@ class Rule:
     ranking, distance
         Its ranking from all the judges, and the Kemeny distance of that.
     held_out
-        ``followed`` on judges who were left out of the fit; None if none could be.
+        The share of the held-out judges' comparisons that it follows; None without any folds.
     ratings, rating_intervals
         For Bradley–Terry, each item's rating and its 95% interval; None for an item without a rank.
         The mean is 1000, and 400 points are a factor of ten in the odds.
@@ -251,7 +251,7 @@ def rules_around(
 
     try:
         for seen, unseen in _folds(study, units, planned):
-            # A rule that is cut short is another rule, so a fold is fitted whole or not at all.
+            # A rule that is cut short ranks differently, so a fold is fitted whole or not at all.
             if budget.left <= needed:
                 break
             part = Study(study.definition.on(seen), study.for_parts())
@@ -277,7 +277,7 @@ def _other_rules(study: Study, budget: Budget) -> list[Rule]:
 
 
 def _no_worse_than(others: list[Rule], study: Study, result: Result) -> Result:
-    """The result; or, if it is unproved and another rule's is closer, one that starts from that."""
+    """Return the result, or solve again from another rule's ranking if that is closer."""
     nearest = min(others, key=lambda rule: rule.distance)
     if result.status == "optimal" or result.distance <= nearest.distance:
         return result
@@ -309,7 +309,7 @@ def _unbounded(study: Study) -> list[str]:
 
 
 def _predicted(study: Study, fitted: list[Rule], unseen: Profile) -> tuple[Array, float]:
-    """The weight of these judges' strict comparisons that each rule follows, and that of them all.
+    """The weight of the held-out strict comparisons that each rule follows, and their total.
 
     A pair counts a half if the rule ties it, or could not place one of its items.
     """

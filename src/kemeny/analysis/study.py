@@ -47,7 +47,7 @@ class Study:
     def of(
         cls, data: Any, keywords: Keywords, what: str = "This analysis", most_items: int = MAX_ITEMS
     ) -> Self:
-        """From the keywords of the analysis named ``what``, which takes at most so many items."""
+        """Validate an analysis's input. ``what`` names the analysis in the error for its size."""
         if (objective := keywords.get("objective")) not in ("total", None):
             raise KemenyError(
                 f"The analyses rest on the total distance, so they cannot honour "
@@ -105,7 +105,7 @@ class Study:
         return replace(self, definition=replace(self.definition, profile=games, unranked="ignore"))
 
     def with_judges(self) -> Self:
-        """The same, but refusing other pairwise input, which has no judges to draw or to split."""
+        """`with_games_as_judges`, but refuse other pairwise input, which has no judges."""
         study = self.with_games_as_judges()
         require_judges(study.profile)
         return study
@@ -117,7 +117,7 @@ class Study:
             raise KemenyError(f"{what} needs an exact method, and {name} is not one.")
 
     def limited(self, seconds: float) -> Self:
-        """The same study, with at most so long for each solve."""
+        """The same study, with its time limit for each solve capped at these seconds."""
         return replace(self, search=self.search | {"time_limit": min(self.time_limit, seconds)})
 
     def for_parts(self) -> Keywords:
@@ -230,7 +230,7 @@ def levels_of(rankings: Iterable[Result | Ranking]) -> Array:
 
 
 def group_numbers(result: Result) -> Array:
-    """For each item, its group of items that were compared, from 1; 0 if it has no rank."""
+    """Each item's connected component of the comparisons, from 1; 0 if it has no rank."""
     return result._standings.groups
 
 
@@ -253,7 +253,7 @@ def places_in(result: Result, rankings: list[Ranking]) -> list[list[int | None]]
 
 
 def rank_cells(result: Result) -> list[str]:
-    """Each item's rank with what qualifies it, for a table of several results side by side."""
+    """Each item's rank as text, such as "3", "2 in group 1" or "provisional"."""
     groups, provisional = group_numbers(result), set(result.provisional)
     several = groups.max(initial=0) > 1
     cells = [str(place or "-") for place in result.places]
@@ -266,7 +266,7 @@ def rank_cells(result: Result) -> list[str]:
 
 
 def listed(values: Array) -> list[Any]:
-    """An array for JSON, with None for NaN."""
+    """An array as lists for JSON, with None for NaN."""
     if values.ndim > 1:
         return [listed(row) for row in values]
     return [None if math.isnan(value) else value for value in values.tolist()]

@@ -1,4 +1,4 @@
-"""Hold methods against the optimum and against each other: `run` them, then `compare` the runs."""
+"""Benchmark methods against the optimum and each other: `run` them, then `compare` the runs."""
 
 import importlib
 from typing import TYPE_CHECKING, Any, Literal

@@ -169,7 +169,7 @@ class Benchmark:
             if instance.known is not None:
                 best[instance.name] = instance.known.best_known
             elif instance.name not in best:
-                # Before any run is timed, so that it takes no core from one.
+                # Solved before any run is timed, so that the two do not compete for a core.
                 limit = max(self.time_limit, 1)
                 result = solve(instance.profile(), time_limit=limit, **instance.definition)
                 best[instance.name] = result.distance

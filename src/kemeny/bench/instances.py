@@ -119,8 +119,8 @@ def defined_instance(
 ) -> Instance:
     """The instance under these keywords of `solve`. ``stored`` has the digests of earlier runs.
 
-    A benchmark never asks what an omission means. As in the literature, it is ignored unless the
-    keywords, the file or the registry name a rule.
+    A benchmark never asks what an omission means. As in the literature, unranked items are ignored
+    unless the keywords, the file or the registry name a rule.
     """
     if isinstance(source, Entry) and source.former_name and source.former_name in stored:
         name = source.former_name
@@ -153,7 +153,7 @@ def _digest(defined: Definition) -> str:
             for rows in blocks(len(array), array[:1].size):
                 digest.update(np.ascontiguousarray(array[rows], kind).data)
 
-    # The data count as a full table however they are stored, unless that is past the limits.
+    # Sparse and dense storage hash alike, as a full table, unless that is past the limits.
     if not table_fits(len(profile.counts), size):
         add(profile.arcs if profile.pairwise else profile.entries)
     elif profile.sparse and profile.pairwise:

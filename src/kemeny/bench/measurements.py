@@ -20,14 +20,14 @@ from kemeny.utils.text import counted, int_if_whole, listing
 
 Record = dict[str, Any]
 
-# What a comparison may go by, and its name in a sentence.
+# The criteria for ranking and testing methods, each with its name in a sentence.
 CRITERIA = {"gap": "gap", "excess": "excess", "seconds": "time", "integral": "primal integral"}
 # Stands for a failed run where the ranks and tests need a number: worse than any other.
 WORST = 1e12
 
 
 class Measurements:
-    """Runs by instance and method. ``by`` is what the ranks and tests go by.
+    """Runs by instance and method. ``by`` is the criterion for the ranks and the tests.
 
     Runs of one method under different settings count as different methods, with labels to match.
     """
@@ -54,7 +54,7 @@ class Measurements:
 
     @cached_property
     def exact(self) -> list[str]:
-        """The methods that prove bounds of their own. Meeting the pair bound is not that."""
+        """The methods that prove bounds of their own, beyond the trivial pair bound."""
         return [method for method in self.methods if self._is_exact(self.of(method))]
 
     def _is_exact(self, rows: list[Row]) -> bool:
@@ -111,7 +111,7 @@ class Measurements:
         return math.prod((seconds + shift) ** (1 / len(times)) for seconds in times) - shift
 
     def mean(self, rows: list[Row]) -> float:
-        """The mean of what the comparison goes by."""
+        """The mean of the criterion ``by`` over these runs."""
         measure = getattr(self, self.by)
         # Rounded, so that equal gaps averaged over different numbers of seeds stay equal.
         return min(WORST, round(math.fsum(map(measure, rows)) / len(rows), 14))
@@ -201,7 +201,7 @@ def by_instance(measured: Measurements, shift: float) -> list[Record]:
     records = []
     for instance, rows in measured.by_instance.items():
         best = measured.best[instance]
-        # A value and half its distance add up to the same in every run.
+        # The LOLIB value plus half the distance is constant, which gives the best known value.
         totals = (
             row.value + (row.distance - best) / 2
             for row in rows

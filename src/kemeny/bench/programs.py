@@ -60,7 +60,7 @@ class ExternalProgram:
 
 
 def find_program(name: str, command: str) -> ExternalProgram:
-    """The program, if its command can be run."""
+    """Check that the command can be run, and return its program."""
     try:
         executable, *_ = _words(command)
     except ValueError as error:

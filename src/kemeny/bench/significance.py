@@ -70,7 +70,7 @@ def critical_difference(instances: int, methods: int) -> float:
 
 
 def cliques(ranks: Array, difference: float) -> list[tuple[int, int]]:
-    """The first and last of each longest stretch of ascending ranks within the difference."""
+    """The first and last index of each maximal run of sorted ranks within ``difference``."""
     found: list[tuple[int, int]] = []
     for first, last in enumerate(ranks.searchsorted(ranks + difference) - 1):
         if last > first and not (found and found[-1][1] >= last):

@@ -50,7 +50,7 @@ def overview(summary: list[Record]) -> Table:
 
 
 def remarks(measured: Measurements, shift: float) -> str:
-    """What a reader needs to know of the overview's figures."""
+    """The notes under the overview, which explain its figures."""
     text = []
     if measured.exact:
         text.append(
@@ -214,7 +214,7 @@ def tests(measured: Measurements, pairs: list[Record], *, narrow: bool) -> list[
 
 
 def with_short_names(sections: list[Section], methods: list[str]) -> list[Section]:
-    """Shorten long names of methods, which leave a page no room, and add a key to them."""
+    """Shorten the methods' long names so that the tables fit a page, and add a key to them."""
     long = [name for name in methods if len(name) > _LONGEST_NAME]
     stems = {name: re.split(r"\[| \(", name)[0].split(":")[-1][:_LONGEST_STEM] for name in long}
     labels = (f"({at})" for at in count(1) if not any(f"({at})" in name for name in methods))

@@ -1,4 +1,4 @@
-"""One run of a benchmark, in a child process that a crash or a hang takes down alone."""
+"""One run of a benchmark, in a child process, so that a crash or a hang fails only that run."""
 
 import faulthandler
 import math
@@ -48,7 +48,7 @@ class Trial:
     row
         The run's row before it has a result.
     benchmark
-        Differs between benchmarks that run a user's code, which may have been edited in between.
+        A token that gives each benchmark of a user's code a new child, which loads it afresh.
     """
 
     row: Row
@@ -63,7 +63,7 @@ class Trial:
 
 
 def run_trial(trial: Trial) -> Row:
-    """The trial's row. The child is kept for the next trial, so that solvers load only once."""
+    """Run the trial and return its row. The child is kept, so that solvers load only once."""
     began = time.perf_counter()
     try:
         with worker("bench", version=trial.benchmark) as child:
@@ -158,7 +158,7 @@ class _UserMethod:
     """A user's solver, whose ``claim`` is what it says it has proved beyond the pair bound.
 
     `solve` would confirm the bound with `auto`, on the method's time and only as far as `auto` can
-    prove. A benchmark keeps the bound from it, and cross-checks it against all other runs instead.
+    prove. So the bound is hidden from `solve`, and is cross-checked against all other runs instead.
     """
 
     def __init__(self, solver: Solver) -> None:

@@ -1,1 +1,1 @@
-"""Proofs in the VIPR format: `writer` makes them, and `checker` trusts nothing of it."""
+"""Proofs in the VIPR format: `certifying` writes them, and `checker` shares no code with it."""

@@ -1,4 +1,4 @@
-"""Record a solve, and write its proof as a VIPR file. checker/check.py says what that means."""
+"""Record a solve, and write its proof as a VIPR file. checker/check.py defines the variables."""
 
 import gzip
 import os
@@ -74,7 +74,7 @@ def certified(
     """Record a solve, and write its certificate whole or not at all.
 
     ``solve`` passes the recorder to its method, and returns a checked solution of
-    ``costs.problem`` with its cost. That is returned with the bound that the certificate proves.
+    ``costs.problem`` and its cost. Both are returned, with the certificate's bound.
     """
     if costs.problem.rounded:
         raise KemenyError(
@@ -82,7 +82,7 @@ def certified(
             "irrational, as most geometric means are, or have too many digits. "
             "Use weights with a few decimals."
         )
-    # The steps wait beside the certificate, since the system's temporary folder may be in memory.
+    # Spool beside the certificate, since the system's temporary folder may be in memory.
     folder = Path(os.path.realpath(path)).parent
     with explaining_failure(path), tempfile.TemporaryFile(dir=folder) as spool:
         recording = Recording(spool)
@@ -163,7 +163,7 @@ def _items(selection: Selection) -> tuple[Array, Array]:
 
 
 def _times(costs: Array, unit: Fraction) -> Array:
-    """Each cost times the unit: as an exact fraction in text, or else 0."""
+    """Each cost times the unit, as the text of an exact fraction. Zeros stay the number 0."""
     distinct, slots = np.unique(costs, return_inverse=True)
     return np.array([cost and str(cost * unit) for cost in distinct.tolist()], object)[slots]
 

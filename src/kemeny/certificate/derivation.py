@@ -115,6 +115,7 @@ class Selection:
 
 
 def _final(leaf: Leaf, shift: int) -> Leaf:
+    """The leaf as it is written: `shortened`, and without the rows whose multiplier is 0."""
     leaf = shortened(leaf, shift)
     used = leaf.multipliers > 0
     return leaf._replace(rows=leaf.rows.take(used), multipliers=leaf.multipliers[used])
@@ -123,7 +124,7 @@ def _final(leaf: Leaf, shift: int) -> Leaf:
 def _pruned(tree: RecordedTree) -> list[tuple[Path, int]]:
     """The path and offset of each leaf, moved up to the highest node at which it proves the bound.
 
-    Duals that prove the tree's bound without their last branches stand for a whole subtree. So a
+    Duals that prove the tree's bound without their last branches replace a whole subtree. So a
     search that ran out of time, whose bound is that of a node near the root, has a short proof.
     """
     kept: list[tuple[Path, int]] = []

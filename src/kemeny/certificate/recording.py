@@ -16,7 +16,7 @@ from kemeny.mip.relaxation import Duals, Path
 from kemeny.mip.rows import ConstraintMatrix
 from kemeny.utils.arrays import Array, distinct
 
-# Multipliers are rounded to the fewest of these binary places that keep the bound: a smaller file.
+# For a smaller file, multipliers keep the fewest of these binary places that prove the bound.
 _PLACES = (1, 6, 10, 14, 18, 22)
 
 
@@ -65,7 +65,7 @@ class RecordedTree:
     def cuts(
         self, cuts: ConstraintMatrix, summed: ConstraintMatrix, counts: Sequence[int] | Array
     ) -> None:
-        """Record cuts. Each is half the sum of so many of the rows and some bounds, rounded up."""
+        """Record zero-half cuts. Cut k comes from the next ``counts[k]`` rows of ``summed``."""
         offset = self.spool.add((cuts, summed, np.cumsum([0, *counts])))
         # The record has more bytes than cuts, so each cut gets an offset of its own within it.
         self._cut_records.append(offset)
@@ -125,7 +125,7 @@ class Leaf(NamedTuple):
 
 
 def whole_pairs(model: Formulation, *parts: Array) -> Array:
-    """These columns, each once and in order. With ties, column (i, j) brings (j, i) along."""
+    """The sorted union of these columns. With ties, it has (j, i) for every column (i, j)."""
     columns = distinct(np.concatenate(parts, dtype=np.int64))
     return distinct(np.append(columns, model.mirrored(columns))) if model.weak else columns
 

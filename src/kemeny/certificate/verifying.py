@@ -191,7 +191,7 @@ def _counted(definition: Definition) -> counting.PairCosts:
             raise KemenyError("No certificate is about these costs: they have too many digits.")
         pairs = counting.stated_pairs(_rows(problem.before), _rows(problem.tie))
         return counting.PairCosts(pairs, problem.unit, problem.offset)
-    # Only for its messages about bad options: the checker takes nothing from it.
+    # This call only validates the weights. The checker takes nothing from it.
     definition.penalties()
     profile, weighting = definition.profile, dict(definition.weighting)
     size, by_frequency = len(profile.items), isinstance(weighting.get("weights"), str)

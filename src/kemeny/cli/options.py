@@ -157,7 +157,7 @@ def load(
 
 
 def confirm(profile: Profile, settings: Keywords) -> None:
-    """Say which item gets which unnamed weight, and settle what an omission means."""
+    """Echo item weights that were given without names, and ask what an unclear omission means."""
     weights = settings.get("weights")
     if isinstance(weights, list) and len(weights) == len(profile.items):
         weights = as_weights(weights, "Item weights")
@@ -199,7 +199,7 @@ def read_profiles(files: list[str], reading: Keywords, per: str | None) -> dict[
 
 
 def is_instance(file: str, reading: Keywords) -> bool:
-    """Whether the name is no file's but an instance's, which takes no options for reading."""
+    """Whether the name is an instance's and not a file's. Refuse reading options for one."""
     if file == "-" or os.path.lexists(file):
         return False
     if file not in registry():

@@ -1,7 +1,7 @@
 """Find an instance's file, in the package, in KEMENY_DATA, in the cache or online, and read it.
 
-The graph formats that `kemeny.read` does not know are read here. Only files with the registry's
-checksum come that far, so nothing checks their form.
+The graph formats that `kemeny.read` does not know are read here. Their readers validate nothing,
+since they get only files that have the registry's checksum.
 """
 
 import hashlib

@@ -14,7 +14,7 @@ from kemeny.utils.errors import SolverError
 def refresh(
     manifest: Path, names: Collection[str], time_limit: float, seed: int = 0
 ) -> Iterator[tuple[Entry, Entry]]:
-    """Each entry before and after. The manifest is rewritten after each improvement."""
+    """Solve each named instance, save any improvement, and yield its old and new entry."""
     listed = read_manifest(manifest)
     for at, old in enumerate(listed):
         if old.name in names or old.former_name in names:

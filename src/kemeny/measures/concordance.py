@@ -24,7 +24,7 @@ _SHUFFLES = 1_999
 _BORDERLINE = (0.002, 0.25)
 # In large data a sample of about so many cells is tested first, and nearly always settles it.
 _SAMPLE_CELLS = 100_000
-# For games and for uneven lists, the part of the level that goes to a second test.
+# For games and uneven lists there are two tests. The second gets this share of the level.
 _SECOND_SHARE = 0.1
 
 
@@ -70,7 +70,7 @@ def concordance_p(profile: Profile, unranked: Unranked, universe: int | None = N
 
 
 def _votes(profile: Profile, unranked: Unranked, universe: int | None) -> _Votes | None:
-    """The judges to test; None if there are not two. Each pairwise win counts as one game."""
+    """The judges' net wins; None if there are under two judges. A pairwise win is one judge."""
     size = len(profile.items)
     if profile.pairwise:
         tails, heads, counts = profile.arcs
@@ -103,7 +103,7 @@ def _votes(profile: Profile, unranked: Unranked, universe: int | None) -> _Votes
 
 
 def _estimated_universe(lengths: Array, counts: Array, listed: int) -> int:
-    """The number of items from which random lists of these lengths would name so many.
+    """Estimate how many items there are, if random lists of these lengths name ``listed``.
 
     Top lists show only the items that some list has. Shuffling just those would overstate how
     often lists overlap by chance.
@@ -119,7 +119,7 @@ def _estimated_universe(lengths: Array, counts: Array, listed: int) -> int:
 
 
 def _p_value(votes: _Votes, shuffled_within: tuple[float, float]) -> float:
-    """The approximate p-value, or for small data that of shuffling if it lies in this range."""
+    """The p-value. For small data it is simulated if the approximation is in this range."""
     p_value, lengths = _approximate_p(votes), np.bincount(votes.rows)
     cells = votes.counts.sum() * votes.size if votes.behind else votes.counts @ lengths
     if cells <= _MOST_CELLS_SHUFFLED and shuffled_within[0] <= p_value <= shuffled_within[1]:

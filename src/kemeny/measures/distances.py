@@ -215,7 +215,7 @@ def hausdorff_distance(a: Any, b: Any) -> float:
 
 
 def define_for(data: Any, measure: str, keywords: Mapping[str, Any]) -> Definition:
-    """The judges, with the rule for unranked items and the weights that this measure uses."""
+    """Check the input for a measure, and define the unranked rule and the weights it uses."""
     require_choice("measure", measure, MEASURES)
     profile = as_profile(data)
     require_judges(profile)
@@ -263,7 +263,7 @@ def _named(given: Any) -> Ranking | None:
 
 
 class Pairs(NamedTuple):
-    """Rows × rows: the penalties of the pairs of items that both rows compare, by kind."""
+    """For every two rankings, the total penalty of the item pairs that are in each relation."""
 
     same: Array
     reversed: Array
@@ -300,7 +300,7 @@ def prepared(levels: Array, unranked: Unranked, penalties: Penalties) -> Array:
 
 
 def count_pairs(first: Array, second: Array, penalties: Penalties) -> Pairs:
-    """Sort the pairs of items into their kinds, by matrix products over a few pairs at a time."""
+    """The `Pairs` between the rows of two tables, by matrix products on blocks of item pairs."""
     size = first.shape[1]
     totals = np.zeros((5, len(first), len(second)))
     rows = len(first) + len(second)

@@ -133,7 +133,7 @@ def position_axis(ax: Axes, last: float) -> None:
 
 
 def legible(text: str) -> str:
-    """The text with the characters spelled out that a page or an SVG picture may not hold."""
+    """The text, with escapes for the characters that HTML and SVG do not allow."""
     return _NOT_IN_XML.sub(lambda match: ascii(match[0])[1:-1], printable(text))
 
 

@@ -17,7 +17,7 @@ from kemeny.report.page import Report
 from kemeny.result import Result
 from kemeny.solvers.table import find_method
 from kemeny.utils.arrays import Array
-from kemeny.utils.errors import KemenyError, require_whole
+from kemeny.utils.errors import KemenyError, require_seconds, require_whole
 from kemeny.utils.spelling import spell
 from kemeny.weights import SOURCES
 
@@ -60,7 +60,7 @@ def build(profile: Any, *, group_by: Any = None, **options: Any) -> Report:
     asked = with_defaults(REPORT, options)
     asked["confidence"] = _CONFIDENCE
     study = Study.of(profile, majorities.for_top_lists(options), "A report", majorities.MOST_ITEMS)
-    # Whatever can be refused is refused before the time is spent.
+    # Validate all the options before anything is solved.
     parted = None
     if group_by is not None:
         require_judges(study.profile)
@@ -76,7 +76,7 @@ def build(profile: Any, *, group_by: Any = None, **options: Any) -> Report:
     top = None if asked["top"] is None else require_whole("The number of items", asked["top"], 1)
     if (seconds := asked["budget"]) is None:
         seconds = min(max(10 * study.time_limit, _DEFAULT_BUDGET[0]), _DEFAULT_BUDGET[1])
-    Budget.of(seconds)
+    require_seconds(seconds, "The budget")
 
     optima = groups = sampled = None
     exact = find_method(study.search.get("method", "auto"))[1].exact

@@ -31,14 +31,14 @@ _ALL_SHOWN_UP_TO = 60
 _SHOWN_OF_MORE = 30
 _MOST_COMPARED = 10
 _MOST_DRAWN_IN_DIAGRAM = 25
-# Head-to-head shares get their counts unless the least is this share of the largest.
+# Head-to-head shares show their numbers of judges, unless the least is this near the largest.
 _EVEN = 0.9
 _INCHES_WIDE = 8
 
 
 @dataclass(frozen=True)
 class Report:
-    """The analyses of a page. All of them speak of the one consensus ``result``.
+    """The analyses of a page. All of them are about the same consensus, ``result``.
 
     Attributes
     ----------
@@ -47,7 +47,7 @@ class Report:
     result
         The consensus.
     agreement
-        The judges and the majorities, held against it.
+        The judges and the majorities, compared with the consensus.
     optima
         The equally good rankings; None for a heuristic, under places or quotas, and past 200 items.
     bootstrap
@@ -247,7 +247,7 @@ def _ratings_table(result: Result, compared: Rules, shown: list[int]) -> Table:
 
 
 def _rendered(section: Section) -> Markup:
-    """A table as the printer sets it, which escapes every cell."""
+    """A table as HTML, in which `render` has escaped every cell."""
     return Markup('<div class="wide">{}</div>').format(Markup(legible(render([section], "html"))))
 
 

@@ -72,7 +72,7 @@ def firmness(
     compared: Rules | None,
     groups: Groups | None,
 ) -> list[str]:
-    """What equal optima, samples, judges, other rules and groups say of the answer."""
+    """Sentences on how firm the answer is, one from each analysis that was run."""
     result, said = agreed.result, []
     # Groups that nobody compared have no one first place to dispute.
     one_leader = group_numbers(result).max(initial=0) <= 1
@@ -120,7 +120,7 @@ def room_left(result: Result) -> str:
 
 
 def technical(result: Result) -> list[str]:
-    """What the command line says, without its account of the file, which quotes a judge."""
+    """The command line's summary, without the line on the file's reading, which quotes a judge."""
     unread = result._definition.on(replace(result.profile, reading=""))
     return replace(result, _definition=unread).summary().splitlines()
 

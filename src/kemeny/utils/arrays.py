@@ -65,7 +65,7 @@ def row_sums(matrix: Array) -> Array:
 def common_divisor(*matrices: Array, known: int = 1) -> int:
     """The greatest common divisor of all entries; 0 if all are zero.
 
-    ``known`` is sure to divide them all.
+    ``known`` is a divisor of them all, so the search stops when it gets down to that.
     """
     # A few entries nearly always settle it. They come from different rows, since the entries of one
     # row share an item's weight as a factor.
@@ -95,7 +95,7 @@ def narrowest(largest: float, size: int) -> type[np.signedinteger[Any]]:
 
 
 def as_integers(values: Array) -> tuple[Array, Fraction] | None:
-    """Whole numbers and a unit whose product is exactly these decimals, if there are any."""
+    """Write decimals exactly as whole numbers times one unit. None if that is not possible."""
     if (values == 1).all():
         return values.astype(np.int64), Fraction(1)
     largest = float(values.max(initial=0))

@@ -21,7 +21,7 @@ class _Clock:
         self._lost = 0.0
 
     def now(self) -> float:
-        """Seconds since some fixed moment, without the pauses."""
+        """Seconds since some fixed moment, not counting the pauses."""
         with self._changed:
             return (self._paused_at if self._pausing else time.perf_counter()) - self._lost
 

@@ -34,7 +34,7 @@ def require_choice(name: str, value: object, choices: Iterable[str]) -> None:
 
 
 def require_whole(name: str, value: Any, least: int) -> int:
-    """The value as an int, if it is a whole number of at least this."""
+    """The value as an int. Refuse it unless it is a whole number of ``least`` or more."""
     if not isinstance(value, Integral) or value < least:
         raise KemenyError(f"{name} must be a whole number of {least} or more, not {value!r}.")
     return int(value)

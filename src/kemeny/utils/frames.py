@@ -14,7 +14,7 @@ from kemeny.utils.text import listing
 
 
 def in_row_order(given: Any, table: Any, labels: Any = None) -> Any:
-    """A mapping's or series' value for each row of a table, by label; anything else as it is."""
+    """Put a mapping's or series' values in the order of a table's rows. Other input is kept."""
     if not hasattr(given, "keys"):
         return given
     if hasattr(table, "iloc"):

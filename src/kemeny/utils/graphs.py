@@ -135,7 +135,7 @@ def _search(arcs: list[int], roots: range | list[int]) -> Iterator[list[int]]:
 
 
 def shortest_path(weights: Array, start: int, end: int) -> list[int]:
-    """Of the paths with fewest positive arcs, one whose lightest arc is heaviest; or none."""
+    """The widest of the paths with fewest arcs, as nodes; [] if none. Weight 0 means no arc."""
     previous = np.full(len(weights), -1)
     previous[start] = start
     front, widths = np.array([start]), np.array([weights.max()])

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def catching_interrupt() -> Iterator[threading.Event]:
-    """Turn the first Ctrl-C into an event, so that a method can stop and hand over its best."""
+    """Turn the first Ctrl-C into an event, so that a method can stop and return its incumbent."""
     stop = threading.Event()
     ours = threading.current_thread() is threading.main_thread()
     if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:

@@ -1,6 +1,6 @@
-"""Keep compiled kernels on disk, so that a bad cache costs a compilation and never a solve.
+"""Keep compiled kernels on disk. A bad cache file is compiled again, and never fails a solve.
 
-It stands in for numba's own cache files, which raise when they are damaged or the disk is full,
+This replaces numba's own cache files, which raise when they are damaged or the disk is full,
 and which go stale when a helper in another file changes. No other module uses numba's private API.
 """
 

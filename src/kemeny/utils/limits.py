@@ -51,7 +51,7 @@ def require_all_pairs(items: int, what: str, most: int = MAX_ITEMS) -> None:
 
 
 def as_weights(given: Any, what: str, length: int | None = None) -> Array:
-    """Finite numbers of zero or more, or an error that says which one is not."""
+    """The values as floats. Refuse any that is neither 0 nor in `WEIGHT_RANGE`, and name it."""
     try:
         values = np.array(given, dtype=float)
     except (TypeError, ValueError, OverflowError):

@@ -29,7 +29,7 @@ def originals_of(items: Iterable[object]) -> dict[str, object]:
 
 
 def sorted_items(items: Collection[Any]) -> list[Any]:
-    """Integers by value, and anything else by name."""
+    """Sort the items by value if all are integers, and otherwise by name."""
     numbered = all(issubclass(kind, Integral) for kind in set(map(type, items)))
     return sorted(items) if numbered else sorted(items, key=str)
 
@@ -55,7 +55,7 @@ def tidy(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one name have in common."""
+    """A key for comparing names, which ignores letter case and extra spaces."""
     return tidy(name).casefold()
 
 

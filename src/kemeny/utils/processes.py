@@ -1,7 +1,7 @@
 """Child processes that can be killed at any moment, and that never outlive this one.
 
-`Child` runs any program, and `worker` runs Python functions. Guards load this file on its own, so
-it imports only the standard library.
+`Child` runs any program, and `worker` runs Python functions. A guard is a small process that cleans
+up if this one is killed. It runs this file alone, so only the standard library is imported.
 """
 
 import atexit
@@ -23,7 +23,7 @@ from typing import IO, Any, TypeVar
 
 T = TypeVar("T")
 
-# How long a process that was asked to stop has, to hand over its best.
+# After a request to stop, a process has this long to return its best solution.
 GRACE_SECONDS = 0.3
 _POLL_SECONDS = 0.02
 
@@ -40,7 +40,7 @@ from kemeny.utils.processes import _Server
 _Server().serve()
 """
 
-# A process group of its own keeps the terminal's Ctrl-C from a child, and ends with all it started.
+# In its own process group a child gets no Ctrl-C, and can be killed with all that it started.
 if sys.platform == "win32":
     _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 else:
@@ -240,7 +240,7 @@ def worker(
     try:
         yield chosen
     except BaseException as error:
-        # A generator that its caller leaves is between two calls. Anything else may be within one.
+        # On GeneratorExit the worker is between two calls. On any other error it may be busy.
         reuse = reuse and isinstance(error, GeneratorExit)
         raise
     finally:
