@@ -1,12 +1,15 @@
 """Run the examples of the docs. In their output, "..." stands for any text."""
 
 import doctest
+import io
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -30,11 +33,24 @@ def in_a_shell(command):
     return done.stdout
 
 
+def as_a_script(script, *arguments):
+    """What a Python script prints, if it is run in this process."""
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as out:
+        patch.setattr(sys, "argv", [script, *arguments])
+        patch.syspath_prepend(Path(script).parent.resolve())
+        runpy.run_path(script, run_name="__main__")
+    return out.getvalue()
+
+
 def run_commands(block, cli):
-    """With ``cli``, plain calls of kemeny run in this process, which saves them their imports."""
+    """With ``cli``, plain calls of kemeny or of a script run here, which saves their imports."""
     for command, shown in re.findall(r"^\$ (?:uv run )?(.*)\n((?:[^$].*\n|\n)*)", block, re.M):
-        plain = re.fullmatch(r"""kemeny ([\w ./=,-]|"[^"$`\\]*")*""", command)
-        out = cli(*shlex.split(command)[1:]).out if cli and plain else in_a_shell(command)
+        plain = re.fullmatch(r"""(kemeny|python) ([\w ./=,-]|"[^"$`\\]*")*""", command)
+        if cli and plain:
+            program, *arguments = shlex.split(command)
+            out = cli(*arguments).out if program == "kemeny" else as_a_script(*arguments)
+        else:
+            out = in_a_shell(command)
         pattern = ".*".join(re.escape(part) for part in re.split(r"(?m)^\.\.\.\n|\.\.\.", shown))
         assert re.fullmatch(pattern, out, re.DOTALL), f"{command}\n{out}"
 

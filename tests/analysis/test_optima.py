@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -20,16 +21,21 @@ def test_known_sets_of_optima(case):
     assert found.rankings[0] == found.result.ranking
 
 
-@pytest.mark.parametrize("by_table", [True, False])
-@pytest.mark.parametrize("most", [2, 5000])
 @given(case=cases())
-def test_optima_and_what_they_share_match_enumeration(monkeypatch, by_table, most, case):
-    if not by_table:
-        monkeypatch.setattr(subsets, "fits", lambda size, weak: False)
-    found, (least, expected) = (
-        all_optima(case.profile, max_optima=most, **case.options),
-        case.optima(),
-    )
+def test_optima_and_what_they_share_match_enumeration(monkeypatch, case):
+    least, expected = case.optima()
+    for by_table, most in product([True, False], [2, 5000]):
+        # With under two optima, neither limit is reached, and the two searches are the same.
+        if most == 2 and len(expected) < 2:
+            continue
+        with monkeypatch.context() as patch:
+            if not by_table:
+                patch.setattr(subsets, "fits", lambda size, weak: False)
+            found = all_optima(case.profile, max_optima=most, **case.options)
+        assert_matches(found, case, most, least, expected)
+
+
+def assert_matches(found, case, most, least, expected):
     listed = [tuple(ranking.ranks[item] for item in case.placed) for ranking in found.rankings]
     assert len(set(listed)) == len(listed)
     assert case.distances(np.array(listed)) == pytest.approx(least, rel=1e-9)

@@ -11,9 +11,6 @@ def plain(problem, run):
     print("noise")
     return problem.before.sum(axis=1)
 
-def slow(problem, run):
-    time.sleep(0.1)
-    return plain(problem, run)
 
 def raises(problem, run):
     raise RuntimeError("=no,\\nway")
@@ -29,6 +26,9 @@ def kills_its_worker_once(problem, run):
     return plain(problem, run)
 
 def hangs(problem, run):
+    from kemeny.bench import trials
+    # Skip the seconds by which a run may pass its limit.
+    trials._watchdog().deadline -= trials._OVERRUN_SECONDS
     time.sleep(600)
 
 def invalid(problem, run):

@@ -10,10 +10,6 @@ def rows(path="runs.csv"):
         return list(csv.DictReader(file))
 
 
-def wait_for_rows(path, count):
-    wait_until(lambda: path.exists() and path.read_text().count("\n") > count)
-
-
 def wait_until(condition):
     for _ in range(6000):
         if condition():

@@ -1,6 +1,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import threading
 
 import distributed
@@ -9,7 +11,7 @@ import pytest
 import kemeny
 from kemeny.bench.runs import open_runs
 from kemeny.solvers.table import METHODS
-from tests.bench.helpers import rows, wait_for_rows
+from tests.bench.helpers import rows
 
 
 def test_every_method(cli, mine, file):
@@ -85,37 +87,32 @@ def test_a_cluster_that_loses_a_worker(cli, mine, tmp_path):
         "host": "127.0.0.1",
         "dashboard_address": None,
         "worker_dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     }
-    local["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        distributed.Client(cluster) as client,
-    ):
-        pids = list(client.run(os.getpid).values())
-
-        def kill():
-            wait_for_rows(tmp_path / "runs.csv", 4)
-            # The workers have no shared disk to fall back on.
-            (tmp_path / f"{mine}.py").unlink()
-            os.kill(pids[0], signal.SIGKILL)
-
-        killer = threading.Thread(target=kill)
-        killer.start()
+    threads = {"processes": False, "protocol": "tcp", "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=0, **threads, **local) as cluster:
         address = cluster.scheduler_address
-        cli(
-            "bench",
-            "example",
-            "--methods",
-            f"{mine}:slow",
-            "--seeds",
-            20,
-            "--output",
-            "runs.csv",
-            "--scheduler",
-            address,
-        )
-        killer.join()
-        assert pids[0] not in client.run(os.getpid).values()
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
+        command += ["--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
+        first = subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"])
+
+        def replace_the_worker():
+            first.wait()
+            # The next worker is a thread of this process, so it must never be killed.
+            (tmp_path / f"{mine}.py.killed").touch()
+            # It has no shared disk to fall back on.
+            (tmp_path / f"{mine}.py").unlink()
+            cluster.scale(1)
+
+        replacing = threading.Thread(target=replace_the_worker)
+        replacing.start()
+        arguments = ("--methods", f"{mine}:kills_its_worker_once", "--scheduler", address)
+        try:
+            cli("bench", "example", *arguments, "--seeds", 20, "--output", "runs.csv")
+            assert first.returncode == -signal.SIGKILL
+        finally:
+            first.kill()
+            replacing.join()
         profile = kemeny.instances.load("example")
         there, here = (
             kemeny.analysis.bootstrap(profile, samples=20, scheduler=at) for at in (address, None)

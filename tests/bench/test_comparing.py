@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -11,6 +12,7 @@ import pytest
 from scipy import stats
 
 import kemeny
+from kemeny import plot
 from kemeny.bench import compare
 from kemeny.bench.figures import mean_excess_at, performance_ratios
 from kemeny.bench.measurements import Measurements
@@ -215,12 +217,19 @@ def test_frames_compare_as_their_records_do():
     assert pd.DataFrame(compare(records))["failed"].tolist() == [0, 1]
 
 
-def test_figures_even_of_a_method_whose_runs_all_failed(cli, file, tmp_path):
+def test_figures_even_of_a_method_whose_runs_all_failed(cli, file, tmp_path, monkeypatch):
+    def quickly(ax, path):
+        """Embedding a font takes longer than the drawing, so only one figure gets its fonts."""
+        with matplotlib.rc_context({"pdf.use14corefonts": path.stem != "mean-ranks"}):
+            plot.save(ax, path)
+
+    monkeypatch.setattr("kemeny.bench.figures.save", quickly)
     runs = "instance,method,seed,distance,status,seconds,items\ni,auto,0,,failed,1,4\n"
     path = file(runs + "i,_$b$,0,7,feasible,1,4\n")
     cli("compare", path, "--plots", tmp_path / "figures", "--plot-format", "pdf")
     starts = [path.read_bytes()[:4] for path in (tmp_path / "figures").iterdir()]
     assert starts == [b"%PDF"] * 9
+    assert b"/CIDFontType2" in (tmp_path / "figures/mean-ranks.pdf").read_bytes()
 
 
 def test_an_error_names_the_keyword_or_the_flag(cli, file):

@@ -1,12 +1,17 @@
+import itertools
 import json
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+import kemeny
+from kemeny.bench import programs
 from kemeny.bench.runs import open_runs
+from kemeny.utils import clock
 from tests.bench.helpers import is_running, rows, wait_until
 
 SOLVER = """
@@ -75,18 +80,26 @@ def test_the_best_line_counts_and_a_bad_program_fails_alone(cli, program):
 
 
 def test_output_is_capped(program, monkeypatch):
-    import kemeny
-    from kemeny.bench import programs
-
     monkeypatch.setattr(programs, "MOST_OUTPUT", 2**20)
     solver = programs.find_program("b", program("babbles")[1].partition("=")[2]).load(60)
     with pytest.raises(kemeny.SolverError, match="over 1 MB"):
         kemeny.solve("four", method=solver)
 
 
-def test_at_the_limit_a_program_and_its_children_are_stopped(cli, program):
-    cli(*BENCH, *program("stubborn"), "--time-limit", 2)
-    assert [(run["distance"], run["error"]) for run in rows()] == [("18", "")]
+def has_printed():
+    return Path("pids.txt").exists() and bool(Path("pids.txt").read_text())
+
+
+def test_at_the_limit_a_program_and_its_children_are_stopped(program, monkeypatch):
+    # The first reading sets the deadline. Once the program has printed, the clock jumps to it.
+    jumps = itertools.chain([False], iter(has_printed, None))
+
+    def now():
+        return clock.now() + 500 * next(jumps)
+
+    monkeypatch.setattr(programs, "clock", SimpleNamespace(now=now, paused=clock.paused))
+    solver = programs.find_program("s", program("stubborn")[1].partition("=")[2]).load(500)
+    assert kemeny.solve("four", method=solver).distance == 18
     assert_nothing_is_left()
 
 
@@ -98,7 +111,7 @@ def test_they_do_not_outlive_the_benchmark(program, how):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     with subprocess.Popen(command, preexec_fn=heed_ctrl_c) as process:
-        wait_until(lambda: Path("pids.txt").exists() and Path("pids.txt").read_text())
+        wait_until(has_printed)
         process.send_signal(how)
     assert_nothing_is_left()
     with open_runs("runs.csv") as unlocked:

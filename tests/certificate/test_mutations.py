@@ -1,5 +1,6 @@
 """Change one thing in a certificate that has cuts and branches, or in its data."""
 
+import io
 import re
 from fractions import Fraction
 from itertools import count
@@ -8,33 +9,51 @@ import numpy as np
 import pytest
 
 import kemeny
+from kemeny.certificate.checker.check import check
+from kemeny.certificate.checker.vipr import Invalid
+from kemeny.certificate.verifying import _counted
+from kemeny.definition import define
 from kemeny.problem.costs import build_costs
 from tests.certificate.searches import certify, viprchk_accepts
 from tests.oracle import Case
+
+
+def content(lines):
+    return "".join(f"{' '.join(words)}\n" for words in lines).encode()
 
 
 class Subject:
     def __init__(self, case, path):
         self.case, self.path, self.profile = case, path, case.profile
         self.lines = [line.split() for line in path.read_text().splitlines() if line[0] != "%"]
+        costs = _counted(define(self.profile, case.options))
+        self.costs = costs._replace(pairs=list(costs.pairs))
 
     def verify(self, lines):
-        self.path.write_text("".join(f"{' '.join(words)}\n" for words in lines))
+        self.path.write_bytes(content(lines))
         return kemeny.verify(self.profile, self.path, **self.case.options)
+
+    def accepts(self, lines):
+        """The verdict of the checker alone, which spares thousands of files and recounts."""
+        try:
+            check(io.BytesIO(content(lines)), self.costs, len(self.profile.items), self.case.ties)
+        except Invalid:
+            return False
+        return True
 
     def line(self, word):
         return next(at for at, words in enumerate(self.lines) if words[:1] == [word])
 
     def survivors(self, places):
         """The changes of a number by 1, at these lines and words, that are not rejected."""
-        assert self.verify(self.lines)
+        assert self.accepts(self.lines)
         assert places
         found = []
         for line, word in places:
             for change in (-1, 1):
                 words = list(self.lines[line])
                 words[word] = str(Fraction(words[word]) + change)
-                if self.verify([*self.lines[:line], words, *self.lines[line + 1 :]]):
+                if self.accepts([*self.lines[:line], words, *self.lines[line + 1 :]]):
                     found.append((line, word, change))
         return found
 
@@ -119,8 +138,8 @@ def test_a_dropped_step_or_a_cut_off_file(subject):
     head, lines = subject.line("DER"), subject.lines
     fewer = [*lines[:head], ["DER", str(int(lines[head][1]) - 1)]]
     for at in range(head + 1, len(lines)):
-        assert not subject.verify([*fewer, *lines[head + 1 : at], *lines[at + 1 :]])
-    assert not any(subject.verify(lines[:end]) for end in range(len(lines)))
+        assert not subject.accepts([*fewer, *lines[head + 1 : at], *lines[at + 1 :]])
+    assert not any(subject.accepts(lines[:end]) for end in range(len(lines)))
 
 
 def test_slightly_different_data(subject):

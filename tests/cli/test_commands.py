@@ -196,7 +196,7 @@ def test_stopping_cbc_leaves_nothing_behind(tmp_path, sign, code):
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, env=environment, preexec_fn=heed
     ) as process:
-        while not solvers() and process.poll() is None:
+        while not (any(tmp_path.iterdir()) and solvers()) and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(sign)
         out = process.communicate()[0]

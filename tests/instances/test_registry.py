@@ -126,10 +126,9 @@ def test_at_least_thirty_ship():
 def test_the_recipes_still_make_the_files_that_ship():
     assert survey().encode() == (FOLDER / "generated/survey.csv").read_bytes()
     for name, profile, options in recipes():
-        assert hashlib.sha256(table(profile).encode()).hexdigest() == instances.entry(name).sha256
-        shipped = instances.load(name)
-        assert (shipped.levels == profile.levels).all()
-        assert options.items() <= shipped.defaults.items()
+        entry = instances.entry(name)
+        assert hashlib.sha256(table(profile).encode()).hexdigest() == entry.sha256
+        assert options.items() <= entry.options.items()
 
 
 def test_an_instances_options_are_only_defaults():

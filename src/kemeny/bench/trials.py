@@ -65,8 +65,10 @@ class Trial:
 def run_trial(trial: Trial) -> Row:
     """Run the trial and return its row. The child is kept, so that solvers load only once."""
     began = time.perf_counter()
+    # A user's code gets a child apart, so that the one for the package's methods stays loaded.
+    key = "bench: user's code" if trial.benchmark else "bench"
     try:
-        with worker("bench", version=trial.benchmark) as child:
+        with worker(key, version=trial.benchmark) as child:
             return child.call(_attempt, trial)
     except WorkerEnded as ended:
         error = f"crashed or hung (exit code {ended.code})"
