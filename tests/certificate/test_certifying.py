@@ -2,8 +2,6 @@
 
 import gzip
 import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -161,13 +159,6 @@ def test_bad_input_to_verify(path):
         kemeny.verify(CYCLE, path, weights=[1, 2, 3], combine="geometric")
     with pytest.raises(kemeny.KemenyError, match="Item weights"):
         kemeny.verify(CYCLE, path, weights=[1, -2, 3])
-
-
-def test_a_plain_solve_loads_nothing_of_this():
-    code = (
-        f"import kemeny, sys; kemeny.solve({CYCLE}); assert 'kemeny.certificate' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_search_has_no_file_that_a_kill_would_leave(tmp_path):

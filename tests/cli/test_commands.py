@@ -162,6 +162,7 @@ def test_a_misspelt_instance(cli):
 
 def test_a_small_problem_loads_nothing_heavy(file):
     heavy = ["numba", "ortools", "pulp", "scipy", "pandas", "polars", "networkx", "matplotlib"]
+    heavy.append("kemeny.certificate")
     script = "import sys; from kemeny.cli.app import run; run(sys.argv[1:]); print(*sys.modules)"
     loaded = subprocess.check_output(
         [sys.executable, "-c", script, "solve", file(TABLE)], text=True

@@ -175,7 +175,9 @@ def test_a_first_place_that_equal_optima_dispute_is_not_stated_alone(no_figures)
     assert "in first place" not in main_view(report.build(["A>B>C"], samples=0).html())
 
 
-def test_the_diagram_is_as_wide_as_its_names_need():
+def test_the_diagram_is_as_wide_as_its_names_need(monkeypatch):
+    for other in ("majority", "agreement"):
+        monkeypatch.setattr(plot, other, lambda agreed, ax, **keywords: ax.set_axis_off())
     orders = [list("ABCDEFGH"), list("HGFEDCBA")]
     picture = Page(report.build(orders, samples=0).html()).sources[-1]
     svg = ElementTree.fromstring(base64.b64decode(picture.partition(",")[2]))

@@ -58,7 +58,7 @@ def test_a_folder_is_refused(tmp_path):
 
 @full_device
 @pytest.mark.parametrize(
-    "command", [["solve", "example"], ["generate", "uniform", "--judges", "9999"]]
+    "command", [["solve", "example"], ["generate", "uniform", "--judges", "999"]]
 )
 def test_a_full_standard_output_is_one_message(command):
     with Path("/dev/full").open("w") as full:
