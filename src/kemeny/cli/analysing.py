@@ -179,7 +179,7 @@ def distance(
         settings["unranked"] = "last"
     profile = load(file, reading, settings)
     defined = define_for(profile, measure, settings)
-    cells = [
+    cells: list[list[object]] = [
         [None if math.isnan(value) else int_if_whole(value) for value in row.tolist()]
         for row in between_judges(profile, measure, **settings)
     ]
