@@ -219,8 +219,8 @@ def test_frames_compare_as_their_records_do():
 
 def test_figures_even_of_a_method_whose_runs_all_failed(cli, file, tmp_path, monkeypatch):
     def quickly(ax, path):
-        """Embedding a font takes longer than the drawing, so only one figure gets its fonts."""
-        with matplotlib.rc_context({"pdf.use14corefonts": path.stem != "mean-ranks"}):
+        """TrueType fonts take longer to embed than a figure to draw, so only one gets them."""
+        with matplotlib.rc_context({} if path.stem == "mean-ranks" else {"pdf.fonttype": 3}):
             plot.save(ax, path)
 
     monkeypatch.setattr("kemeny.bench.figures.save", quickly)
