@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from pathlib import Path
@@ -24,6 +25,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Otherwise which tests run compiled would depend on their order. test_jit covers the other way.
 jit.compile_from_now_on()
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the libraries, which it would walk again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
