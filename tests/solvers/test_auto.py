@@ -112,9 +112,7 @@ def test_every_way_to_close_a_gap_finds_the_optimum(no_search, separation, monke
 
     def search_tree(*arguments):
         reached.append(arguments)
-        if path == "integers":
-            return tree_search.End.STALLED
-        return tree_search.search_tree(*arguments)
+        return path == "integers" or tree_search.search_tree(*arguments)
 
     monkeypatch.setattr(components, "search_tree", search_tree)
     for seed in range(0, 150, 1 if separation == "triangles" else 3):
@@ -167,8 +165,8 @@ def test_cuts_below_the_root_lose_no_optimum(no_search, separation, monkeypatch)
 def test_every_separated_cycle_is_violated_and_has_no_item_twice(seed, rounds):
     model, rng = Formulation(sparse_problem(seed, 30, 0.3)), np.random.default_rng(seed)
     separator = CycleSeparator(model)
-    arcs = np.arange(separator.variable_count)
-    x = np.abs(separator.cheapest(arcs) - rng.random(len(arcs)) ** 3)
+    arcs, _, cheapest = separator.to_activate(np.arange(separator.variable_count))
+    x = np.abs(cheapest - rng.random(len(arcs)) ** 3)
     rows = ConstraintMatrix.stacked(separator.violated(Point(arcs, x), rounds, rng, Run()))
     assert rows.size
     for first, after, lower in zip(rows.starts, rows.starts[1:], rows.lower, strict=False):
@@ -181,7 +179,7 @@ def test_a_bound_that_lags_catches_up_with_the_relaxation():
     root, _ = started(sparse_problem(0, 120, 0.5)).root_node()
     root.cutting_planes(Run(), rounds=3)
     early = root.incumbent.bound
-    root.settle(Run(), lambda: None)
+    root.settle(Run())
     bound, cost = root.incumbent.bound, root.incumbent.cost
     assert early < bound < cost
     assert root.relaxation.objective() - bound <= 0.011 * (cost - bound)

@@ -82,7 +82,7 @@ def test_cuts_narrow_a_gap_and_leave_the_bound_true():
     root.cutting_planes(run, rounds=5)
     root.settle(run)
     by_cycles = incumbent.bound
-    root.tighten(run.within(0.5), lambda: None)
+    root.tighten(run.within(0.5))
     assert by_cycles < incumbent.bound <= optimum(graph)[1]
 
 

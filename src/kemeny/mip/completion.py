@@ -94,10 +94,8 @@ class Completion:
         ends = [((side - activities)[:, user.row] / user.data).T for side in self.rows.sides]
         np.maximum.at(low, user.col, np.minimum(*ends) - room)
         np.minimum.at(high, user.col, np.maximum(*ends) + room)
-        low, high = (
-            np.where(integer, np.ceil(low.T), low.T),
-            np.where(integer, np.floor(high.T), high.T),
-        )
+        low = np.where(integer, np.ceil(low.T), low.T)
+        high = np.where(integer, np.floor(high.T), high.T)
         nearest_zero = np.minimum(np.maximum(low, 0), high)
         values = np.where(self._costs > 0, low, np.where(self._costs < 0, high, nearest_zero))
         result: Array = values.clip(lower, upper)

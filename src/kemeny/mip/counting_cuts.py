@@ -187,10 +187,8 @@ def _violated_windows(
     count = np.arange(1, len(group.items) + 1)
     for slope in group.facets:
         (rise, run), (low, high) = slope, group.extremes(slope)
-        forms, coefficients = (
-            run * outsiders_ahead - rise * members_ahead,
-            group.coefficients(slope),
-        )
+        forms = run * outsiders_ahead - rise * members_ahead
+        coefficients = group.coefficients(slope)
         norms = np.sqrt(count * ((coefficients**2).sum() - count * rise**2)).clip(min=1)
         for sign, maxima in ((1, high), (-1, -low)):
             order, sides = np.argsort(-sign * forms), np.sort(maxima)[::-1].cumsum()

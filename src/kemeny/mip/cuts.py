@@ -152,11 +152,7 @@ def _odd_cycles(
 
 @kernel
 def _halved_sums(
-    rows: tuple[Array, ...],
-    summed: Array,
-    x: Array,
-    cuts: tuple[Array, ...],
-    efficacies: Array,
+    rows: tuple[Array, ...], summed: Array, x: Array, cuts: tuple[Array, ...], efficacies: Array
 ) -> None:
     """For each list of rows, ended by -1, write their cut and its squared distance from x."""
     starts, columns, coefficients, lower = rows

@@ -260,14 +260,13 @@ class ArcSeparator:
         after = np.maximum.reduceat(farthest, self._batches) + 1
         return int((self._starts[after] - self._starts[self._batches]).sum())
 
-    def needed_with(self, variables: Array) -> Array:
-        return distinct(variables)
+    def to_activate(self, variables: Array) -> tuple[Array, Array, Array]:
+        variables = distinct(variables)
+        return variables, self.columns(variables), self._forward[variables]
 
     def columns(self, variables: Array) -> Array:
+        """The objective's column of each arc."""
         return variables.astype(np.int64)
-
-    def cheapest(self, variables: Array) -> Array:
-        return self._forward[variables]
 
     def violated(
         self, point: Point, rounds: int, rng: np.random.Generator, run: Run
@@ -317,14 +316,10 @@ class ArcSeparator:
         waves, tasks = (1, 1) if arcs <= _FEW_ARCS else (_WAVES, _TASKS)
         for wave in range(waves):
             copies = [crowding.copy() for _ in range(tasks)]
+            shares = (self._batches[wave + waves * task :: waves * tasks] for task in range(tasks))
             searches = [
-                partial(
-                    search,
-                    self._batches[wave + waves * task :: waves * tasks],
-                    own,
-                    random_state(rng),
-                )
-                for task, own in enumerate(copies)
+                partial(search, batches, own, random_state(rng))
+                for batches, own in zip(shares, copies, strict=True)
             ]
             for parts in together(searches, run.threads):
                 cycles += parts

@@ -61,9 +61,12 @@ class Incumbent:
         self.ranks, self.cost, self.bound, self.rounded = ranks, cost, bound, rounded
         self._report()
 
-    def slack(self, tolerance: float) -> float:
-        """How far from the cost a bound may be at this tolerance: 0 if nothing was rounded."""
-        return self._slack_at(self.cost, tolerance)
+    def slack(self, tolerance: float, cost: float | None = None) -> float:
+        """How far a bound may lie from a cost, by default the best: 0 if nothing was rounded."""
+        cost = self.cost if cost is None else cost
+        if not self.rounded or cost == math.inf:
+            return 0
+        return allowed_gap(cost, tolerance, self.constant, self.resolution)
 
     @property
     def proved(self) -> bool:
@@ -76,7 +79,7 @@ class Incumbent:
 
     def cutoff_at(self, cost: float) -> int:
         """The cutoff, if the best ranking had this finite cost."""
-        return math.ceil(cost - self._slack_at(cost, self.gap))
+        return math.ceil(cost - self.slack(self.gap, cost))
 
     def offer(self, ranks: Array, cost: float) -> None:
         """Keep this ranking if it is feasible and no worse."""
@@ -106,11 +109,6 @@ class Incumbent:
         if bound > self.bound:
             self.bound = bound
             self._report()
-
-    def _slack_at(self, cost: float, tolerance: float) -> float:
-        if not self.rounded or cost == math.inf:
-            return 0
-        return allowed_gap(cost, tolerance, self.constant, self.resolution)
 
     def _report(self) -> None:
         if self.cost < math.inf:

@@ -150,7 +150,7 @@ class ModelSearch:
         self.free: tuple[Array, bool] | None = None
         self._starts: list[Array] = []
         self._lp: LpSolution | None = None
-        self._root_bound, self._size, self._nodes = -math.inf, (0, 0), 0
+        self._root_bound, self._relaxations = -math.inf, Statistics()
 
     @property
     def ranks(self) -> Array | None:
@@ -208,7 +208,7 @@ class ModelSearch:
         few = self._formulation.row_count <= _FEW_ROWS and not incumbent.proved
         if few or not self._backend.options.lazy:
             restricted.add_all_rows()
-        end = generate_rows(
+        _, root_bound = generate_rows(
             restricted,
             self._backend,
             incumbent,
@@ -218,7 +218,7 @@ class ModelSearch:
             after_call=self._log,
         )
         if not self._auto:
-            self._root_bound = end.root_bound
+            self._root_bound = root_bound
         return self.found()
 
     def found(self) -> ModelSolution:
@@ -262,18 +262,14 @@ class ModelSearch:
         run, formulation = replace(run, threads=1), self._formulation
         separator = ModelSeparator(formulation, self.incumbent.ranks)
         root = RootNode(formulation, separator, self.incumbent)
-
-        def count(nodes: int = 0) -> None:
-            self._nodes += nodes
-            self._note(root.relaxation.row_count, len(root.relaxation.x))
-
+        root.on_progress = self._note
         self._heuristic.rationed = True
-        if root.find_feasible(run, count):
-            root.cutting_planes(run, count)
+        if root.find_feasible(run):
+            root.cutting_planes(run)
             if root.hopeless():
-                root.settle(run, count)
+                root.settle(run)
             if not self.incumbent.proved:
-                search_tree(root, run, count, most_nodes=_MOST_NODES)
+                search_tree(root, run, most_nodes=_MOST_NODES)
         self._heuristic.rationed = False
         return root.relaxation.binding_rows()
 
@@ -291,22 +287,18 @@ class ModelSearch:
         if ranks is not None:
             incumbent.round_and_descend(ranks, self._run.share(0.3))
 
-    def _note(self, rows: int, columns: int) -> None:
-        """Keep the size of a relaxation and the bound before any branching, and log them."""
-        self._size = max(self._size[0], rows), max(self._size[1], columns)
-        if not self._nodes:
+    def _note(self, rows: int, columns: int, nodes: int = 0) -> None:
+        """Record a relaxation's size, its new nodes and the root bound, and write to the log."""
+        counted = Statistics(None, rows or None, columns or None, nodes or None)
+        self._relaxations = self._relaxations.plus(counted)
+        if not self._relaxations.nodes:
             self._root_bound = self.incumbent.bound
         self._log()
 
     def _statistics(self) -> Statistics:
-        counted, root = self._backend.statistics, min(self._root_bound, self.incumbent.bound)
-        return Statistics(
-            counted.solver_calls,
-            max(self._size[0], counted.rows or 0) or counted.rows,
-            max(self._size[1], counted.columns or 0) or counted.columns,
-            self._nodes + (counted.nodes or 0) or counted.nodes,
-            self.model.objective.in_users_terms(root) if math.isfinite(root) else None,
-        )
+        root = min(self._root_bound, self.incumbent.bound)
+        root_bound = self.model.objective.in_users_terms(root) if math.isfinite(root) else None
+        return replace(self._relaxations, root_bound=root_bound).plus(self._backend.statistics)
 
     def _report(self, cost: float, bound: float) -> None:
         if self._settings.progress is not None:

@@ -45,13 +45,6 @@ class Objective:
         return float((value - self.constant) / self.unit)
 
 
-def distance_objective(problem: Problem, index: VariableIndex) -> Objective:
-    """The problem's true distance."""
-    if problem.unrounded is not None:
-        return Objective(index.of_pairs(*problem.unrounded), problem.offset)
-    return Objective(index.of_pairs(problem.before, problem.tie), problem.offset, problem.unit)
-
-
 @dataclass(frozen=True, eq=False)
 class OrderingModel:
     """Minimise the objective over the rankings and auxiliary values that satisfy the rows.
@@ -211,7 +204,9 @@ def ordering_model(
         parts.append(sums(index.first_leader + np.arange(size)[None], *constraints.tiers))
     rows = ConstraintMatrix.stacked(parts, index.width)
     cuts = None if ties or not constraints.groups else _separator(constraints, index)
-    return OrderingModel(index, ties, distance_objective(problem, index), rows, cuts=cuts)
+    costs = index.of_pairs(*(problem.unrounded or (problem.before, problem.tie)))
+    distance = Objective(costs, problem.offset, Fraction(1) if problem.rounded else problem.unit)
+    return OrderingModel(index, ties, distance, rows, cuts=cuts)
 
 
 def _separator(

@@ -82,23 +82,6 @@ class RowPool(NamedTuple):
     def arrays(self) -> Sparse:
         return *self.rows.arrays, self.y
 
-    def renewed(self, new: ConstraintMatrix, patience: int, keys: Array, items: int) -> "RowPool":
-        """The pool with the new rows, and without duplicates or rows idle for over ``patience``.
-
-        The rows come out in the order of their hashes. The ascent converges best in such a
-        random order.
-        """
-        if not new.size and not self.rows.size:
-            return self
-        rows = ConstraintMatrix.stacked([self.rows, new]) if new.size else self.rows
-        fresh = np.zeros(new.size, np.int8)
-        y = np.concatenate([self.y, fresh])
-        idle = np.concatenate([(self.idle + 1) * (self.y <= 0), fresh])
-        table = np.full((1 << (3 * rows.size // 2).bit_length(), 2), -1, np.int64)
-        _distinct.sized(items)(*rows.arrays, keys, idle <= patience, table)
-        kept = table[:, 0].compress(table[:, 0] >= 0)
-        return RowPool(rows.take(kept), y[kept], idle[kept])
-
 
 @kernel
 def _distinct(
@@ -313,7 +296,21 @@ class Relaxation:
         self.fixed_at = np.concatenate([self.fixed_at, values])
 
     def _renewed(self, pool: RowPool, new: ConstraintMatrix, patience: int) -> RowPool:
-        return pool.renewed(new, patience, self._keys, self.model.size)
+        """The pool with the new rows, and without duplicates or rows idle for over ``patience``.
+
+        The rows come out in the order of their hashes. The ascent converges best in such a
+        random order.
+        """
+        if not new.size and not pool.rows.size:
+            return pool
+        rows = ConstraintMatrix.stacked([pool.rows, new]) if new.size else pool.rows
+        fresh = np.zeros(new.size, np.int8)
+        y = np.concatenate([pool.y, fresh])
+        idle = np.concatenate([(pool.idle + 1) * (pool.y <= 0), fresh])
+        table = np.full((1 << (3 * rows.size // 2).bit_length(), 2), -1, np.int64)
+        _distinct.sized(self.model.size)(*rows.arrays, self._keys, idle <= patience, table)
+        kept = table[:, 0].compress(table[:, 0] >= 0)
+        return RowPool(rows.take(kept), y[kept], idle[kept])
 
     def _by_column(self, rows: ConstraintMatrix) -> ConstraintMatrix:
         width = int(self.columns.max(initial=0)) + 1
@@ -328,8 +325,7 @@ class Relaxation:
         return rows.renumbered(self._index_of, len(self.x))
 
     def _activate(self, variables: Array, rng: np.random.Generator) -> None:
-        variables = self.separator.needed_with(variables)
-        columns, x = self.separator.columns(variables), self.separator.cheapest(variables)
+        variables, columns, x = self.separator.to_activate(variables)
         costs = self.model.coefficients(columns)
         self._constant -= int(costs[x].sum())
         self._index_of = self._index_of.copy()

@@ -55,6 +55,8 @@ class RootNode:
         The relaxation's number for each of the incumbent's items; by default the same.
     best
         The best bound that the relaxation has given.
+    on_progress
+        Is called with the relaxation's rows and columns, and the nodes solved since its last call.
     """
 
     def __init__(
@@ -69,19 +71,20 @@ class RootNode:
         self.relaxation = Relaxation(model, separator)
         self.best: DualBound | None = None
         self.rng = np.random.default_rng(incumbent.rng.integers(2**63))
+        self.on_progress: Callable[[int, int, int], None] = lambda rows, columns, nodes: None
 
-    def find_feasible(self, run: Run, after_round: Callable[[], None]) -> bool:
+    def report(self, nodes: int = 0) -> None:
+        self.on_progress(self.relaxation.row_count, len(self.relaxation.x), nodes)
+
+    def find_feasible(self, run: Run) -> bool:
         """Add rows and round until some ranking is feasible. Returns whether one is."""
         for done in range(_ROUNDS_TO_FEASIBILITY):
             if self.incumbent.cost < np.inf or run.expired():
                 break
             self._round(done, 0, run)
-            after_round()
         return self.incumbent.cost < np.inf
 
-    def cutting_planes(
-        self, run: Run, after_round: Callable[[], None] = lambda: None, rounds: int = _MOST_ROUNDS
-    ) -> None:
+    def cutting_planes(self, run: Run, rounds: int = _MOST_ROUNDS) -> None:
         """Add rows, and then cuts, until the incumbent is proved or the bound stops rising."""
         incumbent, relaxation = self.incumbent, self.relaxation
         cut_rounds, gap_before_cuts, settled, last_gap = 0, np.inf, 0, np.inf
@@ -93,7 +96,6 @@ class RootNode:
             last_work = self._round(done, last_work if close and done > 4 else 0, run)
             if self.best is None:
                 return
-            after_round()
 
             gap = remaining_gap(self.model, self.best, incumbent.cutoff)
             slow = last_gap - gap < _ROWS_PAY * gap or not self.hopeless()
@@ -111,7 +113,7 @@ class RootNode:
                 cut_rounds, gap_before_cuts, settled = cut_rounds + 1, gap, 0
                 relaxation.add_cuts(_CUTS_PER_ITEM * self.model.size, self.rng, run)
 
-    def settle(self, run: Run, after_round: Callable[[], None] = lambda: None) -> None:
+    def settle(self, run: Run) -> None:
         """Go on with the dual ascent, so that the bound nears the relaxation's optimum.
 
         The larger the share of the gap that this promises, the more of the time it gets.
@@ -120,9 +122,8 @@ class RootNode:
         work = 0
         while self._unsettled() > _SETTLED and not run.expired():
             work = self._round(_MOST_ROUNDS, work, run)
-            after_round()
 
-    def tighten(self, run: Run, after_round: Callable[[], None]) -> None:
+    def tighten(self, run: Run) -> None:
         """Narrow a gap that no tree could close, by rounds of cuts on cycle rows."""
         incumbent, relaxation = self.incumbent, self.relaxation
         if not relaxation.cycles.rows.size or self.model.size > MOST_NODES:
@@ -133,7 +134,6 @@ class RootNode:
             relaxation.add_cuts(_CUTS_PER_ITEM * self.model.size, self.rng, run)
             for _ in range(_ROUNDS_PER_CUTS):
                 work = self._round(_MOST_ROUNDS, work, run)
-                after_round()
             seconds, gain = clock.now() - began, relaxation.objective() - before
             gap = incumbent.cost - incumbent.bound
             paying = gain * run.remaining() > _TIGHTENING_PAYS * gap * seconds
@@ -197,6 +197,7 @@ class RootNode:
         together(tasks, run.threads if self.model.size >= _FEWEST_FOR_THREADS else 1)
         if self.best is not None:
             self.incumbent.raise_bound(self.model.round_up(self.best.bound))
+        self.report()
         return self.relaxation.work - before
 
     def _bound(self, done: int, run: Run) -> None:

@@ -214,13 +214,6 @@ def _dual_bound(program: Program, duals: Array) -> tuple[float, Array]:
     return float(duals @ sides + variables.least(reduced).sum() - _SUM_ERROR * sizes), reduced
 
 
-class GenerationEnd(NamedTuple):
-    """Whether the back end gave any ranking, and its best bound before branching."""
-
-    answered: bool
-    root_bound: float
-
-
 def generate_rows(
     restricted: RestrictedProgram,
     backend: Backend,
@@ -232,8 +225,10 @@ def generate_rows(
     excluded: float = math.inf,
     lp: LpSolution | None = None,
     after_call: Callable[[], None] = lambda: None,
-) -> GenerationEnd:
+) -> tuple[bool, float]:
     """Call the back end and add violated rows, until the incumbent is proved or the solver stops.
+
+    Returns whether the back end gave any ranking, and its best bound before branching.
 
     Parameters
     ----------
@@ -286,4 +281,4 @@ def generate_rows(
             break
         restricted.exclude(ranks)
         excluded = min(excluded, found.bound)
-    return GenerationEnd(answered, root_bound)
+    return answered, root_bound

@@ -57,14 +57,11 @@ class Separator(Protocol):
     variable_count: int
     patience: int
 
-    def needed_with(self, variables: Array) -> Array:
-        """These variables once each, with those that must become active together with them."""
+    def to_activate(self, variables: Array) -> tuple[Array, Array, Array]:
+        """These variables once each, and any others that must become active together with them.
 
-    def columns(self, variables: Array) -> Array:
-        """The objective's column of each variable."""
-
-    def cheapest(self, variables: Array) -> Array:
-        """The value, as a bool, that each variable has while it is in no row."""
+        Also returns each one's column in the objective, and its cheapest value as a bool.
+        """
 
     def violated(
         self, point: Point, rounds: int, rng: np.random.Generator, run: Run
@@ -88,17 +85,11 @@ class TriangleSeparator:
         self._cheapest = formulation.cheapest(ranks)
         self.variable_count = formulation.size**2
 
-    def needed_with(self, variables: Array) -> Array:
+    def to_activate(self, variables: Array) -> tuple[Array, Array, Array]:
         variables = distinct(variables).astype(np.int64)
         if self._formulation.weak:
-            return distinct(np.concatenate([variables, self._formulation.mirrored(variables)]))
-        return variables
-
-    def columns(self, variables: Array) -> Array:
-        return variables
-
-    def cheapest(self, variables: Array) -> Array:
-        return self._cheapest.ravel()[variables]
+            variables = distinct(np.concatenate([variables, self._formulation.mirrored(variables)]))
+        return variables, variables, self._cheapest.ravel()[variables]
 
     def violated(
         self, point: Point, rounds: int, rng: np.random.Generator, run: Run
@@ -133,11 +124,7 @@ class TriangleSeparator:
 
 
 def violated_triangles(
-    formulation: Formulation,
-    point: Array,
-    most: int,
-    rng: np.random.Generator,
-    run: Run,
+    formulation: Formulation, point: Array, most: int, rng: np.random.Generator, run: Run
 ) -> ConstraintMatrix:
     """Up to ``most`` transitivity rows that the m × m values of x, in fractions of ONE, violate."""
     size, state = formulation.size, random_state(rng)

@@ -166,37 +166,31 @@ class ModelFormulation(Formulation):
         ]
 
 
-class ModelSeparator:
+class ModelSeparator(TriangleSeparator):
     """A `Separator` for triangles, linking rows, cuts, and the side constraints themselves."""
 
-    patience = 0
+    _formulation: ModelFormulation
 
     def __init__(self, formulation: ModelFormulation, ranks: Array) -> None:
-        self._formulation, index = formulation, formulation.index
-        self._triangles = TriangleSeparator(formulation, ranks)
+        super().__init__(formulation, ranks)
+        index = formulation.index
         self._first, self.variable_count = index.first_auxiliary, index.width
         costs, now = formulation.auxiliary_costs, index.point(ranks)[self._first :]
-        self._cheapest = np.where(costs == 0, now > 0, costs < 0)
+        self._cheapest_auxiliary = np.where(costs == 0, now > 0, costs < 0)
         self._constraints = self._in_integers(formulation.constraints)
 
-    def needed_with(self, variables: Array) -> Array:
-        pairs = self._triangles.needed_with(variables[variables < self._first])
-        return np.concatenate([pairs, distinct(variables[variables >= self._first])])
-
-    def columns(self, variables: Array) -> Array:
-        return variables
-
-    def cheapest(self, variables: Array) -> Array:
-        values, pairs = np.empty(len(variables), bool), variables < self._first
-        values[pairs] = self._triangles.cheapest(variables[pairs])
-        values[~pairs] = self._cheapest[variables[~pairs] - self._first]
-        return values
+    def to_activate(self, variables: Array) -> tuple[Array, Array, Array]:
+        pairs, _, values = super().to_activate(variables[variables < self._first])
+        auxiliary = distinct(variables[variables >= self._first])
+        both = np.concatenate([pairs, auxiliary])
+        return both, both, np.append(values, self._cheapest_auxiliary[auxiliary - self._first])
 
     def violated(
         self, point: Point, rounds: int, rng: np.random.Generator, run: Run
     ) -> ViolatedRows:
-        pairs, auxiliary = self._split(point)
-        dense, constraints = OrderPoint(self._triangles.ahead(pairs), auxiliary), self._constraints
+        auxiliary, active = self._cheapest_auxiliary.astype(float), point.variables >= self._first
+        auxiliary[point.variables[active] - self._first] = point.values[active]
+        dense, constraints = OrderPoint(self.ahead(point), auxiliary), self._constraints
         activities = constraints.matrix @ self._formulation.vector(dense)
         rows = ConstraintMatrix.stacked(
             [
@@ -207,23 +201,14 @@ class ModelSeparator:
         short = (rows.lengths == 3) & (rows.per_row(np.add, np.abs(rows.coefficients), 0) == 3)
         triples = rows.take(short)
         triples = triples.with_data(triples.coefficients.astype(np.int8), *triples.sides)
-        triangles = self._triangles.violated(pairs, rounds, rng, run).triples
+        triangles = super().violated(point, rounds, rng, run).triples
         return ViolatedRows(
             ConstraintMatrix.stacked([triangles, triples]), general=rows.take(~short)
         )
 
-    def nearly_tight(self, point: Point, rng: np.random.Generator, run: Run) -> ConstraintMatrix:
-        return self._triangles.nearly_tight(self._split(point)[0], rng, run)
-
-    def rounded(self, point: Point) -> Array:
-        return self._triangles.rounded(self._split(point)[0])
-
-    def _split(self, point: Point) -> tuple[Point, Array]:
-        """The point's active x_ij, and the values of all the auxiliary variables."""
-        (variables, values), auxiliary = point, self._cheapest.astype(float)
-        pairs = variables < self._first
-        auxiliary[variables[~pairs] - self._first] = values[~pairs]
-        return Point(variables[pairs], values[pairs]), auxiliary
+    def ahead(self, point: Point) -> Array:
+        pairs = point.variables < self._first
+        return super().ahead(Point(point.variables[pairs], point.values[pairs]))
 
     def _in_integers(self, rows: ConstraintMatrix) -> ConstraintMatrix:
         if self._formulation.weak:

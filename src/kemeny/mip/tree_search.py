@@ -9,7 +9,6 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 from functools import partial
 
 import numpy as np
@@ -50,14 +49,6 @@ _CLEARLY_FRACTIONAL = 0.02
 
 # Given a ranking, a generator and a run, yields ever better rankings and their costs.
 Improver = Callable[[Array, np.random.Generator, Run], Iterator[tuple[Array, int]]]
-
-
-class End(Enum):
-    """Why a search ended. A stalled one has an open node with no fractional variable."""
-
-    PROVED = auto()
-    AT_LIMIT = auto()
-    STALLED = auto()
 
 
 @dataclass(frozen=True)
@@ -114,22 +105,18 @@ class _Subtree:
 
 
 def search_tree(
-    root: RootNode,
-    run: Run,
-    count: Callable[[int], None],
-    improve: Improver | None = None,
-    most_nodes: float = math.inf,
-) -> End:
+    root: RootNode, run: Run, improve: Improver | None = None, most_nodes: float = math.inf
+) -> bool:
     """Branch until the incumbent is proved, a limit is reached, or the search stalls.
 
-    ``count`` is told how many more nodes were solved. ``improve`` gets a share of the time if the
-    tree is far from finishing.
+    Returns whether it stalled, on an open node with no fractional variable. ``improve`` gets a
+    share of the time if the tree is far from finishing.
     """
     incumbent, recorded = root.incumbent, root.relaxation.recorder is not None
     first, rngs = _first_node(root), root.rng.spawn(1 if recorded else _SUBTREES)
     subtrees = [_Subtree(root, first.bound, rng) for rng in rngs]
     subtrees[0].stack.append(first)
-    began, trial, end = clock.now(), run.remaining() / 10, End.AT_LIMIT
+    began, trial, stalled = clock.now(), run.remaining() / 10, False
     kept_aside: deque[tuple[Array, int]] = deque()
     exchanges, work = 0, max(_WORK, _PASSES_PER_EXCHANGE * root.relaxation.entries)
     while not run.expired() and most_nodes > 0:
@@ -144,13 +131,13 @@ def search_tree(
         for subtree in subtrees:
             while subtree.found:
                 incumbent.offer(*subtree.found.pop())
-            count(subtree.nodes)
+            root.report(subtree.nodes)
             most_nodes -= subtree.nodes
             subtree.nodes = 0
         bounds = [node.bound for subtree in subtrees for node in subtree.stack]
         incumbent.raise_bound(min([incumbent.cutoff, *bounds]))
         if incumbent.proved or any(subtree.stalled for subtree in subtrees):
-            end = End.PROVED if incumbent.proved else End.STALLED
+            stalled = not incumbent.proved
             break
         spent, closed = clock.now() - began, sum(subtree.share_closed for subtree in subtrees)
         if improve and not kept_aside and spent > max(trial, _SLOW * closed * run.remaining()):
@@ -162,7 +149,7 @@ def search_tree(
         incumbent.offer(*kept_aside.pop())
     for node in reversed(subtrees[0].stack):
         _record(node)
-    return end
+    return stalled
 
 
 def record_root(root: RootNode) -> None:

@@ -1,7 +1,7 @@
 """The constraints on a consensus: required pairs, places, quotas, proportions and levels."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
@@ -12,8 +12,6 @@ import numpy as np
 from kemeny.problem.costs import Costs
 from kemeny.problem.problem import Problem, narrowed
 from kemeny.problem.requirements import (
-    Places,
-    Quota,
     Requirement,
     conflict_error,
     is_positional,
@@ -58,42 +56,27 @@ class PrefixLimits(NamedTuple):
         return np.maximum.accumulate(fewest)[:-1], np.minimum.accumulate(most[::-1])[::-1][1:]
 
 
-@dataclass(frozen=True, eq=False)
 class Constraints:
-    """Requirements on a ranking of ``size`` items, sorted by kind. `constrain` builds them."""
+    """Requirements on a ranking of ``size`` items, sorted by kind. `constrain` builds them.
 
-    size: int
-    requirements: Sequence[Requirement] = ()
+    Attributes
+    ----------
+    ahead, tied
+        The pairs (i, j) in which i must be strictly ahead of j, and those that must be tied.
+    tiers
+        The least and the greatest number of levels, if that is restricted.
+    proportions
+        The groups of which every top k must hold its share.
+    """
 
-    @cached_property
-    def ahead(self) -> list[tuple[int, int]]:
-        """The pairs (i, j) in which i must be strictly ahead of j."""
-        return sorted({pair for one in self.requirements for pair in one.ahead})
-
-    @cached_property
-    def tied(self) -> list[tuple[int, int]]:
-        """The pairs that must be tied."""
-        return sorted({pair for one in self.requirements for pair in one.tied})
-
-    @cached_property
-    def tiers(self) -> tuple[int, int] | None:
-        """The least and the greatest number of levels, if that is restricted."""
-        return next((one.tiers for one in self.requirements if one.tiers), None)
-
-    @cached_property
-    def places(self) -> list[Places]:
-        """The required ranges of places."""
-        return [one.places for one in self.requirements if one.places]
-
-    @cached_property
-    def quotas(self) -> list[Quota]:
-        """The limits on a group's members in one top k."""
-        return [one.quota for one in self.requirements if one.quota]
-
-    @cached_property
-    def proportions(self) -> list[tuple[int, ...]]:
-        """The groups of which every top k must hold its share."""
-        return [one.proportion for one in self.requirements if one.proportion is not None]
+    def __init__(self, size: int, requirements: Sequence[Requirement] = ()) -> None:
+        self.size, self.requirements = size, requirements
+        self.ahead = sorted({pair for one in requirements for pair in one.ahead})
+        self.tied = sorted({pair for one in requirements for pair in one.tied})
+        self.tiers = next((one.tiers for one in requirements if one.tiers), None)
+        self.places = [one.places for one in requirements if one.places]
+        self.quotas = [one.quota for one in requirements if one.quota]
+        self.proportions = [one.proportion for one in requirements if one.proportion is not None]
 
     @cached_property
     def groups(self) -> dict[frozenset[int], PrefixLimits]:

@@ -1,6 +1,6 @@
 """From a profile and its weights to a Problem, and from a ranking back to the user's terms."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -99,11 +99,26 @@ class Costs:
         return sorted(groups, key=lambda group: self.placed[group].min())
 
     def followed(self, ranks: Array) -> float | None:
-        """The weighted share of the strict comparisons that a ranking follows; None without any."""
+        """The weighted share of the strict comparisons that a ranking follows; None without any.
+
+        A pair that the ranking ties counts a half.
+        """
+        problem = self.problem
         if not self.compared:
             return None
-        followed, ordered = weight_followed(self.problem, ranks)
-        return followed / ordered if ordered else None
+        if isinstance(problem, SparseProblem):
+            tails, heads, weights = problem.real[0] if problem.real else problem.wins
+            total = weights.sum().item()
+            ahead, behind = ranks[tails] < ranks[heads], ranks[tails] > ranks[heads]
+            lead = (weights[ahead].sum() - weights[behind].sum()).item()
+        else:
+            # With weight W for i and L for j, a tie costs W + L and the orders differ by 2(W − L).
+            total = lead = 0
+            true = problem if problem.unrounded is None else Problem(*problem.unrounded)
+            for rows, ahead, behind, tied in true.strips():
+                total += tied.sum().item() / 2
+                lead += ((behind - ahead) * (ranks[rows, None] < ranks)).sum().item() / 2
+        return min(max((total + lead) / 2, 0), total) / total if total else None
 
     def gaps(self, ranks: Array) -> Array:
         """δ: for each two neighbours in a strict order, their share of what swapping would cost."""
@@ -157,32 +172,6 @@ def build_costs(
     else:
         problem = _dense_problem(tally(profile, unranked, placed), penalties, fields)
     return Costs(profile, unranked, problem, placed, penalties.total())
-
-
-def weight_followed(problem: Problem, ranks: Array) -> tuple[float, float]:
-    """The weight of the strict comparisons that a ranking follows, and the weight of them all.
-
-    A pair counts a half if the ranking ties it, or has NaN for one of its items.
-    """
-    unit = 1 if problem.rounded else float(problem.unit)
-    if isinstance(problem, SparseProblem):
-        tails, heads, weights = problem.real[0] if problem.real else problem.wins
-        ahead, behind = ranks[tails] < ranks[heads], ranks[tails] > ranks[heads]
-        total, lead = weights.sum().item(), (weights[ahead].sum() - weights[behind].sum()).item()
-    else:
-        # With weight W for i and L for j, a tie costs W + L and the two orders differ by 2(W − L).
-        total = lead = 0
-        for rows, ahead, behind, tied in _true_strips(problem):
-            total += tied.sum().item() / 2
-            lead += ((behind - ahead) * (ranks[rows, None] < ranks)).sum().item() / 2
-    return min(max((total + lead) / 2, 0), total) * unit, total * unit
-
-
-def _true_strips(problem: Problem) -> Iterator[tuple[slice, Array, Array, Array]]:
-    if problem.unrounded is None:
-        return problem.strips()
-    before, tie = problem.unrounded
-    return ((r, before[r], before[:, r].T, tie[r]) for r in blocks(problem.size, problem.size))
 
 
 def _dense_groups(problem: Problem) -> list[Array]:

@@ -212,6 +212,21 @@ class Statistics:
     nodes: int | None = None
     root_bound: float | None = None
 
+    def plus(self, other: "Statistics") -> "Statistics":
+        """The counts of both added up, the larger of their sizes, and this one's root bound."""
+
+        def combined(how: Callable[[list[int]], int], *figures: int | None) -> int | None:
+            known = [figure for figure in figures if figure is not None]
+            return how(known) if known else None
+
+        return Statistics(
+            combined(sum, self.solver_calls, other.solver_calls),
+            combined(max, self.rows, other.rows),
+            combined(max, self.columns, other.columns),
+            combined(sum, self.nodes, other.nodes),
+            self.root_bound,
+        )
+
 
 @dataclass(frozen=True)
 class Solution:

@@ -184,9 +184,8 @@ def ant_colony_system(problem: Problem, run: Run) -> Solution:
     colony = Colony(problem, run)
 
     def update() -> None:
-        colony.trail[colony.positions, colony.best] += run.options.rho * colony.deposit(
-            colony.least
-        )
+        deposit = run.options.rho * colony.deposit(colony.least)
+        colony.trail[colony.positions, colony.best] += deposit
 
     return colony.search(update, greed=run.options.q0, wear=run.options.rho)
 

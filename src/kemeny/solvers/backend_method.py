@@ -39,15 +39,15 @@ def solve_on(backend: Backend, problem: Problem, run: Run) -> Solution:
             restricted.add_all_rows()
         else:
             restricted.add_violated(cheapest, incumbent.rng, run)
-    end = generate_rows(restricted, backend, incumbent, run)
+    answered, at_root = generate_rows(restricted, backend, incumbent, run)
     bound = int(max(incumbent.bound, 0))
-    root_bound = int(min(end.root_bound, bound)) if math.isfinite(end.root_bound) else None
+    root_bound = int(min(at_root, bound)) if math.isfinite(at_root) else None
     return Solution(
         incumbent.ranks,
         bound,
         rounded=incumbent.rounded,
         statistics=replace(backend.statistics, root_bound=root_bound),
-        fallback=not end.answered and not incumbent.proved,
+        fallback=not answered and not incumbent.proved,
     )
 
 

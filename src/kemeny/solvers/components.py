@@ -1,6 +1,6 @@
 """Solve the components that are too large for the table of subsets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,13 +14,13 @@ from kemeny.mip.incumbent import Incumbent
 from kemeny.mip.relaxation import Recorder
 from kemeny.mip.root_node import RootNode
 from kemeny.mip.separation import Separator, TriangleSeparator
-from kemeny.mip.tree_search import End, record_root, search_tree
+from kemeny.mip.tree_search import record_root, search_tree
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run
 from kemeny.solvers import subsets
 from kemeny.solvers.local import improve
 from kemeny.solvers.local_search import LocalSearch
-from kemeny.solvers.progress import Figures, Progress
+from kemeny.solvers.progress import Progress
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 
@@ -85,24 +85,18 @@ def solve_components(
             if run.expired():
                 return
             share = run.share(len(component.items) / items_left)
-            _solve(component, share, progress[number], progress.log, recorder)
+            if _relaxation_fits(component.problem):
+                _branch_and_cut(component, share, progress, number, recorder)
+            elif recorder is None:
+                _bound_by_packing(component, share.share(0.6))
+            component.incumbent.offer_until_proved(_better_rankings(component, share))
             items_left -= len(component.items)
 
 
-def _solve(
-    component: Component,
-    run: Run,
-    figures: Figures,
-    log: Callable[[], None],
-    recorder: Recorder | None,
-) -> None:
+def _bound_by_packing(component: Component, run: Run) -> None:
     problem, incumbent = component.problem, component.incumbent
-    if _relaxation_fits(problem):
-        _branch_and_cut(component, run, figures, log, recorder)
-    elif recorder is None:
-        bound = packing_bound(problem, incumbent.ranks.argsort(kind="stable"), run.share(0.6))
-        incumbent.raise_bound(Formulation(problem).round_up(bound))
-    incumbent.offer_until_proved(_better_rankings(component, run))
+    bound = packing_bound(problem, incumbent.ranks.argsort(kind="stable"), run)
+    incumbent.raise_bound(Formulation(problem).round_up(bound))
 
 
 def _better_rankings(component: Component, run: Run) -> Iterator[tuple[Array, int]]:
@@ -113,16 +107,13 @@ def _better_rankings(component: Component, run: Run) -> Iterator[tuple[Array, in
         yield from improve(component.local_search, incumbent.ranks, incumbent.rng, run)
     elif not run.expired():
         with clock.paused():
-            from kemeny.solvers.sparse import annealing
             from kemeny.solvers.sparse.annealing import Annealer
             from kemeny.solvers.sparse.graph import Digraph
 
         margins = problem.before.T.astype(np.int64) - problem.before
         tails, heads = np.nonzero(margins > 0)
         graph = Digraph.of(problem.size, tails, heads, margins[tails, heads])
-        for ranks, _ in annealing.improve(
-            graph, Annealer(graph), incumbent.ranks, incumbent.rng, run
-        ):
+        for ranks, _ in Annealer(graph).improve(incumbent.ranks, incumbent.rng, run):
             yield ranks + 1, problem.cost(ranks + 1)
 
 
@@ -134,37 +125,32 @@ def _relaxation_fits(problem: Problem) -> bool:
 
 
 def _branch_and_cut(
-    component: Component,
-    run: Run,
-    figures: Figures,
-    log: Callable[[], None],
-    recorder: Recorder | None,
+    component: Component, run: Run, progress: Progress, number: int, recorder: Recorder | None
 ) -> None:
     problem, incumbent = component.problem, component.incumbent
     root, formulation = component.root_node()
     if recorder is not None:
         root.relaxation.recorder = recorder.tree(component.items[root.place.argsort()], formulation)
 
-    count = figures.counter(root.relaxation, log)
+    root.on_progress = partial(progress.count, number)
     if recorder is None and not problem.needs_ties and problem.size <= subsets.MOST_STRICT:
-        root.cutting_planes(run, count, _ROUNDS_BEFORE_SUBSETS)
+        root.cutting_planes(run, _ROUNDS_BEFORE_SUBSETS)
         if not incumbent.proved and (ranks := subsets.strict_optimum(problem, run)) is not None:
             incumbent.offer(ranks, problem.cost(ranks))
             incumbent.raise_bound(incumbent.cost)
         return
 
-    root.cutting_planes(run, count)
+    root.cutting_planes(run)
     # Without a time limit the user waits for a proof, however long it takes.
     if incumbent.proved or run.expired() or (root.hopeless() and run.remaining() < float("inf")):
         if recorder is None:
-            root.tighten(run, count)
-        root.settle(run, count)
+            root.tighten(run)
+        root.settle(run)
         record_root(root)
         return
-    if figures.root_bound is None:
-        figures.root_bound = figures.bound
-    end = search_tree(root, run, count, partial(improve, component.local_search))
-    if end is End.STALLED and recorder is None:
+    progress.note_branching(number)
+    stalled = search_tree(root, run, partial(improve, component.local_search))
+    if stalled and recorder is None:
         _finish_in_integers(root, formulation, run)
 
 

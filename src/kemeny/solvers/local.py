@@ -154,9 +154,7 @@ def _survivors(places: Array, values: Array, members: int, apart: float) -> Arra
     return chosen
 
 
-def evolve(
-    local_search: LocalSearch, start: Array, rng: np.random.Generator, run: Run
-) -> Iterator[tuple[Array, int]]:
+def evolve(local_search: LocalSearch, start: Array, rng: np.random.Generator, run: Run) -> Rounds:
     """Each generation's best ranking and its cost. The run must have a time limit."""
     size, members = local_search.size, MEMBERS
     orders = rng.permuted(np.tile(np.arange(size, dtype=np.int32), (2 * members, 1)), axis=1)

@@ -1,10 +1,8 @@
 """Add up the components' costs and bounds, for the progress display, the log and the result."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from kemeny.mip.incumbent import SearchLog
-from kemeny.mip.relaxation import Relaxation
 from kemeny.problem.problem import Problem
 from kemeny.problem.run import Run, Statistics
 
@@ -20,17 +18,6 @@ class Figures:
     columns: int = 0
     nodes: int = 0
 
-    def counter(self, relaxation: Relaxation, report: Callable[[], None]) -> Callable[..., None]:
-        """A callback for branch and cut, which adds its nodes and notes the relaxation's size."""
-
-        def count(nodes: int = 0) -> None:
-            self.rows = max(self.rows, relaxation.row_count)
-            self.columns = max(self.columns, len(relaxation.x))
-            self.nodes += nodes
-            report()
-
-        return count
-
 
 class Progress:
     """The sums over all components. Nothing is reported until each of them has a ranking."""
@@ -39,9 +26,6 @@ class Progress:
         self._problem, self._run, self._components = problem, run, components
         self._figures: dict[int, Figures] = {}
         self._log = SearchLog(run)
-
-    def __getitem__(self, component: int) -> Figures:
-        return self._figures[component]
 
     @property
     def bound(self) -> int:
@@ -58,6 +42,18 @@ class Progress:
         if len(self._figures) == self._components:
             self._run.report(self.cost, self.bound)
             self.log()
+
+    def count(self, component: int, rows: int, columns: int, nodes: int) -> None:
+        """Record the size of a component's relaxation, and add to its number of nodes."""
+        figures = self._figures[component]
+        figures.rows, figures.columns = max(figures.rows, rows), max(figures.columns, columns)
+        figures.nodes += nodes
+        self.log()
+
+    def note_branching(self, component: int) -> None:
+        """Keep a component's present bound as its root bound, if it was not branched on before."""
+        if (figures := self._figures[component]).root_bound is None:
+            figures.root_bound = figures.bound
 
     def log(self, *, last: bool = False) -> None:
         """Write a line of the log, if one is due."""

@@ -123,23 +123,13 @@ class Backend:
         """Call the solver through a function of its parameters, on a program of this size."""
         if run.expired():
             return Outcome()
-        seen = self.statistics
-        calls = (seen.solver_calls or 0) + 1
         if run.log is not None:
+            calls = (self.statistics.solver_calls or 0) + 1
             size = f"{counted(rows, 'row')}, {counted(columns, 'column')}"
             run.log(f"{self.name}, call {calls}: {size}")
         outcome = solve(self._params)
-        self.statistics = Statistics(
-            solver_calls=calls,
-            rows=_combined(max, seen.rows, rows),
-            columns=_combined(max, seen.columns, columns),
-            nodes=_combined(int.__add__, seen.nodes, outcome.nodes),
-        )
+        self.statistics = self.statistics.plus(Statistics(1, rows, columns, outcome.nodes))
         return replace(outcome, bound=-math.inf, root_bound=None) if self._unsound else outcome
-
-
-def _combined(how: Callable[[int, int], int], old: int | None, new: int | None) -> int | None:
-    return new if old is None else old if new is None else how(old, new)
 
 
 def _text(value: object) -> str:

@@ -285,15 +285,17 @@ def rankings_within(
     useful first. All are whole numbers. The caller may lower the limits in place between yields.
     """
     surrogates = np.column_stack([surrogates[:, :1], np.eye(len(limits)), surrogates[:, 1:]])
-    blocks = np.split(surrogates, range(_BLOCK, surrogates.shape[1], _BLOCK), axis=1)
-    blocks = [block for block in blocks if block.shape[1] == _BLOCK]
     usages, slacks = list[Array](), list[Array]()
-    for block in blocks:
+    for after in range(_BLOCK, surrogates.shape[1] + 1, _BLOCK):
         if run.expired():
             raise TooLargeError
         if len(costs) * _BLOCK * len(usages) > _MOST_USAGES:
             break
-        excess, behind, slack = _excess(diagram, costs @ block, limits @ block)
+        block = surrogates[:, after - _BLOCK : after]
+        excess, (ahead, behind) = costs @ block, np.full((2, len(diagram.masks), _BLOCK), np.inf)
+        ahead[0] = behind[-1] = 0
+        _reduce.compiled(diagram.tails, diagram.heads, excess, ahead, behind)
+        slack = limits @ block - ahead[-1]
         if not (slack >= 0).all():
             return
         kept = (behind[diagram.tails] + excess <= slack).all(axis=1)
@@ -307,14 +309,6 @@ def rankings_within(
     for path in _paths(diagram, np.stack(usages), units, limits, run):
         if ((distances := costs[path].sum(axis=0)) <= limits).all():
             yield diagram.ranks(path), distances
-
-
-def _excess(diagram: Diagram, costs: Array, limits: Array) -> tuple[Array, Array, Array]:
-    """By surrogate constraint: the arcs' reduced costs, the least to each node, the slack."""
-    ahead, behind = np.full((2, len(diagram.masks), _BLOCK), np.inf)
-    ahead[0] = behind[-1] = 0
-    _reduce.compiled(diagram.tails, diagram.heads, costs, ahead, behind)
-    return costs, behind, limits - ahead[-1]
 
 
 def _paths(

@@ -100,10 +100,9 @@ def minimise_worst(
 ) -> ModelSolution:
     """Minimise the worst distance under the rows of ``base``, and then its objective."""
     index, most, judges = base.index, None, JudgeRows.of(costs, ties=base.ties)
+    silent = replace(settings, progress=None)
     if settings.aided:
-        total = ModelSearch(
-            base, replace(settings, progress=None), replace(run, log=None).share(0.3)
-        )
+        total = ModelSearch(base, silent, replace(run, log=None).share(0.3))
         total.start_from(starts)
         if total.ranks is not None:
             starts = [*starts, total.ranks]
@@ -120,7 +119,7 @@ def minimise_worst(
         return first
 
     limited = judges.limited(base, judges.worst(index.point(first.ranks)))
-    search = ModelSearch(limited, replace(settings, progress=None), run)
+    search = ModelSearch(limited, silent, run)
     search.start_from([first.ranks], relax=settings.backend is None)
     second = search.solve()
     if second.ranks is None:
@@ -130,13 +129,15 @@ def minimise_worst(
     assert second.ranks is not None
 
     proved = first.tolerance is not None and second.tolerance is not None
+    # A back end that the user chose serves both searches, so it has added up their counts itself.
+    earlier = Statistics() if settings.backend else Statistics(0, 0, 0, 0).plus(first.statistics)
     return replace(
         first,
         ranks=second.ranks,
         user_values=second.user_values,
         value=judges.in_users_terms(judges.worst(index.point(second.ranks))),
         tolerance=max(first.tolerance or 0.0, second.tolerance or 0.0) if proved else None,
-        statistics=_both(first.statistics, second.statistics, shared=settings.backend is not None),
+        statistics=replace(earlier, root_bound=first.statistics.root_bound).plus(second.statistics),
     )
 
 
@@ -154,19 +155,6 @@ def _enumerated(
     search.offer(enumeration.ranks, run)
     search.raise_bound(model.objective.in_own_terms(enumeration.bound * judges.unit))
     return enumeration.ranks if enumeration.proved and search.incumbent.proved else None
-
-
-def _both(first: Statistics, second: Statistics, *, shared: bool) -> Statistics:
-    """The statistics of two searches. A ``shared`` back end has already added up its counts."""
-    if shared:
-        return replace(second, root_bound=first.root_bound)
-    return Statistics(
-        (first.solver_calls or 0) + (second.solver_calls or 0),
-        max(first.rows or 0, second.rows or 0),
-        max(first.columns or 0, second.columns or 0),
-        (first.nodes or 0) + (second.nodes or 0),
-        first.root_bound,
-    )
 
 
 def _can_enumerate(base: OrderingModel, judges: JudgeRows) -> bool:
@@ -200,6 +188,12 @@ class WorstEnumeration:
         self._before, self._tie = rows.reshape(-1, 2, size, size).swapaxes(0, 1)
         self.ranks, self.distances = ranks, rows @ base.index.point(ranks)
         self.bound, self.proved = 0, False
+        # The amount by which any swap of neighbours changes each distance; 0 if that varies, or
+        # with ties. Where it is not 0, even and odd permutations are searched separately.
+        i, j = np.triu_indices(size, 1)
+        changes = np.abs(self._before[:, i, j] - self._before[:, j, i])
+        self._swaps = changes[:, 0] * (changes == changes[:, :1]).all(axis=1) * (not self._ties)
+        self._parities = (0, 1) if self._swaps.any() else (0,)
 
     @property
     def worst(self) -> int:
@@ -229,7 +223,7 @@ class WorstEnumeration:
 
     def _lower_worst(self, builder: DiagramBuilder, weights: Array, most: int) -> None:
         surrogates = self._surrogates(weights, total=False)
-        for parity in self._parities():
+        for parity in self._parities:
             limits = self._limits(min(most, self.worst - 1), parity, _LARGEST_DISTANCE)
             for found in self._within(builder, surrogates, limits):
                 self.ranks, self.distances = found
@@ -239,7 +233,7 @@ class WorstEnumeration:
 
     def _lower_total(self, builder: DiagramBuilder, weights: Array) -> None:
         surrogates = self._surrogates(weights, total=True)
-        for parity in self._parities():
+        for parity in self._parities:
             limits = self._limits(self.worst, parity, self.distances[-1] - 1)
             for found in self._within(builder, surrogates, limits):
                 self.ranks, self.distances = found
@@ -253,22 +247,11 @@ class WorstEnumeration:
             costs = diagram.costs(self._before, self._tie)
             yield from rankings_within(diagram, costs, surrogates, limits, self._run)
 
-    def _parities(self) -> tuple[int, ...]:
-        return (0, 1) if self._swaps().any() else (0,)
-
-    def _swaps(self) -> Array:
-        """The amount by which any swap changes each distance; 0 if that varies, or with ties."""
-        i, j = np.triu_indices(self._before.shape[1], 1)
-        changes = np.abs(self._before[:, i, j] - self._before[:, j, i])
-        swaps: Array = changes[:, 0] * (changes == changes[:, :1]).all(axis=1) * (not self._ties)
-        return swaps
-
     def _limits(self, worst: int, parity: int, total: float) -> Array:
         """The limits, rounded down to distances that a permutation of this parity can have."""
         limits = np.append(np.full(len(self._before) - 1, worst), float(total))
-        swaps = self._swaps()
-        known = np.triu(self._before, 1).sum(axis=(1, 2)) + parity * swaps
-        limits -= (limits - known) % (2 * swaps).clip(min=1)
+        known = np.triu(self._before, 1).sum(axis=(1, 2)) + parity * self._swaps
+        limits -= (limits - known) % (2 * self._swaps).clip(min=1)
         return limits
 
     def _surrogates(self, weights: Array, *, total: bool) -> Array:

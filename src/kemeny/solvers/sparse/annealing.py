@@ -196,16 +196,48 @@ class Annealer:
                 by_clock = 2 * by_clock - 1
             progress = np.maximum(np.arange(done, min(done + per_call, sweeps)) / sweeps, by_clock)
             calls, done = calls + 1, done + len(progress)
-            temperatures, split = (
-                hot * (cold / hot) ** progress,
-                parts if calls % _WHOLE_EVERY else 1,
-            )
+            temperatures = hot * (cold / hot) ** progress
+            split = parts if calls % _WHOLE_EVERY else 1
             positions = self._swept(positions, temperatures, rng, split, run.threads)
             sweep_seconds = (clock.now() - began) / done
         # Even after Ctrl-C, since an order that is still warm is poor.
         for _ in range(_DESCENT_SWEEPS if done else 0):
             positions = self._swept(positions, np.array([_FROZEN]), rng)
         return self._ranked(positions)
+
+    def improve(
+        self, ranks: Array, rng: np.random.Generator, run: Run
+    ) -> Iterator[tuple[Array, int]]:
+        """Yield ever better orders and their costs, until the time is up."""
+        graph = self._graph
+        began, least, ranks = clock.now(), graph.cost(ranks), strict_ranks(ranks) - 1
+        # A short annealing serves a user who stops early, and measures the time of a sweep.
+        found, cost = self.anneal(ranks, HOT, _FIRST_SWEEPS, rng, run.share(0.1))
+        sweep_seconds, sweeps = max(clock.now() - began, 1e-4) / _FIRST_SWEEPS, _CHILD_SWEEPS
+        if cost < least:
+            ranks, least = found, cost
+            yield ranks, least
+        if run.remaining() < 2 * _FEWEST_GENERATIONS * sweeps * sweep_seconds:
+            found, cost = self.anneal(ranks, HOT, math.inf, rng, run)
+            yield (found, cost) if cost < least else (ranks, least)
+            return
+
+        def child(parent: Array, own: np.random.Generator) -> Array:
+            alone = replace(run, threads=1)
+            other = self.anneal(parent, HOT * own.uniform(0.4, 1), sweeps, own, alone)[0]
+            return recombined(graph, parent, other, alone.within(sweeps * sweep_seconds))
+
+        while not run.expired():
+            generators = rng.spawn(min(run.threads, _MOST_CHILDREN))
+            found, *others = together([partial(child, ranks, g) for g in generators], run.threads)
+            for other in others:
+                found = recombined(graph, found, other, run.within(sweeps * sweep_seconds / 4))
+            ranks, cost = self.round(found, ranks, rng, run)
+            if cost < least:
+                least = cost
+                yield ranks, least
+            elif run.remaining() > 4 * _FEWEST_GENERATIONS * sweeps * sweep_seconds:
+                sweeps *= 2
 
     def _swept(
         self,
@@ -254,40 +286,6 @@ def _spread(keys: Array) -> Array:
     return positions
 
 
-def improve(
-    graph: Digraph, annealer: Annealer, ranks: Array, rng: np.random.Generator, run: Run
-) -> Iterator[tuple[Array, int]]:
-    """Ever better orders and their costs, until the time is up."""
-    began, least, ranks = clock.now(), graph.cost(ranks), strict_ranks(ranks) - 1
-    # A short annealing serves a user who stops early, and shows how many sweeps there is time for.
-    found, cost = annealer.anneal(ranks, HOT, _FIRST_SWEEPS, rng, run.share(0.1))
-    sweep_seconds, sweeps = max(clock.now() - began, 1e-4) / _FIRST_SWEEPS, _CHILD_SWEEPS
-    if cost < least:
-        ranks, least = found, cost
-        yield ranks, least
-    if run.remaining() < 2 * _FEWEST_GENERATIONS * sweeps * sweep_seconds:
-        found, cost = annealer.anneal(ranks, HOT, math.inf, rng, run)
-        yield (found, cost) if cost < least else (ranks, least)
-        return
-
-    def child(parent: Array, own: np.random.Generator) -> Array:
-        alone = replace(run, threads=1)
-        other = annealer.anneal(parent, HOT * own.uniform(0.4, 1), sweeps, own, alone)[0]
-        return recombined(graph, parent, other, alone.within(sweeps * sweep_seconds))
-
-    while not run.expired():
-        generators = rng.spawn(min(run.threads, _MOST_CHILDREN))
-        found, *others = together([partial(child, ranks, own) for own in generators], run.threads)
-        for other in others:
-            found = recombined(graph, found, other, run.within(sweeps * sweep_seconds / 4))
-        ranks, cost = annealer.round(found, ranks, rng, run)
-        if cost < least:
-            least = cost
-            yield ranks, least
-        elif run.remaining() > 4 * _FEWEST_GENERATIONS * sweeps * sweep_seconds:
-            sweeps *= 2
-
-
 def recombined(graph: Digraph, one: Array, other: Array, run: Run) -> Array:
     """An order that costs no more than either of these, which are ranks from 0."""
     better = min(one, other, key=graph.cost)
@@ -299,6 +297,6 @@ def recombined(graph: Digraph, one: Array, other: Array, run: Run) -> Array:
     root = disputed.root_node(incumbent)
     root.cutting_planes(run)
     if not incumbent.proved and root.best is not None and not root.hopeless():
-        search_tree(root, run, lambda nodes: None)
+        search_tree(root, run)
     found: Array = strict_ranks(incumbent.ranks)[better] - 1
     return found

@@ -2,19 +2,19 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from kemeny.mip.incumbent import Incumbent
-from kemeny.mip.tree_search import End, search_tree
+from kemeny.mip.tree_search import search_tree
 from kemeny.problem.checked import run_checked
 from kemeny.problem.problem import Problem, narrowed
 from kemeny.problem.run import Run, Solution, Solver
 from kemeny.problem.sparse import SparseProblem
 from kemeny.solvers import subsets
-from kemeny.solvers.progress import Figures, Progress
-from kemeny.solvers.sparse.annealing import HOT, Annealer, improve
+from kemeny.solvers.progress import Progress
+from kemeny.solvers.sparse.annealing import HOT, Annealer
 from kemeny.solvers.sparse.graph import Digraph, sums
 from kemeny.solvers.sparse.packing import CyclePacking
 from kemeny.solvers.sparse.reductions import Reduction
@@ -55,9 +55,7 @@ class _Search:
     def __init__(self, problem: SparseProblem, run: Run) -> None:
         self._problem, self.rng = problem, run.new_rng()
         self.progress = Progress(problem, run, 1)
-        graph, paid = Digraph.of(
-            problem.size, problem.tails, problem.heads, problem.weights
-        ).netted()
+        graph, paid = Digraph.of(problem.size, *problem.wins).netted()
         self._reduction = reduction = Reduction(graph, run.share(3 * _FIRST_SHARE))
         self.graph, self.component = reduction.graph, reduction.component
         self._constant = paid + reduction.constant
@@ -86,10 +84,8 @@ class _Search:
     def solution(self) -> Solution:
         self.report(int(self.costs.sum()), int(self.bounds.sum()))
         self.progress.log(last=True)
-        statistics = self.progress.statistics()
-        return Solution(
-            self._reduction.lifted(self.ranks) + 1, self.progress.bound, statistics=statistics
-        )
+        ranks = self._reduction.lifted(self.ranks) + 1
+        return Solution(ranks, self.progress.bound, statistics=self.progress.statistics())
 
     def _costs_of(self, ranks: Array) -> Array:
         backward = self.graph.with_only(self.graph.backward(ranks))
@@ -103,10 +99,9 @@ def solve_sparse(problem: SparseProblem, run: Run, solve_dense: Solver) -> Solut
     """
     search = _Search(problem, run)
     if search.graph.size and not run.expired():
-        first = run.share(_FIRST_SHARE)
-        search.offer(
-            Annealer(search.graph).anneal(search.ranks, HOT, _FIRST_SWEEPS, search.rng, first)[0]
-        )
+        first, annealer = run.share(_FIRST_SHARE), Annealer(search.graph)
+        search.offer(annealer.anneal(search.ranks, HOT, _FIRST_SWEEPS, search.rng, first)[0])
+        del annealer
         packing = CyclePacking(search.graph, search.ranks)
         packing.extend(_FIRST_EFFORT, run.share(_FIRST_SHARE))
         search.bounds = sums(search.component, packing.packed, len(search.bounds))
@@ -124,7 +119,7 @@ def search_sparse(problem: SparseProblem, run: Run) -> Solution:
         if sweeps:
             search.offer(annealer.anneal(search.ranks, HOT, sweeps, search.rng, run)[0])
         else:
-            for ranks, _ in improve(search.graph, annealer, search.ranks, search.rng, run):
+            for ranks, _ in annealer.improve(search.ranks, search.rng, run):
                 search.offer(ranks)
     return search.solution()
 
@@ -156,16 +151,10 @@ def _solve_components(search: _Search, run: Run, solve_dense: Solver, *, rounded
                 run.remaining() * arcs[one] / arcs_left, min(_LEAST_SECONDS, half.remaining())
             )
             own = replace(run.within(seconds), report=partial(report, others))
-            component = StrongComponent(
-                graph.between(first, after),
-                search.ranks[order[first:after]],
-                int(search.bounds[one]),
-                own,
-                search.progress[0],
-                rounded=rounded,
-            )
-            component.solve(own, solve_dense)
-            best = component.incumbent
+            part, ranks = graph.between(first, after), search.ranks[order[first:after]]
+            known = int(search.bounds[one])
+            best = Incumbent(None, ranks, part.cost(ranks), known, own, rounded=rounded)
+            _solve_component(part, best, own, search.progress, solve_dense)
             search.ranks[order[first:after]] = best.ranks
             search.costs[one], search.bounds[one] = best.cost, best.bound
             cost, bound = others[0] + int(best.cost), others[1] + int(best.bound)
@@ -175,71 +164,54 @@ def _solve_components(search: _Search, run: Run, solve_dense: Solver, *, rounded
         waiting = unproved
 
 
-class StrongComponent:
-    """A graph whose nodes are numbered in the order of a good ranking, and the search for a better.
+def _solve_component(
+    graph: Digraph, incumbent: Incumbent, run: Run, progress: Progress, solve_dense: Solver
+) -> None:
+    """Search until the incumbent is proved or the time is up. The nodes are in a good order."""
+    fits = graph.size <= _MOST_DENSE_NODES
+    dense = fits and graph.arc_count >= _DENSE * math.comb(graph.size, 2)
+    if dense or graph.size <= subsets.MOST_STRICT:
+        _solve_as_matrix(graph, incumbent, run, progress, solve_dense)
+        return
+    incumbent.heuristic = annealer = Annealer(graph)
+    affordable = graph.separator.visits * _SECONDS_PER_VISIT < _SHARE_FOR_BOUND * run.remaining()
+    if not affordable or graph.arc_count > _MOST_RELAXED_ARCS:
+        packing = CyclePacking(graph, incumbent.ranks)
+        packing.extend(math.inf, run.share(_SHARE_FOR_BOUND / 2))
+        incumbent.raise_bound(int(packing.packed.sum()))
+    elif _branch_and_cut(graph, incumbent, annealer, run, progress) and fits:
+        # The dense solver can finish in integers where floating-point duals stall.
+        _solve_as_matrix(graph, incumbent, run, progress, solve_dense)
+    incumbent.offer_until_proved(annealer.improve(incumbent.ranks, incumbent.rng, run))
 
-    ``run.report`` hears of its cost and bound, and ``figures`` of the size of its relaxation.
-    """
 
-    def __init__(
-        self, graph: Digraph, ranks: Array, bound: int, run: Run, figures: Figures, *, rounded: bool
-    ) -> None:
-        self._graph, self._figures, self._report = graph, figures, run.report
-        self.incumbent = Incumbent(None, ranks, graph.cost(ranks), bound, run, rounded=rounded)
+def _branch_and_cut(
+    graph: Digraph, incumbent: Incumbent, annealer: Annealer, run: Run, progress: Progress
+) -> bool:
+    """Solve the root, and branch if that can close the gap. Returns whether the tree stalled."""
+    root = graph.root_node(incumbent)
+    root.on_progress = partial(progress.count, 0)
+    root.cutting_planes(run.share(_SHARE_FOR_BOUND))
+    if incumbent.proved:
+        return False
+    # The gap may come from a poor incumbent, and not from a weak bound.
+    sweeps = min(_MOST_SWEEPS, max(_SWEEPS_BEFORE_TREE, _ARCS_BEFORE_TREE // graph.arc_count))
+    incumbent.offer(*annealer.anneal(incumbent.ranks, HOT, sweeps, incumbent.rng, run.share(0.1)))
+    # Without a time limit the user waits for a proof, however long it takes.
+    if root.best is None or (root.hopeless() and run.remaining() < math.inf):
+        root.tighten(run.share(0.5))
+        return False
+    return search_tree(root, run, annealer.improve)
 
-    def solve(self, run: Run, solve_dense: Solver) -> None:
-        """Work until the incumbent is proved or the time is up."""
-        graph, incumbent = self._graph, self.incumbent
-        fits = graph.size <= _MOST_DENSE_NODES
-        dense = fits and graph.arc_count >= _DENSE * math.comb(graph.size, 2)
-        if dense or graph.size <= subsets.MOST_STRICT:
-            return self._solve_as_matrix(run, solve_dense)
-        incumbent.heuristic = self._annealer
-        limited = run.share(_SHARE_FOR_BOUND)
-        affordable = graph.separator.visits * _SECONDS_PER_VISIT < limited.remaining()
-        if not affordable or graph.arc_count > _MOST_RELAXED_ARCS:
-            packing = CyclePacking(graph, incumbent.ranks)
-            packing.extend(math.inf, run.share(_SHARE_FOR_BOUND / 2))
-            incumbent.raise_bound(int(packing.packed.sum()))
-        elif self._branch_and_cut(run, limited) is End.STALLED and fits:
-            # The dense solver can finish in integers where floating-point duals stall.
-            self._solve_as_matrix(run, solve_dense)
-        if not incumbent.proved:
-            better = improve(graph, self._annealer, incumbent.ranks, incumbent.rng, run)
-            incumbent.offer_until_proved(better)
-        return None
 
-    @cached_property
-    def _annealer(self) -> Annealer:
-        return Annealer(self._graph)
-
-    def _branch_and_cut(self, run: Run, limited: Run) -> End:
-        """Bound within the limited run, and then branch if that can close the gap."""
-        graph, incumbent, figures = self._graph, self.incumbent, self._figures
-        root = graph.root_node(incumbent)
-        count = figures.counter(
-            root.relaxation, lambda: self._report(int(incumbent.cost), int(incumbent.bound))
-        )
-        root.cutting_planes(limited, count)
-        if incumbent.proved:
-            return End.PROVED
-        # The gap may be the ranking's.
-        sweeps = min(_MOST_SWEEPS, max(_SWEEPS_BEFORE_TREE, _ARCS_BEFORE_TREE // graph.arc_count))
-        found = self._annealer.anneal(incumbent.ranks, HOT, sweeps, incumbent.rng, run.share(0.1))
-        incumbent.offer(*found)
-        # Without a time limit the user waits for a proof, however long it takes.
-        if root.best is None or (root.hopeless() and run.remaining() < math.inf):
-            root.tighten(run.share(0.5), count)
-            return End.AT_LIMIT
-        return search_tree(root, run, count, partial(improve, graph, self._annealer))
-
-    def _solve_as_matrix(self, run: Run, solve_dense: Solver) -> None:
-        graph, incumbent = self._graph, self.incumbent
-        before = np.zeros((graph.size, graph.size), np.int64)
-        before[graph.heads, graph.tails] = graph.weights
-        problem = Problem(narrowed(before)[0], None, ties=False)  # type: ignore[arg-type]
-        own = replace(run, start=strict_ranks(incumbent.ranks), log=None)
-        solution, cost = run_checked(solve_dense, problem, own)
-        incumbent.offer(solution.ranks, cost)
-        incumbent.raise_bound(solution.lower_bound)
-        self._figures.nodes += solution.statistics.nodes or 0
+def _solve_as_matrix(
+    graph: Digraph, incumbent: Incumbent, run: Run, progress: Progress, solve_dense: Solver
+) -> None:
+    before = np.zeros((graph.size, graph.size), np.int64)
+    before[graph.heads, graph.tails] = graph.weights
+    problem = Problem(narrowed(before)[0], None, ties=False)  # type: ignore[arg-type]
+    own = replace(run, start=strict_ranks(incumbent.ranks), log=None)
+    solution, cost = run_checked(solve_dense, problem, own)
+    incumbent.offer(solution.ranks, cost)
+    incumbent.raise_bound(solution.lower_bound)
+    progress.count(0, rows=0, columns=0, nodes=solution.statistics.nodes or 0)
