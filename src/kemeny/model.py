@@ -76,7 +76,7 @@ class Expression(pulp.LpAffineExpression):  # type: ignore[misc]
 
 
 class Meaning(NamedTuple):
-    """A variable: "x" says that i is ahead of j, "t" that they tie, "top" that j is in top i."""
+    """What a variable means. "x": i is ahead of j. "t": they tie. "top": j is in the top i."""
 
     kind: str
     i: int
@@ -141,7 +141,7 @@ class OrderVariables:
 
 
 def meaning_of(variable: Any) -> Meaning | None:
-    """What a variable of a `Model` says; None for one of the user's."""
+    """The meaning of an order, tie or top-k variable; None for one of the user's own."""
     return getattr(variable, "kemeny_meaning", None)
 
 
@@ -216,7 +216,7 @@ class Statement:
         return None if self.objective is None else _recounted(self.objective)
 
     def conflict(self, run: Run) -> KemenyError:
-        """The refusal of an infeasible model, with a few rows that conflict."""
+        """The error for an infeasible model, which names a few rows that conflict."""
         run = replace(run, log=None).within(_CONFLICT_SECONDS)
 
         def infeasible(some: list[int]) -> bool:
@@ -388,7 +388,7 @@ class Model:
     def in_top(self, a: object, k: int) -> Any:
         """1 if an item is among the first k, and otherwise 0.
 
-        Using it in a row or the objective makes exactly k items the top: no tie straddles the line.
+        Using it in a row or the objective forbids a tie across the cutoff, so the top has k items.
 
         Parameters
         ----------
@@ -533,7 +533,7 @@ class Model:
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the whole model, with every transitivity row, for any solver.
 
-        With ``objective="worst"`` the file has the first of its two aims.
+        With ``objective="worst"`` the file minimises the worst distance, and not then the total.
 
         Parameters
         ----------

@@ -18,8 +18,8 @@ from kemeny.utils.arrays import Array
 class Completion:
     """Finds the best values of the user variables for a given ranking.
 
-    One that shares no row with another is set to the limit that its rows give. The others are
-    *coupled*, and are set by HiGHS.
+    A variable that shares no row with another user variable is set to the bound that its rows
+    imply. The others are *coupled*, and are set by HiGHS.
 
     Attributes
     ----------
@@ -41,16 +41,16 @@ class Completion:
         self._sizes = self.rows.per_row(np.maximum, np.abs(self.rows.coefficients), 1)
 
     def tolerances(self, point: Array) -> Array:
-        """By how much each of ``rows`` may be violated near this point: 0 if it is whole."""
+        """The feasibility tolerance of each of ``rows`` near this point; 0 for integer rows."""
         terms = abs(self.rows.matrix) @ np.abs(point)
         sides = np.abs(np.nan_to_num(self.rows.sides, posinf=0, neginf=0)).max(axis=0)
         result: Array = self._inexact * ROW_TOLERANCE * (terms + sides)
         return result
 
     def rated(self, activities: Array, tolerances: Array) -> tuple[Array, Array, Array]:
-        """For each of several rankings: the user variables, their cost, and the total violation.
+        """For several rankings, return the best user values, their cost, and the total violation.
 
-        A ranking is given by its activities: what its own variables add up to in each of ``rows``.
+        Each ranking is given by its activities in ``rows``, without the user variables' terms.
         """
         values = np.zeros((len(activities), 0))
         if self.model.index.user_count:
@@ -61,7 +61,7 @@ class Completion:
         return values, values @ self._costs, violation
 
     def complete(self, ranks: Array, run: Run) -> Evaluation:
-        """The best solution that has this ranking. It is remembered."""
+        """The best solution that has this ranking. Results are cached."""
         if (key := ranks.tobytes()) not in self._known:
             self._known[key] = self._completed(ranks, run)
         return self._known[key]
@@ -80,7 +80,7 @@ class Completion:
         solved, bound = self._solved(point, free, run)
         continuous = free[~self._integer[free]]
         if solved is not None and 0 < len(continuous) < len(free):
-            # Rounding the whole variables may have moved a row by more than a little.
+            # Rounding the integer variables may violate a row, so solve again for the others.
             solved, _ = self._solved(solved, continuous, run)
         if solved is None or not self._satisfied(solved):
             return Evaluation(math.inf, value + bound)
@@ -102,7 +102,7 @@ class Completion:
         return result
 
     def _solved(self, point: Array, free: Array, run: Run) -> tuple[Array | None, float]:
-        """The point with the best values in these columns, and a bound on what they cost."""
+        """Optimise the ``free`` columns. Returns the point or None, and a bound on their cost."""
         model, rows, point = self.model, self._coupled_rows, point.copy()
         point[free], user = 0, free - model.index.first_user
         given = rows.matrix @ point
@@ -116,7 +116,7 @@ class Completion:
         if outcome.values is None:
             return None, outcome.bound
         values = np.where(variables.integer, outcome.values.round(), outcome.values * units)
-        # The solver overlooks a side that is tiny beside the others.
+        # HiGHS may miss a tiny right-hand side, so rows of one variable are enforced here.
         single = rows.take(rows.lengths == 1)
         single = single.take(~variables.integer[single.columns])
         least, most = np.sort(np.array(single.sides) / single.coefficients, axis=0)
@@ -137,15 +137,15 @@ class Completion:
 
 
 def _at_the_scale_of_its_sides(program: Program, units: Array) -> tuple[Program, Array]:
-    """The program with its continuous variables in one multiple of these units, and the new units.
+    """Scale the continuous variables to the right-hand sides. Returns the program and new units.
 
-    Which terms of a model are paid depends on the ranking, and they may differ greatly in size.
+    All ``units`` get one factor. The sides depend on the ranking, and may differ greatly in size.
     """
     rows, (lower, upper, integer) = program.rows, program.variables
     sizes = np.abs(rows.coefficients)
     per_unit = rows.per_row(np.maximum, sizes * (units * ~integer)[rows.columns], 0)
     others = rows.per_row(np.maximum, sizes * integer[rows.columns], 0)
-    # Only a side that keeps the row's activity from 0 sets the scale.
+    # Only a right-hand side that forces the row's activity away from 0 affects the scale.
     asked = np.maximum(np.abs(np.clip(0, *rows.sides)), others)
     scale = (asked[per_unit > 0] / per_unit[per_unit > 0]).max(initial=0)
     units = np.where(integer | (scale == 0), 1, units * scale / 1024)

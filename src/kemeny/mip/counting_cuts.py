@@ -1,7 +1,7 @@
 """Inequalities that count a group's members in the top k, or ahead of an item.
 
-Without them an LP spreads a top thinly over all items, and pays little for a quota or a proportion.
-models/quota.md and models/proportion.md derive them.
+Without them the LP puts every item fractionally in the top k, and a quota or a proportion hardly
+raises its bound. models/quota.md and models/proportion.md derive them.
 """
 
 import math
@@ -18,13 +18,14 @@ from kemeny.problem.constraints import PrefixLimits
 from kemeny.utils.arrays import Array
 
 _VIOLATION = 1e-3
-# Each limit costs a pass over all pairs in every round.
+# Separating one quota's cuts takes a pass over all pairs in every round.
 _MOST_QUOTAS = 20
-# (rise, run) stands for the linear form run·b − rise·a.
-Slope = tuple[int, int]
-
-# A cut must be violated by this much per unit of its norm.
+# A window cut must be violated by this much per unit of its norm.
 _LEAST_EFFICACY = 1e-3
+_MOST_ENTRIES_PER_ROUND = 200_000
+
+# (rise, run) stands for the linear form run·b − rise·a, with a and b as in `Windows`.
+Slope = tuple[int, int]
 _MOST_ENTRIES_PER_ROUND = 200_000
 
 
@@ -101,10 +102,11 @@ def counting_cuts(
 
 
 class Windows:
-    """A group's prefix limits in a strict order, stated with no new variable.
+    """States a group's prefix limits for a strict order, using only the order variables.
 
     An item has a members of the group ahead of it and b non-members, and both are sums of order
-    variables. The limits hold if and only if every member has fewest[a] <= b <= most[a].
+    variables. The limits hold if and only if every member has fewest[a] <= b <= most[a]. That
+    range of b is the member's *window*.
     """
 
     def __init__(self, limits: PrefixLimits) -> None:
@@ -141,7 +143,7 @@ class Windows:
         return ConstraintMatrix.of(columns, coefficients, index.width, low.min(), high.max())
 
     def exact_slopes(self) -> list[Slope]:
-        """Slopes whose `rows` admit no whole point outside the windows; none if there are none."""
+        """Slopes whose `rows` cut off every integer point outside the windows; empty if none do."""
         ahead = np.arange(len(self.items))
         for slopes in ([self.share], self.facets):
             fewest, most = np.zeros_like(ahead), np.full_like(ahead, self._outsiders)
@@ -155,7 +157,7 @@ class Windows:
 
 
 def window_cuts(groups: Sequence[Windows], index: VariableIndex, x: Array) -> ConstraintMatrix:
-    """The cuts that the order variables ``x``, as a matrix, violate most."""
+    """The window cuts that the m × m values ``x`` of the order variables violate most."""
     members_ahead, all_ahead = np.array([group.members for group in groups]) @ x, x.sum(axis=0)
     violated = [
         cut
@@ -167,7 +169,7 @@ def window_cuts(groups: Sequence[Windows], index: VariableIndex, x: Array) -> Co
         if entries + len(items) * index.size > _MOST_ENTRIES_PER_ROUND:
             continue
         entries += len(items) * index.size
-        # Two of the items add their coefficient once, whichever is ahead: that is a constant.
+        # A pair within the set adds its coefficient once in either order, which is a constant.
         others = np.delete(everyone, items)
         constant = coefficients[items[0]] * math.comb(len(items), 2)
         columns = index.ahead(others, items[:, None]).reshape(1, -1)

@@ -16,7 +16,7 @@ from kemeny.utils.arrays import Array
 from kemeny.utils.jit import kernel
 from kemeny.utils.parallel import together
 
-# A cut is violated by (1 - the length of its cycle) / 2.
+# The longest cycle that is kept. A cut is violated by (1 - the length of its cycle) / 2.
 _LONGEST = 0.96
 # Added to each edge, so that of two equally violated cuts the sparser is found.
 _HOP = 0.01
@@ -27,13 +27,13 @@ LARGEST_COEFFICIENT = _MOST_SUMMED // 2
 _MOST_VISITS = 300
 _CYCLES_PER_SOURCE = 20
 _SOURCES_PER_CALL = 100
-# In a graph of so many edges, this many calls at a time run side by side.
+# In a graph with more edges than the first number, the second is how many searches run in parallel.
 _MANY_EDGES, _TASKS = 500_000, 8
-# So many cycles are found for each cut that is wanted, and the deepest cuts are kept.
+# This many cycles are found for each cut that is wanted, and the deepest cuts are kept.
 _CYCLES_PER_CUT = 2
 # The search holds lengths as integers, in units of 1 / _UNITS.
 _UNITS = 2**16
-# The bits of an entry of its queue that hold the node.
+# The bits of a queue entry in `_odd_cycles` that hold the node.
 _NODE = 2**32 - 1
 
 
@@ -103,8 +103,8 @@ def _odd_cycles(
     """Write the edges of short odd cycles near each source, a cycle a row. Returns how many.
 
     Dijkstra's search grows a tree from the source, and an edge between two of its branches
-    closes a cycle. The queue holds a node's distance above the node itself, in one integer, so
-    that the compiler vectorises the scan for the nearest.
+    closes a cycle. A queue entry is one integer, with the distance in its high bits and the node in
+    its low bits, so that the compiler vectorises the scan for the nearest.
     """
     nodes, count = len(starts) - 1, 0
     distance, settled = np.empty(nodes, np.int32), np.empty(nodes, np.int8)

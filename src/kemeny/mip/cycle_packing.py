@@ -12,7 +12,7 @@ _PAIRS_PER_CALL = 100_000
 
 @kernel
 def _pack(margin: Array, first: int, after: int, state: Array) -> int:
-    """Use up the cycles i → j → k → i whose backward arc spans from ``first`` to ``after``."""
+    """Pack the cycles i → j → k → i with ``first <= k - i < after``. Returns their total weight."""
     packed = np.int64(0)
     for i in range(len(margin) - first):
         for k in range(i + first, min(len(margin), i + after)):

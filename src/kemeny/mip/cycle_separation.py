@@ -22,16 +22,16 @@ from kemeny.utils.arrays import Array, distinct, transposed
 from kemeny.utils.jit import draw, helper, kernel, random_state
 from kemeny.utils.parallel import together
 
-# Paths from a batch of so many sources are extended at once, which the compiler vectorises.
+# Paths from a batch of this many sources are extended at once, which the compiler vectorises.
 _SOURCES = 64
-# Each arc is lengthened by a hop, so that short cycles are found first: they use up less of the
-# arcs' costs. The hop shrinks from round to round, since it hides slight violations.
+# A constant "hop" is added to each arc's length, so that cycles of few arcs are found first: they
+# use up less of the arcs' costs. It shrinks from round to round, since it hides slight violations.
 _FIRST_HOP = 800
 _HOP_SHRINKS = 0.88
 # Up to this many arcs, every round follows paths with several backward arcs, on one thread.
 _FEW_ARCS = 30_000
 _MOST_ARCS_FOR_PATIENCE = 3_000
-# Otherwise the batches are dealt to waves of tasks. A task knows the cycles of the earlier waves.
+# Larger graphs are searched in waves of parallel tasks. A task sees the crowding of earlier waves.
 _WAVES = _TASKS = 4
 _VISITS_PER_CALL = 20_000_000
 _PATHS = 3
@@ -41,20 +41,21 @@ _PATHS = 3
 _CHOICES = 8
 _LEEWAY = 0.8
 
-# The arcs into node v are starts[v]:starts[v + 1], sorted by tail: starts, tails and lengths.
+# (starts, tails, lengths). The arcs into node v are starts[v]:starts[v + 1], sorted by tail.
 _Arcs = tuple[Array, Array, Array]
-# The distances take a few bytes for each pair of nodes.
+
+# The rest are for `tight_cycles`, whose table of paths takes a few bytes for each pair of nodes.
 MOST_NODES = 4_000
 _MOST_CYCLES = 800_000
 _MOST_JOINED = 30_000
 _FEWEST_FOR_THREADS = 3_000
-# In fractions of ONE: how far a joined arc is from 0 and 1, and the most that a row may lose.
+# In fractions of ONE: a joined arc's least distance from 0 and 1, and the most that a row may lose.
 _FRACTIONAL = ONE // 5
 _MOST_LOST = 2 * ONE // 5
 # Added to each arc, so that paths are short and have no node twice.
 _HOP = ONE // 200
 _LONGEST_CYCLE = 8
-# A path is stored as its length above so many bits, which say by which arc into its end it comes.
+# A path is one integer: these low bits index its last arc, and the high bits hold its length.
 _ARC_BITS = 12
 
 
@@ -149,7 +150,7 @@ def _short_cycles(
     ends: Array,
     state: Array,
 ) -> int:
-    """Close cycles by the backward arcs into the batches' sources, and return how many.
+    """Find violated cycles through the backward arcs into the batches' sources. Returns how many.
 
     Their arcs are written to ``found``, cycle c up to ``ends[c + 1]``. Each cycle's violation is
     shared among its arcs in ``crowding``, which estimates how much the new rows will lengthen them.
@@ -204,7 +205,7 @@ def _sift_up(heap: Array, place: Array, pull: Array, node: int) -> None:
 
 @kernel
 def _fill_from_last(starts: Array, tails: Array, weights: Array, ranks: Array) -> None:
-    """`greedy_order`. A node's pull is the weight of its arcs to the nodes still unplaced."""
+    """Write the ranks of `greedy_order`. A node's pull is its arcs' weight to unplaced nodes."""
     size = len(ranks)
     pull, heap, place = np.zeros(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
     for arc in range(len(tails)):
@@ -228,7 +229,7 @@ def _fill_from_last(starts: Array, tails: Array, weights: Array, ranks: Array) -
 
 
 def greedy_order(starts: Array, tails: Array, weights: Array) -> Array:
-    """Ranks from 1 with little backward weight, and none if the graph is acyclic.
+    """Ranks from 1 of an order with little backward weight, and none if the graph is acyclic.
 
     The last free place goes to the node with the least weight on its arcs to unplaced nodes.
     """
@@ -248,7 +249,7 @@ class ArcSeparator:
         self._starts = heads.searchsorted(np.arange(size + 1, dtype=np.int32))
         self._forward = tails < heads
         self.variable_count = len(tails)
-        # In a small graph a round of separation takes longer than the passes over idle rows.
+        # In a small graph, separating a row again takes longer than keeping it with a dual of 0.
         self.patience = 20 if len(tails) <= _MOST_ARCS_FOR_PATIENCE else 2
         self._batches = np.arange(0, size, _SOURCES)
 
@@ -276,7 +277,7 @@ class ArcSeparator:
         sweeps = 8 if self.variable_count <= _FEW_ARCS else 3 if rounds % 4 == 3 else 1
         rows = self._cycles(lengths + hop, sweeps, rng, run)
         if not rows.size:
-            # Only a search with no short cuts can say that there are none.
+            # Only an exhaustive search can show that no cycle is violated.
             rows = self._cycles(lengths + 1, self._size, rng, run)
         short = rows.lengths == 3
         return ViolatedRows(rows.take(short), rows.take(~short))
@@ -385,7 +386,7 @@ def _join(
     found: Array,
     ends: Array,
 ) -> int:
-    """Write the cycle through each two of the joined arcs that loses little. Returns how many.
+    """For each two ``joined`` arcs, write a nearly tight cycle through both. Returns how many.
 
     The joined arcs into node v are ``firsts[v]:firsts[v + 1]``.
     """
@@ -420,7 +421,7 @@ def _join(
 def tight_cycles(
     starts: Array, tails: Array, heads: Array, reversals: Array, rng: np.random.Generator, run: Run
 ) -> tuple[Array, Array]:
-    """The arcs of the cycles, one cycle after another, and the length of each.
+    """Find nearly tight cycles. Returns their arcs, one cycle after another, and their lengths.
 
     The arcs into node v are ``starts[v]:starts[v + 1]``. ``reversals`` says how far the point
     reverses each arc, in fractions of ONE.

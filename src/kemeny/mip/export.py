@@ -20,7 +20,7 @@ from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.files import replacing
 
-# Solvers take a cost below the first for 0, and one above the second for infinite or near it.
+# Solvers treat a cost below this range as 0, and one above it as infinite or nearly so.
 _USUAL_COSTS = (1e-5, 1e15)
 _LARGEST_SCALED_COST = 1e12
 _MISREAD = re.compile(
@@ -42,7 +42,7 @@ def write_model(
     path: str | os.PathLike[str],
     user_names: Sequence[str] = (),
 ) -> None:
-    """Write the model with all its rows. The objective is the model's, unless a warning says so."""
+    """Write the model with all its rows. If its costs have to be scaled, a warning says so."""
     require_model_file(path)
     require_textbook_size(model.index.size, model.ties)
     model = model.above_cheapest()
@@ -101,7 +101,7 @@ def _names(model: OrderingModel, columns: Array, user_names: Sequence[str]) -> l
     taken = {*names, *pairs, "one"}
     for given in user_names:
         name = re.sub(r"\W", "_", given[:40], flags=re.ASCII)
-        # A reader would take these for a number, or for one of its keywords.
+        # An LP or MPS parser would take such a name for a number or a keyword.
         name = f"_{name}" if _MISREAD.fullmatch(name) else name
         while name in taken:
             name += "_"

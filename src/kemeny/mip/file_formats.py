@@ -27,7 +27,7 @@ def lp_text(program: Program, names: Sequence[str], comments: Sequence[str] = ()
     yield "\nSubject To\n"
     for some in blocks(len(sides), 8):
         part = rows[some]
-        # A row needs a term, even if it has none.
+        # The format has no empty rows, so an empty one gets a term with the coefficient 0.
         lengths = np.diff(part.indptr)
         empty = part.indptr[:-1][lengths == 0]
         data, columns = np.insert(part.data, empty, 0), np.insert(part.indices, empty, 0)
@@ -128,7 +128,7 @@ def _line_breaks(places: Array) -> Array:
 
 
 def _joined(*columns: Array | str) -> str:
-    """A table of texts, read row by row. The zero bytes that pad each text are dropped."""
+    """Concatenate columns of byte strings row by row, without the zero bytes that pad them."""
     parts = [np.asarray(column, "S") for column in columns]
     table = np.empty(len(parts[-1]), [("", part.dtype) for part in parts])
     for field, part in zip(table.dtype.names or (), parts, strict=True):

@@ -1,4 +1,4 @@
-"""Reduced-cost fixing: what a dual bound decides of every ranking below a given cost."""
+"""Reduced-cost fixing: find the variables that have one value in all rankings below some cost."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from kemeny.utils.arrays import Array
 
 @dataclass(frozen=True)
 class FixedOrder:
-    """A partial order as m × m masks: i must be ahead of j; i must be ahead or tied."""
+    """A partial order: ``ahead[i, j]`` puts i ahead of j, ``not_behind[i, j]`` ahead or tied."""
 
     ahead: Array
     not_behind: Array
@@ -67,11 +67,11 @@ def fixed_variables(bound: DualBound, cutoff: int) -> tuple[Array, Array]:
 
 
 def fix_by_reduced_cost(model: Formulation, relaxation: Relaxation, most: int) -> FixedOrder:
-    """What every ranking that costs at most ``most`` has in common, closed transitively."""
+    """The transitively closed partial order that every ranking of cost at most ``most`` has."""
     problem, size, dual_bound = model.problem, model.size, relaxation.dual_bound()
     room = most * dual_bound.scale - dual_bound.value
 
-    # What each relation adds to the bound: its own excess, or reduced costs if the pair is active.
+    # Each option of a pair raises the bound by its excess cost, or if active by its reduced costs.
     least = problem.cheapest(problem.before, problem.before.T, problem.tie)
     ahead = problem.before - least <= room // dual_bound.scale
     tied = (problem.tie - least <= room // dual_bound.scale) & model.weak

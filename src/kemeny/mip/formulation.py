@@ -113,13 +113,13 @@ class OrderPoint(NamedTuple):
 
     @property
     def keys(self) -> Array:
-        """How many items are ahead of each, in fractions of `ONE`."""
+        """Sort keys: the number of items ahead of each item, in fractions of `ONE`."""
         keys: Array = self.ahead.sum(axis=0)
         return keys
 
 
 class Evaluation(NamedTuple):
-    """The best solution found that has a given ranking, and a lower bound on all that have it.
+    """The best solution found for a fixed ranking, and a lower bound on all its solutions.
 
     The cost is infinite if none was found. Without user variables, cost and bound are equal.
     """
@@ -204,7 +204,7 @@ class Formulation(BinaryObjective):
         return np.maximum(np.where(is_tie, tied, ahead) - least, 0)
 
     def cost_cap(self, cost: float) -> float:
-        """An excess cost that no pair pays in any solution as good as this one."""
+        """A cap on a pair's excess cost that changes no solution of at most this cost."""
         return cost - self.pair_bound + 1
 
     def strengthened(self, bound: float) -> float:
@@ -245,7 +245,7 @@ class Formulation(BinaryObjective):
         return NO_VALUES
 
     def cheapest(self, ranks: Array) -> Array:
-        """x with every pair at its cheapest; among equal options, the one that ``ranks`` has."""
+        """The m × m values of x with each pair at its cheapest. Equal options follow ``ranks``."""
         ahead_of = np.empty((self.size, self.size), bool)
         for rows, ahead, behind, tied in self.problem.strips():
             least = self.problem.cheapest(ahead, behind, tied)
@@ -295,7 +295,7 @@ class Formulation(BinaryObjective):
         )
 
     def violated_side_rows(self, point: OrderPoint, rng: np.random.Generator) -> ConstraintMatrix:
-        """Rows other than transitivity that the point violates, and that are added lazily."""
+        """The lazy rows, other than transitivity, that the point violates."""
         return NO_ROWS
 
 

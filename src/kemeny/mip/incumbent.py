@@ -12,7 +12,7 @@ from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.text import number
 
-# Where costs are rounded, a search stops at this relative gap. Rounding may use up the rest.
+# With rounded costs a search stops at this relative gap, leaving the rest for rounding error.
 ROUNDED_GAP = TOLERANCE / 5
 _SECONDS_BETWEEN_LINES = 0.5
 _LINE = "{:>8} {:>9} {:>9} {:>14} {:>14}"
@@ -24,14 +24,14 @@ class Heuristic(Protocol):
     def round(
         self, keys: Array, best: Array, rng: np.random.Generator, run: Run, /
     ) -> tuple[Array, float]:
-        """A good ranking near the one by these sort keys. It may borrow from the ``best`` one."""
+        """Round sort keys to a ranking and improve it, perhaps with parts of the ``best`` one."""
 
     def perturb(self, ranks: Array, rng: np.random.Generator, run: Run, /) -> tuple[Array, float]:
         """A ranking that is no worse than this one, by a round of iterated local search."""
 
 
 class Incumbent:
-    """The best ranking so far, its cost, and a lower bound. ``run.report`` hears of each change.
+    """The best ranking so far, its cost, and a lower bound. Each change goes to ``run.report``.
 
     Attributes
     ----------
@@ -40,7 +40,7 @@ class Incumbent:
     rounded
         Whether costs or bounds are inexact, so that the search ends at the relative ``gap``.
     constant, resolution
-        What `allowed_gap` needs to know of the objective.
+        The objective's constant term and its smallest term, for `allowed_gap`.
     """
 
     gap = ROUNDED_GAP
@@ -88,24 +88,24 @@ class Incumbent:
             self._report()
 
     def offer_until_proved(self, rankings: Iterable[tuple[Array, float]]) -> None:
-        """Offer each ranking and cost of a lazy search, which is not started if all is proved."""
+        """Offer the rankings and costs that a generator yields, until the incumbent is proved."""
         for ranks, cost in () if self.proved else rankings:
             self.offer(ranks, cost)
             if self.proved:
                 return
 
     def round_and_descend(self, keys: Array, run: Run) -> None:
-        """Offer what the heuristic makes of the ranking by these keys."""
+        """Round these sort keys to a ranking, improve it by the heuristic, and offer it."""
         if self.heuristic is not None:
             self.offer(*self.heuristic.round(keys, self.ranks, self.rng, run))
 
     def perturb(self, run: Run) -> None:
-        """Offer what the heuristic makes of the best ranking."""
+        """Run a round of iterated local search from the best ranking, and offer the result."""
         if self.heuristic is not None:
             self.offer(*self.heuristic.perturb(self.ranks, self.rng, run))
 
     def raise_bound(self, bound: float) -> None:
-        """Take a proved lower bound."""
+        """Keep this proved lower bound if it is the best so far."""
         if bound > self.bound:
             self.bound = bound
             self._report()

@@ -95,7 +95,7 @@ def order_literals(restricted: RestrictedProgram, sat: Any) -> dict[tuple[int, i
 
 
 def cut_into_levels(problem: Problem, keys: Array, least: int, most: int) -> Array:
-    """The best way to cut the order by these keys into ``least`` to ``most`` levels."""
+    """The cheapest ranking that cuts the keys' order into ``least`` to ``most`` tied groups."""
     order, size = keys.argsort(kind="stable"), problem.size
     # best[k, e] is the least cost, above the strict order's, of k levels of the first e items.
     best = np.full((most + 1, size + 1), np.inf)

@@ -31,7 +31,7 @@ from kemeny.problem.run import Run, Solver, Statistics
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 
-# Up to so many rows, one call of a back end with them all beats a call for each round of them.
+# Up to this many rows, one call of a back end with all of them is quicker than row generation.
 _FEW_ROWS = 30_000
 # From this size on, the simplex method takes longer than loading the compiled dual ascent.
 _MANY_ITEMS = 40
@@ -44,14 +44,14 @@ Improve = Callable[[Array, Run], Array]
 
 @dataclass(frozen=True)
 class SolverSettings:
-    """What a search may use.
+    """The solver, the heuristic and the callback of a model's search.
 
     Attributes
     ----------
     backend
-        The one that the user chose, whose bounds alone then count; None for ``auto``.
+        The back end that the user chose, and then the only source of bounds; None for ``auto``.
     heuristic
-        Makes the local search for a model.
+        Given a model's `Completion`, returns its local search.
     unconstrained
         An exact method for the objective's pair costs without the rows.
     progress
@@ -71,14 +71,14 @@ class SolverSettings:
 
 @dataclass(frozen=True)
 class ModelSolution:
-    """The end of a search, in the user's units.
+    """The result of a model's search, in the user's units.
 
     Attributes
     ----------
     ranks, user_values, value
         The best ranking, its user variables and its objective; no ranking if none was found.
     bound
-        No solution is below it. It is infinite if the model is infeasible.
+        A lower bound on the objective. It is infinite if the model is infeasible.
     tolerance
         The relative gap to which the ranking is proved optimal; None if it is not.
     """
@@ -94,7 +94,7 @@ class ModelSolution:
 class _ModelHeuristic:
     """A `Heuristic` that evaluates a rounded point, and improves it by the model's local search.
 
-    That search costs as much as many nodes, so a ``rationed`` one runs ever more seldom.
+    That search takes as long as many nodes, so if ``rationed`` it runs only on calls 1, 2, 4, 8...
     """
 
     def __init__(self, completion: Completion, improve: Improve) -> None:
@@ -163,11 +163,11 @@ class ModelSearch:
             self.incumbent.offer(ranks, cost)
 
     def raise_bound(self, bound: float) -> None:
-        """Take a proved lower bound."""
+        """Round a proved lower bound up to a possible value, and keep it if it is the best."""
         self.incumbent.raise_bound(self._formulation.strengthened(bound))
 
     def start_from(self, rankings: Iterable[Array], *, relax: bool = True) -> None:
-        """Offer these rankings, and with ``relax`` the optimum of the pairs' costs alone."""
+        """Offer these rankings. With ``relax``, get a start and a bound by dropping the rows."""
         run, starts = self._run, list(rankings)
         if self._auto:
             self.raise_bound(self.model.least)
@@ -222,7 +222,7 @@ class ModelSearch:
         return self.found()
 
     def found(self) -> ModelSolution:
-        """What the search has so far."""
+        """The best solution and bound so far."""
         incumbent, objective = self.incumbent, self.model.objective
         for ranks in self._starts if self.ranks is None else ():
             self.offer(ranks, self._run)
@@ -243,7 +243,7 @@ class ModelSearch:
 
     @cached_property
     def _restricted(self) -> RestrictedProgram:
-        """The program with the rows that the relaxations need. Finding them may end in a proof."""
+        """The program for the back end, with the rows found by relaxations that may prove it."""
         index, lazy = self.model.index, self._backend.options.lazy
         binding = NO_ROWS
         if self._auto and not index.user_count and index.size >= _MANY_ITEMS:

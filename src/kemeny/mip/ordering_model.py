@@ -21,7 +21,7 @@ from kemeny.utils.arrays import EXACT_FLOAT, Array, dense_ranks, strict_ranks
 _NO_VARIABLES = Variables.binary(0)
 # Costs that are not whole are scaled to total about 2^50, so that rounding them down loses little.
 _REAL_COST_BITS = 50
-# Up to so many quotas on one group, their top-k variables give the better bound and branching.
+# Up to this many quotas on one group, top-k variables bound and branch better than window rows.
 _FEW_QUOTAS = 3
 
 
@@ -34,7 +34,7 @@ class Objective:
     unit: Fraction = Fraction(1)
 
     def in_users_terms(self, value: float) -> float:
-        """What a value of ``costs @ point`` stands for, as an int if it is whole."""
+        """Convert a value of ``costs @ point`` to the user's units; an int if it is whole."""
         if not math.isfinite(value):
             return value
         exact = self.constant + self.unit * Fraction(value)
@@ -56,7 +56,7 @@ class OrderingModel:
     rows
         The side constraints. The rows that make the variables a ranking are not among them.
     user_variables, user_units
-        The user variables, and what a value of 1 stands for in each.
+        The user variables, and the factor that converts each one's value to the user's units.
     cuts
         Returns inequalities that a point violates, and that every feasible ranking satisfies.
     """
@@ -111,7 +111,7 @@ class OrderingModel:
         return dense_ranks(keys) if self.ties else strict_ranks(keys)
 
     def pair_problem(self) -> Problem:
-        """The problem of the objective's terms for pairs alone, in the units of its costs."""
+        """The unconstrained problem with only the objective's costs of x and t, in their units."""
         before, tie = self.index.matrices(self.objective.costs)
         return Problem.from_costs(before, tie + tie.T if self.ties else None)
 
@@ -212,7 +212,7 @@ def ordering_model(
 def _separator(
     constraints: Constraints, index: VariableIndex
 ) -> Callable[[Array], ConstraintMatrix]:
-    """Separates the window cuts of every group, and of the items outside it."""
+    """A function that separates the window cuts of every group and of its complement."""
     sides = (side for group in constraints.groups.values() for side in (group, group.complement()))
     distinct = {np.concatenate(side).tobytes(): side for side in sides if side.members.any()}
     groups = list(map(Windows, distinct.values()))
@@ -220,7 +220,7 @@ def _separator(
 
 
 def _as_windows(constraints: Constraints) -> tuple[list[tuple[Windows, Slope]], list[Quota]]:
-    """The rows without new variables for a strict model, and the quotas that they do not cover."""
+    """For a strict model: the window rows to state, and the quotas that need top-k variables."""
     by_group: dict[frozenset[int], list[Quota]] = {}
     for quota in constraints.quotas:
         by_group.setdefault(frozenset(quota.items), []).append(quota)

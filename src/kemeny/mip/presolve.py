@@ -19,7 +19,7 @@ _COEFFICIENT_BITS = 20
 
 
 def whole_multiples(values: Array) -> tuple[Array, Fraction] | None:
-    """Whole numbers and a step whose product is these values, but for floating-point noise.
+    """Write values as integers times one step, up to floating-point error; None if that fails.
 
     >>> whole_multiples(np.array([3 * 0.1, -0.2, 0]))[0]
     array([ 3., -2.,  0.])
@@ -59,7 +59,7 @@ def _fitted_step(sizes: Array) -> Fraction | None:
 
 
 def whole_rows(rows: ConstraintMatrix, integer: Array) -> ConstraintMatrix:
-    """The same rows, each in whole numbers if it can be, and else scaled to a usual size."""
+    """Scale each row to integer coefficients where possible, and otherwise to a moderate size."""
     data, starts = rows.coefficients.astype(float), rows.starts
     whole = rows.per_row(np.logical_and, integer[rows.columns], True)
     small = (data % 1 == 0) & (np.abs(data) < 2**31)
@@ -107,7 +107,7 @@ def integer_inequalities(rows: ConstraintMatrix) -> ConstraintMatrix:
 
 
 def rescaled(rows: ConstraintMatrix, variables: Variables) -> tuple[Variables, Array]:
-    """The variables in new units, and those units.
+    """Rescale the continuous variables. Returns the new variables, and each one's scale factor.
 
     A continuous variable becomes an integer where its rows imply a step. Otherwise it gets a unit
     of the size of their terms, since solvers' tolerances are absolute.
@@ -122,9 +122,9 @@ def rescaled(rows: ConstraintMatrix, variables: Variables) -> tuple[Variables, A
 
 
 def _natural_units(rows: ConstraintMatrix, variables: Variables) -> Array:
-    """For each continuous variable, a power of 2 somewhat below what its rows can move it by.
+    """A scale for each continuous variable: a power of 2 somewhat below the terms of its rows.
 
-    Units spread from the integer variables along the rows. Where none arrives, the unit is 1.
+    Scales propagate from the integer variables through shared rows. One that is not reached is 1.
     """
     units = np.where(variables.integer, 1.0, 0.0)
     sizes = np.abs(rows.coefficients)
@@ -137,7 +137,7 @@ def _natural_units(rows: ConstraintMatrix, variables: Variables) -> Array:
         least, most = np.full(len(units), np.inf), np.zeros(len(units))
         np.minimum.at(least, columns, moves)
         np.maximum.at(most, columns, moves)
-        # The row of the smallest terms decides, unless another's would then be out of range.
+        # Use the row with the smallest terms, unless another row's would then be out of range.
         units[columns] = power_of_two(np.maximum(least / 32, most / 2**30)[columns])
     return np.where(units > 0, units, 1.0)
 
@@ -166,10 +166,10 @@ def _implied_steps(rows: ConstraintMatrix, variables: Variables) -> Array:
 
 
 def bounded(rows: ConstraintMatrix, variables: Variables, costs: Array) -> Variables:
-    """Give finite bounds to each (nearly) unbounded variable that shares no row with another.
+    """Give finite bounds to each (nearly) unbounded variable that is the only such one in its rows.
 
     Beyond the most that its rows can require, a variable changes nothing but the objective. So
-    some optimum has it within that range, unless its cost draws it out.
+    some optimum has it within that range, unless its cost makes it unbounded.
     """
     reach, columns = variables.reach, rows.columns
     free = reach >= HUGE

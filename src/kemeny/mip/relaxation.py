@@ -29,7 +29,7 @@ Path = tuple[tuple[int, int], ...]
 Sparse = tuple[Array, Array, Array, Array, Array]
 _ENTRIES_PER_CALL = 30_000_000
 _BIG_M = 1e6
-# Cuts are expensive to find again, so they may have a dual of 0 for some rounds.
+# Cuts are expensive to find again, so one is kept for this many rounds with a dual of 0.
 _CUT_PATIENCE = 3
 
 
@@ -65,9 +65,9 @@ class Recorder(Protocol):
     """Records a whole solve."""
 
     def tree(self, items: Array, formulation: Formulation) -> TreeRecorder:
-        """Begin the search of one group, whose items the formulation numbers in this order.
+        """Begin the tree of one component, whose ``items`` the formulation numbers in this order.
 
-        A group may be searched several times, or never; the best bound counts.
+        A component may be searched several times, or never; the best bound counts.
         """
 
 
@@ -257,7 +257,7 @@ class Relaxation:
 
     @property
     def entries(self) -> int:
-        """The work of one pass."""
+        """The number of nonzeros and variables that one pass visits."""
         return sum(rows.columns.size for rows, _ in self._pools()) + len(self.x)
 
     def _all_pools(self) -> tuple[RowPool, ...]:
@@ -267,7 +267,7 @@ class Relaxation:
         return [(rows, y) for rows, y, _ in self._all_pools() if len(y)]
 
     def add_rows(self, rng: np.random.Generator, run: Run) -> int:
-        """Add the rows that the point violates, and drop slack ones. Returns how many."""
+        """Add the rows that the point violates, and drop slack ones. Returns the number found."""
         found = self.separator.violated(self.point, self._rounds, rng, run)
         self._rounds += 1
         triples, cycles, general = (self._activated(rows, rng) for rows in found)
@@ -277,7 +277,7 @@ class Relaxation:
         return triples.size + cycles.size + general.size
 
     def add_cuts(self, most: int, rng: np.random.Generator, run: Run) -> int:
-        """Add {0, ½} cuts that the point violates, and drop slack ones. Returns how many."""
+        """Add violated {0, ½} cuts, and drop slack ones. Returns the number found."""
         tight = self._activated(self.separator.nearly_tight(self.point, rng, run), rng)
         rows = ConstraintMatrix.stacked([self.triples.rows, self.cycles.rows, tight])
         with out_of_turn():
@@ -339,7 +339,7 @@ class Relaxation:
     def iterate(self, passes: int, run: Run, *, tune: bool = False) -> None:
         """Move the point and the duals towards the optimum of the present rows.
 
-        With ``tune``, then set the step size so that the two would have moved about equally far.
+        With ``tune``, also adjust the step size so that primal and dual move about equally far.
         """
         if not len(self.x):
             return
@@ -368,8 +368,8 @@ class Relaxation:
         if min(primal_move, dual_move) <= 1e-18:
             return
         wanted = self._step * min(2.0, max(0.5, (primal_move / dual_move) ** 0.15))
-        # Once the duals are still, the point drifts along an optimal face, and would ask for
-        # ever longer steps. Steps that cross the whole range at the least cost are enough.
+        # Once the duals have converged, the point drifts along an optimal face and the step would
+        # grow without end. So it is capped where the least cost moves x across all of [0, 1].
         costs = np.abs(self.costs[self.costs != 0])
         step = min(4 / costs.min(), max(0.03 / costs.mean(), wanted))
         for _, y in self._pools():

@@ -28,20 +28,20 @@ _ROWS_PAY = 0.02
 _CUTS_PAY = 0.02
 _MOST_CUT_ROUNDS = 30
 _CUTS_PER_ITEM = 8
-# For each item, a round of perturbations takes about as long as so many entries of a pass.
+# Per item, a round of local search takes about as long as this many entries of a dual pass.
 _ENTRIES_PER_PERTURBATION = 4_000
-# No tree closes a gap that is worth so many fractional variables, but cuts may narrow it first.
+# Branching cannot close a `gap_in_pairs` above the first, nor cuts and branching above the second.
 _HOPELESS_GAP, _GAP_BEYOND_CUTS = 60, 120
-# In that case the dual ascent gets at most this share of the time, and stops once the bound lags
+# `settle` gets at most this share of the time, and stops once the dual bound lags
 # behind the relaxation's value by only this share of the gap.
 _MOST_TO_SETTLE = 0.35
 _SETTLED = 0.01
-# On cycle rows, cuts narrow even such a gap. They go on while, at the last round's rate, the time
-# that is left would close this share of it; and for at most this share of the time.
+# `tighten` goes on while, at the last round's rate, the time that is left would close this share
+# of the gap; and for at most this share of the time.
 _TIGHTENING_PAYS = 0.02
 _MOST_TO_TIGHTEN = 0.6
 _ROUNDS_PER_CUTS = 3
-# The feasibility pump runs after so many rounds of cuts. Most proofs need no second round.
+# The feasibility pump runs after these rounds of cuts. Most proofs need no second round.
 _PUMPED_AFTER = (1, 4)
 _PUMP_ROUNDS, _PUMP_PASSES, _PUMP_NOISE = 8, 15, 0.05
 
@@ -74,10 +74,11 @@ class RootNode:
         self.on_progress: Callable[[int, int, int], None] = lambda rows, columns, nodes: None
 
     def report(self, nodes: int = 0) -> None:
+        """Tell `on_progress` the relaxation's size, and that this many more nodes were solved."""
         self.on_progress(self.relaxation.row_count, len(self.relaxation.x), nodes)
 
     def find_feasible(self, run: Run) -> bool:
-        """Add rows and round until some ranking is feasible. Returns whether one is."""
+        """Add rows and round the point until a ranking is feasible. Returns whether one is."""
         for done in range(_ROUNDS_TO_FEASIBILITY):
             if self.incumbent.cost < np.inf or run.expired():
                 break
@@ -104,7 +105,7 @@ class RootNode:
             if done > 4 and settled > 1 and gap >= 0 and not run.expired():
                 if self.gap_in_pairs() > _GAP_BEYOND_CUTS or cut_rounds == _MOST_CUT_ROUNDS:
                     return
-                # The gap may be the incumbent's, which no cut can close.
+                # The gap may come from a poor incumbent, and then no cut can close it.
                 if cut_rounds in _PUMPED_AFTER and self._pump(run):
                     settled = 0
                     continue
@@ -114,9 +115,9 @@ class RootNode:
                 relaxation.add_cuts(_CUTS_PER_ITEM * self.model.size, self.rng, run)
 
     def settle(self, run: Run) -> None:
-        """Go on with the dual ascent, so that the bound nears the relaxation's optimum.
+        """Continue the dual ascent until the bound is near the relaxation's optimum.
 
-        The larger the share of the gap that this promises, the more of the time it gets.
+        It gets the same share of the time as the share of the gap that it could close, up to a cap.
         """
         run = run.share(min(_MOST_TO_SETTLE, self._unsettled()))
         work = 0
@@ -143,7 +144,7 @@ class RootNode:
         return relaxation.separator.rounded(relaxation.point)[self.place]
 
     def gap_in_pairs(self) -> float:
-        """The gap over a fractional pair's mean cost: about the depth of tree that closes it."""
+        """The gap divided by a fractional pair's mean cost: about the tree depth that closes it."""
         relaxation = self.relaxation
         fractional = np.minimum(relaxation.x, 1 - relaxation.x)
         at_stake = float((np.abs(relaxation.costs) * fractional).sum())
@@ -157,7 +158,7 @@ class RootNode:
         return self.gap_in_pairs() > _HOPELESS_GAP
 
     def perturb(self, work: int, run: Run) -> None:
-        """Run the heuristic for about as long as the relaxation needs for so much work."""
+        """Run local search for about as long as the dual ascent takes to visit ``work`` entries."""
         for _ in range(0, work, _ENTRIES_PER_PERTURBATION * self.model.size):
             if self.incumbent.proved or run.expired():
                 return
@@ -188,7 +189,7 @@ class RootNode:
         return (self.relaxation.objective() - bound) / (self.incumbent.cost - bound)
 
     def _round(self, done: int, search_work: int, run: Run) -> int:
-        """Raise the bound and run the heuristic, side by side. Returns the relaxation's work."""
+        """Raise the bound and run the heuristic in parallel. Returns the relaxation's work."""
         # Both work from the last round's point, so neither depends on the other's timing.
         tasks = [partial(self._bound, done, run)]
         if done:

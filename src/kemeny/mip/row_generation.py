@@ -30,12 +30,12 @@ _GLOP = {
     "glop": {"perturb_costs_in_dual_simplex": True},
 }
 _MOST_IDLE_ROUNDS = 8
-# More than the floating-point error of any sum here, as a share of its terms.
+# An upper bound on the floating-point error of any sum here, as a share of its terms.
 _SUM_ERROR = 1e-12
 
 
 class RestrictedProgram:
-    """A formulation's side constraints, and those of its other rows that were added so far.
+    """The program of row generation: the side constraints, and the lazy rows added so far.
 
     Its variables are the auxiliary ones, and then each pair that occurs in a row: x_ij alone in the
     strict model, or x_ij, x_ji and t_ij. Any other pair takes its cheapest option. Rows and
@@ -87,7 +87,7 @@ class RestrictedProgram:
         return new.size
 
     def exclude(self, ranks: Array) -> None:
-        """Add the row that only this ranking violates: some pair of neighbours must change."""
+        """Exclude only this ranking, by a no-good cut: some pair of neighbours must change."""
         index, order = self.formulation.index, ranks.argsort(kind="stable")
         i, j = order[:-1], order[1:]
         backward = (i > j) & (not self.formulation.weak)
@@ -98,7 +98,7 @@ class RestrictedProgram:
         self.add(ConstraintMatrix.of_table(columns[None], signs, index.width, -np.inf, most))
 
     def program(self, cap: float = math.inf) -> tuple[Program, float]:
-        """The program in which no pair's excess cost is above ``cap``, and its constant.
+        """The program with each pair's excess cost capped at ``cap``, and its constant term.
 
         A solution costs the constant plus ``costs @ values``. The program's offset also has the
         formulation's constant, so that a solver's log shows the user's objective.
@@ -157,7 +157,7 @@ class RestrictedProgram:
 
 
 class LpSolution(NamedTuple):
-    """An LP's optimum. Its bound is recounted from the duals, so inexact ones keep it true."""
+    """An LP's optimum. The bound is recomputed from the duals, so it is true even if they err."""
 
     point: OrderPoint
     bound: float
@@ -272,8 +272,8 @@ def generate_rows(
             break
         if restricted.add_violated(point, incumbent.rng, run):
             continue
-        # Within its tolerances, the solver may take a ranking for better than it is, or be unable
-        # to tell it from others. Its true value is known now, so it can be cut off.
+        # Within its tolerances, the solver may underestimate a ranking's cost, or fail to tell it
+        # from others. Its true cost is known now, so a no-good cut can exclude it.
         overrated = found.bound > constant + program.costs @ values + incumbent.slack(TOLERANCE / 4)
         needed = incumbent.cost - incumbent.slack(tolerance)
         may_prove = -math.inf < incumbent.bound < needed <= min(excluded, found.bound)

@@ -39,7 +39,7 @@ class ConstraintMatrix:
     def of_table(
         cls, columns: Array, coefficients: Any, width: int, lower: Any, upper: Any = np.inf
     ) -> "ConstraintMatrix":
-        """A row for each row of ``columns``, entry for entry. The other arguments are broadcast."""
+        """Rows of equal length, from a 2-D array of columns. The other arguments are broadcast."""
         count, length = columns.shape
         entries = columns.ravel(), np.full(columns.shape, coefficients).ravel()
         sides = np.full(count, lower), np.full(count, upper)
@@ -96,12 +96,12 @@ class ConstraintMatrix:
 
     @property
     def arrays(self) -> tuple[Array, Array, Array, Array]:
-        """What a compiled kernel takes of rows that have no upper side."""
+        """The arrays that a compiled kernel takes. The rows must have no upper bounds."""
         return self.starts, self.columns, self.coefficients, self.lower
 
     @cached_property
     def matrix(self) -> Any:
-        """A as a SciPy CSR array of floats. It is a copy, since SciPy sorts entries in place."""
+        """The matrix as a SciPy CSR array of floats: a copy, since SciPy sorts entries in place."""
         entries = self.coefficients, self.columns, self.starts
         return scipy_sparse().csr_array(entries, (self.size, self.width), float, copy=True)
 
@@ -132,7 +132,7 @@ class ConstraintMatrix:
         return ConstraintMatrix(starts_of(kept)[self.starts], *terms, *self.sides, self.width)
 
     def per_row(self, reduction: np.ufunc, entries: Array, initial: float) -> Array:
-        """Reduce a number for each entry to one for each row, as by ``np.add``."""
+        """Reduce one value per entry to one per row, with a ufunc such as ``np.add``."""
         result = np.full(self.size, initial, entries.dtype)
         reduction.at(result, self.row_of_entry, entries)
         return result
@@ -156,7 +156,7 @@ def scipy_sparse() -> Any:
 
 
 def starts_of(lengths: Array) -> Array:
-    """Where runs of these lengths begin, and where the last one ends."""
+    """The offsets at which consecutive runs of these lengths begin, and then their total."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     lengths.cumsum(out=starts[1:])
     return starts

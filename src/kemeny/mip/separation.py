@@ -32,7 +32,7 @@ class Point(NamedTuple):
 
 
 class ViolatedRows(NamedTuple):
-    """Rows ``A @ x >= lower`` in integers, with int32 columns, sorted by the kernel they need.
+    """Rows ``A @ x >= lower`` in integers, with int32 columns, grouped by the kernel they need.
 
     ``triples`` have three entries and ``cycles`` any number, with int8 coefficients of at most 1
     in size. ``general`` rows have any int64 coefficients.
@@ -49,7 +49,7 @@ class Separator(Protocol):
     Attributes
     ----------
     variable_count
-        Its rows number their variables from 0 up to this.
+        The number of variables. The columns of its rows are below this.
     patience
         For how many rounds one of its rows may have a dual of 0 before it is dropped.
     """
@@ -66,7 +66,7 @@ class Separator(Protocol):
     def violated(
         self, point: Point, rounds: int, rng: np.random.Generator, run: Run
     ) -> ViolatedRows:
-        """Rows that the point violates, after so many earlier rounds of separation."""
+        """Rows that the point violates. ``rounds`` counts the earlier rounds of separation."""
 
     def nearly_tight(self, point: Point, rng: np.random.Generator, run: Run) -> ConstraintMatrix:
         """More rows to derive cuts from, besides those that the relaxation holds."""
@@ -199,7 +199,7 @@ def _tight_triples(
             for second in range(starts[j], starts[j + 1]):
                 i, k = others[first], others[second]
                 tight = i != k and matrix[i, j] + matrix[j, k] - matrix[i, k] < slack
-                # A triple of three fractional pairs is met from each of its items.
+                # A triple of three fractional pairs would be found once from each of its items.
                 repeated = j > min(i, k) and _FRACTIONAL < matrix[i, k] < ONE - _FRACTIONAL
                 if tight and not repeated and count < len(found):
                     found[count, 0], found[count, 1], found[count, 2] = i, j, k

@@ -117,7 +117,7 @@ class ModelFormulation(Formulation):
         return vector
 
     def substituted(self, rows: ConstraintMatrix, *, keep_ties: bool = True) -> ConstraintMatrix:
-        """The rows without the columns that the model lacks.
+        """The rows with the dependent variables substituted out.
 
         The strict model has x_ji = 1 - x_ij and t_ij = 0. In the weak one, t_ij = 1 - x_ij - x_ji
         is substituted unless ``keep_ties``.

@@ -22,14 +22,14 @@ from kemeny.utils.arrays import Array
 from kemeny.utils.parallel import together
 
 _SUBTREES = 4
-# Entries that a subtree visits between two exchanges: some tens of milliseconds, and several nodes.
+# A subtree visits this many entries between exchanges: several nodes, in tens of milliseconds.
 _WORK = 15_000_000
 _PASSES_PER_EXCHANGE = 600
 _WORK_PER_NODE = 500_000
-# With so few items, only the passes and the search for cuts are long enough to run side by side.
+# Below this many items, only the dual passes and the search for cuts gain from running in parallel.
 _FEW_ITEMS = 150
-# A tree that at its present rate would need this many times the time left pauses once, and leaves
-# this share of the time to the search for rankings.
+# If the tree would need this many times the remaining time at its present rate, it pauses once and
+# gives this share of the time to the primal heuristic.
 _SLOW = 300
 _SHARE_FOR_RANKINGS = 0.4
 
@@ -188,7 +188,7 @@ def _solve_node(
 
 
 def _children(node: Node, last: DualBound, cutoff: int) -> list[Node]:
-    """Branch on a fractional variable. The child that is nearer to the point comes last.
+    """Branch on a fractional variable. The child nearer to the point is last, so is solved first.
 
     If the point is integral, the node itself is returned, to get more passes. If it has had those,
     there are no children, unless the search is recorded: then only branching can close the node,

@@ -16,7 +16,7 @@ from kemeny.utils.errors import SolverError
 
 # The relative gap that counts as a proof where costs or bounds had to be rounded.
 TOLERANCE = 1e-9
-# The least time for confirming the bound of a user's method, which may have used up its own.
+# Confirming the bound of a user's method gets at least this long, even past the time limit.
 _SECONDS_TO_CONFIRM = 0.5
 
 
@@ -105,7 +105,7 @@ def run_checked(
 
 
 def _is_built_in(solver: Any) -> bool:
-    """Whether this package defines the function. `functools.wraps` copies ``__module__``."""
+    """Whether this package defines the function. ``__module__`` cannot tell: `wraps` copies it."""
     while isinstance(solver, partial):
         solver = solver.func
     return str(getattr(solver, "__globals__", {}).get("__name__")).startswith("kemeny.")

@@ -25,7 +25,7 @@ from kemeny.utils.names import match_names, repeated, require_known
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import counted, listing, printable
 
-# A model with rows of its own keeps several vectors with an entry for every pair.
+# A model with side constraints keeps several vectors with an entry for every pair.
 MOST_MODEL_ITEMS = 2_000
 
 
@@ -224,7 +224,7 @@ def constrain(
 
 
 def require_model_size(items: int, keywords: Mapping[str, Any] | None = None) -> None:
-    """Refuse too many items for a model with rows; given `solve`'s keywords, if they need one."""
+    """Refuse too many items for a model with rows. With ``keywords``, only if they need one."""
     if items > MOST_MODEL_ITEMS and (
         keywords is None
         or keywords.get("objective") == "worst"
@@ -256,7 +256,7 @@ def _texts(require: Any) -> list[Any]:
 
 
 def _proportions(groups: Any, items: Sequence[str], placed: list[str]) -> list[Requirement]:
-    """One for each group of a mapping from item to group, or of a list in the items' order."""
+    """A requirement for each group. ``groups`` maps items to groups, or lists them by item."""
     if groups is None:
         return []
     if hasattr(groups, "keys") and type(groups.keys()).__name__ != "RangeIndex":
@@ -337,7 +337,7 @@ def _check_pairs(constraints: Constraints, names: list[str]) -> None:
 
 
 def _pair_graph(constraints: Constraints) -> Any:
-    """An arc from i to j wherever j must not be ahead of i."""
+    """The networkx graph with an arc from i to j wherever j must not be ahead of i."""
     tied = constraints.tied
     return _networkx().DiGraph([*constraints.ahead, *tied, *(pair[::-1] for pair in tied)])
 

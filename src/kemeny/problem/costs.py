@@ -27,9 +27,9 @@ _FEW_ARCS_PER_ITEM = 10
 # Up to this many items, the dense search does better on long lists: many arcs for each item.
 _MOST_DENSE_ITEMS = 4_000
 _MOST_ARCS_PER_ITEM = 40
-# How many rows of costs are looked at before the search for components is run.
+# `_dense_groups` tries to connect all items with this many rows before it searches for components.
 _FEW_ROWS = 8
-# Distinct judges × items²: the coefficients of the rows that limit each judge's distance.
+# The limit on distinct judges × items², which is the size of the rows on each judge's distance.
 MOST_JUDGE_TERMS = 20_000_000
 
 
@@ -121,7 +121,7 @@ class Costs:
         return min(max((total + lead) / 2, 0), total) / total if total else None
 
     def gaps(self, ranks: Array) -> Array:
-        """δ: for each two neighbours in a strict order, their share of what swapping would cost."""
+        """δ: the cost of swapping each two neighbours of a strict order, as a share of the sum."""
         problem = self.problem
         if isinstance(problem, SparseProblem):
             tails, heads, weights = problem.real[0] if problem.real else problem.wins
@@ -154,9 +154,9 @@ def build_costs(
     without: Any = (),
     **weighting: Any,
 ) -> Costs:
-    """Weigh the judges' disagreements, leaving out the items that can have no place.
+    """Build the cost of each pair from the judges' rankings, for the items that can be placed.
 
-    Those include the indices in ``without``. The problem is a `SparseProblem` where that pays.
+    The indices in ``without`` are left out too. Few comparisons give a `SparseProblem`.
     """
     penalties = placed_penalties(profile, unranked, without, **weighting)
     placed = penalties.kept
@@ -181,7 +181,7 @@ def _dense_groups(problem: Problem) -> list[Array]:
         either: Array = before[rows] + (transposed(before[:, rows]) if tie is None else tie[rows])
         return either > 0
 
-    # Nearly always a few items, each compared with an earlier one, between them reach all.
+    # Shortcut: nearly always the rows of a few connected items already reach all the others.
     reached = np.zeros(problem.size, bool)
     for _ in range(min(_FEW_ROWS, problem.size)):
         item = int(reached.argmin())

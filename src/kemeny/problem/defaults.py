@@ -22,7 +22,7 @@ MEANINGS: dict[Unranked, str] = {
     "below": "A judge listed the best few: the others are behind them, in no order.",
     "last": "A judge listed the best few: the others are tied in last place.",
 }
-# In these, a missing entry is no opinion, and a draw or an equal mark is no vote for a tie.
+# In these kinds of data, a missing entry is no opinion, and a draw is no vote for a tie.
 _RESULTS = ("scores", "matches", "pairwise")
 _SAMPLED_ITEMS = 64
 _MOST_RANKED_ITEMS = 1_000
@@ -33,7 +33,7 @@ class UnclearOmissions(KemenyError):
 
 
 def known_rules(profile: Profile) -> dict[str, Any]:
-    """The ``ties`` that the input calls for, and ``unranked`` unless that has to be asked."""
+    """The default ``ties`` for this input, and ``unranked`` unless the user has to choose it."""
     unranked = unranked_rule(profile)
     return {"ties": allows_ties(profile)} | ({} if unranked is None else {"unranked": unranked})
 
@@ -61,7 +61,7 @@ def unranked_rule(profile: Profile) -> Unranked | None:
 
 
 def rule_of_whole(profiles: Iterable[Profile]) -> Unranked | None:
-    """The rule for a part that is unclear alone, from the judges of all the parts together."""
+    """The ``unranked`` rule that a batch's judges imply together, for profiles unclear alone."""
     ranked_by: Counter[str] = Counter()
     judges = 0
     for profile in profiles:
@@ -87,7 +87,7 @@ def _rules_agree(profile: Profile) -> bool:
     noise = 1e-12 * support.max()
     if np.ptp(support) <= noise:
         return True
-    # Most inputs fail on a few items, which spares them the tally of all pairs.
+    # For most inputs the rules already differ on a sample of items, which saves the full tally.
     spread = np.linspace(0, size - 1, _SAMPLED_ITEMS).astype(int)
     sample = np.unique(support.argsort()[spread])
     for items in (sample, np.arange(size)) if len(sample) < size else (sample,):
@@ -110,7 +110,7 @@ def question(profile: Profile) -> UnclearOmissions:
     ]
     for rule, meaning in MEANINGS.items():
         lines += [f"    {spell(unranked=rule)}", f"        {meaning}"]
-        # Past the limits a rule has no leaders, and choosing it gives the reason.
+        # A rule that exceeds a size limit shows no leaders; choosing it gives the error.
         with contextlib.suppress(KemenyError):
             if leaders := _leaders(profile, rule):
                 lines.append(f"        In the lead: {listing(leaders)}.")
@@ -144,11 +144,11 @@ def result_counts(profile: Profile) -> Array:
 
 
 def alike_classes(profile: Profile) -> Array | None:
-    """A number for each item, shared by those that every judge scores alike; None if none are."""
+    """A class number for each item, equal where every judge scores alike; None if all differ."""
     if profile.pairwise:
         return None
     rows, items, levels = profile.entries
-    # A random linear hash of an item's column. A collision could only cause a tie, which is costed.
+    # Hash each item's column. A collision could only cause a tie, whose cost is recounted.
     factors = np.random.default_rng(0).integers(2**64, size=len(profile.counts), dtype=np.uint64)
     hashes = np.zeros(len(profile.items), np.uint64)
     np.add.at(hashes, items, (factors * (profile.votes > 0))[rows] * levels.astype(np.uint64))

@@ -14,15 +14,15 @@ from kemeny.utils.frames import as_square, symmetric
 from kemeny.utils.names import item_names
 from kemeny.utils.text import listing
 
-# Sums of a few times this still fit in floating point.
+# The largest total of the costs. A few times this still fits in floating point.
 _LARGEST_TOTAL = 1e300
 # Real costs this close, relatively, differ only by floating-point error.
 _EQUAL = 1e-12
 
 
 def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:
-    """The sum over pairs of what this rank vector makes them cost."""
-    # A tied pair is met twice, so `before` can stand in for the mean of its two orders.
+    """The cost of a rank vector, summed over all pairs."""
+    # A tied pair is counted in both directions, so `before` gives the mean of its two orders.
     tie = before if tie is None else tie
     if before.dtype.kind == "f":
         paid = np.append(before[ranks[:, None] < ranks], tie[ranks[:, None] == ranks] / 2)
@@ -43,9 +43,10 @@ def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:
 def rounded_down(
     before: Array, tie: Array, known: Iterable[Array] = ()
 ) -> tuple[Array, Array, Fraction]:
-    """Real costs as integers that total under 2^53, and their unit. A bound on them is a true one.
+    """Round real costs down to integers that total under 2^53. Returns both matrices and the unit.
 
-    Under constraints, ``known`` must hold at least one feasible ranking, and no other kind.
+    A lower bound on the integers is then one on the real costs. The ``known`` rankings set the
+    scale. Under constraints there must be at least one, and all must be feasible.
     """
     margins = before.T - before
     known = list(known) or [strict_ranks(-m.sum(axis=1)) for m in (margins, np.sign(margins))]
@@ -75,7 +76,7 @@ def given_costs(before: Any, tie: Any, items: Any) -> tuple[Array, tuple[str, ..
 
 
 def shifted(costs: Array) -> tuple[Array, Fraction]:
-    """A stack of costs with each pair's raised until none is negative, and the total rise."""
+    """Shift each pair's costs up until none is negative. Returns them and the total shift."""
     least = costs.min(axis=0)
     rise = -np.minimum(least, least.T).clip(max=0)
     return costs + rise, Fraction(math.fsum(rise.sum(axis=1))) / 2

@@ -1,4 +1,4 @@
-"""All that a solver sees: what each way of placing each pair costs."""
+"""`Problem`, the input of every solver: the cost of each order of each pair, and of its tie."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -260,6 +260,7 @@ class Problem:
 
     @cached_property
     def _summary(self) -> tuple[int, bool, int]:
+        """The pair bound, whether a tie can pay, and the number of free pairs, in one pass."""
         total, needs_ties, free = 0, False, 0
         may_pay = self.ties and self.stored_tie is not None
         for _, ahead, behind, tied in self.strips():

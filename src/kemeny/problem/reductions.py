@@ -14,8 +14,8 @@ from kemeny.utils.graphs import bit_rows, strong_components
 def split(problem: Problem, *, keep_all_optima: bool = False, slack: int = 0) -> list[Array]:
     """Groups of items, best first, such that an optimum ranks each group ahead of the next.
 
-    Between two groups that order is the cheapest for every pair, so sorting any ranking by group
-    makes it no worse. With ``keep_all_optima`` it is the only cheapest, so every optimum does it;
+    For every pair from two groups that order is the cheapest, so sorting any ranking by group makes
+    it no worse. With ``keep_all_optima`` it is the only cheapest, so every optimum has that order;
     costs within ``slack`` of each other then count as equal.
     """
     if isinstance(problem, SparseProblem) and not keep_all_optima and not problem.needs_ties:
@@ -95,7 +95,7 @@ class Twins:
         return Problem(narrowed(before)[0], None, ties=False, unit=problem.unit)  # type: ignore[arg-type]
 
     def expanded(self, ranks: Array) -> Array:
-        """The ranking of the items, from one of the chains."""
+        """The ranking of the items that a ranking of the chains stands for."""
         expanded = np.empty(len(self.items), np.int64)
         expanded[self.items] = strict_ranks(ranks[self._chain_of()])
         return expanded
@@ -136,7 +136,7 @@ def _next_twins(problem: Problem) -> Array:
 
 
 def _are_twins(before: Array, one: int, other: int) -> bool:
-    """Check exactly what the hashes suggest."""
+    """Whether two items have the same margin against every other item."""
     differs = before[:, one] - before[one] != before[:, other] - before[other]
     differs[one] = differs[other] = False
     return not differs.any()

@@ -89,7 +89,7 @@ def is_positional(text: object) -> bool:
 
 
 def conflict_error(requirements: Sequence[Requirement], reason: str = "") -> KemenyError:
-    """The refusal that lists requirements which no ranking meets together."""
+    """The error that lists requirements which no ranking meets together."""
     these = "this requirement" if len(requirements) == 1 else "these requirements together"
     lines = [f"  {printable(_shortened(one.text))}" for one in requirements]
     return KemenyError("\n".join([f"No ranking meets {these}{reason}:", *lines]))
@@ -213,7 +213,7 @@ def _shortened(text: str) -> str:
 
 
 def _split(text: str, signs: str) -> list[tuple[str, str]]:
-    """Each word with the sign after it. A sign within quotes is part of the word."""
+    """Split a text at these signs into (word, following sign). Signs within quotes do not split."""
     words = []
     for match in re.finditer(rf"\s*({_QUOTED}|[^{signs}]*)\s*([{signs}]|\Z)", text):
         words.append((match[1], match[2]))

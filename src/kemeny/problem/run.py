@@ -1,4 +1,4 @@
-"""What every method is given, its own options included, and what it gives back."""
+"""A method's input besides the problem (`Run`, with its options), and its output (`Solution`)."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -50,7 +50,7 @@ def option(default: Any, least: float = 0, most: float = 10**9) -> Any:
 
 
 def resolve_options(method: str, kind: Any, given: Any) -> Any:
-    """An instance of a method's options class, checked, from an instance, a mapping or None.
+    """Check the options ``given`` as an instance, a mapping or None, and return them as a ``kind``.
 
     A field ``param`` is a mapping, whose entries may also be given as ``param.NAME``.
     """
@@ -192,7 +192,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Statistics:
-    """What a method did. A figure is None where the method has no such thing.
+    """Counts of a method's work. Each is None if it does not apply to the method.
 
     Attributes
     ----------

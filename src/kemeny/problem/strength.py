@@ -27,9 +27,9 @@ _MOST_ITERATIONS = 60
 _MOST_WORK = 1e8
 # Past this many items, a copy of the cost matrix takes too much time and memory.
 _MOST_COPIED_ITEMS = 3_000
-# Past this many nodes, a graph is put in order along its arcs and not by single moves.
+# Past this many nodes, `stronger_first` sorts a graph topologically and makes no single moves.
 _MOST_MOVED_NODES = 1_000
-# A move gives up after passing this many levels at a cost, so a sweep is nearly linear.
+# A move gives up after this many levels where it would change the cost, so a sweep is near linear.
 _REACH = 64
 # Long ties make a sweep quadratic, so the moves also end once so many costs have been read.
 _MOST_SWEEPS, _MOST_READS = 30, 20_000_000
@@ -64,7 +64,7 @@ def _wins_of(problem: SparseProblem) -> Any:
 
 def _in_steps(ratings: Array) -> Array:
     scale = _STEPS / (np.abs(ratings).max(initial=0) or 1)
-    # Not rounded at a half, where equal ratings in a simple ratio to the largest may lie.
+    # The threshold is not ½, since equal ratings may lie exactly there and be split by noise.
     steps: Array = np.floor(ratings * scale + 0.4937).astype(np.int64)
     return steps
 
@@ -91,7 +91,7 @@ def _fitted(times_games: Callable[[Array], Array], net_wins: Array, pairs: int) 
 
 
 def by_strength(problem: Problem, seed: int) -> tuple[Problem, Array, Array]:
-    """The problem with its strongest item first, each item's former index, and its strength."""
+    """Sort the items by strength. Returns the new problem, their old indices, and the strengths."""
     strength = strengths(problem)
     if problem.size > _MOST_COPIED_ITEMS and not isinstance(problem, SparseProblem):
         return problem, np.arange(problem.size), strength
@@ -118,7 +118,7 @@ def _strength_order(problem: Problem, strength: Array, seed: int) -> Array:
 
 
 def complete_order(against: Sequence[Sequence[int]], seed: int, items: list[int]) -> list[int]:
-    """Some items as `by_strength` sorts them, but more quickly, for strict rankings of all items.
+    """Sort ``items`` as `by_strength` would, but more quickly, if every judge ranks all strictly.
 
     ``against[i][j]`` counts the judges who put j ahead of i, so a row's sum is Borda's count.
     """
@@ -265,7 +265,7 @@ def _propagate(tails: Array, heads: Array, weakest: Array, strongest: Array) -> 
 
 
 def with_alike_tied(problem: Problem, ranks: Array, classes: Array) -> Array:
-    """A strict ranking in which the items of each class are tied, as far as that costs nothing.
+    """Take a strict ranking, and tie the items of each class as far as that costs nothing.
 
     The judges treat the items of a class alike, so in an optimum each may join the first of them.
     """
@@ -281,7 +281,7 @@ def with_alike_tied(problem: Problem, ranks: Array, classes: Array) -> Array:
 
 
 def equal_neighbours(problem: Problem, ranks: Array) -> Iterator[Array]:
-    """The other rankings that moving one item gives at no cost. Some may come twice."""
+    """Yield the rankings of equal cost that moving one item gives. Some may come twice."""
     order = ranks.argsort(kind="stable")
     sizes = np.bincount(ranks)[1:]
     starts = sizes.cumsum() - sizes

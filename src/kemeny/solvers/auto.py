@@ -65,7 +65,7 @@ def auto(problem: Problem, run: Run, recorder: "Recorder | None" = None) -> Solu
         if len(group) == 1:
             continue
         part = (problem if len(groups) == 1 else problem.among(group)).dense()
-        # A certificate has no step for twins, and the user's start may separate them.
+        # A certificate cannot state the contraction of twins, and the user's start may split them.
         if recorder is None and run.start is None and (twins := _twins_that_pay(part, run)):
             part, contractions[index] = twins.contracted(part), twins
         report = partial(progress.note, index, part.pair_bound)

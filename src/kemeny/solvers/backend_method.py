@@ -13,12 +13,12 @@ from kemeny.problem.run import Run, Solution
 from kemeny.solvers.local_search import LocalSearch, first_guess
 from kemeny.utils.arrays import Array
 
-# Up to so many transitivity rows, the solver gets them all at once.
+# Up to this many transitivity rows, the solver gets them all at once.
 _FULL_MODEL_ROWS = 5_000
 
 
 def solve_on(backend: Backend, problem: Problem, run: Run) -> Solution:
-    """Solve the integer program on a back end. Nothing is split off, and the bound is its own."""
+    """Solve the whole integer program on a back end, with no reductions and only its own bound."""
     if problem.tiers is not None:
         return solve_in_levels(problem, run, backend)
     options = backend.options
@@ -54,7 +54,7 @@ def solve_on(backend: Backend, problem: Problem, run: Run) -> Solution:
 def _first_incumbent(problem: Problem, run: Run, *, aided: bool) -> Incumbent:
     """An incumbent with no bound, so that the solver is always called.
 
-    Unless it is ``aided`` by local search, its ranking only stands in until the solver gives one.
+    Unless ``aided`` by local search, its ranking is a placeholder with an infinite cost.
     """
     heard = replace(run, report=lambda cost, bound: run.report(cost, max(bound, 0)))
     search, rng = LocalSearch(problem) if aided else None, run.new_rng()

@@ -1,4 +1,4 @@
-"""Solve the components that are too large for the table of subsets."""
+"""Branch and cut for the components that are too large for dynamic programming."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,12 +24,12 @@ from kemeny.solvers.progress import Progress
 from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 
-# Past these, the relaxation's arrays and one search for rows are too large to pay.
+# Past these sizes, the relaxation takes too much memory and one round of separation too long.
 _MOST_RELAXED_ITEMS = 4_000
 _MOST_RELAXED_ARCS = 4_000_000
-# Most small problems are proved within so many rounds. For the others the subsets are quicker.
+# Most small problems are proved within this many rounds. The others go to dynamic programming.
 _ROUNDS_BEFORE_SUBSETS = 6
-# Cycles are quicker than triangles once this share of the pairs is free.
+# Cycle rows are quicker than triangles once this share of the pairs costs the same either way.
 _FREE_SHARE = 0.35
 # Annealing finds better rankings than insertion moves do on large graphs with few arcs.
 _FEWEST_ANNEALED, _FREE_SHARE_TO_ANNEAL = 1_000, 0.75
@@ -39,7 +39,7 @@ _MOST_OPEN_ROWS = 50_000
 
 @dataclass(frozen=True)
 class Component:
-    """Some of a problem's items, their own problem, and the search for their best ranking."""
+    """A strong component: its items, their subproblem, its local search and its incumbent."""
 
     items: Array
     problem: Problem
@@ -155,7 +155,7 @@ def _branch_and_cut(
 
 
 def _finish_in_integers(root: RootNode, formulation: Formulation, run: Run) -> None:
-    """Hand the free pairs to CP-SAT, where floating-point duals cannot resolve the last units."""
+    """Fix pairs by reduced cost and solve the rest by CP-SAT, after the tree has stalled."""
     with clock.paused():
         from kemeny.mip.backends import Backend
         from kemeny.mip.row_generation import RestrictedProgram, generate_rows

@@ -151,7 +151,7 @@ def _best_of(problem: Problem, starts: Iterable[Array], run: Run) -> Solution:
 def _search(
     ahead: Array, tied: Array, ties: bool, path: Array, found: Array, state: Array, nodes: int
 ) -> None:
-    """Continue the depth-first search for so many nodes.
+    """Continue the depth-first search for at most ``nodes`` more nodes.
 
     ``state`` holds the depth, the incumbent's cost, and how many rankings ``found`` holds. Costs
     count from each pair's cheapest option, so the pairs not yet placed add nothing to a node's

@@ -27,7 +27,7 @@ from kemeny.solvers.components import Component
 from kemeny.utils.arrays import Array, dense_ranks, positions
 from kemeny.utils.graphs import bit_rows, strong_components
 
-# Reduced-cost fixing splits pieces of up to so many items.
+# Reduced-cost fixing splits pieces of up to this many items.
 _MOST_FIXED = 1_500
 _MOST_ROWS = 300_000
 _MOST_NEIGHBOURS = 2_000
@@ -53,7 +53,9 @@ class CommonOrder:
 
 @dataclass(frozen=True)
 class Listing:
-    """Some optima, whether they are all, what they share, and whether all optima share that."""
+    """Some optima and their ``shared`` order. ``complete`` means that there are no other optima,
+    and ``settled`` that every optimum has that order.
+    """
 
     rankings: list[Array]
     complete: bool
@@ -73,7 +75,7 @@ def list_optima(problem: Problem, optimum: Array, most: int, run: Run) -> Listin
     """Up to ``most`` optima, the given one first."""
     slack = problem.slack
     pieces = list(_pieces(problem, optimum, run))
-    # Every piece is listed before the rest of the time goes to those that have too many.
+    # List every piece first. The time that is left goes to those with too many optima to list.
     found = [_list(piece, most + 1, slack, run.share(0.5)) for piece in pieces]
     shared, settled, above = CommonOrder(optimum), True, 0
     for piece, (rankings, complete) in zip(pieces, found, strict=True):
@@ -195,7 +197,7 @@ def _list_by_solver(piece: _Piece, most: int, slack: int, run: Run) -> tuple[lis
 
 
 def _settle(piece: _Piece, shared: CommonOrder, slack: int, run: Run) -> bool:
-    """Add optima that depart from ``shared`` until there are none. Returns whether that is so."""
+    """Add optima that violate ``shared`` to it. Returns whether it is proved that none is left."""
     if (built := _optima_model(piece, slack, run)) is None:
         return False
     restricted, sat = built

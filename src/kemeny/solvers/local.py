@@ -1,7 +1,7 @@
 """The method ``local``, and the long search for a better ranking that ``auto`` shares with it.
 
-That is a memetic search whose population must keep a least distance, which shrinks to 0 with time.
-The scheme is that of Lugo, Segura and Miranda (2022) for the linear ordering problem.
+The long search is memetic. Its members must keep a minimum distance from one another, which shrinks
+to 0 with time, as in Lugo, Segura and Miranda (2022) for the linear ordering problem.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ Rounds = Iterator[tuple[Array, int]]
 
 # With fewer generations than this, a population does worse than iterated local search.
 _FEWEST_GENERATIONS = 30
-# The memetic search plans by its deadline, so without one it is restarted after so many seconds.
+# The memetic search needs a deadline, so without one it is restarted after this many seconds.
 _LONGEST_EVOLUTION = 600.0
 MEMBERS = 30
 # The least distance between members at first, as a share of their mean distance.

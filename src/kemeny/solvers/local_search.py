@@ -67,7 +67,7 @@ class LocalSearch:
         return ranks
 
     def settle(self, orders: Array, tieds: Array, states: Array, run: Run) -> Array:
-        """Take each row to a local optimum in place, as time allows, and return their values."""
+        """Descend from each row's ranking in place, as time allows. Returns their values."""
         values = np.empty(len(orders), np.int64)
         cells = len(orders) * self.size**2
         descend = descend_all.sized(self.size)
@@ -98,8 +98,8 @@ class LocalSearch:
         """Descend from these keys, and cross the result with the ``best`` ranking so far.
 
         Where two rankings have the same first k items, each can be cut after them. So the cheaper
-        of the two is taken between any two such cuts (partition crossover). A large rounded point
-        errs somewhere, and would else be dropped together with what it has right.
+        of the two is taken between any two such cuts (partition crossover). A large rounded ranking
+        is nearly always worse somewhere, and this keeps the parts in which it is better.
         """
         orders, tieds = map(np.array, zip(self.encode(keys), self.encode(best), strict=True))
         self.settle(orders[:1], tieds[:1], random_state(rng), run)
@@ -308,7 +308,7 @@ def _reverse(order: Array, tied: Array, first: int, after: int) -> None:
 
 @helper
 def _perturb(order: Array, tied: Array, ties: bool, state: Array) -> None:
-    """Swap random items, exchange two blocks, or tie or untie a block: no one move undoes it."""
+    """Swap random items, exchange two blocks, or tie or untie a block, to leave a local optimum."""
     size = len(order)
     kind = draw(state, 4 if ties else 2)
     first = draw(state, size - 1)

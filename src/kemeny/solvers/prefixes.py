@@ -16,7 +16,7 @@ from kemeny.problem.problem import Problem
 from kemeny.problem.run import Solution
 
 MOST_ITEMS = 40
-# For a larger group of items, or after so many nodes, the linear relaxation is the quicker way.
+# For a larger strong component, or after this many nodes, the linear relaxation is quicker.
 _MOST_SEARCHED, _MOST_NODES = 22, 5_000
 
 Matrix = Sequence[Sequence[int]]
@@ -29,7 +29,7 @@ class FirstOptimum(Solution):
 
 
 def solve(problem: Problem) -> FirstOptimum | None:
-    """The first optimum; None if the problem has too many items, needs ties, or proves hard."""
+    """The lexicographically first optimum; None if the problem is large, hard, or needs ties."""
     if problem.size > MOST_ITEMS or problem.needs_ties:
         return None
     before = problem.before
@@ -70,7 +70,7 @@ def first_optimum(
 
 
 def _search(before: Matrix) -> tuple[list[int], int] | None:
-    """Search depth first within a limit above the bound, and double the limit until that works."""
+    """An optimal order and its loss, or None. Depth first, with a limit on the gap that doubles."""
     size = len(before)
     # Putting i ahead of j loses losses[i][j]. Where it does, bit j of beaten_by[i] is set.
     losses, beaten_by = [[0] * size for _ in before], [0] * size

@@ -32,7 +32,7 @@ class Method:
     logs
         It writes to ``run.log``.
     most_items
-        Its limit. Past `MAX_ITEMS`, it must work without a matrix of all pairs.
+        The most items that it takes. Past `MAX_ITEMS`, it must work without a matrix of all pairs.
     """
 
     solver: Solver | None

@@ -19,7 +19,7 @@ from kemeny.utils.arrays import Array, blocks, transposed
 from kemeny.utils.errors import KemenyError, KemenyWarning
 from kemeny.utils.jit import helper, kernel
 
-# For the rules that take O(m³) steps, and cannot be stopped part of the way.
+# The limit for the rules that take O(m³) steps, and cannot be stopped part of the way.
 MOST_ITEMS = 5_000
 # The bits of an int64, without its sign.
 _BITS = 63
@@ -213,7 +213,7 @@ def footrule(problem: Problem, run: Run) -> Solution:
 
 
 def _displacements(size: int, listed: _Listed, positions: Array) -> Array:
-    """Item × position p: the sum of vote × |p − position| over the item's entries."""
+    """The assignment costs: for each item and position p, its sum of vote × |p − position|."""
     cells = listed.items * size + np.clip(np.ceil(positions), 1, size).astype(np.int64) - 1
 
     def up_to_less_beyond(values: Array) -> Array:

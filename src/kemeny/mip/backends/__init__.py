@@ -16,7 +16,7 @@ from kemeny.utils.text import counted, listing
 
 T = TypeVar("T")
 
-# Row generation holds matrices of every pair, and has been tried this far.
+# Row generation holds m × m matrices, and has been tested up to this many items.
 MOST_ITEMS = 10_000
 POLL_SECONDS = 0.02
 _LIBRARIES = {"cbc": "cbc", "cpsat": "cpsat", "highs": "mathopt:HIGHS", "scip": "mathopt:SCIP"}
@@ -54,7 +54,7 @@ class Outcome:
         Lower bounds on the objective without its offset: at the end, and before any branching.
         The bound is infinite if the program has no solution.
     rounded
-        Whether the bound was lowered, for safety, by more than rounding it up to an integer undoes.
+        Whether the bound is inexact: its safety margin was too large for rounding up to recover.
     finished
         Whether the solver closed its gap, and did not stop at a limit.
     nodes
@@ -73,7 +73,7 @@ class Library(Protocol):
     """What each solver library provides, as a module or an object."""
 
     def checked(self, name: str, value: str, /) -> tuple[str, Any]:
-        """A parameter as the solver takes it. Raises KemenyError if the solver refuses it."""
+        """A parameter's name and value in the solver's form. Raises KemenyError if it is bad."""
 
     def is_sound(self, name: str, /) -> bool:
         """Whether the solver's bound is true whatever value this parameter has."""
@@ -85,7 +85,7 @@ class Library(Protocol):
 
 
 class Backend:
-    """A solver library with the user's options. It counts its calls, so each solve has its own.
+    """A solver library with the user's options. It counts calls, so each solve needs a new one.
 
     Attributes
     ----------
@@ -94,7 +94,7 @@ class Backend:
     statistics
         The calls so far, their nodes, and the size of the largest program.
     notes
-        What the result must say about its bounds.
+        Caveats on the solver's bounds, which are printed with the result.
     """
 
     def __init__(self, name: str, options: Any = None, library: Library | None = None) -> None:
@@ -120,7 +120,7 @@ class Backend:
     def call(
         self, solve: Callable[[dict[str, Any]], Outcome], rows: int, columns: int, run: Run
     ) -> Outcome:
-        """Call the solver through a function of its parameters, on a program of this size."""
+        """Call ``solve`` with the solver's parameters, and count a program of this size."""
         if run.expired():
             return Outcome()
         if run.log is not None:
@@ -137,7 +137,7 @@ def _text(value: object) -> str:
 
 
 def with_watchdog(solve: Callable[[], T], stop: Callable[[], object], run: Run) -> T:
-    """Run ``solve`` in a thread, and call ``stop`` from the time limit or Ctrl-C until it ends."""
+    """Run ``solve`` in a thread. After the time limit or Ctrl-C, call ``stop`` until it returns."""
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(solve)
         try:

@@ -29,7 +29,7 @@ from kemeny.utils.processes import Child, scratch_folder
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing, printable
 
-# Parameters of the search, its limits and its log. Tolerances and cutoffs are not among them.
+# Parameters that cannot make a bound false: those of the search, its limits and its log.
 _SOUND = re.compile(
     r".*(cuts|cutpasses|heuristic|onoff|solutions|strategy|seed|pivot|loglevel|gap|crash|pump)"
     r"|diving.*|pivotand.*|[dr]ins|rens|vnd.*|cut(depth|length)|maxnodes|seconds|threads|timemode"
@@ -37,7 +37,7 @@ _SOUND = re.compile(
     r"|proximitysearch|randomizedrounding|factorization|maxfactor|crossover|cholesky",
     re.IGNORECASE,
 )
-# These would change the form of the answer, or what is solved.
+# The user may not set these: they would change the solution file's format, or what is solved.
 _OURS = ("direction", "printingOptions", "outputFormat", "keepNames")
 
 
@@ -163,13 +163,14 @@ def _last(pattern: str, log: str) -> float | None:
 
 
 def _reply(*arguments: str) -> str:
+    """What CBC prints when it is run with these arguments."""
     with _started([*arguments, "-quit"]) as process:
         return str(process.communicate()[0])
 
 
 @functools.cache
 def _parameters() -> list[tuple[str, str]]:
-    """The shortest and the full name of each, from CBC's own list. Its actions are left out."""
+    """Each parameter's shortest abbreviation and full name, from CBC's own list of them."""
     listed = _reply("-allCommands", "all", "-?")
     sections = re.findall(r"^(?!Actions).* parameters:\n((?: .*\n)+)", listed, re.MULTILINE)
     words = re.findall(r"(\w+)(?:\((\w+)\))?", " ".join(sections))

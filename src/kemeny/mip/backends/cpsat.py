@@ -18,7 +18,8 @@ from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError, SolverError
 from kemeny.utils.text import listing
 
-# These fix variables, give up exact reasons, or hold further parameters.
+# Parameters that can make a bound false: they fix variables, allow inexact LP reasoning, or nest
+# further parameters.
 _UNSOUND = re.compile(r"fix_variables|use_exact_lp_reason|subsolver_params|debug_|mip_")
 _INFINITY = 2**61
 
@@ -40,7 +41,7 @@ def library() -> Any:
 
 
 def build(program: Program, run: Run) -> Any:
-    """The variables and rows of a program in integers. Rows are missing if time ran out."""
+    """The CP-SAT model of an integer program, without objective. It lacks rows if time ran out."""
     model, rows, (lower, upper, _) = library().CpModel(), program.rows, program.variables
     for domain in zip(_whole(lower), _whole(upper), strict=True):
         model.proto.variables.add().domain.extend(domain)

@@ -34,7 +34,7 @@ _kept: dict[str, Any] = {}
 
 @contextmanager
 def started_worker(*, reuse: bool = True) -> Iterator[Worker]:
-    """A worker that has loaded OR-Tools. The clock is paused for that."""
+    """Yield a worker process that has loaded OR-Tools. The clock is paused while it loads."""
     with worker("mathopt", reuse=reuse, quiet=True) as started:
         try:
             with clock.paused():
@@ -53,7 +53,7 @@ def call(
     hint: Array | None = None,
     known: tuple[int, int] = (0, 0),
 ) -> Message:
-    """The solver's answer; empty if the worker had to be killed.
+    """Solve the program in the worker. Returns the solver's answer, empty if it had to be killed.
 
     ``known`` is how many of the rows and columns the worker already has, from its last call.
     """
@@ -96,7 +96,7 @@ class _MathOptSolver:
     defaults: dict[str, tuple[str, Any]] = field(default_factory=dict)
 
     def checked(self, name: str, value: str) -> tuple[str, Any]:
-        """The name, and the value with its table, which is found by trying each."""
+        """The parameter's name, and its table and typed value, found by trying each table."""
         trial = Program(np.ones(1), Variables.binary(1), NO_ROWS)
         with self._worker({name: value}) as started:
             for table, kind in self.tables.items():

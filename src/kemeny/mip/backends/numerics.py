@@ -21,11 +21,11 @@ _WIDE = 0.1 / FEASIBILITY
 # Solvers refuse a bound that is much larger than this, or take it for infinite.
 HUGE = 1e15
 _LARGEST_WHOLE_COST = 1e12
-# Other costs are scaled to about this, where the solvers' absolute tolerances are negligible.
+# Larger or fractional costs are scaled to about this, so that absolute tolerances are negligible.
 _COST_SCALE = 2.0**27
 _LARGEST_SHOWN_OFFSET = 1e9
 _ABSOLUTE_MARGIN = 0.01
-# On CP-SAT's grid, a continuous variable has so many bits, and a scaled sum so many.
+# For CP-SAT, a continuous variable is discretised to 26 bits, and a row's sum is scaled to 52.
 _GRID_BITS = 26
 _SUM_BITS = 52
 # CP-SAT refuses a sum that could exceed 2^62.
@@ -80,7 +80,7 @@ def is_wide(rows: ConstraintMatrix) -> bool:
 
 
 def _conditioned(program: Program) -> tuple[Program, Array]:
-    """The program with its rows and variables scaled to near 1 if need be, and the units."""
+    """Scale a badly scaled program to near 1. Returns it, and each variable's scale factor."""
     rows, (lower, upper, integer) = program.rows, program.variables
     units, limits = np.ones(len(lower)), np.abs(np.concatenate([lower, upper, *rows.sides]))
     if not is_wide(rows) and limits.max(initial=0, where=limits < np.inf) < HUGE:
@@ -115,7 +115,7 @@ def _conditioned(program: Program) -> tuple[Program, Array]:
 
 
 def power_of_two(values: Array) -> Array:
-    """The greatest power of two that is not above each value. Dividing by one is exact."""
+    """The greatest power of two that is not above each value. Dividing by such a power is exact."""
     result: Array = np.ldexp(0.5, np.frexp(values)[1])
     return result
 
@@ -127,7 +127,7 @@ class Grid:
     Attributes
     ----------
     units
-        What 1 stands for, in each variable.
+        For each variable, the original value that one step of the grid stands for.
     scale, error
         The original objective is at least (this one − ``error``) / ``scale``.
     exact
@@ -142,7 +142,7 @@ class Grid:
 
 
 def on_grid(program: Program) -> Grid:
-    """The program in integers, for CP-SAT. What is already in small integers is unchanged.
+    """Restate the program in integers, for CP-SAT. Parts that are small integers are unchanged.
 
     A continuous or huge variable is put on a grid, and coefficients are scaled and rounded. Each
     row is then widened, and the bound lowered, by the most that this can have moved it.
@@ -186,6 +186,6 @@ def _scale(totals: Array) -> Array:
 
 
 def _rounded(values: Array, reach: Array, moved: Array) -> tuple[Array, Array]:
-    """Whole coefficients, and how far each term can then be from the true one."""
+    """The coefficients rounded to integers, and the greatest error that this causes in a term."""
     whole = np.rint(values)
     return whole, np.abs(whole - values) * reach + np.abs(values) * moved

@@ -1,4 +1,4 @@
-"""Any PuLP solver object as a back end. Nothing is known of it, so it is taken at its word."""
+"""Any PuLP solver object as a back end. Its status cannot be checked, so it is trusted."""
 
 import copy
 import math

@@ -1,7 +1,7 @@
 """A decision diagram of all the rankings within a budget, and the search of its paths.
 
 A node is a set of items that are still to be placed, as a bit mask, and an arc places the next
-level. Ties must be unable to pay (`Problem.needs_ties`). The proofs are in models/worst.md.
+level. `Problem.needs_ties` must be false. The proofs are in models/worst.md.
 """
 
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _SPARE = 100
 _BLOCK = 64
 _MOST_USAGES = 150_000_000
 _STEPS_PER_CALL = 300_000
-# Some minutes of search. After that a back end takes over, even without a time limit.
+# This many calls take some minutes. After that a back end takes over, even without a time limit.
 _MOST_CALLS = 10_000
 _DONE, _FOUND, _PAUSED = range(3)
 
@@ -184,13 +184,14 @@ def _distinct(arcs: _Arcs) -> _Arcs:
 
 
 def _counted(arcs: int, run: Run) -> int:
+    """Return the number of arcs, or raise `TooLargeError` if it is too many or time is up."""
     if arcs > _MOST_ARCS or run.expired():
         raise TooLargeError
     return arcs
 
 
 def _bits(masks: Array, size: int) -> Array:
-    """Masks × items, as floats so that products go to BLAS."""
+    """Unpack bit masks to a 0/1 matrix, masks × items, in floats so that products go to BLAS."""
     octets = masks.astype("<i8").view(np.uint8).reshape(-1, 8)
     return np.unpackbits(octets, axis=1, count=size, bitorder="little").astype(float)
 

@@ -54,7 +54,7 @@ def _scheduled(waiting: Array, earliest: Array, latest: Array) -> Array:
     size = len(waiting)
     ranks = np.zeros(size, np.int64)
     for place in range(1, size + 1):
-        # Hall's condition: if the items due by some place fill all until then, one must go now.
+        # Hall's condition: if the items due by some place fill all places up to it, one goes now.
         slack = (latest[waiting] - place).clip(min=0)
         due = np.bincount(slack, minlength=len(waiting)).cumsum()
         urgent = slack <= (due > np.arange(len(due))).argmax()

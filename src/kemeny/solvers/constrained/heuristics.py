@@ -25,7 +25,8 @@ _MOST_MOVES = 30_000_000
 _MOVES_PER_CALL = 200_000
 _FINE = 2**20
 _DOWN, _UP, _SWAP = range(3)
-# Rows × items² is the work of one pass. Past this the search is skipped.
+
+# One pass of `Descent` takes rows × items² steps. Past this many, the descent is skipped.
 _MOST_WORK = 5e7
 _MOST_PASSES = 40
 _PENALTY_GROWTH = 3
@@ -38,7 +39,7 @@ def _recount(
     """The rise in the total violation of the prefix limits that a move would cause.
 
     Each prefix that ends between the two positions loses one item and gains another. The count
-    stops early once it exceeds ``room``. With an infinite ``room``, the move is entered in counts.
+    stops early once it exceeds ``room``. With an infinite ``room``, ``counts`` is updated too.
     """
     groups_of, members, counts, least, most = limits
     rise = 0
@@ -113,7 +114,7 @@ def _anneal(
 
 
 class Annealing:
-    """The tables of one problem and its constraints, which must allow a strict order."""
+    """Simulated annealing for one problem and its constraints, which must allow a strict order."""
 
     def __init__(self, problem: Problem, constraints: Constraints, run: Run) -> None:
         size, k = problem.size, np.arange(problem.size + 1)
@@ -145,7 +146,7 @@ class Annealing:
         return self.anneal(nearest_ranking(self._constraints, keys), sweeps, run)
 
     def anneal(self, ranks: Array, sweeps: int, run: Run) -> Array:
-        """The ranking after this many moves per item. It cools faster if time runs short."""
+        """Anneal for ``sweeps`` moves per item, or fewer if time runs short. Returns the ranks."""
         order, size = ranks.argsort(kind="stable"), len(ranks)
         counts = np.pad(self._members[:, order].cumsum(axis=1), ((0, 0), (1, 0)))
         violation = int(np.maximum(self._least - counts, counts - self._most).clip(min=0).sum())

@@ -37,7 +37,7 @@ _MOST_CUTTING = 2 * 10**8
 
 @dataclass(frozen=True)
 class ConstrainedSolution:
-    """A ranking that meets the constraints, and what is proved of it, in the user's units.
+    """A ranking that meets the constraints, with its bound and status, in the user's units.
 
     Attributes
     ----------
@@ -80,7 +80,7 @@ class UserModel(Protocol):
         """Check a solution against the rows as written, and recount the user's objective."""
 
     def conflict(self, run: Run) -> KemenyError:
-        """The refusal of an infeasible model."""
+        """The error to raise for an infeasible model."""
 
 
 def solve_constrained(
@@ -95,12 +95,12 @@ def solve_constrained(
     user: UserModel | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> ConstrainedSolution:
-    """The best ranking that meets the constraints. The caller checks that the method is able.
+    """The best ranking that meets the constraints. The caller checks that the method takes them.
 
     Parameters
     ----------
     solver, takes_tiers
-        The method, for big-M costs, and whether it honours ``problem.tiers``.
+        The method that solves a problem with big-M costs, and whether it honours ``problem.tiers``.
     backend
         The library that solves a model with rows; None for ``auto``.
     judges
@@ -260,7 +260,7 @@ def _starts(
 
 
 def _nothing_found(run: Run, seconds: float, backend: Backend | None) -> BaseException:
-    """What to raise when a search of so many seconds ends with no ranking and no refusal."""
+    """The error for a search of this many seconds that found no ranking and no infeasibility."""
     if any(stop.is_set() for stop in run.stops):
         return KeyboardInterrupt()
     # A solver's own time limit comes a little early.

@@ -23,7 +23,7 @@ from kemeny.solvers.constrained.diagram import (
 )
 from kemeny.utils.arrays import Array
 
-# Below this size a back end is done before the kernels are loaded.
+# Below this size, a back end finishes sooner than the enumeration's kernels load.
 _FEWEST_ITEMS = 16
 # The weights' total and the largest distance allowed, so that floats hold every sum exactly.
 _WEIGHT = 2**16
@@ -144,7 +144,7 @@ def minimise_worst(
 def _enumerated(
     search: ModelSearch, base: OrderingModel, judges: JudgeRows, run: Run
 ) -> Array | None:
-    """The optimum, if enumeration proves both aims. Any progress is passed on to ``search``."""
+    """The optimum, if enumeration proves its worst and total distance. Updates ``search`` too."""
     model = search.model
     # Rows may have been rescaled, and z's coefficient says by how much.
     duals = np.abs(search.duals() * model.rows.matrix[:, [-1]].toarray()[:, 0])

@@ -24,26 +24,27 @@ from kemeny.utils.arrays import Array, strict_ranks
 from kemeny.utils.jit import draw, helper, kernel, random_state
 from kemeny.utils.parallel import together
 
-# Temperatures, as multiples of a typical weight, and at the end of a light one.
+# Starting temperatures, as multiples of a typical arc weight.
 HOT = 1.0
 _WARM = 0.35
+# The final temperature, as a multiple of a light arc's weight.
 _COLD = 0.08
 # So cold that chance only chooses among equally good gaps.
 _FROZEN = 1e-3
 _DESCENT_SWEEPS = 3
-# A perturbation visits about so many arcs for each node.
+# A perturbation visits about this many arcs for each node.
 _ARCS_PER_PERTURBATION = 300
 
 _POSITIONS = 1 << 30
-# A sort key has a neighbour's position above so many bits, which hold its index in the list.
+# A sort key has a neighbour's index in the list in these low bits, and its position above them.
 _INDEX_BITS = 24
 _FEW_NEIGHBOURS = 16
 _NOISE = 1 << 14
-# Positions crowd together as nodes move, so they are spread out again after so many sweeps.
+# Positions crowd together as nodes move, so they are spread out again after this many sweeps.
 _SWEEPS_PER_CALL = 16
 _ARCS_PER_CALL = 500_000
 _ARCS_PER_PART = 20_000
-# Threads keep each node within a stretch of the order. One call in so many is not split.
+# Each thread moves nodes within one stretch of the order. One call in this many takes all of it.
 _WHOLE_EVERY = 12
 _FIRST_SWEEPS = 100
 _CHILD_SWEEPS = 1_000
@@ -177,10 +178,10 @@ class Annealer:
     def anneal(
         self, keys: Array, heat: float, sweeps: float, rng: np.random.Generator, run: Run
     ) -> tuple[Array, int]:
-        """Cool geometrically from ``heat`` times a typical weight, in so many sweeps.
+        """Cool geometrically from ``heat`` times a typical weight, in this many sweeps.
 
-        The cooling follows the clock if the sweeps do not fit into the time. With ``math.inf`` for
-        them it takes all the time, on all threads. Otherwise the threads do not affect it.
+        If the sweeps do not fit into the time, the cooling follows the clock. ``math.inf`` sweeps
+        take all the time, on all threads. Otherwise the result does not depend on the threads.
         """
         positions, began, seconds = _spread(keys), clock.now(), run.remaining()
         hot, cold = heat * self._typical, _COLD * self._light
@@ -192,7 +193,7 @@ class Annealer:
             spent = clock.now() - began
             by_clock = spent / (seconds - _DESCENT_SWEEPS * sweep_seconds)
             if sweeps < math.inf:
-                # The clock has no say in the first half of the time, so that runs repeat.
+                # Ignore the clock in the first half of the time, so that runs are reproducible.
                 by_clock = 2 * by_clock - 1
             progress = np.maximum(np.arange(done, min(done + per_call, sweeps)) / sweeps, by_clock)
             calls, done = calls + 1, done + len(progress)
@@ -200,7 +201,7 @@ class Annealer:
             split = parts if calls % _WHOLE_EVERY else 1
             positions = self._swept(positions, temperatures, rng, split, run.threads)
             sweep_seconds = (clock.now() - began) / done
-        # Even after Ctrl-C, since an order that is still warm is poor.
+        # Descend even after Ctrl-C, since an order at a high temperature is poor.
         for _ in range(_DESCENT_SWEEPS if done else 0):
             positions = self._swept(positions, np.array([_FROZEN]), rng)
         return self._ranked(positions)

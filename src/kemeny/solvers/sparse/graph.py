@@ -39,7 +39,7 @@ class Digraph:
 
     @classmethod
     def of(cls, size: int, tails: Array, heads: Array, weights: Array) -> Self:
-        """The graph of any arcs. Repeated ones add up."""
+        """Build the graph from arcs in any order. The weights of repeated arcs add up."""
         ends = heads.astype(np.int32, copy=False), tails.astype(np.int32, copy=False)
         return cls._from_matrix(sparse.csr_array((weights, ends), (size, size), np.int64))
 
@@ -100,7 +100,7 @@ class Digraph:
         return Digraph(after - first, tails, heads, self.weights[arcs])
 
     def renumbered(self, numbers: Array) -> "Digraph":
-        """With ``numbers[v]`` in place of each node v. Nodes that get one number are merged."""
+        """The graph with ``numbers[v]`` in place of each node v. Equal numbers merge nodes."""
         size, numbers = int(numbers.max(initial=-1)) + 1, numbers.astype(np.int32)
         return Digraph.of(size, numbers[self.tails], numbers[self.heads], self.weights)
 
@@ -129,7 +129,7 @@ class Digraph:
         return ArcSeparator(self.size, self.tails, self.heads)
 
     def root_node(self, incumbent: Incumbent) -> RootNode:
-        """The start of branch and cut. The nodes should be numbered in a good order."""
+        """The root node of branch and cut. The graph's nodes should be numbered in a good order."""
         return RootNode(ArcObjective(self), self.separator, incumbent)
 
 

@@ -106,7 +106,7 @@ def _pack(
 
 
 class CyclePacking:
-    """Cycles through the backward arcs of a good order; every cycle has such an arc.
+    """Packs cycles through the backward arcs of a good order; every cycle has such an arc.
 
     Attributes
     ----------
@@ -124,7 +124,7 @@ class CyclePacking:
         self.packed = np.zeros(graph.size, np.int64)
 
     def extend(self, most_effort: float, run: Run) -> None:
-        """Pack the cycles that a search finds within so many arcs, while time remains."""
+        """Pack the cycles that a search finds within ``most_effort`` arcs, while time remains."""
         graph, pack = self._graph, _pack.sized(self._graph.size)
         while len(self._closing) and self._effort <= most_effort:
             arrays = tuple(graph.adjacency), graph.tails, graph.heads, self._left

@@ -69,7 +69,7 @@ class Reduction:
         return ranks
 
     def _split(self) -> None:
-        """Delete the arcs between strong components, and the nodes that this leaves alone."""
+        """Delete the arcs between strong components, and the nodes that this isolates."""
         graph = self.graph
         self.component = labels = graph.components()
         if not labels.any() and graph.size > 1:

@@ -31,12 +31,12 @@ _SWEEPS_PER_PATIENCE = 10
 _DENSE = 0.3
 _MOST_DENSE_NODES = 4_000
 # The relaxation needs some hundred bytes an arc, and about ten rounds of separation to beat the
-# packing. Those take roughly so long for each arc that one round visits.
+# packing. The ten rounds take roughly this many seconds for each arc that one round visits.
 _MOST_RELAXED_ARCS = 10_000_000
 _SECONDS_PER_VISIT = 4e-8
 # Where no proof is in sight, the bound gets at most this share of the time.
 _SHARE_FOR_BOUND = 0.4
-# Before it branches, a graph is annealed for so many sweeps or visits to arcs, whichever is more.
+# Before branching, a graph is annealed for this many sweeps or visits to arcs, whichever is more.
 _SWEEPS_BEFORE_TREE, _ARCS_BEFORE_TREE = 300, 5_000_000
 _MOST_SWEEPS = 10_000
 
@@ -49,7 +49,7 @@ class _Search:
     ranks
         For the reduced graph's nodes. They are compared only within a component.
     costs, bounds
-        For each component.
+        Each component's best cost and lower bound.
     """
 
     def __init__(self, problem: SparseProblem, run: Run) -> None:
