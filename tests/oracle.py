@@ -4,7 +4,7 @@ import csv
 import json
 import os
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations, permutations, product
 from pathlib import Path
 
@@ -18,6 +18,19 @@ from kemeny.solvers.table import METHODS
 ROOT = Path(__file__).parents[1]
 CASES = json.loads((ROOT / "tests/cases.json").read_text())
 EXACT = [name for name, method in METHODS.items() if method.exact]
+
+
+def in_turn(names, turn):
+    """The methods, with only one of the back ends, which share all but their solver's call."""
+    backends = [name for name in names if METHODS[name].backend]
+    return [name for name in names if name not in backends] + [backends[turn % len(backends)]]
+
+
+def brief_options(method):
+    """Options that end a heuristic's search early, for tests that do not judge its ranking."""
+    if method.startswith("aco"):
+        return {"generations": 5}
+    return {"local": {"patience": 5}, "fast": {"starts": 2}}.get(method)
 
 
 def solve_case(case, solve=kemeny.solve, **keywords):
@@ -46,7 +59,14 @@ def all_rankings(size, ties):
     return np.array(rows, int).reshape(len(rows), size)
 
 
-@dataclass
+@cache
+def all_points(size, ties):
+    """For each i and j, in row i · size + j: whether each of `all_rankings` has i ahead of j."""
+    ranks = all_rankings(size, ties).T
+    return (ranks[:, None] < ranks).reshape(size**2, -1).astype(float)
+
+
+@dataclass(frozen=True)
 class Case:
     ranks: list
     votes: list
@@ -54,7 +74,7 @@ class Case:
     unranked: str
     weighting: dict
 
-    @property
+    @cached_property
     def profile(self):
         return kemeny.Profile.from_ranks(self.ranks, weights=self.votes)
 
@@ -87,7 +107,7 @@ class Case:
             return not row[i] == row[j] == 99
         return None not in (row[i], row[j])
 
-    @property
+    @cached_property
     def placed(self):
         size = len(self.ranks[0])
         kept = [i for i in range(size) if self.weighting.get("weights", [1] * size)[i]]
@@ -100,16 +120,23 @@ class Case:
         }
         return kept if len(kept) == 1 else sorted(met)
 
+    @cached_property
+    def pair_costs(self):
+        """For each pair a < b of the placed items, its cost with a ahead, tied, and behind."""
+        table, judges = {}, list(self.judges())
+        for (a, i), (b, j) in combinations(enumerate(self.placed), 2):
+            said = [
+                ((row[i] > row[j]) - (row[i] < row[j]), vote * self.penalty(i, j))
+                for row, vote in judges
+                if self.compares(row, i, j)
+            ]
+            table[a, b] = np.array([sum(w * abs(own - s) for s, w in said) for own in (-1, 0, 1)])
+        return table
+
     def distances(self, rankings):
         """For each ranking of the placed items."""
         total = np.zeros(len(rankings))
-        for (a, i), (b, j) in combinations(enumerate(self.placed), 2):
-            # What the pair costs with i ahead, tied, and behind.
-            costs = np.zeros(3)
-            for row, vote in self.judges():
-                if self.compares(row, i, j):
-                    apart = np.array([-1, 0, 1]) - np.sign(row[i] - row[j])
-                    costs += vote * self.penalty(i, j) * np.abs(apart)
+        for (a, b), costs in self.pair_costs.items():
             total += costs[np.sign(rankings[:, a] - rankings[:, b]).astype(int) + 1]
         return total
 
@@ -126,6 +153,13 @@ class Case:
         distances = self.distances(rankings)
         best = rankings[distances <= distances.min() * (1 + 1e-13)]
         return distances.min(), set(map(tuple, best.tolist()))
+
+
+def total_costs(problem, rankings):
+    """Each ranking's cost under a problem's matrices."""
+    first, second = rankings[:, :, None], rankings[:, None]
+    costs = (first < second) * problem.before + (first == second) * np.triu(problem.tie)
+    return costs.sum(axis=(1, 2))
 
 
 def random_case(seed, size=None, complete=False):

@@ -7,7 +7,8 @@ import pytest
 import kemeny
 from kemeny import Profile
 from kemeny.solvers.table import METHODS
-from tests.oracle import all_rankings
+from tests.oracle import all_rankings, brief_options
+from tests.problem.test_requirements import descend_only_for_auto
 
 RANKS = np.array([[1, 4, 3, 2], [2, 3, 4, 1], [2, 3, 1, 4]])
 WEIGHTS = {"whole": np.array([10, 6, 8]), "real": np.sqrt([1, 0.4, 0.65])}
@@ -68,7 +69,8 @@ def assert_optimal(result, values):
 @pytest.mark.parametrize("kind", WEIGHTS)
 def test_scaling_the_weights_scales_the_distance(method, kind):
     def solved(scale):
-        return kemeny.solve(Profile.from_ranks(RANKS, weights=WEIGHTS[kind] * scale), method=method)
+        profile = Profile.from_ranks(RANKS, weights=WEIGHTS[kind] * scale)
+        return kemeny.solve(profile, method=method, options=brief_options(method))
 
     plain = solved(1)
     for scale in (1e-30, 1e-10, 1e20):
@@ -80,7 +82,8 @@ def test_scaling_the_weights_scales_the_distance(method, kind):
 
 @pytest.mark.parametrize("method", TAKE_ROWS)
 @pytest.mark.parametrize("aim", [worst, place, levels, minimax_model, coupled_model])
-def test_every_objective_is_solved_at_every_scale(aim, method):
+def test_every_objective_is_solved_at_every_scale(monkeypatch, aim, method):
+    descend_only_for_auto(monkeypatch, method)
     for kind, scale in [("real", 1e-30), ("whole", 1e20)]:
         weights = WEIGHTS[kind] * scale
         profile = Profile.from_ranks(RANKS, weights=weights)

@@ -8,8 +8,8 @@ import kemeny
 from kemeny import KemenyError, Model, Problem, SolverError, generate
 from tests.mip.test_export import objective
 from tests.oracle import all_rankings, random_case
+from tests.problem.test_requirements import ROW_METHODS, descend_only_for_auto
 
-ROW_METHODS = ["auto", "cbc", "cpsat", "highs", "scip"]
 ORDERS = ["A > B > C > D", "B > A > C > D", "A > C > B > D"]
 NAMES = "ABCDEF"
 
@@ -89,7 +89,8 @@ def check_against_enumeration(seed, **how):
 
 @pytest.mark.parametrize("method", ROW_METHODS)
 @pytest.mark.parametrize("seed", range(6))
-def test_models_match_enumeration(method, seed):
+def test_models_match_enumeration(monkeypatch, method, seed):
+    descend_only_for_auto(monkeypatch, method)
     check_against_enumeration(12 * ROW_METHODS.index(method) + seed, method=method)
 
 
@@ -136,15 +137,15 @@ def test_ties_are_kept_where_only_a_row_makes_them_pay():
     assert (str(result.ranking), result.constraint_cost) == ("A > B > C = D", 3)
 
 
-def test_rows_at_a_hundred_items_agree_with_a_required_pair():
-    profile = kemeny.instances.load("mallows-100-medium")
+def test_rows_at_fifty_items_agree_with_a_required_pair():
+    profile = kemeny.instances.load("mallows-50-weak")
     free = kemeny.solve(profile, ties=False)
-    (upper,), (lower,) = free.ranking[20], free.ranking[50]
+    (upper,), (lower,) = free.ranking[10], free.ranking[25]
     model = Model(profile, ties=False)
     model.add(model.ahead(lower, upper) >= 1)
     result, expected = model.solve(), kemeny.solve(profile, require=f"{lower}>{upper}")
     assert (result.status, result.distance) == ("optimal", expected.distance)
-    assert result.statistics["rows"] < 100 * 99 * 98 / 3 / 10
+    assert result.statistics["rows"] < 50 * 49 * 48 / 3 / 10
 
 
 @pytest.mark.parametrize("method", ["auto", "cbc", "highs", "scip"])

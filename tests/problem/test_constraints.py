@@ -4,7 +4,7 @@ from hypothesis import example, given, settings
 
 import kemeny
 from kemeny.analysis import all_optima
-from tests.oracle import EXACT, cases, random_case, seeds
+from tests.oracle import EXACT, cases, in_turn, random_case, seeds
 
 ORDERS = [list("ABCD")] * 3
 
@@ -30,28 +30,25 @@ def demands(case, seed, tiers):
     return keywords, allowed
 
 
-@pytest.mark.parametrize(
-    ("method", "tiers"), [*((m, False) for m in EXACT), ("auto", True), ("cpsat", True)]
-)
+@pytest.mark.parametrize("tiers", [False, True])
 @settings(max_examples=settings().max_examples // 5)
 @given(case=cases(5, complete=True), seed=seeds)
 # Real costs that are first rounded, and capped, for a ranking far from the constrained optimum.
 @example(case=random_case(8265, 5, complete=True), seed=2061)
 @example(case=random_case(35366, 5, complete=True), seed=1457)
-def test_constraints_are_solved_exactly_or_refused(method, tiers, case, seed):
+def test_constraints_are_solved_exactly_or_refused(tiers, case, seed):
     keywords, allowed = demands(case, seed, tiers)
-    optimum, _ = case.optima(allowed)
-    if optimum is None:
-        with pytest.raises(kemeny.KemenyError):
-            case.solve(method=method, **keywords)
-        return
-    result = case.solve(method=method, **keywords)
-    assert allowed(result.ranks)
-    assert (result.status, result.distance) == ("optimal", pytest.approx(optimum, rel=1e-9))
-    assert (result.constraint_cost or 0) == pytest.approx(
-        optimum - case.optima()[0], abs=1e-8 * optimum
-    )
-    assert allowed(case.solve(method=method, time_limit=0, **keywords).ranks)
+    (optimum, _), (free, _) = case.optima(allowed), case.optima()
+    for method in ("auto", "cpsat") if tiers else in_turn(EXACT, seed):
+        if optimum is None:
+            with pytest.raises(kemeny.KemenyError):
+                case.solve(method=method, **keywords)
+            continue
+        result = case.solve(method=method, **keywords)
+        assert allowed(result.ranks)
+        assert (result.status, result.distance) == ("optimal", pytest.approx(optimum, rel=1e-9))
+        assert (result.constraint_cost or 0) == pytest.approx(optimum - free, abs=1e-8 * optimum)
+        assert allowed(case.solve(method=method, time_limit=0, **keywords).ranks)
 
 
 @pytest.mark.parametrize("tiers", [False, True])

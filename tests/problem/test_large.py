@@ -37,21 +37,21 @@ def test_a_large_strict_problem_never_builds_its_ties(unranked):
     assert np.array_equal(2 * large.tie, large.before + large.before.T)
 
 
-@pytest.mark.parametrize("relaxed", [True, False])
 @given(seed=seeds)
-def test_costs_of_one_byte_do_not_overflow(relaxed, seed):
+def test_costs_of_one_byte_do_not_overflow(seed):
     rng = np.random.default_rng(seed)
     scores = rng.normal(np.linspace(0, 4, 24), 1, (15, 24)).round(seed % 2 * 6)
     profile = Profile.from_scores(scores)
     best = kemeny.solve(profile)
-    with pytest.MonkeyPatch.context() as patch:
-        for module in (tally, costs, problem):
-            patch.setattr(module, "narrowest", lambda largest, size: np.int8)
-        patch.setattr(tally, "_MANY_ITEMS", 1)
-        patch.setattr(subsets, "MOST_STRICT", 0)
-        patch.setattr(prefixes, "MOST_ITEMS", 0)
-        patch.setattr(components, "_relaxation_fits", lambda problem: relaxed)
-        result = kemeny.solve(profile, time_limit=60 if relaxed else 0.01)
-    assert result.lower_bound <= best.distance <= result.distance
-    assert result.distance == kemeny.score(profile, result.ranking).distance
-    assert result.status == "optimal" or not relaxed
+    for relaxed in (True, False):
+        with pytest.MonkeyPatch.context() as patch:
+            for module in (tally, costs, problem):
+                patch.setattr(module, "narrowest", lambda largest, size: np.int8)
+            patch.setattr(tally, "_MANY_ITEMS", 1)
+            patch.setattr(subsets, "MOST_STRICT", 0)
+            patch.setattr(prefixes, "MOST_ITEMS", 0)
+            patch.setattr(components, "_relaxation_fits", lambda problem, fits=relaxed: fits)
+            result = kemeny.solve(profile, time_limit=60 if relaxed else 0.01)
+        assert result.lower_bound <= best.distance <= result.distance
+        assert result.distance == kemeny.score(profile, result.ranking).distance
+        assert result.status == "optimal" or not relaxed

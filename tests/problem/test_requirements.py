@@ -6,14 +6,21 @@ import pytest
 import kemeny
 from kemeny import KemenyError, generate
 from kemeny.problem.requirements import Places, Quota, parse_requirement
+from kemeny.solvers.constrained import heuristics
 from tests.oracle import all_rankings, random_case
 
 ROW_METHODS = ["auto", "cbc", "cpsat", "highs", "scip"]
 ORDERS = [list("ABCDE")] * 3
 
 
+def descend_only_for_auto(monkeypatch, method):
+    """Local search is the same for every method, and its good rankings could hide a false bound."""
+    if method != "auto":
+        monkeypatch.setattr(heuristics, "_MOST_WORK", -1)
+
+
 def demands(seed, size, count, strict=False):
-    """Random requirements as keywords, and which rankings meet each of them."""
+    """Random requirements as keywords, and a test of a rank vector or of an array of them."""
     rng, texts, tests = np.random.default_rng(seed), [], []
     kinds = ["places", "quota", ">", ">" if strict else "="]
     for kind in rng.choice(kinds, count, p=[0.3, 0.4, 0.2, 0.1]):
@@ -23,7 +30,9 @@ def demands(seed, size, count, strict=False):
         if kind == "places":
             texts.append(f"{names[0]} in {low}-{high}")
             tests.append(
-                lambda r, i=i, a=low, b=high: a <= (r < r[i]).sum() + 1 <= (r <= r[i]).sum() <= b
+                lambda r, i=i, a=low, b=high: (
+                    (a <= (r < r[i]).sum(0) + 1) & ((r <= r[i]).sum(0) <= b)
+                )
             )
         elif kind == "quota":
             word, need = rng.choice(["at least", "at most", "exactly"]), rng.integers(3)
@@ -33,8 +42,8 @@ def demands(seed, size, count, strict=False):
             ]
 
             def test(r, items=items, line=low, need=need, holds=holds):
-                top = r <= np.sort(r)[line - 1]
-                return top.sum() == line and holds(top[items].sum(), need)
+                top = r <= np.sort(r, axis=0)[line - 1]
+                return (top.sum(0) == line) & holds(top[items].sum(0), need)
 
             tests.append(test)
         else:
@@ -44,8 +53,10 @@ def demands(seed, size, count, strict=False):
     if rng.random() < 0.25 and not strict:
         most, exactly = int(rng.integers(2, size + 1)), rng.random() < 0.5
         keywords["levels" if exactly else "max_levels"] = most
-        tests.append(lambda r: r.max() == most if exactly else r.max() <= most)
-    return keywords, lambda ranks: all(test(np.array(ranks)) for test in tests)
+        tests.append(lambda r: r.max(0) == most if exactly else r.max(0) <= most)
+    # Each test takes the items along the first axis.
+    tests.append(lambda r: r.min(0) == 1)
+    return keywords, lambda ranks: np.all([test(np.transpose(ranks)) for test in tests], axis=0)
 
 
 def judges_distances(case, rankings):
@@ -56,23 +67,24 @@ def judges_distances(case, rankings):
 def check_places_and_quotas(seed, **how):
     case = random_case(seed, 5, complete=True)
     keywords, allowed = demands(seed, 5, 1 + seed % 3)
-    optimum, _ = case.optima(allowed)
-    if optimum is None:
+    rankings = all_rankings(5, case.ties)
+    if not allowed(rankings).any():
         with pytest.raises(KemenyError):
             case.solve(**keywords, **how)
         return
-    result = case.solve(**keywords, **how)
+    result, distances = case.solve(**keywords, **how), case.distances(rankings)
+    optimum = distances[allowed(rankings)].min()
     assert allowed(result.ranks)
     assert (result.status, result.distance) == ("optimal", pytest.approx(optimum, rel=1e-9))
     assert result.lower_bound <= optimum * (1 + 1e-13)
-    assert result.unconstrained_distance == pytest.approx(case.optima()[0], rel=1e-9)
+    assert result.unconstrained_distance == pytest.approx(distances.min(), rel=1e-9)
 
 
 def check_worst(seed, **how):
     case = random_case(seed, 5, complete=True)
     keywords, allowed = demands(seed, 5, seed % 2)
     rankings = all_rankings(5, case.ties)
-    rankings = rankings[[allowed(ranks) for ranks in rankings]]
+    rankings = rankings[allowed(rankings)]
     if not len(rankings):
         with pytest.raises(KemenyError):
             case.solve(objective="worst", **keywords, **how)
@@ -92,7 +104,8 @@ def check_worst(seed, **how):
 @pytest.mark.parametrize("check", [check_places_and_quotas, check_worst])
 @pytest.mark.parametrize("method", ROW_METHODS)
 @pytest.mark.parametrize("seed", range(6))
-def test_against_enumeration(check, method, seed):
+def test_against_enumeration(monkeypatch, check, method, seed):
+    descend_only_for_auto(monkeypatch, method)
     check(10 * ROW_METHODS.index(method) + seed, method=method)
 
 

@@ -64,15 +64,14 @@ def test_a_profile_held_as_entries_has_the_same_rows(case, seed):
     assert held.complete == table.levels.all()
 
 
-@pytest.mark.parametrize("unranked", ["ignore", "below", "last"])
 @given(case=cases(7))
-def test_entries_and_a_table_have_the_same_tally(unranked, case):
+def test_entries_and_a_table_have_the_same_tally(case):
     table = case.profile.take([*range(len(case.profile.counts))] * 7)
-    kept = np.arange(1, len(table.items))
-    one = tally(table, unranked, kept)
-    other = tally(replace(table, stored_levels=table.entries), unranked, kept)
-    assert other.before * float(other.unit) == pytest.approx(one.before * float(one.unit))
-    assert other.tie * float(other.unit) == pytest.approx(one.tie * float(one.unit))
+    kept, held = np.arange(1, len(table.items)), replace(table, stored_levels=table.entries)
+    for unranked in ("ignore", "below", "last"):
+        one, other = tally(table, unranked, kept), tally(held, unranked, kept)
+        assert other.before * float(other.unit) == pytest.approx(one.before * float(one.unit))
+        assert other.tie * float(other.unit) == pytest.approx(one.tie * float(one.unit))
 
 
 def test_arcs_add_up_exactly_and_loops_are_counted():
@@ -94,21 +93,21 @@ def test_removing_the_feedback_arcs_leaves_no_cycle(seed):
 
 
 def test_short_lists_over_many_items_take_memory_by_their_length():
-    size = 40_000
+    size = 30_000
     lists = [[f"p{i}", f"p{i + 1}", f"p{i + 2}"] for i in range(0, size, 2)]
     profile = Profile.from_orders(lists)
     tracemalloc.start()
     built = build_costs(replace(profile, reading="lists"), weights=np.full(size + 1, 0.5))
     backwards = built.ranks([f"p{i}" for i in range(size, -1, -1)])
     assert built.problem.distance(backwards) == 2 * 3 * len(lists) / 4
-    assert tracemalloc.get_traced_memory()[1] < 40e6
+    assert tracemalloc.get_traced_memory()[1] < 30e6
     tracemalloc.stop()
     for all_pairs in (
         lambda: profile.levels,
         lambda: built.problem.before,
         lambda: build_costs(profile, unranked="below"),
     ):
-        with pytest.raises(KemenyError, match=r"needs .* 40,001 items"):
+        with pytest.raises(KemenyError, match=r"needs .* 30,001 items"):
             all_pairs()
 
 

@@ -10,7 +10,7 @@ from kemeny.problem import strength
 from kemeny.problem.problem import Problem
 from kemeny.problem.strength import equal_neighbours
 from kemeny.utils.arrays import dense_ranks
-from tests.oracle import all_rankings, random_case
+from tests.oracle import all_rankings, brief_options, random_case
 
 
 def panel(rng, items=30, rounds=4):
@@ -26,7 +26,7 @@ def test_renaming_the_items_of_a_panel_changes_nothing(method):
         orders, answers = panel(rng), []
         for names in (range(30), rng.permutation(30)):
             renamed = [[f"P{names[item]:02}" for item in order] for order in orders]
-            result = kemeny.solve(renamed, method=method, threads=1)
+            result = kemeny.solve(renamed, method=method, options=brief_options(method), threads=1)
             answers.append([result.ranks[name] for name in names])
         assert answers[0] == answers[1]
 

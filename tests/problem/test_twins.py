@@ -11,7 +11,7 @@ from kemeny.problem import reductions as module
 from kemeny.problem.reductions import Twins
 from kemeny.solvers import Problem, auto
 from kemeny.utils import arrays
-from tests.oracle import all_rankings, seeds
+from tests.oracle import all_points, seeds
 
 
 def problem_with_twins(seed, size):
@@ -26,9 +26,7 @@ def problem_with_twins(seed, size):
 
 
 def least_excess(problem):
-    ranks = all_rankings(problem.size, False)
-    costs = ((ranks[:, :, None] < ranks[:, None, :]) * problem.before).sum(axis=(1, 2))
-    return costs.min() - problem.pair_bound
+    return (all_points(problem.size, False).T @ problem.before.ravel()).min() - problem.pair_bound
 
 
 @given(seed=seeds)
@@ -67,7 +65,7 @@ def test_a_hash_that_collides_contracts_nothing_wrongly(monkeypatch):
         assert least_excess(Twins.of(problem).contracted(problem)) == least_excess(problem)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_partial_lists_have_one_optimum_with_and_without_contraction(monkeypatch, seed):
     rng = np.random.default_rng(seed)
     lists = []

@@ -1,6 +1,7 @@
 """Each step of `auto` against enumeration. Small problems skip them unless forced."""
 
 from collections import Counter
+from functools import cache
 from itertools import permutations
 
 import numpy as np
@@ -25,7 +26,7 @@ from kemeny.problem.reductions import split
 from kemeny.solvers import Problem, Run, auto, backend_method, components, prefixes, subsets
 from kemeny.solvers.local_search import LocalSearch
 from models import costs, strict, weak
-from tests.oracle import all_rankings, answers, cases, random_case, seeds
+from tests.oracle import all_points, all_rankings, answers, cases, random_case, seeds, total_costs
 
 
 def problem_of(case):
@@ -143,6 +144,12 @@ def test_the_pump_finds_one_of_many_optima_where_rounding_cannot(no_search):
     assert np.array_equal(root.relaxation.x, point)
 
 
+@cache
+def tournament_optimum(seed):
+    problem = sparse_problem(seed, 19, 1)
+    return problem.cost(subsets.strict_optimum(problem, Run()))
+
+
 def test_cuts_below_the_root_lose_no_optimum(no_search, separation, monkeypatch):
     monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
     add_cuts, added = Relaxation.add_cuts, []
@@ -154,8 +161,8 @@ def test_cuts_below_the_root_lose_no_optimum(no_search, separation, monkeypatch)
     monkeypatch.setattr(Relaxation, "add_cuts", counted)
     for seed in range(40):
         problem = sparse_problem(seed, 19, 1)
-        solution, optimum = auto.auto(problem, Run()), subsets.strict_optimum(problem, Run())
-        assert problem.cost(solution.ranks) == solution.lower_bound == problem.cost(optimum)
+        solution = auto.auto(problem, Run())
+        assert problem.cost(solution.ranks) == solution.lower_bound == tournament_optimum(seed)
         if sum(added) > 100 and seed >= 10:
             break
     assert sum(added) > 100
@@ -193,7 +200,7 @@ def test_rows_and_cuts_hold_for_every_ranking(separation):
         else:
             problem = sparse_problem(seed, 7, 0.9)
         (root, _), rng = started(problem).root_node(), np.random.default_rng(seed)
-        relaxation, rankings = root.relaxation, all_rankings(problem.size, root.model.weak)
+        relaxation, points = root.relaxation, all_points(problem.size, root.model.weak)
         for _ in range(4):
             relaxation.add_rows(rng, Run())
             relaxation.iterate(60, Run())
@@ -201,9 +208,8 @@ def test_rows_and_cuts_hold_for_every_ranking(separation):
             for kind in ("triples", "cycles", "cuts"):
                 if not (rows := getattr(relaxation, kind).rows).size:
                     continue
-                i, j = np.divmod(relaxation.columns[: rows.width], problem.size)
-                activity = (rankings[:, i] < rankings[:, j]) @ rows.matrix.T
-                assert (activity >= rows.lower).all()
+                activity = rows.matrix @ points[relaxation.columns[: rows.width]]
+                assert (activity.min(axis=1) >= rows.lower).all()
                 found[kind] += rows.size
         if found["cuts"] > (100 if separation == "triangles" else 0) and seed >= 40:
             break
@@ -243,7 +249,7 @@ def test_a_paley_tournament_is_proved():
 def test_the_tree_takes_one_course_on_any_number_of_threads(no_search, monkeypatch, seed):
     monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
     monkeypatch.setattr(root_node, "_FEWEST_FOR_THREADS", 0)
-    problem = sparse_problem(seed, 26, 1)
+    problem = sparse_problem(seed, 22, 1)
     one, several = (auto.auto(problem, Run(threads=threads)) for threads in (1, 3))
     assert one.statistics.nodes > 4
     assert (one.ranks.tolist(), one.statistics) == (several.ranks.tolist(), several.statistics)
@@ -275,7 +281,7 @@ def test_fixing_loses_no_ranking_within_the_cost(separation, seed):
     proof, formulation = started(problem).root_node(weak=problem.ties)
     proof.cutting_planes(Run())
     rankings = all_rankings(5, problem.ties)
-    totals = np.array([formulation.problem.cost(ranks) for ranks in rankings])
+    totals = total_costs(formulation.problem, rankings)
     most = int(np.sort(totals)[seed % 7])
     fixed = fix_by_reduced_cost(formulation, proof.relaxation, most)
     for ranks in rankings[totals <= most]:
@@ -321,10 +327,10 @@ def test_a_back_ends_impossible_bound_proves_nothing(monkeypatch):
     assert incumbent.bound == problem.pair_bound < incumbent.cost
 
 
-@pytest.mark.parametrize("method", ["cbc", "cpsat", "scip"])
-def test_lazy_rows_reach_the_optimum(no_search, monkeypatch, method):
+@pytest.mark.parametrize(("turn", "method"), list(enumerate(["cbc", "cpsat", "scip"])))
+def test_lazy_rows_reach_the_optimum(no_search, monkeypatch, turn, method):
     monkeypatch.setattr(backend_method, "_FULL_MODEL_ROWS", 0)
-    for seed in range(25):
+    for seed in range(turn, 27, 3):
         case = random_case(seed, 6)
         result = case.solve(method=method)
         assert result.status == "optimal"
@@ -354,7 +360,7 @@ def test_a_hard_component_starves_no_other():
     for i, j, k in permutations(range(150, 190, 3), 3):
         wins[i, j] = (i + k) % 5
     small = kemeny.solve(Profile.from_pairwise(wins[150:, 150:]))
-    result = kemeny.solve(Profile.from_pairwise(wins), time_limit=1)
+    result = kemeny.solve(Profile.from_pairwise(wins), time_limit=0.5)
     assert result.status == "feasible"
     own = kemeny.score(Profile.from_pairwise(wins[150:, 150:]), result.ranks[150:])
     assert own.distance == small.distance

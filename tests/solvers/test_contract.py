@@ -1,6 +1,7 @@
 """What every method of the table promises."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -9,16 +10,10 @@ from hypothesis import given
 import kemeny
 from kemeny import Profile, generate
 from kemeny.solvers.table import METHODS
-from tests.oracle import CASES, EXACT, random_case, seeds, solve_case
+from tests.oracle import CASES, EXACT, brief_options, in_turn, random_case, seeds, solve_case
 
 VOTING_RULES = ("borda", "copeland", "schulze", "ranked-pairs", "bradley-terry")
 BASELINES = (*VOTING_RULES, "rrf", "footrule", "mc4")
-
-
-def in_turn(names, turn):
-    """The methods, with only one of the back ends, which share all but their solver's call."""
-    backends = [name for name in names if METHODS[name].backend]
-    return [name for name in names if name not in backends] + [backends[turn % len(backends)]]
 
 
 @given(seed=seeds)
@@ -30,8 +25,7 @@ def test_a_valid_ranking_with_a_true_distance_and_bound(seed):
 
 
 def check_contract(method, case, optimum):
-    options = {"generations": 5} if method.startswith("aco") else None
-    result = case.solve(method=method, options=options)
+    result = case.solve(method=method, options=brief_options(method))
     ranks = [result.ranks[item] for item in case.placed]
     assert [at for at, rank in enumerate(result.ranks) if rank is not None] == case.placed
     assert set(ranks) == set(range(1, len(set(ranks)) + 1))
@@ -63,18 +57,23 @@ def test_known_cases(at, method):
 def test_the_seed_alone_decides_the_ranking(method):
     ranks = generate.gaussian(8, np.linspace(0, 1, 11), decimals=0, seed=4).ranks
     weights = np.sqrt(np.arange(1, 9))
-    first = kemeny.solve(Profile.from_ranks(ranks, weights=weights), method=method, seed=7)
-    again = kemeny.solve(
-        Profile.from_ranks(ranks[::-1], weights=weights[::-1]), method=method, seed=7
-    )
+    how = {"method": method, "options": brief_options(method), "seed": 7}
+    first = kemeny.solve(Profile.from_ranks(ranks, weights=weights), **how)
+    again = kemeny.solve(Profile.from_ranks(ranks[::-1], weights=weights[::-1]), **how)
     assert (first.ranks, first.distance) == (again.ranks, again.distance)
+
+
+@cache
+def instance(name):
+    return kemeny.instances.load(name), kemeny.instances.entry(name)
 
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("limit", [0, 0.1])
 def test_a_cut_run_is_still_true(method, limit):
-    profile = kemeny.instances.load("uniform-60")
-    known = kemeny.instances.entry("uniform-60")
+    profile, known = instance("uniform-60")
+    # Only a back end needs this long to get under way.
+    limit = limit if METHODS[method].backend else limit / 4
     result = kemeny.solve(profile, method=method, time_limit=limit)
     assert result.distance == kemeny.score(profile, result.ranking).distance
     assert result.lower_bound <= known.distance
@@ -84,23 +83,23 @@ def test_a_cut_run_is_still_true(method, limit):
 
 @pytest.mark.parametrize("method", [m for m in METHODS if m not in BASELINES])
 def test_the_result_is_no_worse_than_the_start(method):
-    profile = kemeny.instances.load("mallows-50-weak")
-    best = kemeny.solve(profile)
-    result = kemeny.solve(profile, method=method, start=best.ranking, time_limit=0.05)
-    assert result.distance == best.distance
+    profile, best = instance("mallows-50-weak")
+    result = kemeny.solve(profile, method=method, start=list(best.ranks), time_limit=0.02)
+    assert result.distance == best.distance == best.lower_bound
 
 
-@pytest.mark.parametrize("method", EXACT)
 @pytest.mark.parametrize("base", [10**5, 10**7, 10**9, 10**11, 10**13])
-def test_large_costs_that_differ_by_little_give_no_false_proof(method, base):
-    for seed in range(6):
-        rng = np.random.default_rng(seed)
-        wins = (rng.random((9, 9)) < 0.5) * base + rng.integers(0, 3, (9, 9))
-        profile = Profile.from_pairwise(wins)
-        optimum = kemeny.solve(profile, method="bb").distance
-        result = kemeny.solve(profile, method=method)
-        assert result.status == "optimal"
-        assert result.lower_bound <= optimum <= result.distance <= optimum * (1 + result.tolerance)
+@pytest.mark.parametrize("seed", range(6))
+def test_large_costs_that_differ_by_little_give_no_false_proof(base, seed):
+    rng = np.random.default_rng(seed)
+    wins = (rng.random((9, 9)) < 0.5) * base + rng.integers(0, 3, (9, 9))
+    profile = Profile.from_pairwise(wins)
+    results = {method: kemeny.solve(profile, method=method) for method in EXACT}
+    optimum = results["bb"].distance
+    for method, result in results.items():
+        assert result.status == "optimal", method
+        most = optimum * (1 + result.tolerance)
+        assert result.lower_bound <= optimum <= result.distance <= most, method
 
 
 @pytest.mark.parametrize(
@@ -134,9 +133,13 @@ def test_bad_options_are_named(method, options, cause):
         kemeny.solve([["A", "B"]], method=method, options=options)
 
 
+@pytest.fixture(scope="module")
+def chain():
+    return Profile.from_orders([[at, at + 1] for at in range(30_001)])
+
+
 @pytest.mark.parametrize("method", [m for m, one in METHODS.items() if one.most_items > 30_000])
-def test_past_the_limit_on_all_pairs(method):
-    chain = Profile.from_orders([[at, at + 1] for at in range(30_001)])
+def test_past_the_limit_on_all_pairs(chain, method):
     result = kemeny.solve(chain, method=method, time_limit=30)
     assert result.distance == kemeny.score(chain, result.ranking).distance
     assert result.distance == 0 or method in BASELINES

@@ -9,7 +9,7 @@ from kemeny.solvers import AntOptions, Run
 from kemeny.solvers.ants import heuristic_information, trail_limits
 from kemeny.solvers.local import evolve
 from kemeny.solvers.local_search import LocalSearch
-from tests.oracle import CASES, cases, solve_case
+from tests.oracle import CASES, cases, solve_case, total_costs
 
 COLONIES = ["aco-as", "aco-acs", "aco-mmas"]
 
@@ -72,15 +72,16 @@ def test_colonies_follow_pairwise_input(method):
 @pytest.mark.parametrize("method", COLONIES)
 def test_colonies_learn_and_record_each_generation(method):
     profile = instances.load("mallows-20-weak")
-    runs = [kemeny.solve(profile, method=method, seed=seed) for seed in range(5)]
+    usual = kemeny.solve(profile, method=method)
+    assert (len(usual.history), min(usual.history)) == (150, usual.distance)
     # Under the paper's alpha of 3 the ant system stagnates at once, so learning is tried at 1.
     guided, blind = (
-        [kemeny.solve(profile, method=method, seed=s, options={"alpha": alpha}) for s in range(5)]
-        for alpha in (1, 0)
+        [kemeny.solve(profile, method=method, seed=seed, options=options) for seed in range(5)]
+        for options in (AntOptions(alpha=1, generations=50), AntOptions(alpha=0, generations=50))
     )
-    assert all(len(run.history) == 150 and min(run.history) == run.distance for run in runs)
+    assert all(min(run.history) == run.distance for run in guided + blind)
     assert sum(run.history[-1] for run in guided) < sum(run.history[-1] for run in blind)
-    assert sorted(runs[0].ranks) == list(range(1, 21))
+    assert sorted(usual.ranks) == list(range(1, 21))
     polished = kemeny.solve(profile, method=method, options=AntOptions(local_search=True))
     assert polished.distance == instances.entry("mallows-20-weak").distance
 
@@ -113,9 +114,9 @@ def test_search_knows_its_cost_and_ends_in_a_local_optimum(case):
     ranks, first = local_search.descend(rng.integers(5, size=12), rng, Run())
     ranks, cost = local_search.perturb(ranks, rng, Run())
     assert first >= cost == problem.cost(ranks)
-    for item in range(12):
-        for place in range(1, 2 * ranks.max() + 2, 1 if problem.ties else 2):
-            assert problem.cost(np.where(np.arange(12) == item, place, 2 * ranks)) >= cost
+    places = np.arange(1, 2 * ranks.max() + 2, 1 if problem.ties else 2)
+    moved = np.where(np.eye(12, dtype=bool), places[:, None, None], 2 * ranks)
+    assert total_costs(problem, moved.reshape(-1, 12)).min() >= cost
 
 
 @given(case=cases(12, complete=True))

@@ -94,11 +94,18 @@ def test_a_graph_is_proved_alike_on_any_threads(seed):
     assert (one.status, one.distance, one.ranks) == ("optimal", 2 * optimum(graph)[1], two.ranks)
 
 
+def test_small_components_of_a_graph_are_solved_as_matrices():
+    parts = [random_graph(seed, 12, 90) for seed in range(20)]
+    arcs = [(one.tails + 12 * at, one.heads + 12 * at, one.weights) for at, one in enumerate(parts)]
+    result = kemeny.solve(kemeny.Profile.from_arcs(*np.hstack(arcs)))
+    assert (result.status, result.distance) == ("optimal", 2 * sum(optimum(g)[1] for g in parts))
+
+
 @pytest.mark.parametrize("options", [{}, {"method": "local", "options": {"patience": 0}}])
 def test_a_graph_past_the_dense_limit_gets_an_order_and_a_bound(options):
     rng = np.random.default_rng(0)
     tails, heads = rng.integers(40_000, size=(2, 120_000))
-    result = kemeny.solve(kemeny.Profile.from_arcs(tails, heads), time_limit=1, **options)
+    result = kemeny.solve(kemeny.Profile.from_arcs(tails, heads), time_limit=0.5, **options)
     # A random order has half of the arcs backward.
     assert 0 <= result.lower_bound < result.distance == 2 * len(result.feedback_arcs) < 60_000
 
@@ -108,9 +115,9 @@ def test_a_matrix_with_few_arcs_is_annealed(monkeypatch):
     monkeypatch.delattr(components, "improve")
     graph, before = random_graph(0, 60, 300), np.zeros((60, 60), np.int64)
     before[graph.heads, graph.tails] = 2 * graph.weights
-    problem, run = Problem(before, None, ties=False), Run(0).within(1)
-    component = components.Component.started(np.arange(60), problem, run, rounded=False)
+    problem = Problem(before, None, ties=False)
+    component = components.Component.started(np.arange(60), problem, Run(), rounded=False)
     component.incumbent.ranks = np.arange(1, 61)
-    *_, (ranks, cost) = components._better_rankings(component, run)
+    *_, (ranks, cost) = components._better_rankings(component, Run().within(0.5))
     assert sorted(ranks) == list(range(1, 61))
     assert cost == 2 * graph.cost(ranks) < graph.cost(np.arange(60))

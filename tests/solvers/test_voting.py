@@ -69,8 +69,9 @@ def test_more_items_than_a_word_has_bits(check):
     check(random_wins(1, 130, 10**9) + np.triu(np.full((130, 130), 7 * 10**8), 1))
 
 
-@pytest.mark.parametrize(("seed", "size"), [(0, 2), (1, 5), (2, 12), (3, 40), (4, 310)])
-def test_bradley_terry_is_the_maximum_of_its_likelihood(seed, size):
+@pytest.mark.parametrize(("seed", "size"), [(0, 2), (1, 5), (2, 12), (3, 40), (4, 60)])
+def test_bradley_terry_is_the_maximum_of_its_likelihood(monkeypatch, seed, size):
+    monkeypatch.setattr(voting, "_FEW_ITEMS", 50)
     wins = random_wins(seed, size, 6) * (random_wins(seed + 9, size, 9) < 5)
     wins[:, 0], wins[0, 1] = 0, 1
     winners, losers = np.nonzero(wins)

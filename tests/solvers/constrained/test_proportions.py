@@ -36,7 +36,7 @@ def random_constraints(seed):
     groups = [rng.permutation(6)[: rng.integers(1, 5)] for _ in range(1 + seed % 3)]
     keywords, allowed = demands(seed, 6, seed % 2 * 2, strict=True)
     fair = ranks[in_proportion(ranks, groups)]
-    return keywords["require"] + texts(groups), fair[[allowed(one) for one in fair]]
+    return keywords["require"] + texts(groups), fair[allowed(fair)]
 
 
 def constraints_on(profile, require, proportional=None):

@@ -19,7 +19,9 @@ def signs(rankings):
 
 def distances(rankings, judges):
     """Rankings × judges."""
-    return np.abs(signs(rankings)[:, None] - signs(judges)).sum(axis=(2, 3)) // 2
+    i, j = np.triu_indices(SIZE, 1)
+    ours, theirs = (np.sign(ranks[:, i] - ranks[:, j]) for ranks in (rankings, judges))
+    return np.abs(ours[:, None] - theirs).sum(axis=2)
 
 
 def random_judges(seed, count):
@@ -27,11 +29,18 @@ def random_judges(seed, count):
     return np.array([rng.permutation(SIZE) for _ in range(count)])
 
 
+@pytest.fixture(autouse=True)
+def few_rounds(monkeypatch):
+    """The packing of so few items is complete long before the usual rounds end."""
+    monkeypatch.setattr(diagram, "_PACKING_ROUNDS", 8)
+
+
 @pytest.fixture
 def searches(monkeypatch):
     """Each enumeration, at any size and with no local search to hand it the optimum."""
     made, search = [], worst.WorstEnumeration.search
     monkeypatch.setattr(worst, "_FEWEST_ITEMS", 0)
+    monkeypatch.setattr(worst, "_SURROGATES", 256)
     monkeypatch.setattr(Incumbent, "round_and_descend", lambda *arguments: None)
     monkeypatch.setattr(
         worst.WorstEnumeration,
