@@ -17,7 +17,7 @@ from tabulate import tabulate
 
 from kemeny import Profile
 from kemeny.analysis import bootstrap
-from kemeny.analysis.clusters import has_camps
+from kemeny.analysis.camps import has_camps
 from kemeny.analysis.grouping import sampling_units
 from kemeny.analysis.groups import GroupTest
 from kemeny.analysis.intervals import majority_p_values, position_intervals

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kemeny
+from kemeny.mip import root_node
 from kemeny.mip.cycle_separation import tight_cycles
 from kemeny.mip.formulation import ONE
 from kemeny.mip.incumbent import Incumbent
@@ -92,6 +93,16 @@ def test_a_graph_is_proved_alike_on_any_threads(seed):
     profile = kemeny.Profile.from_arcs(graph.tails, graph.heads, graph.weights)
     one, two = (kemeny.solve(profile, threads=threads) for threads in (1, 2))
     assert (one.status, one.distance, one.ranks) == ("optimal", 2 * optimum(graph)[1], two.ranks)
+
+
+def test_branching_on_a_sparse_graph_finds_the_optimum(monkeypatch):
+    graph = random_graph(3, 110, 380, 1)
+    least = optimum(graph)[1]
+    # Without cuts the root leaves a gap.
+    monkeypatch.setattr(root_node, "_MOST_CUT_ROUNDS", 0)
+    result = kemeny.solve(kemeny.Profile.from_arcs(graph.tails, graph.heads, graph.weights))
+    assert (result.status, result.distance) == ("optimal", 2 * least)
+    assert result.statistics["nodes"] > 1
 
 
 def test_small_components_of_a_graph_are_solved_as_matrices():

@@ -11,10 +11,10 @@ from scipy import optimize, special
 import kemeny
 from kemeny import KemenyWarning, Profile
 from kemeny.problem.run import Run
-from kemeny.solvers import voting
+from kemeny.solvers import bradley_terry, voting
 from tests.oracle import seeds
 
-RULES = [voting.schulze, voting.ranked_pairs, voting.bradley_terry]
+RULES = [voting.schulze, voting.ranked_pairs, bradley_terry.bradley_terry]
 
 
 def ranks_by(rule, wins, **keywords):
@@ -71,7 +71,7 @@ def test_more_items_than_a_word_has_bits(check):
 
 @pytest.mark.parametrize(("seed", "size"), [(0, 2), (1, 5), (2, 12), (3, 40), (4, 60)])
 def test_bradley_terry_is_the_maximum_of_its_likelihood(monkeypatch, seed, size):
-    monkeypatch.setattr(voting, "_FEW_ITEMS", 50)
+    monkeypatch.setattr(bradley_terry, "_FEW_ITEMS", 50)
     wins = random_wins(seed, size, 6) * (random_wins(seed + 9, size, 9) < 5)
     wins[:, 0], wins[0, 1] = 0, 1
     winners, losers = np.nonzero(wins)
@@ -86,24 +86,24 @@ def test_bradley_terry_is_the_maximum_of_its_likelihood(monkeypatch, seed, size)
 
     limits = {"ftol": 0, "gtol": 1e-9}
     expected = optimize.minimize(loss, np.zeros(size), jac=True, method="L-BFGS-B", options=limits)
-    fitted = voting.strengths(wins.astype(float), Run())
+    fitted = bradley_terry.strengths(wins.astype(float), Run())
     assert fitted == pytest.approx(expected.x, abs=0.01)
     assert np.abs(loss(fitted)[1]).max() < 1e-6
-    ranks = ranks_by(voting.bradley_terry, wins)
+    ranks = ranks_by(bradley_terry.bradley_terry, wins)
     assert ranks.argsort().tolist() == (-fitted).argsort().tolist()
-    assert (ranks_by(voting.bradley_terry, wins * 1e-7) == ranks).all()
+    assert (ranks_by(bradley_terry.bradley_terry, wins * 1e-7) == ranks).all()
 
 
 @given(seed=seeds)
 def test_on_complete_rankings_bradley_terry_is_borda(seed):
     profile = kemeny.generate.gaussian(5, np.linspace(0, 2, 8), decimals=0, seed=seed)
-    fitted = kemeny.solve(profile, method=voting.bradley_terry)
+    fitted = kemeny.solve(profile, method=bradley_terry.bradley_terry)
     assert fitted.ranks == kemeny.solve(profile, method="borda").ranks
 
 
 def test_a_fit_that_is_cut_short_says_so():
     with pytest.warns(KemenyWarning, match="approximate"):
-        ranks_by(voting.bradley_terry, random_wins(0, 301, 9), time_limit=0)
+        ranks_by(bradley_terry.bradley_terry, random_wins(0, 301, 9), time_limit=0)
 
 
 @pytest.mark.parametrize("rule", RULES)

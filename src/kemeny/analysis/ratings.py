@@ -12,7 +12,7 @@ import numpy as np
 from kemeny.analysis.study import Study, lists_by_length, pair_votes
 from kemeny.measures.distances import BELOW
 from kemeny.problem.run import Run
-from kemeny.solvers.voting import PRIOR, strengths
+from kemeny.solvers.bradley_terry import PRIOR, strengths
 from kemeny.utils.arrays import Array
 from kemeny.utils.entries import Entries
 

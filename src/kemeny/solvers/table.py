@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from kemeny.mip import backends
 from kemeny.problem.run import Solver
 from kemeny.solvers import ants, auto, consrank, local, voting
+from kemeny.solvers.bradley_terry import bradley_terry
 from kemeny.utils.errors import require_choice
 from kemeny.utils.limits import MAX_ITEMS, MAX_SPARSE_ITEMS
 
@@ -118,9 +119,7 @@ METHODS = {
         "Largest majorities first, without cycles",
         most_items=voting.MOST_ITEMS,
     ),
-    "bradley-terry": Method(
-        voting.bradley_terry, "Most likely strengths", most_items=voting.MOST_ITEMS
-    ),
+    "bradley-terry": Method(bradley_terry, "Most likely strengths", most_items=voting.MOST_ITEMS),
     "rrf": Method(
         voting.reciprocal_rank_fusion,
         "Reciprocal rank fusion",
