@@ -110,7 +110,7 @@ def _explained(points: Array, count: int) -> Array:
 
 
 def _split(points: Array) -> tuple[float, list[Array]]:
-    """2-means, begun along the first principal component: its sum of squares, and the clusters."""
+    """Bisect by 2-means, started by PCA: the between-cluster sum of squares, and the clusters."""
     points = points - points.mean(axis=0)
     component = points[:, points.var(axis=0).argmax()]
     for _ in range(_SPLITTING_STEPS):

@@ -205,7 +205,7 @@ def _possible(clusters: int | Iterable[int], profile: Profile) -> list[int]:
 
 
 def _distances_from(study: Study, levels: Array) -> Callable[[Array], Array]:
-    """A function that gives rows × centres of distances, for centres that rank every item."""
+    """A function from complete rankings, the centres, to their distances: ``levels`` × centres."""
     first, second = np.triu_indices(len(study.penalties.kept), 1)
     if len(levels) * len(first) > _MOST_CELLS_KEPT:
         return lambda centres: study.pairs(levels, centres).distance
@@ -233,6 +233,7 @@ def _k_medians(
     rng: np.random.Generator,
     budget: Budget,
 ) -> Partition:
+    """One random start of k-medians: the ``count`` centres, and each row's cluster."""
     votes, rows = profile.votes, np.arange(len(profile.levels))
 
     def whole(centres: Array) -> Array:
@@ -267,7 +268,7 @@ def _k_medians(
 
 
 def _silhouette(study: Study, profile: Profile, member: Array) -> float:
-    """Rousseeuw's mean silhouette, each row standing for its count of judges."""
+    """Rousseeuw's mean silhouette over the judges. ``member`` is each row's cluster."""
     if len(member) > _SILHOUETTE_ROWS:
         rng = np.random.default_rng(study.seed)
         counts = rng.multinomial(_SILHOUETTE_ROWS, profile.counts / profile.counts.sum())

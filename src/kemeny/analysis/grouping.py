@@ -94,7 +94,7 @@ def _column(profile: Profile, given: str) -> Array:
 
 
 def _kept_rows(by: Any, source: Any, profile: Profile) -> Any:
-    """The labels of the source's rows, for those of them that its profile kept."""
+    """Align ``by``, a label for each row of ``source``, with the rows that the profile kept."""
     rows = len(profile.counts) + profile.dropped
     if isinstance(source, str) or not isinstance(source, Sized) or len(source) != rows:
         return in_row_order(by, None, profile.labels)

@@ -222,7 +222,7 @@ def groups_around(
 
 
 def _largest_differences(study: Study, result: Result, groups: list[Profile]) -> list[Difference]:
-    """The pairs whose shares lie farthest apart, each group counting by its effective size."""
+    """The pairs of items on which the groups differ most, by between-groups sum of squares."""
     kept = study.penalties.kept
     sizes, means, squares = np.zeros((3, len(kept), len(kept)))
     for profile in groups:
@@ -278,7 +278,7 @@ class GroupTest:
 
     @classmethod
     def of(cls, study: Study, group: Array) -> "GroupTest":
-        """The test for each row's group, which is −1 for a row that has none."""
+        """Set up the test. ``group`` is each row's group, or −1 for a row that has none."""
         taking_part = (group >= 0) & (study.profile.votes > 0)
         profile, row = merged(study.profile.take(taking_part))
         if profile.counts.sum() >= 10**9:
@@ -325,6 +325,7 @@ class GroupTest:
         return bool(own > _UNEVEN * np.average(compared, weights=counts))
 
     def _blocks(self, width: int) -> Iterator[_Block]:
+        """Yield the pairs in blocks small enough to multiply by a matrix of ``width`` rows."""
         counts = self.observed.sum(axis=0).astype(float)
         for some in blocks(len(self.first), max(width, len(self.levels)) // 2):
             sign, compared = relations(self.levels, self.first[some], self.second[some])
@@ -390,7 +391,7 @@ class GroupTest:
         return self._statistics(self.observed, signed)[0]
 
     def _matrix(self, values: Array, columns: Array, lengths: Array) -> Any:
-        """A matrix with a column for each row of judges, from its entries in CSR order."""
+        """A matrix with a column per profile row, from CSR entries: ``lengths[i]`` in its row i."""
         groups, rows = self.observed.shape
         if groups > _MOST_GROUPS_DENSE:
             from scipy.sparse import csr_array

@@ -43,6 +43,7 @@ def bootstrap_p_values(
 
     Ratings use all of an item's comparisons, so their test has more power than the sign test. They
     are not the consensus, so the pair's order must also hold in ``confidence`` of the samples.
+    ``positions`` is samples × items, and ``units`` is each row's sampling unit, if any.
     """
     from scipy.special import betaincinv
 
@@ -109,7 +110,7 @@ def shortlist_verdicts(
 
 
 def span_text(interval: Interval) -> str:
-    """'3–5', '3', or nothing."""
+    """An interval as text: "3–5", "3" if its ends are equal, and "" for None."""
     return "–".join(map(str, dict.fromkeys(interval or ())))
 
 
@@ -117,6 +118,7 @@ def _next_pairs(items: Array, in_top: Array, ahead: Array, placed: Array) -> lis
     """The pairs of these items that most often trade places across the cutoff, in both directions.
 
     An item without a rank counts as in the top half of the time.
+    ``placed`` masks those of ``items`` that have one. Pairs that ``ahead`` settles are skipped.
     """
     shares = np.where(placed, in_top[:, items], 0.5)
     # The 1 lets a pair that trades in one direction only count for a little.
@@ -142,6 +144,7 @@ def _sign_tests(study: Study, result: Result, units: Array | None) -> Array:
     """One-sided p-values that i leads j, by the normal approximation with continuity correction.
 
     If the consensus may have ties, a vote for a tie counts against both orders.
+    Rows with the same number in ``units`` count as one judge.
     """
     from scipy.special import ndtr
 

@@ -275,7 +275,7 @@ def item_p_values(profile: Profile, universe: int) -> Array:
 
 
 def q_values(p_values: Array, tests: int) -> Array:
-    """Benjamini and Hochberg's adjustment for so many tests, of which the others have p = 1."""
+    """Benjamini and Hochberg's q-values among ``tests`` tests. Those not given have p = 1."""
     order = p_values.argsort()
     scaled = np.minimum(p_values[order] * tests / np.arange(1, len(order) + 1), 1)
     adjusted = np.empty(len(order))
@@ -286,7 +286,8 @@ def q_values(p_values: Array, tests: int) -> Array:
 def _agreement_by_row(study: Study, ranks: Array) -> tuple[Array, Array]:
     """For each row, concordant minus discordant pairs, and all compared pairs, both by penalty.
 
-    Only the pairs within a list are visited. Those with an unranked item follow from item totals.
+    ``ranks`` is the consensus of the placed items. Only the pairs within a list are visited. Those
+    with an unranked item follow from item totals.
     """
     profile, penalty = study.profile.among(study.penalties.kept), study.penalties.dense()
     ahead = np.sign(ranks - ranks[:, None]) * penalty

@@ -116,6 +116,7 @@ def _gradient_products(study: Study, chance: Array, units: Array | None) -> tupl
     """The sandwich's middle matrix M, and each item's effective number of judges.
 
     That number is 1 / Σ (a judge's share of the item's comparisons)².
+    ``chance[i, j]`` is the fitted probability that i beats j.
     """
     from scipy.sparse import csr_array
 

@@ -253,7 +253,7 @@ def require_sampling(study: Study, asked: Mapping[str, Any]) -> None:
 def bootstrap_around(
     study: Study, result: Result, units: Array | None, budget: Budget, asked: Mapping[str, Any]
 ) -> Bootstrap:
-    """`bootstrap`, given the consensus of all the judges."""
+    """`bootstrap`, given the consensus, each row's sampling unit and the options ``asked``."""
     samples, confidence = int(asked["samples"]), asked["confidence"]
     levels, unproved = _solve_samples(study, units, budget, asked)
     positions = spans_in(result, levels)[0] + 1

@@ -277,7 +277,7 @@ def _other_rules(study: Study, budget: Budget) -> list[Rule]:
 
 
 def _no_worse_than(others: list[Rule], study: Study, result: Result) -> Result:
-    """Return the result, or solve again from another rule's ranking if that is closer."""
+    """Return the result; if another rule's distance is less, solve again from that ranking."""
     nearest = min(others, key=lambda rule: rule.distance)
     if result.status == "optimal" or result.distance <= nearest.distance:
         return result
@@ -302,6 +302,7 @@ def _with_ratings(
 
 
 def _unbounded(study: Study) -> list[str]:
+    """The items that only win or only lose, and so have no finite Bradley–Terry strength."""
     kept = study.penalties.kept
     losses = tally(study.profile, study.unranked, kept).before
     one_sided = losses.any(axis=0) != losses.any(axis=1)
@@ -321,7 +322,7 @@ def _predicted(study: Study, fitted: list[Rule], unseen: Profile) -> tuple[Array
 
 
 def _folds(study: Study, units: Array | None, count: int) -> Iterator[tuple[Profile, Profile]]:
-    """The judges outside and inside each fold. Their order in the input has no effect."""
+    """Yield the training and held-out judges of ``count`` folds, keeping each unit in one fold."""
     rng = np.random.default_rng(study.seed)
     if units is not None:
         fold = rng.permutation(units.max() + 1)[units] % count

@@ -235,7 +235,7 @@ def group_numbers(result: Result) -> Array:
 
 
 def spans_in(result: Result, levels: Array) -> tuple[Array, Array]:
-    """For rows of ranks: how many items of each one's group are ahead, and ahead or tied.
+    """Two arrays like ``levels``: how many items of an item's group are ahead, and ahead or tied.
 
     The groups are the result's. Both are NaN for a level of 0, which is an item without a rank.
     """

@@ -156,7 +156,7 @@ def time_to_target(measured: Measurements, ax: Axes, target: float) -> None:
 
 
 def performance_ratios(rows: list[Row], seconds: Callable[[Row], float]) -> dict[str, Array]:
-    """Each run's time over the least of any method with the same instance and seed."""
+    """By method: each run's time divided by the least time on the same instance and seed."""
     timed = [(row, max(seconds(row), SHORTEST)) for row in rows]
     least: dict[tuple[str, int], float] = defaultdict(lambda: math.inf)
     for row, time in timed:

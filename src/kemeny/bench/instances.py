@@ -172,7 +172,7 @@ def _digest(defined: Definition) -> str:
 
 
 def _table(cells: tuple[Array, Array, Array], height: int, width: int) -> Iterator[Array]:
-    """The table with these rows, columns and values, some rows at a time."""
+    """Yield a dense table in blocks of rows, from its sparse ``cells``: rows, columns, values."""
     from scipy.sparse import csr_array
 
     table = csr_array((cells[2], cells[:2]), (height, width))

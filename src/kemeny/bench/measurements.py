@@ -77,7 +77,7 @@ class Measurements:
         return 1.0 if row.distance is None else gap(row.distance, self.best[row.instance])
 
     def excess(self, row: Row, distance: float | None = None) -> float:
-        """(distance − best) / best, at the run's end by default. Infinite where there is none."""
+        """(distance − best) / best, for the final distance by default; inf where undefined."""
         distance = row.distance if distance is None else distance
         above = None if distance is None else excess(distance, self.best[row.instance])
         return math.inf if above is None else above
@@ -159,6 +159,7 @@ def _kept_apart(rows: list[Row]) -> list[Row]:
 
 
 def _label(row: Row, options: bool, time_limit: bool, threads: bool, shuffle: bool) -> str:
+    """The method's name, with each of the run's settings whose flag is true."""
     name = row.method
     if options and row.options:
         name = f"{name.partition('[')[0]}[{row.options}]"
@@ -226,7 +227,7 @@ def by_instance(measured: Measurements, shift: float) -> list[Record]:
 
 
 def _figures(measured: Measurements, rows: list[Row], shift: float) -> Record:
-    """One method's figures. Failed runs count in the shares, the integral and the shifted mean."""
+    """One method's statistics. Failed runs count in the shares, integral and shifted mean."""
     done = [row for row in rows if row.distance is not None]
     gaps = [measured.gap(row) for row in done]
     over_seeds = defaultdict(list)

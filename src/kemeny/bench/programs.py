@@ -115,7 +115,7 @@ def _best_order(process: Child, problem: Problem, run: Run, deadline: float) -> 
 def _lines(
     process: Child, output: IO[bytes] | None, longest: int, deadline: float
 ) -> Iterator[bytes]:
-    """The program's whole lines, until it ends or is stopped at the deadline."""
+    """Yield the program's lines until it ends or is stopped. Refuse one over ``longest`` bytes."""
     lines: queue.Queue[bytes] = queue.Queue(64)
     abandoned, asked = threading.Event(), False
 
@@ -170,6 +170,7 @@ def _read_lines(
 
 
 def _ranks(line: bytes, count: int, size: int) -> Array:
+    """Parse output line number ``count``, an order of the items 1 to ``size``, into ranks."""
     words = line.replace(b",", b" ").split()
     order = [int(word) for word in words if word.isdigit() and len(word) < 10]
     if len(words) != size or sorted(order) != list(range(1, size + 1)):

@@ -101,7 +101,7 @@ def gap(distance: float, best: float) -> float:
 
 
 def excess(distance: float, best: float) -> float | None:
-    """How far a distance is above the best, as a share of the best. None if that is zero."""
+    """(distance − best) / best; 0 if the two are equal, and otherwise None if the best is 0."""
     return 0.0 if same_distance(distance, best) else (distance - best) / best if best else None
 
 

@@ -125,7 +125,10 @@ def _wide(
     cell: Callable[[Record], str],
     known: str = "",
 ) -> Table:
-    """A row for each instance and a column for each method, whose ``judged`` figure is marked."""
+    """A table of instances × methods of ``cell(record)``, marking the least ``judged`` in a row.
+
+    ``known`` is "_value" to show the best known LOLIB value, and not the distance.
+    """
     rows = []
     for instance, members in groupby(records, key=itemgetter("instance")):
         own = list(members)
@@ -146,7 +149,7 @@ def _caveat(one: Record, judged: str) -> str:
 
 
 def _marked(records: list[Record], judged: str, cell: Callable[[Record], str]) -> list[str]:
-    """Each record's cell, with the least ``judged`` marked. One with a caveat is never marked."""
+    """Each record's ``cell``, marked if least in the field ``judged`` and free of any caveat."""
     figures = [
         math.inf if one[judged] is None or _caveat(one, judged) else one[judged] for one in records
     ]

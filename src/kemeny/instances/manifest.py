@@ -106,7 +106,7 @@ class Entry:
 
 @cache
 def registry() -> dict[str, Entry]:
-    """Every name that works, with its entry."""
+    """The entries by name, under their former names too."""
     listed = read_manifest(MANIFEST)
     former = [replace(one, name=one.former_name) for one in listed if one.former_name]
     return {one.name: one for one in (*listed, *former)}

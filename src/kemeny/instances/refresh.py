@@ -26,7 +26,7 @@ def refresh(
 
 
 def improved(old: Entry, time_limit: float, seed: int) -> Entry:
-    """The entry with the better of the two distances, and the better of the two bounds."""
+    """Solve the instance again, and return its entry with any better distance or bound."""
     profile = load(old)
     start = None if old.ranks is None else Ranking.from_ranks(old.ranks, profile.items)
     result = solve(profile, time_limit=time_limit, seed=seed, start=start)

@@ -51,7 +51,7 @@ def families(columns: Columns) -> list[Columns]:
 
 
 def scales(free: Columns) -> Iterator[tuple[Columns, list[str], list[str]]]:
-    """Runs of columns that are answered on one scale in words: the scale, and other answers."""
+    """Yield runs of columns with Likert answers: the run, its scale best first, and the rest."""
     runs: list[Columns] = []
     for column in free.having("worded").having("answers"):
         last = runs[-1][-1] if runs else None
@@ -72,7 +72,7 @@ def scales(free: Columns) -> Iterator[tuple[Columns, list[str], list[str]]]:
 
 
 def summaries(columns: Columns, role: str) -> Columns:
-    """The columns that are headed like a total or a description, or that are the others' sum."""
+    """The columns that seem to be totals or descriptions, among those of ``role`` item or judge."""
     if role == "judge":
         odd = columns.having("summary", "description")
         # One column that ends in "average" is that of the others. Alone, "Max" may be a judge.
@@ -112,7 +112,7 @@ def off_scale(columns: Columns) -> Columns:
 
 
 def is_sorted(free: Columns) -> bool:
-    """Whether the rows stand best first by some column, as on a leaderboard."""
+    """Whether the rows are sorted by some measure among these columns, as on a leaderboard."""
     ordered = free.having("monotone").lacking("background", "occasion", "serial")
     return bool(ordered) and len(ordered[0].head) > 3
 
@@ -126,6 +126,7 @@ def leanings(columns: Columns, free: Columns) -> Array:
     """Estimate each column's direction, from 1 if high is surely best to -1 if low is.
 
     Its heading decides. Failing that, it runs as the rows are sorted, or else with the others.
+    ``free`` are all the columns without a role, in which to look for the one that sorts the rows.
     """
     high = np.array([headings.stated_direction(column.name) == "high" for column in columns])
     low = np.array([_says_low(column) or column.ranks_rows for column in columns])

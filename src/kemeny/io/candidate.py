@@ -84,7 +84,7 @@ class Candidate(ABC):
 
     @abstractmethod
     def read(self) -> Reading:
-        """The profile. This guesses nothing."""
+        """Read the table in this layout, with no further guessing."""
 
     def objections(self) -> Iterator[Ambiguity]:
         """Reasons to doubt that the table is meant in this layout."""
@@ -122,7 +122,7 @@ class Candidate(ABC):
         return dict(zip(rest, distinct_names([aside.get(c, c.heading) for c in rest]), strict=True))
 
     def about_rows(self, table: DataTable) -> dict[str, Any]:
-        """The weights, counts, labels and other columns of these rows, as `Profile` keywords."""
+        """The weights, counts, labels and other columns of the table's rows, for `Profile`."""
         weights = self.evidence.weights
         return {
             "weights": None if weights is None else table.amounts(weights),
@@ -137,6 +137,7 @@ class Candidate(ABC):
         """A factor of ±1 for each judge, by which lower values become the better ones.
 
         Also returns the judges whose low scores are best, and the direction in words.
+        ``where`` is the numbers' place, for those words. ``given`` overrides ``lower_is_better``.
         """
         signs, given = np.ones(len(labels), np.float32), given or self.options["lower_is_better"]
         if self.best is None:
@@ -149,7 +150,7 @@ class Candidate(ABC):
         return -signs, lower, f"scores {where}, higher is better but lower for {listing(lower, 4)}"
 
     def kind(self, *texts: str) -> str:
-        """The kind of data: ballots for a cast vote record, or if these texts all name choices."""
+        """The profile's kind. ``texts`` that all say "choice" or "preference" mark ballots."""
         if self.best and not self.columns[-1].has("rank"):
             return "scores"
         marked = re.search(r"(?i)(under|over)[ _-]?vote", " ".join(self.columns.cells))

@@ -118,7 +118,7 @@ def _number(text: str, decimal: str) -> float:
 
 
 def numbers(text: str) -> tuple[float, float]:
-    """The cell's value with a decimal point, and with a decimal comma."""
+    """The cell's value if the decimal mark is a point, and if it is a comma; NaN for no number."""
     if text.isascii() and text.replace(".", "", 1).isdigit():
         value = float(text)
         if "." not in text:
@@ -226,12 +226,12 @@ class Vocabulary:
 
     @cached_property
     def value(self) -> Array:
-        """Its value. A decimal point is the likelier reading where it has two."""
+        """Each text's value or NaN, read with a decimal point where both marks would do."""
         return np.where(np.isnan(self.point), self.comma, self.point)
 
     @cached_property
     def number(self) -> Array:
-        """Whether it is a number, wherever it stands."""
+        """Whether each text is a number in any context, which "T2" and "201-250" are not."""
         return np.asarray(~np.isnan(self.value) & ~self.place)
 
     @cached_property
@@ -240,7 +240,7 @@ class Vocabulary:
         return np.asarray(~self.number & ~self.missing)
 
     def as_words(self, codes: Array) -> Self:
-        """A copy in which the texts of this mask are words, and not numbers."""
+        """A copy in which the texts where the mask ``codes`` is true are words, not numbers."""
         point, comma = (np.where(codes, np.nan, one) for one in (self.point, self.comma))
         return replace(self, point=point, comma=comma)
 

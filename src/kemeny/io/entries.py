@@ -29,7 +29,7 @@ _LISTED = re.compile(r"\[+\s*['\"].*\]|\(['\"].*['\"],?\)|\[\[[\d\s,\[\]]*\]", r
 
 
 class Ballot(NamedTuple):
-    """One judge's order, best first, and the number of its line."""
+    """A line's number, its order as tie groups best first, its count or weight, and its judge."""
 
     line: int
     order: Groups
@@ -38,7 +38,7 @@ class Ballot(NamedTuple):
 
 
 def split_order(text: str, marks: str) -> Groups:
-    """The order in a text, split at any of ``marks`` and tied at "="."""
+    """Parse an order into tie groups. Any character of ``marks`` separates, and "=" ties."""
     if marks and _LISTED.fullmatch(text):
         try:
             return as_groups(ast.literal_eval(text))
@@ -63,7 +63,10 @@ def split_order(text: str, marks: str) -> Groups:
 
 
 def numbered_names(names: list[str], uses: Iterable[int] | None) -> tuple[Array, list[str]]:
-    """Each name's index among the sorted items. With their ``uses``, spellings are merged."""
+    """Each name's index among the sorted distinct items, and those items.
+
+    Given ``uses``, each name's frequency, spellings of one name merge into the most frequent.
+    """
     spelling = dict(zip(names, names, strict=True))
     if uses is not None and not "".join(spelling).isdecimal():
         total: Counter[str] = Counter()
@@ -76,7 +79,7 @@ def numbered_names(names: list[str], uses: Iterable[int] | None) -> tuple[Array,
 
 
 def named_cells(table: DataTable, columns: Sequence[Column]) -> tuple[Array, list[str]]:
-    """The cells of these columns, as indices into their sorted distinct names."""
+    """These columns' cells as indices into their sorted names, and the names. None may be empty."""
     for row, at in np.argwhere((cells := table.codes[:, columns]) == 0)[:1]:
         raise KemenyError(f"row {table.rows[row]}, {columns[at]}: the name is missing.")
     return named_codes(table, cells)
@@ -106,7 +109,7 @@ def distinct_names(names: Sequence[str], duplicates: str = "number") -> list[str
 
 
 def from_ballots(ballots: Iterable[Ballot], options: Keywords, how: str, **about: Any) -> Reading:
-    """The reading of one order for each judge. The keywords are those of `from_orders`."""
+    """Build a reading from ballots. ``how`` names the format; ``about`` goes to `from_orders`."""
     if not (ballots := list(ballots)):
         raise KemenyError("there are no orders.")
     lines, orders, amounts, labels = map(list, zip(*ballots, strict=True))
@@ -122,10 +125,11 @@ def from_ballots(ballots: Iterable[Ballot], options: Keywords, how: str, **about
 def from_orders(
     codes: Array, orders: list[Groups], options: Keywords, place: Callable[..., str], **about: Any
 ) -> Profile:
-    """The profile in which each row's order is the ``orders`` of its codes, one after another.
+    """Build a profile from judges × cells of ``codes``, each an index into ``orders``.
 
-    ``place`` says where two cells of a row stand. Any ``declared`` names are items even if no order
-    has them. If names are ``exact``, case matters and the declared ones keep their order.
+    A judge's ranking is its cells' orders, joined. ``place(row, cell, cell)`` locates a repeat.
+    ``declared`` names are items even if no order has them. If names are ``exact``, case matters
+    and the declared ones keep their order.
     """
     declared, exact = about.pop("declared", []), about.pop("exact", False)
     groups = list(chain.from_iterable(orders))
@@ -152,7 +156,10 @@ def from_orders(
 def first_mentions(
     rows: Array, cells: Array, items: list[str], options: Keywords, place: Callable[[int], str]
 ) -> Array:
-    """A mask of each row's first entry for each item. Repeats are refused unless allowed."""
+    """A mask of the entries that are not repeats of an item by one judge; or refuse repeats.
+
+    Entry k is judge ``rows[k]`` naming item ``cells[k]``, and ``place(k)`` locates it in the file.
+    """
     keys = rows * np.int64(len(items)) + cells
     first = np.full(len(keys), np.diff(np.sort(keys)).all())
     if not first.all():
@@ -174,7 +181,10 @@ def first_mentions(
 
 
 def from_games(sides: Array, results: Array, items: Names, rows: Array, **about: Any) -> Profile:
-    """A judge for each game, whose result is 1 if its first side won, -1 if not, 0 for a draw."""
+    """Build a profile with a judge for each game, from games × 2 of item indices in ``sides``.
+
+    A result is 1 if the first side won, -1 if it lost, 0 for a draw. ``rows`` are line numbers.
+    """
     games, values = np.arange(len(sides)).repeat(2), np.column_stack([-results, results]).ravel()
     profile = Profile._from_entries(games, sides.ravel(), values, items, len(sides), **about)
     return replace(profile, origins=rows, kind="matches")

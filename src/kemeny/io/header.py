@@ -26,7 +26,10 @@ _NUMBERED = Hint("each row lists items' numbers, best first", layout="orders")
 
 
 def find_table(grid: Grid, vocabulary: Vocabulary, header: bool, matrix: bool) -> DataTable:
-    """The grid as a table. A ``matrix`` may have a row that looks like its header."""
+    """Find the table in a grid. ``header`` says whether to look for a header.
+
+    With ``matrix``, a row that equals the header is kept, since a pairwise matrix may have one.
+    """
     rows, depth, notes = np.arange(len(grid.codes)), 1, [grid.note] if grid.note else []
     if not grid.framed:
         if not len(rows := np.flatnonzero(grid.codes.any(axis=1))):
@@ -83,13 +86,13 @@ def _title_rows(grid: Grid, vocabulary: Vocabulary, rows: Array) -> int:
 
 
 def _is_cut_title(first: Array, second: Array) -> bool:
-    """Whether a row's filled cells are a title cut at its commas, and not survey questions."""
+    """Whether the first row is a title cut at its commas, given two rows' masks of filled cells."""
     pieces = int(first.sum())
     return bool(first[:pieces].all() and second[: pieces + 1].all() and pieces < second.sum())
 
 
 def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) -> int:
-    """How many rows the header has."""
+    """How many of these ``rows`` are the header. ``titled`` says that a title was skipped."""
     first, body = grid.codes[rows[0]], grid.codes[rows[1:2000]]
     if len(rows) > 2 and any(re.match(r"\{['\"]ImportId", cell) for cell in grid.row(rows[2])):
         return 3
@@ -117,7 +120,7 @@ def _header_rows(grid: Grid, vocabulary: Vocabulary, rows: Array, titled: bool) 
 
 
 def _further_header_rows(first: Array, body: Array, vocabulary: Vocabulary) -> int:
-    """How many of the next rows have headings over what are otherwise columns of numbers."""
+    """How many rows at the top of ``body`` continue the header, as words above numbers."""
     repeats = len(set(first.tolist())) < len(first)
     for at, row in enumerate(body[:3] if repeats and len(first) > 2 else []):
         # Under columns of several levels, pandas gives the name of the index a row of its own.
@@ -157,6 +160,7 @@ def _require_numbers_as_names(row: int, first: Array, body: Array) -> None:
 
 
 def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
+    """Whether the ``first`` row resembles the ``body``, and so is no header. Both hold codes."""
     words, texts = first[vocabulary.word[first]], vocabulary.texts
     # A column of winners holds the headings of the sides, and so do those of the best and worst.
     names = [texts[code] for code in words[:100]]
@@ -213,6 +217,7 @@ def _lacks_corner(header: list[str], body: Array, vocabulary: Vocabulary) -> boo
 def _without_repeated_header(
     grid: Grid, vocabulary: Vocabulary, row: int, body: Array, notes: list[str]
 ) -> Array:
+    """The ``body`` row indices, less copies of the header ``row``. Adds a note to ``notes``."""
     header = grid.codes[row]
     at = int(vocabulary.word[header].argmax())
     same = body[grid.codes[body, at] == header[at]]

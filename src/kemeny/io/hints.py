@@ -36,7 +36,7 @@ class Hint:
         self.meaning, self.prior, self.options = meaning, prior, options
 
     def spelled(self, given: Keywords) -> str:
-        """The options as the user would type them, and those given ones that they replace."""
+        """The options as the user would type them, naming any ``given`` ones to leave out."""
         dropped = [name for name, value in self.options.items() if value is None and given[name]]
         typed = spell(**{name: value for name, value in self.options.items() if value is not None})
         return f"{typed} in place of {spell(*dropped)}" if dropped else typed
@@ -79,7 +79,7 @@ class Ambiguity(KemenyError):
 
 
 class Suspicion(Ambiguity):
-    """An objection that only warns if the user gave the layout, the columns or the direction."""
+    """An objection that refuses, or just warns if the user gave a layout, columns or direction."""
 
 
 class Caution(Ambiguity):
@@ -163,7 +163,7 @@ def _trials(
     attempt: Callable[[Hint], Reading | None],
     guess: Callable[[Keywords], list[Hint]],
 ) -> Iterator[tuple[Hint, Reading | KemenyError]]:
-    """Try the hints best first, and yield each outcome. A refused one may bring further hints."""
+    """Try the hints best first, and yield each with its reading or error. Errors may add hints."""
     queue: list[tuple[float, int, Hint]] = []
     seen, deadline, order = [str(dict(given))], time.process_time() + _SECONDS, count()
 

@@ -33,7 +33,7 @@ def strict(values: Array) -> Array:
 
 
 def _numberings(values: Array) -> Array:
-    """For each way to number ties (1223, 1224, 1334, 1 2½ 2½ 4), which sorted cells obey it."""
+    """4 × rows × sorted cells: whether each fits ties numbered 1223, 1224, 1334 or 1 2½ 2½ 4."""
     ordered, size = np.sort(values, axis=1), values.shape[1]
     places, steps = np.arange(1, size + 1), np.diff(ordered, axis=1, prepend=0)
     starts = (steps != 0) | (places == 1)
@@ -83,7 +83,7 @@ def _tied(values: Array) -> Array:
 
 
 def unranked_codes(values: Array, most: float) -> list[float]:
-    """The few numbers that are no ranks, if they look like codes and the rest are good ranks."""
+    """Up to three codes like 0 or 99 outside 1 to ``most``, if the other numbers are good ranks."""
     odd = (values < 1) | (values > most)
     codes = np.unique(values[odd]).tolist()
     if not 0 < len(codes) <= 3 or not all((c <= 0 and c % 1 == 0) or c in _CODES for c in codes):
@@ -128,7 +128,7 @@ def no_rank(values: Array, most: int | None) -> NoRank | None:
 
 
 def _rating_rows(values: Array, most: int) -> Array:
-    """A mask of the rows that look like ratings; all false unless many do, and few are strict."""
+    """A mask of the rows that look like ratings of ``most`` items; all false unless many do."""
     tied, fits = _tied(values), _numberings(values)
     rated, top = tied & ~well_formed(values), np.nanmax(values, initial=0)
     # A short scale under many items is suspect at once; one as long as the ranks, less so.
@@ -193,7 +193,10 @@ def _strict_windows(values: Array) -> list[slice]:
 
 
 def completes(values: Array, at: int, heading: str, scores: bool) -> bool:
-    """Whether the rows are better rankings with this column, as with an item called "Weight"."""
+    """Whether column ``at`` is an item despite its ``heading``: the rows rank better with it.
+
+    ``scores`` says that the numbers are scores, and not ranks.
+    """
     own, rest = values[:, at], np.delete(values, at, axis=1)
     if not rest.size or np.isnan(own).all():
         return False
@@ -209,7 +212,10 @@ def completes(values: Array, at: int, heading: str, scores: bool) -> bool:
 
 
 def run_down(values: Array, judges: bool) -> bool:
-    """Whether the columns are better rankings than the rows, which may name ``judges``."""
+    """Whether the columns are better rankings than the rows.
+
+    ``judges`` says that no label marks the rows as items, so stronger evidence is needed.
+    """
     height, width = values.shape
     # A column with many more rows than ranks is well formed whatever it holds.
     if min(height, width) < 2 or np.nanmax(values[:2000], initial=0) < height / 10:
@@ -231,13 +237,13 @@ def count_places(values: Array) -> bool:
 
 
 def same_points(values: Array) -> bool:
-    """Whether every row holds the same numbers, and three or more beside 0."""
+    """Whether all rows are permutations of one, with at least three distinct nonzero values."""
     ordered = np.sort(np.nan_to_num(values), axis=1)
     return bool((ordered == ordered[0]).all() and np.count_nonzero(np.unique(ordered[0])) > 2)
 
 
 def sums_up(values: Array, at: int) -> bool:
-    """Whether a column is the sum or the mean of the others."""
+    """Whether column ``at`` is the sum or the mean of the others, in nearly every row."""
     own, rest = values[:, at], np.delete(values, at, axis=1)
     errors = np.minimum(abs(own - rest.sum(axis=1)), abs(own - rest.mean(axis=1)))
     # A mean is rounded, and must be far closer than the parts are to each other.

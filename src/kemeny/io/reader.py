@@ -111,7 +111,7 @@ def read_each(source: Any, per: str | int | None = None, **options: Any) -> dict
 
 
 def _split(profile: Profile, values: Any) -> dict[str, Profile]:
-    """Split the judges by their ``values``. Each part keeps only the items that it ranks."""
+    """Split the judges by ``values``, one for each row. A part keeps only the items it ranks."""
     groups: dict[str, list[int]] = {}
     for row, value in enumerate(values.tolist()):
         groups.setdefault(str(value), []).append(row)
@@ -209,7 +209,7 @@ class Source:
             return _checked(self._choose(options), options, strict)
 
     def trial(self, options: Keywords, least_odds: float) -> Reading | None:
-        """Read with a hint's options, strictly. Returns None if its odds are too low to try."""
+        """Read strictly with these options; None unless the log-odds exceed ``least_odds``."""
         with np.errstate(invalid="ignore", over="ignore"):
             found = self._choose(options := completed(options))
             odds = found.odds() if isinstance(found, Candidate) else _ODDS_OF_A_FORMAT

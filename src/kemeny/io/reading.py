@@ -109,7 +109,7 @@ class Reading:
         return printable(f"One pair: {winner} against {loser}, {number(won)} to {number(lost)}")
 
     def order(self, row: int, most: int | None = None) -> str:
-        """A row's ranking, cut after so many items."""
+        """A row's ranking as text like "A > B = C", cut after ``most`` items."""
         _, items, levels = self.profile.take([row]).entries
         ranked = sorted(zip(levels.tolist(), items.tolist(), strict=True))
         text = self.profile.items[ranked[0][1]]
@@ -118,7 +118,7 @@ class Reading:
         return printable(text) + (f" … ({len(ranked):,} items)" if most and ranked[most:] else "")
 
     def judge(self, row: int, most: int) -> str:
-        """Where a row stands in the source, and its ranking."""
+        """A line like "Row 3: A > B", with the row's place in the source and ``most`` items."""
         place = self.place(int(self.profile.origins[row]))
         return f"{place[0].upper()}{place[1:]}: {self.order(row, most)}"
 

@@ -74,7 +74,7 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 
 
 def read_text(path: str | os.PathLike[str], encoding: str | None) -> str:
-    """The text of one of several files."""
+    """The text of a file. Any error starts with the path."""
     with located(str(path)):
         return decode(load(path), encoding)
 
@@ -104,7 +104,7 @@ def text_and_encoding(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def numbered_lines(text: str, comments: bool = True) -> list[tuple[int, str]]:
-    """The lines that are not empty, stripped, with their numbers. "#" starts a comment line."""
+    """The stripped, non-empty lines and their numbers; "#" lines only if ``comments`` is true."""
     lines = enumerate(re.split(r"\r\n?|\n", text.replace("\xa0", " ")), 1)
     stripped = ((at, line.strip().strip("\ufeff\x1a")) for at, line in lines)
     return [(at, line) for at, line in stripped if line and (comments or line[0] != "#")]

@@ -35,7 +35,7 @@ _TEST_STATUS = re.compile(f"{_TEST.pattern}|1|2|8|9|12|17")
 
 
 def has_second_header(first: list[str], below: Array, vocabulary: Vocabulary) -> bool:
-    """Whether the next row names the columns that the first leaves empty, or gives only an id."""
+    """Whether ``below[0]`` is a second header, naming columns that ``first`` leaves unnamed."""
     second, body = below[0], below[1:]
     numeric = vocabulary.number[body].any(axis=0) & ~vocabulary.word[body].any(axis=0)
     named = vocabulary.word[second] | vocabulary.annotated[second]
@@ -136,7 +136,7 @@ def free_text(table: DataTable) -> Columns:
 
 
 def asks_for_scores(columns: Columns, tied: bool) -> bool:
-    """Whether the headings speak of scores. "Rate" counts only if there are ``tied`` answers."""
+    """Whether all headings speak of scores. "Rate" counts only if answers are ``tied``."""
     rated = "|rate|satisfied|agree" if tied and columns[0].question else ""
     said = (words(" ".join(column.titles)) for column in columns)
     return all(
@@ -146,7 +146,7 @@ def asks_for_scores(columns: Columns, tied: bool) -> bool:
 
 
 def says_one_is_worst(columns: Columns) -> str:
-    """The words of a question or its answers, like "5 = best", that turn its numbers round."""
+    """The phrase, like "5 = best", by which a question or answer says that 1 is worst; or ""."""
     # Without its item, which may be called anything.
     asked = [title.rsplit(columns[0].name or "\n", 1)[0] for title in columns[0].titles]
     text = "\n".join(asked + columns.cells)

@@ -102,7 +102,7 @@ class Column(int):
 
     @cached_property
     def ranks_rows(self) -> bool:
-        """Whether its numbers are like ranks of the rows: whole, mostly distinct, and from 1."""
+        """Whether its numbers could rank the rows: wholes or halves from 1 up, mostly distinct."""
         given = self.table.vocabulary.value[self.codes[self.codes != 0]]
         given = given[~np.isnan(given)]
         whole = len(given) > 2 and not (given * 2 % 1).any() and 1 <= given.min() <= 2
@@ -149,7 +149,7 @@ class Column(int):
         return Columns([self]).typed
 
     def overlap(self, other: "Column") -> float:
-        """The share of names that two columns have in common, of the column with fewer."""
+        """The number of values that two columns share, divided by that of the one with fewer."""
         return len(self.stock & other.stock) / max(1, min(len(self.stock), len(other.stock)))
 
 
@@ -173,7 +173,7 @@ class Columns(list[Column]):
         return Columns(column for column in self if not column.has(*kinds))
 
     def saying(self, pattern: str) -> "Columns":
-        """Those with these words in their headings."""
+        """The columns whose heading's `words` contain this regular expression, as whole words."""
         return self.where(lambda column: re.search(rf"\b(?:{pattern})\b", column.words))
 
     @property
@@ -186,7 +186,7 @@ class Columns(list[Column]):
 
     @property
     def cells(self) -> list[str]:
-        """The distinct texts in the top left corner."""
+        """The distinct texts in the top rows of the first 50 of these columns."""
         table = self[0].table
         return list(table.vocabulary.array[np.unique(table.codes[:_HEAD_ROWS, self[:50]])])
 
@@ -388,7 +388,10 @@ class DataTable:
 
 
 def select(given: Any, names: list[list[str]], option: str, noun: str) -> list[int]:
-    """The indices into ``names`` that an option selects by name, number, range or glob."""
+    """The indices that ``given`` selects by name, number from 1, range or glob.
+
+    ``names[i]`` lists the names of entry i. ``option`` and ``noun`` are only for the error.
+    """
     chosen: list[int] = []
     for entry in [] if given is None else [given] if isinstance(given, str | int) else given:
         found = _find(str(entry), names, by_name=isinstance(entry, str))

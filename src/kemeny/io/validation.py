@@ -298,7 +298,7 @@ def _together(profile: Profile, items: list[int]) -> bool:
 
 
 def _last(profile: Profile, name: str) -> bool:
-    """Whether an item is last wherever it stands, and is not on every ballot."""
+    """Whether no judge ranks anything behind this item, and some judge leaves it out."""
     (rows, items, levels), own = profile.entries, np.zeros(len(profile.counts))
     mine = items == profile.items.index(name)
     own[rows[mine]] = levels[mine]
@@ -306,7 +306,7 @@ def _last(profile: Profile, name: str) -> bool:
 
 
 def _variants(profile: Profile, stems: list[str]) -> list[str]:
-    """The first group of items that share a stem and that no judge compares; else none."""
+    """The first group of items with equal ``stems``, one per item, that no judge compares."""
     groups: dict[str, list[int]] = {}
     for at, stem in enumerate(stems):
         groups.setdefault(name_key(stem), []).append(at)
@@ -316,7 +316,7 @@ def _variants(profile: Profile, stems: list[str]) -> list[str]:
 
 
 def _joins(profile: Profile, key: str, place: dict[str, int]) -> bool:
-    """Whether a name is two others, with any separator between them."""
+    """Whether the name ``key`` seems to join two others. ``place`` maps folded names to indices."""
     uses, own = profile.ranked_by, place[key]
     for joint in _JOINT.finditer(key):
         left, mark, right = key[: joint.start()], joint[0], key[joint.end() :]

@@ -75,6 +75,7 @@ def weighted(reading: Reading, given: Any) -> Reading:
 
 
 def _load(path: str | os.PathLike[str], key: str, items: tuple[str, ...]) -> Any:
+    """Read the file for the option ``key``: weights, groups or penalties of these ``items``."""
     data = sources.load(path)
     if container := formats.CONTAINERS.get(data[:4]):
         grid = container(data, {"sheet": None})
@@ -97,7 +98,10 @@ def _numbers(table: DataTable, rows: Any, columns: list[int]) -> Array:
 
 
 def _by_item(table: DataTable, names: Array, items: tuple[str, ...], key: str) -> Any:
-    """Read each item's value from rows of name and value, a row under names, or values alone."""
+    """Read a value for each item: a dict if the table names them, and otherwise a list.
+
+    ``names`` are the table's cells as text, matched to the items. ``key`` is the option's name.
+    """
     numeric, is_item = key.endswith("weights"), np.vectorize(set(items).__contains__)(names)
     columns = np.flatnonzero(table.codes.any(axis=0)).tolist()
     words = table.vocabulary.word[table.codes]

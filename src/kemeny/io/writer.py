@@ -89,7 +89,7 @@ def _plain(weights: Any) -> list[float]:
 
 
 def _wins(profile: Profile) -> bytes:
-    """A matrix, or a row for each arc if these are games or the graph is large."""
+    """Pairwise data as CSV: a matrix, or a row for each arc for games and large sparse graphs."""
     items, games = np.array(profile.items, object), profile.kind == "matches"
     if games or (profile.sparse and len(items) > 100):
         tails, heads, weights = profile.arcs

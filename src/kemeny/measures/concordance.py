@@ -70,7 +70,7 @@ def concordance_p(profile: Profile, unranked: Unranked, universe: int | None = N
 
 
 def _votes(profile: Profile, unranked: Unranked, universe: int | None) -> _Votes | None:
-    """The judges' net wins; None if there are under two judges. A pairwise win is one judge."""
+    """The judges' net wins; None for under two judges or fractional wins. A win is one judge."""
     size = len(profile.items)
     if profile.pairwise:
         tails, heads, counts = profile.arcs
@@ -103,7 +103,7 @@ def _votes(profile: Profile, unranked: Unranked, universe: int | None) -> _Votes
 
 
 def _estimated_universe(lengths: Array, counts: Array, listed: int) -> int:
-    """Estimate how many items there are, if random lists of these lengths name ``listed``.
+    """Estimate the number of items, if random lists of these lengths show ``listed`` distinct.
 
     Top lists show only the items that some list has. Shuffling just those would overstate how
     often lists overlap by chance.
@@ -229,6 +229,7 @@ def _dependence(votes: _Votes, covariance: Array, inverse: Array, variance: Arra
     """The factor, from 1 to 2, by which the variance grows since one item's win is another's loss.
 
     It is measured on a few evenly spaced items. ``covariance`` is that of two scores of each row.
+    ``variance`` is that of each item's term, and ``inverse`` is 1 over that of its total score.
     """
     candidates = np.flatnonzero(variance > 1e-9)
     probes = candidates[:: len(candidates) // 16 + 1]

@@ -300,7 +300,7 @@ def prepared(levels: Array, unranked: Unranked, penalties: Penalties) -> Array:
 
 
 def count_pairs(first: Array, second: Array, penalties: Penalties) -> Pairs:
-    """The `Pairs` between the rows of two tables, by matrix products on blocks of item pairs."""
+    """The `Pairs` between each row of ``first`` and of ``second``, both `prepared` levels."""
     size = first.shape[1]
     totals = np.zeros((5, len(first), len(second)))
     rows = len(first) + len(second)

@@ -107,7 +107,7 @@ def plain_axes(ax: Axes | None, height: float, width: float = 8) -> Axes:
 
 
 def item_axes(ax: Axes | None, result: Score, order: Sequence[int], numbered: bool = False) -> Axes:
-    """Axes with a row for each of these items, the first on top."""
+    """Axes with a row for each item of ``order``, the first on top; ``numbered`` adds its row."""
     ax = plain_axes(ax, max(4 if numbered else 2, height_for(len(order))))
     if len(order) <= MOST_NAMED:
         names = [wrapped(result.profile.items[item]) for item in order]

@@ -100,7 +100,7 @@ def build(profile: Any, *, group_by: Any = None, **options: Any) -> Report:
 def _other_rules(
     study: Study, known: Result | None, units: Array | None, seconds: float
 ) -> Rules | None:
-    """The rules side by side: strict, and without the constraints, which only Kemeny's can meet."""
+    """Compare the rules without ties or constraints. ``known`` is Kemeny's result, to reuse."""
     if len(study.penalties.kept) < 2 or not seconds:
         return None
     # The six fits need good rankings more than proofs, and the bootstrap gets the time they leave.

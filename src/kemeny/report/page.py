@@ -199,7 +199,7 @@ def _ranking_rows(result: Result, sampled: Bootstrap | None) -> list[Row]:
 
 
 def _head_to_head(agreed: Agreement, leaders: list[int]) -> list[Row]:
-    """Among these items: the share that prefers the row's to the column's, or None.
+    """A row for each of the ``leaders``, with the share that prefers it to each of the others.
 
     If the numbers of judges behind the shares are uneven, each share comes with its number.
     """

@@ -110,7 +110,7 @@ def cautions(result: Result) -> list[str]:
 
 
 def room_left(result: Result) -> str:
-    """How far an unproved ranking may be from the best."""
+    """A sentence on how far an unproved ranking may be from the optimum."""
     if result.excess is None:
         return "A better ranking may exist."
     return (

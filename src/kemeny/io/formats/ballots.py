@@ -53,7 +53,7 @@ def _size(token: str, line: int) -> int:
 
 
 def _by_number(votes: list[Ballot], names: dict[int, str], options: Keywords, how: str) -> Reading:
-    """From ballots that know the items by number. An item whose name is empty is left out."""
+    """Read ballots that list item numbers, the keys of ``names``. An empty name drops its item."""
     items = distinct_names(list(filter(None, names.values())))
     name_of = dict(zip((str(item) for item, name in names.items() if name), items, strict=True))
 
@@ -136,6 +136,7 @@ def blt_csv(text: str, options: Keywords) -> Reading:
 
 
 def _blt(votes: list[Ballot], names: Names, size: int, out: set[int], options: Keywords) -> Reading:
+    """Read BLT ballots on ``size`` candidates. ``out`` has the numbers of those who withdrew."""
     if len(names) < size:
         raise KemenyError(f"there are {size} candidates, but {len(names)} names after the ballots.")
     standing = {at: "" if at in out else name or str(at) for at, name in enumerate(names[:size], 1)}
@@ -176,7 +177,7 @@ def abif(text: str, options: Keywords) -> Reading:
 
 
 def _abif_order(at: int, text: str, token_of: dict[str, str]) -> Groups:
-    """By the signs between the names, or by their ratings where commas separate them."""
+    """Parse the ABIF order on line ``at``: by > and =, or by the ratings if it has commas."""
     names, ratings, signs, start = [], [], "", 0
     while start < len(text) and text[start] != "#":
         if not (match := _ABIF_CHOICE.match(text, start)):

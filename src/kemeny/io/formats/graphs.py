@@ -34,6 +34,7 @@ def _numbers(text: str, **keywords: Any) -> Array:
 
 
 def _graph(ends: Array, rows: Array, nodes: Array, how: str) -> Reading:
+    """A reading of arcs: ``ends`` index ``nodes``, and a third column of ``rows`` weighs them."""
     weights = rows[:, 2] if rows.shape[1] > 2 else None
     profile = Profile._from_arcs(ends[:, 0], ends[:, 1], weights, list(map(str, nodes.tolist())))
     return Reading(profile, f"{how}, each a win for its tail", layout="pairwise", declared=True)

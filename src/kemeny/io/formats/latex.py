@@ -40,7 +40,7 @@ def table(text: str, options: Keywords) -> Grid:
 
 
 def _rows(body: str) -> Rows:
-    """A row with one cell heads a section, and is left empty. A multirow's cell is repeated."""
+    """Split a tabular's body into rows of text. Section rows are left empty; multirows repeat."""
     rows: Rows = []
     repeated: dict[tuple[int, int], str] = {}
     for at, line in enumerate(_ROW_END.split(body)):

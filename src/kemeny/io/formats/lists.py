@@ -43,7 +43,7 @@ def _first_lines(text: str) -> list[str]:
 
 
 def _list_mark(first: list[str]) -> str:
-    """The comma or semicolon between names, if every line starts with a count or a judge."""
+    """The "," or ";" between names if all these lines are like "label: a, b, c"; else ""."""
     marks = [mark for mark in ";," if mark in "".join(first)]
     return marks[0] if marks and len(first) > 1 and all(map(_LISTED.fullmatch, first)) else ""
 
@@ -67,7 +67,7 @@ def are_lines(text: str) -> bool:
 
 
 def lines(text: str, options: Keywords) -> Reading:
-    """Each order may follow a count, as in ``3: A > B``, or all may follow their judges' names."""
+    """Read an order from each line, after any count (``3: A > B``) or judge (``Ann: A > B``)."""
     found, marks = numbered_lines(text, comments=False), _list_mark(_first_lines(text)) or ">"
     titles = _title_lines([line for _, line in found[:1000]]) if marks == ">" else []
     found = found[len(titles) :]
@@ -89,7 +89,7 @@ def lines(text: str, options: Keywords) -> Reading:
 
 
 def _title_lines(top: list[str]) -> list[str]:
-    """A lone phrase at the top that no order names is a title, and not a ballot for it."""
+    """The opening lines that are titles: they hold no order, and no item that an order names."""
     marked = re.compile(r"^\d+\s*:|-*>|=")
     known = {name_key(name) for line in top if marked.search(line) for name in marked.split(line)}
     orders = (at for at, line in enumerate(top) if marked.search(line) or name_key(line) in known)
@@ -170,7 +170,7 @@ def trec(text: str, options: Keywords) -> Reading:
 
 
 def _json_run(text: str, name: str) -> Iterator[list[str]]:
-    """The lines of a run like ``{query: {doc: score}}``, or with a list, best first, for each."""
+    """Yield TREC's six fields for a JSON run: ``{query: {doc: score}}`` or ``{query: [docs]}``."""
     with located(name):
         run = parse_json(text)
         for query, found in run.items() if isinstance(run, dict) else [("", None)]:
@@ -184,7 +184,7 @@ def _json_run(text: str, name: str) -> Iterator[list[str]]:
 
 
 def trec_runs(files: dict[str, str], options: Keywords) -> Reading:
-    """Lines of ``query Q0 document rank score tag``, in files with these names.
+    """Read lines of ``query Q0 document rank score tag``. ``files`` maps a name to its text.
 
     Each tag is a judge of each query. As in trec_eval, the score decides, and not the rank.
     """

@@ -27,7 +27,7 @@ _COLUMN = "(column) "
 
 
 def is_marked(grid: Grid) -> bool:
-    """Whether the first cell is the mark."""
+    """Whether the grid's first filled cell is "(count)"."""
     return grid.texts[1:2] == [MARK]
 
 
@@ -46,7 +46,7 @@ def rows(profile: Profile, ranks: Iterable[list[int | None]]) -> Iterator[Sequen
 
 
 def rules(profile: Profile) -> dict[str, str]:
-    """The kind of data, which brings its defaults, and any rule that the source gave beyond it."""
+    """The cells for the headings (kind), (unranked) and (ties), where the profile sets them."""
     said = {"kind": None if profile.kind == "rankings" else profile.kind, **profile.defaults}
     found = {name: rule for name in _RULES if (rule := said.get(name[1:-1])) is not None}
     return found | ({"(ties)": "yes" if found["(ties)"] else "no"} if "(ties)" in found else {})

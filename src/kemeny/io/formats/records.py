@@ -69,7 +69,7 @@ def json_value(text: str, options: Keywords) -> Grid | Reading:
 
 
 def guesses(text: str) -> list[Hint]:
-    """The largest tables that are nested in a JSON text."""
+    """Hints that select, by their paths, the largest tables nested in a JSON text."""
     cells: dict[str, int] = {}
     try:
         pending = deque([(_listed([({}, parse_json(text))]), list[str]())])
@@ -130,7 +130,7 @@ def json_lines(text: str, options: Keywords) -> Grid | Reading:
 
 
 def from_value(data: Any, options: Keywords) -> Grid | Reading:
-    """A list with an entry for each row, or an object of them by name, perhaps beside a title."""
+    """Read parsed JSON, a list of rows or an object of named rows, as a table or as orders."""
     while isinstance(data, dict):
         nested = {key: one for key, one in data.items() if one and _is_nested(one)}
         tables = {key for key, one in nested.items() if _is_table(one)}
@@ -213,7 +213,7 @@ def are_scored(entries: list[Any]) -> bool:
 
 
 def _by_score(rows: list[Any], best: str | None) -> list[Groups]:
-    """Order each list of (name, score) pairs. Without ``best``, it must be sorted already."""
+    """Turn lists of (name, score) into orders. If ``best`` is None, each must be sorted already."""
     orders = []
     for pairs in rows:
         steps = np.diff([score for _, score in pairs])
@@ -236,7 +236,7 @@ def _order(order: Any, at: int) -> Groups:
 
 
 def _records(rows: list[dict[str, Any]], labels: list[str]) -> Grid:
-    """The cells of JSON objects, under their keys and after their labels."""
+    """A grid with a row for each JSON object. Any ``labels`` fill an unheaded first column."""
     if any(isinstance(value, dict) for row in rows[:100] for value in row.values()):
         rows = list(map(_flattened, rows))
     header = list({key: None for row in rows for key in row})

@@ -83,7 +83,7 @@ def _unmerged(rows: Rows, merged: list[tuple[tuple[int, int], tuple[int, int]]])
 
 
 def _stacked(sheets: dict[str, Rows]) -> Grid:
-    """The rows of the sheets that have the most usual header, each after its sheet's name."""
+    """Stack the sheets that have the most common header, adding a column of the sheets' names."""
     filled = {name: [row for row in rows if any(row)] or [[]] for name, rows in sheets.items()}
     tops = [max(rows[:10], key=lambda row: sum(map(bool, row))) for rows in filled.values()]
     headers = [frozenset(map(name_key, filter(None, top))) for top in tops]
@@ -153,7 +153,7 @@ def parquet(data: bytes, options: Keywords) -> Grid:
 
 
 def chosen_table(found: list[Rows], kind: str, sheet: Any) -> Grid:
-    """A page's one table, or the one so numbered."""
+    """The table numbered ``sheet`` from 1, or the only one. ``kind`` names the format in errors."""
     numbered = {str(number): rows for number, rows in enumerate(found, 1)}
     if (rows := numbered.get("1" if sheet is None and len(found) == 1 else str(sheet))) is None:
         largest = sorted(numbered, key=lambda number: -sum(map(any, numbered[number])))
@@ -181,7 +181,7 @@ def _html_tables(text: str) -> list[Rows]:
 
 
 def _html_rows(table: Any) -> Rows:
-    """A cell that spans rows is repeated in the body. Otherwise it stands in its first place."""
+    """An HTML table's rows of text. A rowspan repeats in the body; other spans leave blanks."""
     lines = table.select("tr")
     rows: list[dict[int, str]] = [{} for _ in lines]
     for at, line in enumerate(lines):

@@ -65,7 +65,7 @@ def choose(evidence: Evidence) -> Candidate:
 
 
 def guesses(evidence: Evidence) -> list[Hint]:
-    """Options for each reading that fits the table's shape, of those that the user's allow."""
+    """Hints for the readings that fit the table's shape and agree with the user's options."""
     given = {name: value for name, value in evidence.options.items() if value}
     given.pop("columns", None)  # The guesses keep to those, but may give them other roles.
     made = zip_longest(*(layout.guesses(evidence) for layout in _GUESSERS))

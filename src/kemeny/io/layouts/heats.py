@@ -50,7 +50,7 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
 
 
 def _series(free: Columns) -> list[Columns]:
-    """The sets of columns that share names, under headings that differ in a letter or number."""
+    """Sets of columns like "Player 1", "Player 2", "Player 3" that draw on the same names."""
     named = free.having("worded").lacking("answers").where(_marks) - free.saying(_ENDS)
     series = (one for one in blocks.families(named) if 2 < len(one) <= _MOST_ITEMS)
     return [one for one in series if one.linked()]
@@ -62,7 +62,7 @@ def _marks(column: Column) -> list[str]:
 
 
 def _best_and_worst(evidence: Evidence) -> Iterator["Heats"]:
-    """The readings by two columns whose headings differ as best and worst, the overall first."""
+    """A candidate for each pair of "best" and "worst" columns, with any "overall" pair first."""
     best, worst = evidence.free.saying(BEST), evidence.free.saying(WORST)
     by_topic = {re.sub(_ENDS, "", column.words): column for column in worst}
     for shown in _series(evidence.free) if best and worst else []:
@@ -75,7 +75,7 @@ def _best_and_worst(evidence: Evidence) -> Iterator["Heats"]:
 
 
 def _picks(verdict: Column, shown: Columns, rows: slice = slice(None)) -> Array:
-    """For each row, the place of the shown item that a cell names, letters or numbers; else -1."""
+    """Each row's index in ``shown`` that ``verdict`` picks by name, letter or number, or -1."""
     table = verdict.table
     cells = table.by_name(table.codes[rows][:, [verdict, *shown]])
     named = (cells[:, 1:] == cells[:, :1]) & (cells[:, :1] != 0)
@@ -142,7 +142,7 @@ class Heats(Candidate):
             yield Ambiguity(f"{self.verdict[0]} is given as the best.", turned)
 
     def _levels(self) -> Array:
-        """Each shown item's level, least best; NaN in a row without a verdict."""
+        """Rows × shown items of levels, lower being better; NaN where there is no verdict."""
         table = self.table
         if self.numbered:
             return table.values(self.verdict) * (1 if self.best == "low" else -1)

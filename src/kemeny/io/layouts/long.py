@@ -86,7 +86,7 @@ def _problems(found: "Long") -> list[Column]:
 
 
 def _fit(judge: Column, item: Column) -> int:
-    """How many of the two headings suit these roles."""
+    """From 0 to 3, how well the headings suit one column as the judge and the other as the item."""
     return judge.has("judge", "giver") + item.has("receiver") + item.has("document")
 
 
@@ -105,7 +105,7 @@ def _groups(*columns: Array) -> Array:
 
 
 def _count(*columns: Column) -> int:
-    """The number of distinct combinations in these columns' first and last rows."""
+    """How many distinct rows these columns have. A long table is sampled at both ends."""
     return int(_groups(*(column.ends for column in columns)).max()) + 1
 
 
@@ -126,7 +126,10 @@ def completed_key(key: list[Column], others: Columns) -> list[Column]:
 
 
 def _ranks(judge: Sequence[Column], value: Column, *, in_file_order: bool = False) -> bool:
-    """Whether nearly every judge's numbers count from 1 to k."""
+    """Whether nearly all of the ``value`` column counts 1 to k within each judge.
+
+    ``judge`` are the columns that identify one. With ``in_file_order``, the rows must count up too.
+    """
     numbers, group = value.table.vocabulary.value[value.head], _groups(*Columns(judge).head.T)
     order = np.lexsort((group,) if in_file_order else (numbers, group))
     places = np.arange(len(order)) - group[order].searchsorted(group[order]) + 1
@@ -143,7 +146,7 @@ def _may_divide(column: Column) -> bool:
 
 
 def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
-    """Choices of judge, item and perhaps value, in which a judge has an item on one row only."""
+    """Plausible lists of columns [*judge, item, value]. A list may lack the value."""
     numeric, aside = free.having("numeric"), list(evidence.aside)
     keys = free.having("worded", *_KEY)
     # Where the headings say nothing, the first whole numbers may be names.

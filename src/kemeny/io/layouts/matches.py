@@ -74,7 +74,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def winner_and_loser(evidence: Evidence) -> list[Column]:
-    """The columns so headed, by name rather than by id; none if there is no one such pair."""
+    """The winner's and the loser's column, preferring names to ids; empty unless one of each."""
     found = map(evidence.free.having, ("winning side", "losing side"))
     winners, losers = (side.having("worded") or side for side in found)
     return winners + losers if len(winners) == len(losers) == 1 and not evidence.selected else []
@@ -99,7 +99,7 @@ def _own_words(pair: Sequence[Column]) -> Sides:
 
 
 def _side_words(pair: Sequence[Column]) -> Sides | None:
-    """All the words for each of two columns, if their headings are those of two sides."""
+    """The words that may stand for each side, if the headings are like home and away; else None."""
     own = _own_words(pair)
     for first, second in (order for sides in _SIDES for order in (sides, sides[::-1])):
         if own[0] & first and own[1] & second:
@@ -108,7 +108,10 @@ def _side_words(pair: Sequence[Column]) -> Sides | None:
 
 
 def _sides(free: Columns, stated: bool) -> list[Columns]:
-    """Pairs of columns that draw on the same names or are headed as two sides, likeliest first."""
+    """Pairs of columns that draw on the same names or are headed as two sides, likeliest first.
+
+    ``stated`` means that the user asked for the layout of matches.
+    """
     # Two columns without a repeat are lists, beside positions or the numbers that sorted them.
     sorted_by = free.having("monotone")[1:] if len(free[0].head if free else []) > 3 else []
     listed = not stated and (sorted_by or free.having("rank").having("counts_rows"))
@@ -125,7 +128,7 @@ def _sides(free: Columns, stated: bool) -> list[Columns]:
 
 
 def _second_halves(pair: Sequence[Column]) -> Columns:
-    """The column after each side, if it completes its name, as a model's size does."""
+    """The column after each side, if it holds the rest of the side's name, like a model's size."""
     alike = (pair[0].head == pair[1].head) & (pair[0].head != 0)
     halves = pair[0].table.columns.where(lambda column: column - 1 in pair)
     if alike.sum() < max(2, len(alike) / 50) or len(halves - halves.saying(_GOALS)) < 2:
@@ -135,7 +138,7 @@ def _second_halves(pair: Sequence[Column]) -> Columns:
 
 
 def _alike(pair: Columns, others: Columns) -> int:
-    """How many columns, the pair included, share names with the pair."""
+    """How many text columns are linked to the pair's first by shared names, itself included."""
     group = Columns(pair + others).having("worded").linked()
     return list(group.values()).count(group[pair[0]]) if pair[0] in group else 0
 

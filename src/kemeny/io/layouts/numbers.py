@@ -92,7 +92,7 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
 
 
 def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
-    """The ways to tell the rows apart as items: by one column, by several, or within groups."""
+    """Hints for which of the ``others`` name the rows as items: one, several, or one per group."""
     if evidence.names or evidence.index or not evidence.free.lacking("numeric"):
         yield Hint("")
     if evidence.names or evidence.index:
@@ -318,7 +318,7 @@ def leaderboard(evidence: Evidence) -> Candidate:
 
 
 def _name_column(evidence: Evidence) -> list[Column]:
-    """The one column of words, or else the one that is headed as items; none if all are scores."""
+    """The column that names the items, in a list; empty if the table holds only scores."""
     worded, first = evidence.free.having("worded"), evidence.table.columns[0]
     worded = worded - evidence.chosen or worded
     worded = worded.lacking("remark", "figures", "dates") or worded
@@ -386,7 +386,7 @@ class Leaderboard(Numbers):
         return reading.changed(kind="scores" if self.best else "rankings")
 
     def _profile(self, names: Array, values: Array, labels: list[str]) -> Profile:
-        """A judge for each column, or for each column and problem."""
+        """Build the profile from items × judges of ``values``; with ``per``, judges per problem."""
         duplicates, per, named = self.options["duplicates"], self.evidence.per, names != ""
         names, values = names[named], values[named]
         if per is None:
@@ -410,7 +410,7 @@ class Leaderboard(Numbers):
         return super().cell(item, judge)
 
     def as_scores(self) -> list[Hint]:
-        """The ways in which the scores may run: as the headings say, or as the judges agree."""
+        """Hints for which columns are scores and which way each runs, by headings or agreement."""
         columns, values = self.columns, self.values.T
         deep = 3 * np.nanmax(values, axis=1, initial=0) >= (~np.isnan(values)).sum(axis=1)
         ranked = Columns(columns[at] for at in np.flatnonzero(well_formed(values) & deep))

@@ -59,7 +59,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """Orders that start at the first column whose names recur in another."""
+    """A hint to read each row as an order, from the first column that shares names with another."""
     named = (evidence.chosen or evidence.free).having("worded").lacking("answers", "prose")
     if len(linked := named.linked()) > 2 and not evidence.scored:
         yield named.where(min(linked).__le__).hint(_ACROSS, layout="orders")
@@ -82,7 +82,7 @@ def _headed_runs(free: Columns) -> list[Columns]:
 
 
 def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
-    """Columns that draw on one stock of names, though no heading says that they are positions."""
+    """Proposals for text columns that share names, though no heading calls them positions."""
     if len(answers := Columns(named[:_MOST_SEARCHED]).having("answers")) > 1:
         yield Strength.POSSIBLE, _worded_ranks(answers)
     named, runs, series = (named - answers).lacking("background"), [], dict[str, Columns]()
@@ -182,7 +182,7 @@ def _counts_in_header(columns: Columns) -> Iterator[Ambiguity]:
 
 
 def _names_like_markers(table: DataTable, codes: Array, names: list[int]) -> list[int]:
-    """The markers of a missing cell that are names here, as NA is Namibia among DE and FR."""
+    """The codes of texts like "NA" that are names here, as Namibia is among DE and FR."""
     vocabulary, found = table.vocabulary, []
     for code in np.flatnonzero(table.occurring(codes) & vocabulary.missing).tolist():
         text = vocabulary.texts[code]
@@ -195,7 +195,10 @@ def _names_like_markers(table: DataTable, codes: Array, names: list[int]) -> lis
 
 
 def _orders_of(found: Candidate, codes: Array, marks: str, bars_tie: bool = False) -> list[Groups]:
-    """The order that each text stands for in these cells."""
+    """For each code of the vocabulary, its text as tie groups; empty if not among ``codes``.
+
+    ``marks`` separate the names within a cell. With ``bars_tie``, "A|B" may be a tie.
+    """
     table = found.table
     given = np.flatnonzero(table.occurring(codes) & ~table.vocabulary.missing).tolist()
     given += [] if found.options["missing"] else _names_like_markers(table, codes, given)
@@ -418,7 +421,7 @@ def _order_strength(column: Column) -> Strength | None:
 
 
 def lists_down(evidence: Evidence) -> Candidate:
-    """The candidate, given that each column is a list."""
+    """The candidate for a table that is known to have one judge's list down each column."""
     if not (columns := evidence.chosen):
         filled = evidence.free.having("numbers", "texts")
         places = Columns(filled[:1] if filled[1:] else []).having("rank", "counts_rows")

@@ -63,7 +63,7 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
 
 
 def square(evidence: Evidence) -> list[Column]:
-    """The column that names the rows, and then each row's own column; none if there is no such.
+    """For a square table, the column of row names and then each row's matching column; else [].
 
     A row's column is known by its name, or else by a diagonal that holds no result.
     """
