@@ -102,7 +102,7 @@ class OrderVariables:
         return self._made[meaning]
 
     def total(self, before: Array, tie: Array | None, constant: float = 0) -> Any:
-        """The expression that adds up these costs of the pairs."""
+        """The expression ``constant + Σ before_ij·x_ij + Σ tie_ij·t_ij``, the last over i < j."""
         terms: list[tuple[Any, float]] = []
         for kind, costs in (("x", before), ("t", np.triu(before * 0 if tie is None else tie, 1))):
             pairs, given = np.argwhere(costs).tolist(), costs[costs != 0].tolist()
@@ -188,13 +188,13 @@ class Statement:
         return sparse.csr_array((table[2], table[:2].astype(int)), (len(expressions), index.width))
 
     def assign(self, ranks: Array | None, values: Sequence[float] = ()) -> None:
-        """Give every variable its value in a solution. Without ``ranks``, clear them."""
+        """Set the variables by ``ranks``, and the user's own to ``values``. None clears them."""
         self.variables.assign(ranks)
         for variable, value in zip_longest(self.user_variables, values):
             variable.varValue = value
 
     def accept(self, ranks: Array, values: Array) -> float | None:
-        """Give the variables their values, check every row, and recount the user's objective."""
+        """Assign a solution and check every row. Returns the user's objective, if there is one."""
         # Adding 0 turns a solver's -0.0 into 0.0.
         self.assign(ranks, (values + 0).tolist())
         for at, (_, row) in enumerate(self.rows):

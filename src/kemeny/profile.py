@@ -388,7 +388,7 @@ class Profile:
 
     @classmethod
     def _from_wins(cls, wins: Array, items: Sequence[Any]) -> Self:
-        """From a matrix of floats, which is not copied, since it may take gigabytes."""
+        """From a matrix of floats, whose diagonal is zeroed in place: a copy may take gigabytes."""
         np.fill_diagonal(wins, 0)
         least, most = WEIGHT_RANGE
         for rows in blocks(*wins.shape):
@@ -410,7 +410,7 @@ class Profile:
         labels: Any = None,
         columns: Mapping[str, Any] | None = None,
     ) -> Self:
-        """From the row, the item's index and the value of each ranked cell. Least is best."""
+        """From triples: row ``rows[k]`` gives item ``cells[k]`` the ``values[k]``, least best."""
         # The number of comparisons is checked later, since the rows may be split into problems.
         require_sparse_size(len(items), 0)
         entries = Entries.from_values(rows, cells, values)

@@ -205,7 +205,7 @@ def _refuse_scores(given: Any, size: int) -> None:
 
 
 def ranks_of(ranking: Ranking, items: Array) -> Array:
-    """The dense ranks of these items among themselves. Each of them must have a place."""
+    """The dense ranks, among themselves, of the items at these indices. Each must have a place."""
     if missing := [ranking.items[item] for item in items if ranking.ranks[item] is None]:
         raise KemenyError(
             f"The ranking leaves out {listing(missing)}. Give each item a place; tie those "

@@ -105,7 +105,7 @@ def _tally(orders: Sequence[Sequence[Hashable]], items: Sequence[Hashable]) -> l
 
 @cache
 def _tables(judges: int) -> tuple[bytes, bytes]:
-    """Look-up tables from a count of judges to whether it is a majority, and to the minority."""
+    """Byte tables from a count c of judges: to 1 if c is a majority, and to min(c, judges − c)."""
     counts = range(256)
     return bytes(2 * c > judges for c in counts), bytes(max(0, min(c, judges - c)) for c in counts)
 

@@ -88,7 +88,7 @@ class Standings:
         return np.bincount(self.groups)
 
     def _results_of(self, item: int) -> tuple[Array, Array]:
-        """The item's opponents, and its margin of victory in each comparison."""
+        """The opponent in each comparison, and its weight: negative if lost, and 0 if drawn."""
         if self.profile.pairwise:
             tails, heads, weights = self.profile.arcs
             won, lost = self._by_end[0][item], self._by_end[1][item]

@@ -146,7 +146,7 @@ def tally(profile: Profile, unranked: Unranked, kept: Array) -> Tally:
 
 
 def _of_short_lists(profile: Profile, unranked: Unranked, kept: Array, votes: Array) -> Tally:
-    """The tally under "below" or "last", from the ranked pairs and each item's votes alone."""
+    """The tally under "below" or "last", in sparse steps. ``votes`` has an integer for each row."""
     ranked_pairs, total = sparse_tally(profile, kept).dense(), int(votes.sum())
     kind = narrowest(2 * total, len(kept))
     before = ranked_pairs.before.astype(kind)
@@ -175,7 +175,7 @@ def _from_wins(wins: Array) -> Tally:
 
 
 def _canonical_order(levels: Array, votes: Array) -> Array:
-    """The rows sorted by their bytes, so that float sums do not depend on the judges' order."""
+    """Indices that sort the rows by their bytes, so that float sums ignore the judges' order."""
     rows = np.ascontiguousarray(np.hstack([votes[:, None].view(np.int16), levels]))
     return rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().argsort()
 
@@ -202,7 +202,7 @@ def _numpy_is_quicker(levels: Array, votes: Array) -> bool:
 
 
 def _exact_parts(votes: Array) -> Iterator[Array]:
-    """Split the votes into vectors with so few digits that any sum of their entries is exact."""
+    """Yield vectors that add up to the votes, each so coarse that its entries sum exactly."""
     while True:
         step = 2.0 ** (math.frexp(votes.sum())[1] - 51)
         part = np.floor(votes / step) * step
@@ -212,7 +212,7 @@ def _exact_parts(votes: Array) -> Iterator[Array]:
 
 
 def _added(levels: Array, votes: Array, untied: int) -> tuple[Array, Array]:
-    """The matrices ``before`` and ``tie`` of these rows, by NumPy or by the kernel."""
+    """New matrices ``before`` and ``tie`` with what `_add` counts, by NumPy or by that kernel."""
     size = levels.shape[1]
     before = np.zeros((size, size), votes.dtype)
     tie = np.zeros(before.shape, votes.dtype)
@@ -246,7 +246,12 @@ def _add_small(levels: Array, votes: Array, untied: int, before: Array, tie: Arr
 
 @kernel
 def _add(levels: Array, votes: Array, untied: int, before: Array, tie: Array) -> None:
-    """Add the rows' votes to ``before``, and to ``tie`` unless that is empty."""
+    """Add the rows' disagreement with each order and each tie, times their votes, in place.
+
+    ``before[i, j]`` gains 2 if a row has j ahead of i, and 1 if it ties them. ``tie``, unless it is
+    empty, gains 1 if the row orders them. An item on level 0 is compared with nothing, and two on
+    the level ``untied`` are not compared with each other.
+    """
     rows, size = levels.shape
     for i in range(size):
         before_i = before[i]

@@ -280,10 +280,10 @@ class Derivation:
         return closed[()]
 
     def _leaf_sum(self, leaf: Leaf, branches: list[int], below: int) -> str:
-        """The multipliers that sum to 0 >= 1 at a leaf.
+        """The multipliers that sum to 0 >= 1 at a leaf, as the text of a sparse vector.
 
-        They are its duals, minus the assumed objective, and for each reduced cost a variable's
-        bound or a branch that cancels it.
+        They are its duals, minus the assumed objective in row ``below``, and for each reduced cost
+        a variable's bound, or one of its path's rows ``branches``, that cancels it.
         """
         selection = self.selection
         exact = leaf.exact_type(selection.costs)

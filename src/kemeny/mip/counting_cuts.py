@@ -116,7 +116,7 @@ class Windows:
 
     @property
     def share(self) -> Slope:
-        """The slope along which the group is spread evenly."""
+        """The ratio of non-members to members: the slope at which the group is spread evenly."""
         return _reduced(self._outsiders, len(self.items))
 
     @cached_property
@@ -127,7 +127,7 @@ class Windows:
         return sorted({self.share, *upper, *lower})
 
     def extremes(self, slope: Slope) -> tuple[Array, Array]:
-        """For each member, the range over its window of the linear form with this slope."""
+        """For a = 0, 1, ..., the least and the greatest of run·b − rise·a over window a."""
         (rise, run), ahead = slope, np.arange(len(self.items))
         return run * self.fewest - rise * ahead, run * self.most - rise * ahead
 
@@ -185,6 +185,7 @@ def _violated_windows(
 
     No two members have the same window. So the forms of any s members add up to at most the s
     largest of the windows' maxima, and sorting finds the set that exceeds this most.
+    The two arrays count, at the LP point, the members and non-members ahead of each member.
     """
     count = np.arange(1, len(group.items) + 1)
     for slope in group.facets:

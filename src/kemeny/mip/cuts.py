@@ -60,10 +60,10 @@ def _edges(
     costs: Array,
     rows: Array,
 ) -> int:
-    """Write the graph's edges, and return how many.
+    """Write each edge's two variables, `Graph` cost and row to ``ends``, ``costs`` and ``rows``.
 
-    An edge joins two of a row's three most fractional variables, and rounds the others off. Its
-    length is the row's slack plus what that rounding loses.
+    Returns how many. An edge joins two of a row's three most fractional variables, and rounds the
+    others off. Its length is the row's slack at x plus what that rounding loses.
     """
     count, top, offsets = 0, np.empty(3, np.int64), np.empty(3)
     for row in range(len(lower)):
@@ -105,6 +105,7 @@ def _odd_cycles(
     Dijkstra's search grows a tree from the source, and an edge between two of its branches
     closes a cycle. A queue entry is one integer, with the distance in its high bits and the node in
     its low bits, so that the compiler vectorises the scan for the nearest.
+    A search settles up to ``visits`` nodes, for up to ``each`` cycles shorter than ``longest``.
     """
     nodes, count = len(starts) - 1, 0
     distance, settled = np.empty(nodes, np.int32), np.empty(nodes, np.int8)
@@ -154,7 +155,10 @@ def _odd_cycles(
 def _halved_sums(
     rows: tuple[Array, ...], summed: Array, x: Array, cuts: tuple[Array, ...], efficacies: Array
 ) -> None:
-    """For each list of rows, ended by -1, write their cut and its squared distance from x."""
+    """Write to ``cuts`` the {0, ½} cut of each list of row numbers in ``summed``, padded with -1.
+
+    Its entry of ``efficacies`` is its squared distance from x, or 0 if x hardly violates it.
+    """
     starts, columns, coefficients, lower = rows
     cut_starts, cut_columns, cut_coefficients, cut_lower = cuts
     total, end = np.zeros(len(x), np.int64), 0
@@ -185,7 +189,7 @@ def _halved_sums(
 def zero_half_cuts(
     rows: ConstraintMatrix, x: Array, most: int, items: int, rng: np.random.Generator, run: Run
 ) -> tuple[ConstraintMatrix, Array]:
-    """Up to ``most`` cuts that x violates. ``items`` decides whether the kernels are compiled.
+    """Up to ``most`` cuts that x violates. The count of ``items`` only decides whether to compile.
 
     The rows must have coefficients of at most 1 in size. Also returns, for each cut, the rows that
     it is a sum of, padded with -1.

@@ -12,7 +12,7 @@ _PAIRS_PER_CALL = 100_000
 
 @kernel
 def _pack(margin: Array, first: int, after: int, state: Array) -> int:
-    """Pack the cycles i → j → k → i with ``first <= k - i < after``. Returns their total weight."""
+    """Take cycles i → j → k → i, first <= k - i < after, off ``margin``. Returns their weight."""
     packed = np.int64(0)
     for i in range(len(margin) - first):
         for k in range(i + first, min(len(margin), i + after)):

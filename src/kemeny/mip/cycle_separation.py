@@ -115,7 +115,10 @@ def _last_arc(
     detour: int,
     state: Array,
 ) -> int:
-    """The last arc of a path to the node that is at most ``detour`` longer than the shortest."""
+    """The last arc of a path from ``source`` to ``node``, chosen to avoid crowded arcs.
+
+    The path is at most ``detour`` longer than the shortest, which `_shortest_paths` has found.
+    """
     starts, tails, lengths = graph
     lane, first, after = source % _SOURCES, starts[node], starts[node + 1]
     shortest, arc, above = int(distance[node, lane]), first, after - 1
@@ -154,6 +157,7 @@ def _short_cycles(
 
     Their arcs are written to ``found``, cycle c up to ``ends[c + 1]``. Each cycle's violation is
     shared among its arcs in ``crowding``, which estimates how much the new rows will lengthen them.
+    ``batches`` has the first node of each batch of `_SOURCES` consecutive sources.
     """
     starts, tails, lengths = graph
     size, count = len(starts) - 1, 0
@@ -232,6 +236,7 @@ def greedy_order(starts: Array, tails: Array, weights: Array) -> Array:
     """Ranks from 1 of an order with little backward weight, and none if the graph is acyclic.
 
     The last free place goes to the node with the least weight on its arcs to unplaced nodes.
+    The arcs into node v are ``starts[v]:starts[v + 1]``.
     """
     ranks = np.zeros(len(starts) - 1, np.int64)
     _fill_from_last.sized(len(ranks))(starts, tails, weights.astype(np.int64, copy=False), ranks)
@@ -334,7 +339,10 @@ class ArcSeparator:
         return lengths
 
     def _rows(self, arcs: Array, lengths: Array) -> ConstraintMatrix:
-        """A cycle's row: 1 - x over its forward arcs and x over the others add up to 1 or more."""
+        """A row for each cycle, which has the next ``lengths[c]`` of the ``arcs``.
+
+        The row says that 1 - x over its forward arcs and x over the others add up to 1 or more.
+        """
         starts, forward = starts_of(lengths), self._forward[arcs]
         lower = 1 - np.add.reduceat(forward, starts[:-1], dtype=np.int64)
         signs = 1 - 2 * forward.astype(np.int8)
@@ -363,7 +371,7 @@ class CycleSeparator(ArcSeparator):
 
 @kernel
 def _all_paths(starts: Array, tails: Array, lengths: Array, paths: Array) -> None:
-    """Shorten ``paths[v, u]``, from u to v, by one sweep of Bellman and Ford's method."""
+    """Shorten ``paths[v, u]``, from u to v, by one Bellman–Ford sweep. `_ARC_BITS` has its form."""
     best = np.empty(len(paths), np.int32)
     for v in range(len(paths)):
         best[:] = paths[v]
@@ -386,9 +394,10 @@ def _join(
     found: Array,
     ends: Array,
 ) -> int:
-    """For each two ``joined`` arcs, write a nearly tight cycle through both. Returns how many.
+    """Write nearly tight cycles through two ``joined`` arcs, one from ``order``. Returns how many.
 
-    The joined arcs into node v are ``firsts[v]:firsts[v + 1]``.
+    The joined arcs into node v are ``firsts[v]:firsts[v + 1]``, and ``from_to`` is ``paths``
+    transposed. The arcs of cycle c go to ``found[ends[c]:ends[c + 1]]``.
     """
     (starts, tails, paths), (firsts, arcs, heads, reversals) = graph, joined
     own_tails, count, seen, stamp = tails[arcs], 0, np.zeros(len(paths), np.int64), 0
@@ -421,7 +430,7 @@ def _join(
 def tight_cycles(
     starts: Array, tails: Array, heads: Array, reversals: Array, rng: np.random.Generator, run: Run
 ) -> tuple[Array, Array]:
-    """Find nearly tight cycles. Returns their arcs, one cycle after another, and their lengths.
+    """Find nearly tight cycles. Returns their arcs, cycle after cycle, and how many each has.
 
     The arcs into node v are ``starts[v]:starts[v + 1]``. ``reversals`` says how far the point
     reverses each arc, in fractions of ONE.

@@ -85,7 +85,7 @@ def mps_text(program: Program, names: Sequence[str], comments: Sequence[str] = (
 
 
 def _one_sided(rows: ConstraintMatrix) -> tuple[Any, Array, Array]:
-    """The matrix, each row's sense (0 is =, 1 is >=, 2 is <=) and its right-hand side."""
+    """Split ranged rows. Returns the matrix, senses (0 is =, 1 is >=, 2 is <=) and right sides."""
     equal = rows.lower == rows.upper
     above, below = np.isfinite(rows.lower), np.isfinite(rows.upper) & ~equal
     row, side = np.nonzero(np.column_stack([above, below]))

@@ -37,7 +37,7 @@ class FixedOrder:
         return ConstraintMatrix.of_table(columns[:, None], signs, len(known), known[columns])
 
     def open_rows(self, formulation: Formulation, most: int) -> ConstraintMatrix | None:
-        """The transitivity rows that the free variables can violate; None if they are too many."""
+        """The transitivity rows that free variables can violate; None past ``most`` candidates."""
         triples, count = [np.zeros((0, 3), np.int64)], 0
         for j in range(formulation.size):
             tails, heads = np.flatnonzero(~self.ahead[:, j]), np.flatnonzero(~self.ahead[j])

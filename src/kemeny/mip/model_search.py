@@ -243,7 +243,7 @@ class ModelSearch:
 
     @cached_property
     def _restricted(self) -> RestrictedProgram:
-        """The program for the back end, with the rows found by relaxations that may prove it."""
+        """The back end's program. Relaxations find its first rows, and may prove the incumbent."""
         index, lazy = self.model.index, self._backend.options.lazy
         binding = NO_ROWS
         if self._auto and not index.user_count and index.size >= _MANY_ITEMS:

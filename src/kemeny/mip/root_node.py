@@ -189,7 +189,10 @@ class RootNode:
         return (self.relaxation.objective() - bound) / (self.incumbent.cost - bound)
 
     def _round(self, done: int, search_work: int, run: Run) -> int:
-        """Raise the bound and run the heuristic in parallel. Returns the relaxation's work."""
+        """Raise the bound and run the heuristic in parallel. Returns the relaxation's work.
+
+        ``done`` counts the earlier rounds, and ``search_work`` is the ``work`` for `perturb`.
+        """
         # Both work from the last round's point, so neither depends on the other's timing.
         tasks = [partial(self._bound, done, run)]
         if done:

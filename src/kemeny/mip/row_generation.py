@@ -38,8 +38,9 @@ class RestrictedProgram:
     """The program of row generation: the side constraints, and the lazy rows added so far.
 
     Its variables are the auxiliary ones, and then each pair that occurs in a row: x_ij alone in the
-    strict model, or x_ij, x_ji and t_ij. Any other pair takes its cheapest option. Rows and
-    variables are only ever appended, so that an LP can start from its last basis.
+    strict model, or x_ij, x_ji and t_ij. Any other pair takes its cheapest option; among equals,
+    that of the ranks ``near``. Rows and variables are only ever appended, so that an LP can start
+    from its last basis.
 
     Attributes
     ----------
@@ -176,7 +177,10 @@ class LpSolution(NamedTuple):
 
 
 def solve_relaxations(restricted: RestrictedProgram, cap: float, run: Run) -> Iterator[LpSolution]:
-    """Solve the LP with GLOP and add violated rows, until there are none or the bound stalls."""
+    """Yield GLOP's LP optimum and add violated rows, until there are none or the bound stalls.
+
+    ``cap`` limits each pair's excess cost, as in `RestrictedProgram.program`.
+    """
     rng, known, best, idle = run.new_rng(), (0, 0), -np.inf, 0
     run, scale = replace(run, log=None), _largest_cost(restricted, cap)
     with mathopt.started_worker() as glop:

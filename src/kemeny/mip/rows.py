@@ -49,7 +49,7 @@ class ConstraintMatrix:
     def of(
         cls, columns: Array, coefficients: Any, width: int, lower: Any, upper: Any = np.inf
     ) -> "ConstraintMatrix":
-        """Like `of_table`, but in floating point, with no zeros and no column twice in a row."""
+        """Like `of_table`, but in floating point. It drops zeros, and sums repeated columns."""
         rows = cls.of_table(columns, coefficients, width, lower, upper).without_zeros()
         return cls.from_matrix(rows.matrix, rows.lower, rows.upper)
 

@@ -153,6 +153,7 @@ def _scan(
 
     Returns how many triples were written. Only a j with x_ij < 1 and x_jk < 1 can violate the
     row, and with the items numbered in nearly their final order, those form a narrow band.
+    ``ahead`` is x in fractions of ONE, ``behind`` its transpose, and ``firsts`` scratch space.
     """
     size, count = len(ahead), 0
     for k in range(size):
@@ -192,6 +193,7 @@ def _tight_triples(
     """Write triples (i, j, k) whose row x_ik <= x_ij + x_jk has little slack. Returns how many.
 
     Both i and k are among ``others[starts[j]:starts[j + 1]]``, whose pair with j is fractional.
+    ``matrix`` is x in fractions of ONE, and j runs over ``middles``.
     """
     count = 0
     for j in middles:

@@ -148,13 +148,13 @@ class ModelFormulation(Formulation):
         return scipy_sparse().csr_array(entries, (index.width, index.width)), constants
 
     def _top_rows(self, cutoff: int, pairs: Array) -> ConstraintMatrix:
-        """y_i - y_j <= x_ij for some pairs: an item of the top is ahead of one that is not."""
+        """y_i - y_j <= x_ij where ``pairs[i, j]``: an item in the top precedes one outside it."""
         (i, j), y = np.nonzero(pairs), self.index.top(cutoff)
         columns = np.column_stack([self.index.ahead(i, j), y[i], y[j]])
         return ConstraintMatrix.of(columns, [1, -1, 1], self.index.width, 0)
 
     def _leader_rows(self, items: Array, pairs: Array) -> list[ConstraintMatrix]:
-        """u_j + Σ t_ij >= 1 over i < j, for some items j; and u_j + t_ij <= 1 for some pairs."""
+        """u_j + Σ t_ij >= 1 where ``items[j]``; u_j + t_ij <= 1 where ``pairs[i, j]``; i < j."""
         index, everyone, j = self.index, np.arange(self.size), np.flatnonzero(items)[:, None]
         columns = np.hstack([index.first_leader + j, index.tied(everyone, j)])
         coefficients = np.hstack([np.ones_like(j), everyone < j])

@@ -80,7 +80,7 @@ class _Subtree:
     stalled: bool = False
 
     def work(self, budget: int, best: Array, cutoff: int, run: Run) -> None:
-        """Solve nodes until the budget is used up."""
+        """Solve nodes for ``budget`` units of `Relaxation.work`. ``best`` is the best ranking."""
         incumbent = self.root.incumbent
         while self.stack and budget > 0 and not self.stalled and not run.expired():
             node = self.stack.pop()
@@ -192,7 +192,7 @@ def _children(node: Node, last: DualBound, cutoff: int) -> list[Node]:
 
     If the point is integral, the node itself is returned, to get more passes. If it has had those,
     there are no children, unless the search is recorded: then only branching can close the node,
-    and any free variable will do.
+    and any free variable will do. ``last`` is the node's latest bound, for reduced-cost fixing.
     """
     relaxation = node.relaxation
     if relaxation.recorder is None:

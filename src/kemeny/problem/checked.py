@@ -36,8 +36,8 @@ def allowed_gap(
 ) -> float:
     """How far a bound may lie below ``value`` at this relative tolerance.
 
-    It is a share of the objective with or without its ``constant``, whichever is larger: rounding
-    errs by a share of the costs paid, even if the constant cancels them. ``resolution`` is the
+    It is a share of ``value`` or of ``value + constant``, whichever is larger in size: rounding
+    errs by a share of the costs paid, even if a constant term cancels them. ``resolution`` is the
     objective's least term, which stands in for an optimum of 0.
     """
     return tolerance * max(abs(value), abs(value + constant), resolution)

@@ -68,7 +68,7 @@ class Costs:
 
     @property
     def most(self) -> float:
-        """What `compared` would be if every judge compared every pair: V·D."""
+        """What `compared` would be if every judge compared every pair: votes × total penalty."""
         return float(self.profile.votes.sum()) * self.total_penalty
 
     @property
@@ -89,7 +89,7 @@ class Costs:
         return ranks_of(as_ranking(ranking, self.profile.items), self.placed)
 
     def groups(self) -> list[Array]:
-        """The problem's items in groups that no comparison connects, in the profile's order."""
+        """The connected components of the comparisons, sorted by their first item in the input."""
         problem = self.problem
         if isinstance(problem, SparseProblem):
             wins, draws = problem.real or (problem.wins, problem.draws)

@@ -21,7 +21,7 @@ _EQUAL = 1e-12
 
 
 def total_cost(before: Array, tie: Array | None, ranks: Array) -> float:
-    """The cost of a rank vector, summed over all pairs."""
+    """The cost of a rank vector. With no ``tie``, a tied pair costs the mean of its two orders."""
     # A tied pair is counted in both directions, so `before` gives the mean of its two orders.
     tie = before if tie is None else tie
     if before.dtype.kind == "f":
@@ -76,7 +76,7 @@ def given_costs(before: Any, tie: Any, items: Any) -> tuple[Array, tuple[str, ..
 
 
 def shifted(costs: Array) -> tuple[Array, Fraction]:
-    """Shift each pair's costs up until none is negative. Returns them and the total shift."""
+    """Raise each pair's stacked costs alike until none is negative. Also returns the total rise."""
     least = costs.min(axis=0)
     rise = -np.minimum(least, least.T).clip(max=0)
     return costs + rise, Fraction(math.fsum(rise.sum(axis=1))) / 2

@@ -260,7 +260,7 @@ class Problem:
 
     @cached_property
     def _summary(self) -> tuple[int, bool, int]:
-        """The pair bound, whether a tie can pay, and the number of free pairs, in one pass."""
+        """The pair bound, whether a tie can pay, and how many pairs cost the same either way."""
         total, needs_ties, free = 0, False, 0
         may_pay = self.ties and self.stored_tie is not None
         for _, ahead, behind, tied in self.strips():

@@ -70,7 +70,10 @@ def _in_steps(ratings: Array) -> Array:
 
 
 def _fitted(times_games: Callable[[Array], Array], net_wins: Array, pairs: int) -> Array:
-    """Solve for the ratings by conjugate gradients, given a product with the matrix of games."""
+    """Solve the linear system of `strengths` by conjugate gradients.
+
+    ``times_games(x)`` is the matrix of games played times x. ``pairs`` counts the pairs that met.
+    """
     ratings = np.zeros(len(net_wins))
     if not net_wins.any():
         return ratings
@@ -159,7 +162,7 @@ def stronger_first(problem: Problem, ranks: Array, strength: Array) -> Array:
 
 
 def with_equals_tied(before: Sequence[Sequence[int]], order: Sequence[int]) -> list[int]:
-    """The level of each place in an order of items that every judge ranked.
+    """The dense rank at each position of ``order``, for items that every judge ranked.
 
     Neighbours share a level if they are equally strong, and neither beats the other.
     """

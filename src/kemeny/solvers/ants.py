@@ -58,7 +58,7 @@ def _walk(
     costs: Array,
     state: Array,
 ) -> None:
-    """Let each ant fill the positions from the top (equations 6, 9 and 10).
+    """Let each ant fill its row of ``orders`` from the top, and ``costs`` (equations 6, 9, 10).
 
     ``appeal`` is η to the power β, and ``attraction`` is that times the trail to the power α.
     ``rule`` holds α, q0, the rate of the local trail update, and τ0.
@@ -132,7 +132,10 @@ class Colony:
         return 1 / np.maximum(share, 1 / _MOST_DEPOSIT)
 
     def search(self, update: Callable[[], None], greed: float = 0, wear: float = 0) -> Solution:
-        """Run the generations, calling ``update`` on the evaporated trails after each."""
+        """Run the generations, calling ``update`` on the evaporated trails after each.
+
+        ``greed`` is the chance q0 of a greedy step, and ``wear`` the rate of the local update.
+        """
         problem, run, options = self.problem, self.run, self.options
         rng, history = run.new_rng(), []
         state, appeal = random_state(rng), self._eta**options.beta

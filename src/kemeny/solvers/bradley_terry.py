@@ -63,7 +63,7 @@ def strengths(wins: Array, run: Run, prior: float = PRIOR) -> Array:
 def _evaluate(
     at: Array, wins: Array, games: Array, prior: float, hessian: Array
 ) -> tuple[float, Array]:
-    """Minus the log-likelihood and its gradient. The second derivatives go into ``hessian``."""
+    """Minus the log-likelihood of the strengths ``at``, and its gradient. Fills ``hessian`` too."""
     surprise, chance, variance = _logistic(at)
     loss, gradient = prior * (surprise + at / 2).sum(), prior * (chance - 0.5)
     # The floor keeps the matrix regular where an item is far from all its opponents.

@@ -58,7 +58,8 @@ def _sweep(
 ) -> None:
     """Move order[first:after], one by one, to the best place within the span of those before it.
 
-    One O(m) pass gives the item's cost at every place.
+    ``ranks`` changes in place, and ``behind`` is ``before`` transposed. One O(m) pass gives the
+    item's cost at every place.
     """
     size = len(ranks)
     prices = np.empty(2 * size + 3, np.int64)
@@ -155,7 +156,7 @@ def _search(
 
     ``state`` holds the depth, the incumbent's cost, and how many rankings ``found`` holds. Costs
     count from each pair's cheapest option, so the pairs not yet placed add nothing to a node's
-    bound.
+    bound. The rows of ``path`` hold each item's level, its place last tried, and the cost so far.
     """
     levels, places, spent = path[0], path[1], path[2]
     depth, size = state[0], len(ahead)

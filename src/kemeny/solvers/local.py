@@ -131,8 +131,10 @@ def _breed(orders: Array, tieds: Array, values: Array, members: int, state: Arra
 
 @kernel
 def _survivors(places: Array, values: Array, members: int, apart: float) -> Array:
-    """Choose rows greedily: the best whose footrule distance to those chosen exceeds ``apart``,
-    or else the farthest.
+    """The indices of ``members`` rows, chosen greedily. ``places`` has each row's item positions.
+
+    Each is the least in value of those over ``apart`` from the chosen in footrule distance, or else
+    the farthest from them.
     """
     count, size = places.shape
     nearest = np.full(count, np.inf)

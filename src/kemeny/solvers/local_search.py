@@ -152,7 +152,7 @@ def first_guess(problem: Problem, run: Run) -> Array:
 
 @helper
 def price(swap: Array, join: Array | None, order: Array, tied: Array, work: Array) -> int:
-    """The ranking's value. Each item's cost now goes to work[0], and at its best place to work[1].
+    """The ranking's value. Writes each item's present cost to work[0], and its least to work[1].
 
     All items are swept through the ranking at once, along rows, which the compiler vectorises.
     """
@@ -289,7 +289,7 @@ def descend_all(
     passes: int,
     states: Array,
 ) -> bool:
-    """Descend from each row's ranking, with its own random state. True if all converged."""
+    """`descend` from each row in place, and write its value. True if all reach local optima."""
     settled = True
     for row in range(len(orders)):
         state = states[row : row + 1]

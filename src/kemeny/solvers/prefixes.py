@@ -92,7 +92,10 @@ def _search(before: Matrix) -> tuple[list[int], int] | None:
     nodes_left = _MOST_NODES
 
     def extend(rest: int, candidates: int, excess: int) -> None:
-        """Try each candidate next. Every completion of ``order`` loses at least bound + excess."""
+        """Extend ``order`` by each of the ``candidates`` among the unplaced ``rest``, as bit sets.
+
+        Every completion of ``order`` loses at least bound + ``excess``.
+        """
         nonlocal best, limit, nodes_left
         if not rest:
             best = order.copy(), bound + excess
@@ -138,6 +141,7 @@ def _pack_cycles(losses: Matrix, beaten_by: list[int]) -> tuple[Packing, int]:
 
     Every cycle has an arc from a later item to an earlier one. If the items are in a good order
     those arcs are few, and the cycles that have only one of them are packed first.
+    Bit j of ``beaten_by[i]`` is an arc from j to i, whose weight is ``losses[i][j]``.
     """
     packing: Packing = [[] for _ in losses]
     backward = [item for item, winners in enumerate(beaten_by) if winners >> item]

@@ -26,7 +26,11 @@ def fits(size: int, weak: bool) -> bool:
 
 @cache
 def _steps(size: int, weak: bool) -> tuple[Array, Array, Array, Array, list[tuple[slice, Array]]]:
-    """Every split of a set into a first level and the rest, sorted by the size of the set."""
+    """Every split of a set into a first level and the rest, sorted by the size of the set.
+
+    Returns the sets × items 0/1 table; each split's set, index of its level, and rest; and for each
+    size of set, the slice of its splits and where each set starts in that slice.
+    """
     sets = np.arange(1 << size)
     members = sets[:, None] >> np.arange(size) & 1
     levels = sets[1:] if weak else 1 << np.arange(size)
@@ -80,7 +84,10 @@ def _ahead_of_sets(before: Array) -> Array:
 
 @kernel
 def _fill(low: Array, high: Array, bits: int, best: Array, first: int, after: int) -> None:
-    """The best cost of each set from ``first`` up to ``after``, given those of all earlier sets."""
+    """Write the optima of the sets ``first:after`` to ``best``, which has those of earlier sets.
+
+    ``low`` and ``high`` are `_ahead_of_sets` for the first ``bits`` items, and for the others.
+    """
     for whole in range(first, after):
         of_low, of_high, least = low[whole & ((1 << bits) - 1)], high[whole >> bits], 2**62
         for item in range(low.shape[1]):

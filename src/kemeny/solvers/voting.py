@@ -85,7 +85,7 @@ def ranked_pairs(problem: Problem, run: Run) -> Solution:
 
 
 def _ranked(problem: Problem, allow_cycles: bool) -> Solution:
-    """Take the majorities from the strongest down, and keep their transitive closure as bit sets.
+    """Schulze's order if ``allow_cycles``, or else ranked pairs', by a closure held as bit sets.
 
     A row of the closure is visited only to add a new pair, and a machine word holds 63 items. So
     this takes O(m³/63) steps, where the usual Schulze and ranked pairs take O(m³) and O(m⁴).
@@ -108,7 +108,7 @@ def _ranked(problem: Problem, allow_cycles: bool) -> Solution:
 
 @kernel
 def _close(arcs: Array, margins: Array, allow_cycles: bool, strength: Array) -> None:
-    """Add the arcs, each as tail·m + head, and set strength[i, j] when i first reaches j.
+    """Add arcs, each tail·m + head. strength[i, j] gets the margin at which i first reaches j.
 
     The margins fall, so the arc that completes the first chain from i to j is the weakest link of
     the strongest chain.

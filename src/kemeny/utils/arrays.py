@@ -40,7 +40,7 @@ def transposed(matrix: Array) -> Array:
 
 
 def mean_with_transpose(matrix: Array) -> Array:
-    """The mean of an integer matrix and its transpose, where that is whole."""
+    """The mean of an integer matrix and its transpose, rounded down where it is not whole."""
     mean = transposed(matrix)
     mean += matrix
     mean >>= 1
@@ -83,7 +83,7 @@ def common_divisor(*matrices: Array, known: int = 1) -> int:
 
 
 def narrowest(largest: float, size: int) -> type[np.signedinteger[Any]]:
-    """An integer type for a size × size matrix, in which adding four entries cannot overflow.
+    """An integer type for a size × size matrix, in which four times ``largest`` cannot overflow.
 
     Each type has its own compiled kernels, so narrow ones are used only where memory is worth that.
     """

@@ -161,7 +161,7 @@ def _indices(numbers: Array, values: Array) -> Array:
 
 
 def as_levels(values: Array, sign: int) -> Array:
-    """Dense ranks within each row, of the least value first (sign 1) or the greatest (-1)."""
+    """Dense ranks within each row, least first (``sign`` 1) or greatest first (-1). NaN gets 0."""
     levels = np.empty(values.shape, np.int16)
     for rows in blocks(*values.shape):
         keys = values[rows]

@@ -112,7 +112,10 @@ def bit_rows(arcs: Array) -> list[int]:
 
 
 def strong_components(forward: list[int], backward: list[int]) -> list[list[int]]:
-    """Kosaraju's strongly connected components, sorted so that no arc leads to an earlier one."""
+    """Kosaraju's strongly connected components, sorted so that no arc leads to an earlier one.
+
+    Bit j of ``forward[i]`` is an arc from i to j, and ``backward`` is the reversed graph.
+    """
     last_first = [node for tree in _search(forward, range(len(forward))[::-1]) for node in tree]
     return [sorted(tree) for tree in _search(backward, last_first[::-1])]
 

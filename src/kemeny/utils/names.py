@@ -13,7 +13,7 @@ from kemeny.utils.text import listing
 
 
 def item_names(items: Iterable[object] | None, size: int = 0) -> tuple[str, ...]:
-    """Distinct names as strings; by default A, B, …, Z, AA, as in a spreadsheet."""
+    """Distinct names as strings. For None, ``size`` of them as in a spreadsheet: A, B, …, Z, AA."""
     if items is None:
         words = (product(ascii_uppercase, repeat=length) for length in count(1))
         return tuple(map("".join, islice(chain.from_iterable(words), size)))

@@ -157,7 +157,10 @@ class _Cluster:
         return result
 
     def _require_workers(self) -> None:
-        """Wait for the first worker as long as it takes, since it may be in a batch queue."""
+        """Raise `WorkersLost` if the connection is gone, or the workers have been for too long.
+
+        There is no limit before the first worker, since it may be in a batch queue.
+        """
         if self._client.status != "running":
             raise self._lost()
         if self._client.nthreads():

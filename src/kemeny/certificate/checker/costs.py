@@ -141,7 +141,7 @@ def frequency_weights(votes: Ballots, size: int) -> list[int]:
 
 
 def with_item_weights(costs: PairCosts, weights: Sequence[float], combine: str) -> PairCosts:
-    """The costs times each pair's product, mean or geometric mean. Weight 0 takes an item out."""
+    """The costs times each pair's two weights, joined by ``combine``. Weight 0 drops an item."""
     whole, unit = _whole(weights)
     of = [whole[weight] for weight in weights]
     if combine == "product":

@@ -89,7 +89,7 @@ class ViprText:
     def vector(self, size: int, word: bytes | None = None) -> dict[int, Number]:
         """Read a sparse vector: a count, then indices below ``size``, each with a number.
 
-        Zeros are left out of the result.
+        Zeros are left out of the result. ``word`` is the count, if that has been read already.
         """
         count = self.whole(size + 1, word)
         words = islice(self._words, 2 * count)
@@ -215,7 +215,10 @@ class CheckedRows:
     def _both_cases(
         self, claim: Inequality, one: int, case: int, other: int, other_case: int
     ) -> frozenset[int]:
-        """Join two branches that each prove the claim. Returns the assumptions that remain."""
+        """Join two branches that each prove the claim. Returns the assumptions that remain.
+
+        Row ``one`` proves it assuming row ``case``, and row ``other`` assuming ``other_case``.
+        """
         rows = self.rows
         low, high = sorted((rows[case], rows[other_case]), key=lambda row: row.sense)
         require(

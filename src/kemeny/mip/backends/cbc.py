@@ -136,7 +136,10 @@ def _read_log(process: Child, run: Run) -> str:
 
 
 def _outcome(answer: str, log: str, count: int, *, in_time: bool) -> Outcome:
-    """The outcome that CBC's solution file and its log state."""
+    """The outcome that CBC's solution file ``answer`` and its log state, for ``count`` variables.
+
+    A verdict of infeasible is believed only if CBC ended ``in_time``.
+    """
     verdict = answer.partition("\n")[0]
     values = np.zeros(count)
     for index, value in re.findall(r"\bv(\d+)\s+(\S+)", answer):

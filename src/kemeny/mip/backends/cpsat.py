@@ -119,7 +119,10 @@ def search(
     params: dict[str, str] | None = None,
     **parameters: Any,
 ) -> Outcome:
-    """Solve a model, with the user's ``params``. The bound is infinite if it has no solution."""
+    """Solve a model. The bound is infinite if it has no solution.
+
+    ``params`` are the user's settings, as `checked` returns them. They override ``parameters``.
+    """
     params = params or {}
     if run.expired():
         return Outcome()

@@ -55,7 +55,7 @@ def call(
 ) -> Message:
     """Solve the program in the worker. Returns the solver's answer, empty if it had to be killed.
 
-    ``known`` is how many of the rows and columns the worker already has, from its last call.
+    ``known`` counts the (rows, columns) that the worker already has, from its last call.
     """
     # The solver's own limit comes a little early, so that it has time to answer.
     parameters = {"time_limit": f"{min(0.97 * run.remaining(), 1e9):.3f}s"} | parameters
@@ -191,7 +191,7 @@ def _solve_in_worker(
     hint: Array | None,
     log: bool,
 ) -> Message:
-    """Solve the last program's ``known`` rows and columns with these ``new`` ones after them."""
+    """Append ``new`` to the last program's ``known`` (rows, columns), or to none, and solve."""
     from google.protobuf.json_format import ParseDict
     from ortools.math_opt import callback_pb2, model_parameters_pb2, parameters_pb2
     from ortools.util.python.pybind_solve_interrupter import PySolveInterrupter
@@ -243,7 +243,10 @@ def _solver_with(name: str, new: Program, known: tuple[int, int]) -> Any:
 def _fill(
     new: Program, known: tuple[int, int], variables: Any, costs: Any, rows: Any, matrix: Any
 ) -> None:
-    """Put the new columns and rows into these protocol buffers."""
+    """Write a program's added columns and rows into these MathOpt protocol buffers.
+
+    ``new`` holds only the additions. Their ids follow the solver's ``known`` (rows, columns).
+    """
     first_row, first_column = known
     columns, row = first_column + np.arange(len(new.costs)), first_row + new.rows.row_of_entry
     in_order = np.lexsort((new.rows.columns, row))

@@ -186,6 +186,9 @@ def _scale(totals: Array) -> Array:
 
 
 def _rounded(values: Array, reach: Array, moved: Array) -> tuple[Array, Array]:
-    """The coefficients rounded to integers, and the greatest error that this causes in a term."""
+    """The coefficients rounded to integers, and the greatest error that this causes in a term.
+
+    ``reach`` is its variable's greatest size, and ``moved`` how far the grid can shift its value.
+    """
     whole = np.rint(values)
     return whole, np.abs(whole - values) * reach + np.abs(values) * moved

@@ -148,7 +148,7 @@ class DiagramBuilder:
         return layers, every, np.concatenate(spent)[order]
 
     def _arcs_from(self, masks: Array, room: Array) -> _Arcs:
-        """The arcs within budget that place one more item. Their tails and heads are masks."""
+        """The one-item arcs whose excess fits each mask's ``room``. Tails and heads are masks."""
         unplaced = _bits(masks, self._size)
         whole_cycles = masks[:, None] & self._cycles == self._cycles
         excess = unplaced @ self._extra.T - whole_cycles @ self._shares
@@ -156,7 +156,10 @@ class DiagramBuilder:
         return _Arcs(masks[nodes], masks[nodes] ^ 1 << items, excess[nodes, items])
 
     def _with_ties(self, single: _Arcs, masks: Array, room: Array, ahead: Array, run: Run) -> _Arcs:
-        """Add the arcs that place several tied items, by extending each level by one item."""
+        """Add the arcs that place several tied items, by extending each level by one item.
+
+        At each node, ``room`` is the excess still allowed, and ``ahead`` the least to the sink.
+        """
         assert self._tying is not None
         starts = single.tails.searchsorted(np.arange(len(masks) + 1))
         items = np.log2(masks[single.tails] ^ masks[single.heads]).round().astype(np.int64)
@@ -245,7 +248,8 @@ def _advance(
     """Continue a depth-first search until it finds a path, ends, or has taken ``steps`` steps.
 
     ``path[d]`` is the arc last tried at depth d, and ``path[-1]`` is the depth. ``left[b, d]`` is
-    the slack that block b of the surrogates has after the first d arcs.
+    the slack that block b of the surrogates has after the first d arcs, and ``usages[b, a]`` what
+    arc a takes of it. Returns `_FOUND`, `_DONE` or `_PAUSED`.
     """
     depth = path[-1]
     for _ in range(steps):

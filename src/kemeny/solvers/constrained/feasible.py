@@ -50,7 +50,7 @@ def nearest_ranking(constraints: Constraints, near: Array) -> Array:
 
 
 def _scheduled(waiting: Array, earliest: Array, latest: Array) -> Array:
-    """Give each place to the first waiting item that may have it and makes no other item late."""
+    """Ranks: each place goes to the first of ``waiting`` that may have it and makes none late."""
     size = len(waiting)
     ranks = np.zeros(size, np.int64)
     for place in range(1, size + 1):

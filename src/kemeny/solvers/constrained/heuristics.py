@@ -36,10 +36,10 @@ _PENALTY_GROWTH = 3
 def _recount(
     limits: tuple[Array, ...], order: Array, move: int, first: int, last: int, room: float
 ) -> int:
-    """The rise in the total violation of the prefix limits that a move would cause.
+    """The rise in the violation of the prefix limits from a move between ``first`` and ``last``.
 
-    Each prefix that ends between the two positions loses one item and gains another. The count
-    stops early once it exceeds ``room``. With an infinite ``room``, ``counts`` is updated too.
+    Each prefix that ends between those positions loses one item and gains another. The sum stops
+    early once it exceeds ``room``. If that is infinite, the counts in ``limits`` are updated too.
     """
     groups_of, members, counts, least, most = limits
     rise = 0
@@ -73,7 +73,8 @@ def _anneal(
 ) -> int:
     """Try one move from each position at each temperature. Returns the violation that is left.
 
-    ``margins[a, b]`` is the rise in cost when a goes from ahead of b to behind it.
+    ``margins[a, b]`` is the rise in cost when a goes from ahead of b to behind it. ``violation``
+    is by how much ``order`` misses the prefix limits at first, and each unit costs ``big_m``.
     """
     size = len(order)
     for temperature in temperatures:

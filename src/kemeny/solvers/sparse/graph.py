@@ -30,7 +30,7 @@ class Adjacency(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Digraph:
-    """Arcs with positive int64 weights, sorted by head and then by tail. None is repeated."""
+    """Distinct arcs with positive int64 weights, sorted by head and then by tail."""
 
     size: int
     tails: Array

@@ -37,6 +37,7 @@ def _meeting_arc(
 
     Returns the arc at which the two searches meet. ``via`` then has the arc by which each node was
     reached. ``seen`` holds ``search`` on the target's side, and ``search + 1`` on the source's.
+    Without a meeting it returns `_NO_PATH`, or `_GAVE_UP` rather than scan over ``effort`` arcs.
     """
     starts, neighbours, arcs = adjacency
     queues[0, 0], queues[1, 0], seen[target], seen[source] = target, source, search, search + 1
@@ -74,6 +75,7 @@ def _pack(
     """Pack cycles through each closing arc, and add their weight to ``packed`` at its head.
 
     An entry of ``closing`` becomes -1 once no cycle through that arc is left.
+    ``left`` is each arc's unused weight, and one search for a cycle scans at most ``effort`` arcs.
     """
     size, search = len(packed), 0
     seen, via, cycle = np.zeros(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
