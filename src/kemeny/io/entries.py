@@ -109,7 +109,11 @@ def distinct_names(names: Sequence[str], duplicates: str = "number") -> list[str
 
 
 def from_ballots(ballots: Iterable[Ballot], options: Keywords, how: str, **about: Any) -> Reading:
-    """Build a reading from ballots. ``how`` names the format; ``about`` goes to `from_orders`."""
+    """A reading of ballots in the format ``how``, without the names in ``options["missing"]``.
+
+    Amounts are counts, or weights if any is fractional. ``unit`` replaces "line" in messages, and
+    the rest of ``about`` goes to `from_orders`.
+    """
     if not (ballots := list(ballots)):
         raise KemenyError("there are no orders.")
     lines, orders, amounts, labels = map(list, zip(*ballots, strict=True))

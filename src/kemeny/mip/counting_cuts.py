@@ -26,7 +26,6 @@ _MOST_ENTRIES_PER_ROUND = 200_000
 
 # (rise, run) stands for the linear form run·b − rise·a, with a and b as in `Windows`.
 Slope = tuple[int, int]
-_MOST_ENTRIES_PER_ROUND = 200_000
 
 
 class CutoffLimit(NamedTuple):

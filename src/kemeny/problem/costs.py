@@ -254,7 +254,7 @@ def _dense_problem(counts: Tally, penalties: Penalties, fields: dict[str, Any]) 
 
 
 def _fits_integers(before: Array, penalties: Array | None) -> bool:
-    """Whether the weighted costs are whole numbers that total under 2^53."""
+    """Whether both arrays have integer dtypes, and ``before * penalties`` sums to under 2^53."""
     if before.dtype.kind != "i" or (penalties is not None and penalties.dtype.kind != "i"):
         return False
     largest_penalty = 1 if penalties is None else int(penalties.max(initial=0))
