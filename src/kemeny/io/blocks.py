@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -31,23 +31,27 @@ def blocks(free: Columns) -> list[Columns]:
         run_of = dict(zip(measures, starts.cumsum().tolist(), strict=True))
         found += [Columns(run) for _, run in groupby(measures, run_of.get)]
     headed = [family - describing(family) or family for family in families(numeric)]
-    return list({tuple(block): block for block in _largest(found) + _largest(headed)}.values())
+    return _distinct(_largest(found) + _largest(headed))
+
+
+def _distinct(found: Iterable[Columns]) -> list[Columns]:
+    """The sets of two columns or more, each once."""
+    return list({tuple(block): block for block in found if len(block) > 1}.values())
 
 
 def _largest(found: list[Columns]) -> list[Columns]:
-    distinct = {tuple(block): block for block in found if len(block) > 1}
-    return sorted(distinct.values(), key=len, reverse=True)[:_MOST_BLOCKS]
+    return sorted(_distinct(found), key=len, reverse=True)[:_MOST_BLOCKS]
 
 
 def families(columns: Columns) -> list[Columns]:
     """Sets of columns of one question, or whose headings start or end with the same words."""
     found = defaultdict[object, Columns](Columns)
     for column in columns:
-        words = re.sub(r"\d+", "0", column.words).split()
+        words = column.template.split()
         ends = [("first", words[0]), ("last", words[-1]), ("all", *words)] if words[1:] else []
         for name in filter(None, (column.question, *ends)):
             found[name].append(column)
-    return list({tuple(family): family for family in found.values() if len(family) > 1}.values())
+    return _distinct(found.values())
 
 
 def scales(free: Columns) -> Iterator[tuple[Columns, list[str], list[str]]]:

@@ -164,11 +164,8 @@ def _looks_like_data(first: Array, body: Array, vocabulary: Vocabulary) -> bool:
     words, texts = first[vocabulary.word[first]], vocabulary.texts
     # A column of winners holds the headings of the sides, and so do those of the best and worst.
     names = [texts[code] for code in words[:100]]
-    verdicts = {word for name in names for word in headings.words(name).split()} >= {
-        "best",
-        "worst",
-    }
-    if verdicts or any(headings.says(name, "winner") for name in names):
+    said = {word for name in names for word in headings.words(name).split()}
+    if said >= {"best", "worst"} or any(headings.says(name, "winner") for name in names):
         return False
     if any(DATE.match(texts[one]) and DATE.match(texts[two]) for one, two in np.c_[first, body[0]]):
         return True

@@ -1,6 +1,7 @@
 """What a column's heading says that it holds."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from kemeny.io.cells import ORDINALS
@@ -88,7 +89,7 @@ KINDS = {
     r"|p ?val(ue)?|p ?adj|fdr)",
 }
 # Leaderboards rank these families of models, whatever their columns are headed.
-MODEL = re.compile(
+_MODEL = re.compile(
     r"(?i)gpt|llama|claude|gemini|gemma|qwen|mi[sx]tral|deepseek|bert|bm25|resnet|xgboost"
 )
 _ARROWS = {
@@ -135,6 +136,11 @@ def position(heading: str) -> int | None:
 def says(heading: str, *kinds: str) -> bool:
     """Whether a heading is of one of these kinds."""
     return any(re.fullmatch(KINDS[kind], words(heading)) for kind in kinds)
+
+
+def are_models(names: Sequence[str]) -> bool:
+    """Whether a fair share of these names are those of well-known models."""
+    return sum(bool(_MODEL.search(name)) for name in names) > len(names) / 6
 
 
 def stated_direction(heading: str) -> str | None:

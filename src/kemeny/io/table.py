@@ -62,6 +62,11 @@ class Column(int):
         return False
 
     @cached_property
+    def template(self) -> str:
+        """Its heading's words with every number as 0, which is the same for "Rank 1", "Rank 2"."""
+        return re.sub(r"\d+", "0", self.words)
+
+    @cached_property
     def names(self) -> list[str]:
         """The distinct words in its top rows."""
         vocabulary, codes = self.table.vocabulary, np.unique(self.codes[:_HEAD_ROWS])
@@ -132,8 +137,7 @@ class Column(int):
     @cached_property
     def models(self) -> bool:
         """Whether a fair share of its names are those of well-known models."""
-        names = self.names[:200]
-        return not self.prose and sum(map(bool, map(headings.MODEL.search, names))) > len(names) / 6
+        return not self.prose and headings.are_models(self.names[:200])
 
     def _mostly(self, test: Callable[[str], object]) -> bool:
         words = self.names[:20]

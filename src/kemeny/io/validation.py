@@ -91,12 +91,15 @@ def _profile_objections(reading: Reading, options: Keywords, strict: bool) -> Ob
 
 def _rare_names(profile: Profile) -> Objections:
     """Object to orders whose names do not recur, and to many rows that hold only such a name."""
-    (rows, items, _), once = profile.entries, profile.ranked_by == 1
-    lone = items[once[items] & (profile.lengths[rows] == 1)]
+    once, most = profile.ranked_by == 1, max(4, profile.counts.sum() / 4)
     if once.mean() > 0.95:
         yield Suspicion("nearly every name is seen only once, so these may be no rankings.")
-    elif len(lone) > max(4, profile.counts.sum() / 4):
-        yield from _suspect((profile.items[at] for at in lone), "are in no order with any other")
+    elif once.sum() > most:  # Only then is it worth going through all the entries.
+        rows, items, _ = profile.entries
+        if len(lone := items[once[items] & (profile.lengths[rows] == 1)]) > most:
+            yield from _suspect(
+                (profile.items[at] for at in lone), "are in no order with any other"
+            )
 
 
 def _pooled_queries(profile: Profile, options: Keywords) -> Objections:

@@ -38,9 +38,10 @@ def pgn(text: str, options: Keywords) -> Grid:
 
 def is_football(text: str) -> bool:
     """Whether a text has the headings of football.txt, and games between sides that recur."""
+    if not _HEADING.search(text):
+        return False
     games = [game for _, line in _game_lines(text[:20_000]) if (game := _game(line))]
-    recur = len({side for game in games for side in game[:2]}) < 1.5 * len(games)
-    return recur and bool(_HEADING.search(text))
+    return len({side for game in games for side in game[:2]}) < 1.5 * len(games)
 
 
 def football(text: str, options: Keywords) -> Grid:

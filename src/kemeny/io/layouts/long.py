@@ -19,7 +19,7 @@ from kemeny.utils.spelling import spell
 from kemeny.utils.text import counted, listing
 
 _VALUE = ("rank", "score", "value")
-_KEY = ("background", "occasion", "judge", "giver", "receiver", "problem", "serial")
+_KEY = ("background", "occasion", "judge", "giver", "receiver", "problem")
 _MOST_KEYS = 12
 
 
@@ -142,13 +142,13 @@ def _may_divide(column: Column) -> bool:
     if not column.codes.all() or column.has(*_VALUE) or _distinct(column) > 0.5:
         return False
     counting = not column.has("measure", "location") and not np.nansum(column.sample % 1)
-    return column.worded or column.has(*_KEY[:-1], "balanced") or (counting and _count(column) < 30)
+    return column.worded or column.has(*_KEY, "balanced") or (counting and _count(column) < 30)
 
 
 def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
     """Plausible lists of columns [*judge, item, value]. A list may lack the value."""
     numeric, aside = free.having("numeric"), list(evidence.aside)
-    keys = free.having("worded", *_KEY)
+    keys = free.having("worded", "serial", *_KEY)
     # Where the headings say nothing, the first whole numbers may be names.
     unheaded = not evidence.table.has_header or len(keys) < 2
     keys += Columns(numeric[:-1][:3] if unheaded else []).lacking(*_VALUE) - keys

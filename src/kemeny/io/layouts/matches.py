@@ -268,9 +268,9 @@ class Games(Candidate):
     def further_sides(self) -> Columns:
         """The other columns that are headed like the sides, and bring more players to the game."""
         # Columns 1 and 2 of a longer series are no two sides, whatever names the third holds.
-        series = {re.sub(r"\d+", "0", column.words) for column in self.pair}
-        if len(series) == 1 and not self.selected:
-            later = self.others.where(lambda c: re.sub(r"\d+", "0", c.words) in series)
+        first, second = self.pair
+        if first.template == second.template and not self.selected:
+            later = self.others.where(lambda column: column.template == first.template)
             if later := later.having("stock").where(lambda c: not _plays(c, self.pair)):
                 return later
         sided, side = set().union(*chain.from_iterable(_SIDES[:-1])), self.pair[0]

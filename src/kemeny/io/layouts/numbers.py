@@ -135,11 +135,10 @@ class Numbers(Candidate):
         # Where nearly all is 0, that is likelier to mean unranked than to be a score.
         against = 4 if ticks else 2 if self.best and (given == 0).mean() > 0.75 else 0
         # Models are items, so they head the columns of items and not those of judges.
-        item, width = self.role == "item", len(self.columns)
-        said = (column.name if item else " ".join(column.titles) for column in self.columns)
-        if sum(map(bool, map(headings.MODEL.search, said))) > width / 6:
+        item = self.role == "item"
+        if headings.are_models([c.name if item else " ".join(c.titles) for c in self.columns]):
             against += -1 if item else 3
-        return min(math.log2(width), 4) - min(describing, 3) - against
+        return min(math.log2(len(self.columns)), 4) - min(describing, 3) - against
 
 
 class Wide(Numbers):
@@ -177,9 +176,8 @@ class Wide(Numbers):
         odds -= 6 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(sample) < 2)
         no_items = columns.having("numbered judge", "rank", "score", "measure", "position")
         odds -= 2 * len(no_items) / len(columns)
-        odds += 2 * any(map(_names_judges, self.labels)) - 2 * bool(
-            others.having("entrant", "models")
-        )
+        odds += 2 * any(map(_names_judges, self.labels))
+        odds -= 2 * bool(others.having("entrant", "models"))
         odds += (columns in blocks.families(columns)) - blocks.is_sorted(self.evidence.free)
         if self.best is None:
             return odds + 4 * share(strict, sample) + share(well_formed, sample) - 1
