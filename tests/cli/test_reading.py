@@ -16,7 +16,6 @@ INPUTS = Path(__file__).parents[1] / "io/inputs"
 CASES = json.loads((INPUTS / "index.json").read_text())
 # These have no one meaning, so the message must name the cause.
 UNREADABLE = {
-    "one-hot-a.csv": "0/1 marks, not ranks",
     "two-metric-a.csv": '"91.2/88.0"',
     "short-rows-a.csv": "fewer cells than the header",
     "slots-a.csv": '("Rank 1") may be the rank or the score of column 2 ("Item 1")',
@@ -49,6 +48,16 @@ def test_the_right_answer_comes_at_once_or_after_the_first_hint(cli, capsys, cas
     assert result["distance"] == right.get("or_distance", right["distance"])
     if "ranking" in right:
         assert list(map(sorted, result["ranking"])) == right["ranking"]
+
+
+@pytest.mark.parametrize("name", ["short-rows-a.csv", "slots-a.csv"])
+def test_no_hint_ranks_what_are_no_items(cli, name):
+    case, path = next(case for case in CASES if case["file"] == name), INPUTS / name
+    items = sorted(item for tie in case["right"]["ranking"] for item in tie)
+    for flags in hints(cli("inspect", path, code=2).err):
+        found = sorted(cli("inspect", path, *flags, "--json").json["items"])
+        assert found == items
+        assert name != "short-rows-a.csv", "no flag can put the cells under their headings"
 
 
 def test_a_leaderboard_that_mixes_directions(cli):

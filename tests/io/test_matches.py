@@ -164,3 +164,8 @@ def test_a_real_log(data):
     assert (kemeny.read(path).levels == stated.levels).all()
     assert (stated.judges, len(stated.items)) == (8931, 59)
     assert kemeny.solve(stated, ties=True).distance == 5019
+
+
+def test_the_dominant_animal_is_the_winner(file):
+    profile = kemeny.read(file("Subordinate,Dominant\na,b\nc,b\na,c\n"))
+    assert str(kemeny.solve(profile).ranking) == "b > c > a"

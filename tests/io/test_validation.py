@@ -143,3 +143,29 @@ def test_options_for_tables_are_refused_elsewhere_even_if_zero(tmp_path, option)
     path = tmp_path / "orders.txt"
     path.write_text("a > b > c\nb > a > c\n")
     assert "is for tables" in refusal(path, **option)
+
+
+def test_a_negative_number_is_as_clear_or_unclear_as_its_opposite(file):
+    profile = kemeny.read(file("a,b\n-1.234,2.500\n1.100,-3.250\n"), best="high")
+    assert profile.levels.tolist() == [[2, 1], [1, 2]]
+    assert "decimal comma" in refusal(file("a;b\n-1,234;-5\n-2;-1\n"), best="high")
+
+
+def test_an_objection_without_a_hint_is_followed_by_what_was_seen(file):
+    message = refusal(file("Voter,a,b,c\n1,2,3\n2,1,3\n3,2,1\n"))
+    assert message.endswith('found in 3 rows, with numbers under "Voter", "a", "b".')
+
+
+def test_a_list_of_tags_does_not_outweigh_a_leaderboard(file):
+    tags = ["['code', 'maths']", "", "['code', 'maths', 'law']", "['code', 'maths']"]
+    rows = (f'm{at},0.{at + 3},0.{9 - at},0.{at + 5},"{one}"' for at, one in enumerate(tags))
+    message = refusal(file("\n".join(["run,x,y,z,skipped tasks", *rows])))
+    assert "never disagree" in message
+
+
+def test_long_questions_in_quotes_do_not_hide_the_delimiter(file):
+    ids = [f"Q1_{at}" for at in range(1, 13)]
+    question = "Rank these:" + "\n\tnote\tmore" * 400
+    lines = [ids, [f'"{question} - {one}x"' for one in ids], range(1, 13), range(12, 0, -1)]
+    profile = kemeny.read(file("\n".join(",".join(map(str, line)) for line in lines)))
+    assert (profile.judges, len(profile.items)) == (2, 12)

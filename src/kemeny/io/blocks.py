@@ -20,7 +20,7 @@ _ONE_SCALE = 0.6
 
 def blocks(free: Columns) -> list[Columns]:
     """Sets of columns that may be the items or the judges: on one scale, or with like headings."""
-    numeric = free.having("numeric", "paired").lacking("serial", "counts_rows", "query")
+    numeric = free.having("numeric", "paired", "timed").lacking("serial", "counts_rows", "query")
     numeric -= background(numeric)
     measures = numeric - describing(numeric)
     found = [measures, measures - off_scale(measures), numeric - summaries(numeric, "judge")]
@@ -123,7 +123,7 @@ def is_sorted(free: Columns) -> bool:
 
 def _says_low(column: Column) -> bool:
     ranked = re.search(r"\b(rank(ing)?|position|place)\b", column.words)
-    return bool(ranked) or headings.lower_is_better(column.name)
+    return bool(ranked) or column.is_cost
 
 
 def leanings(columns: Columns, free: Columns) -> Array:

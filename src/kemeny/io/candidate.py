@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from enum import IntEnum
 from itertools import islice
 from typing import Any
@@ -10,16 +11,17 @@ from typing import Any
 import numpy as np
 
 from kemeny.io import surveys
-from kemeny.io.entries import distinct_names
+from kemeny.io.entries import distinct_names, first_mentions
 from kemeny.io.hints import HIGH, LOW, Ambiguity, Hint
 from kemeny.io.reading import Reading
 from kemeny.io.table import Column, Columns, DataTable, select
 from kemeny.options import Keywords, Layout
+from kemeny.profile import Profile
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.names import name_key
 from kemeny.utils.spelling import spell
-from kemeny.utils.text import listing
+from kemeny.utils.text import counted, listing
 
 
 class Strength(IntEnum):
@@ -59,6 +61,13 @@ class Evidence:
             raise KemenyError(f"{spell('columns')} leaves no column to rank.")
         directed = options["best"] or options["scale"] or options["lower_is_better"] is not None
         self.scored = self.layout == "scores" or (bool(directed) and self.layout != "ranks")
+
+    def contents(self) -> str:
+        """What was seen, for a refusal: "9 rows, with numbers under ..., with text under ..."."""
+        columns = self.selected or self.table.used
+        kinds = {"numbers": columns.having("numeric"), "text": columns.having("worded")}
+        under = "".join(f", with {kind} under {own}" for kind, own in kinds.items() if own)
+        return counted(len(self.table.rows), "row") + under
 
 
 class Candidate(ABC):
@@ -130,6 +139,16 @@ class Candidate(ABC):
             "labels": table.text(*self.names) if self.names else None,
             "columns": {name: table.text(column) for column, name in self.kept().items()},
         }
+
+    def from_entries(self, rows: Array, cells: Array, levels: Array, items: list[str]) -> Profile:
+        """A profile in which the table's row ``rows[k]`` puts ``cells[k]`` at ``levels[k]``."""
+        table = self.table
+        kept = first_mentions(
+            rows, cells, items, self.options, lambda at: f"row {table.rows[rows[at]]}"
+        )
+        entries = rows[kept], cells[kept], levels[kept]
+        profile = Profile._from_entries(*entries, items, len(table.rows), **self.about_rows(table))
+        return replace(profile, origins=table.rows[profile.origins - 1])
 
     def signs(
         self, labels: Sequence[object], where: str, given: Any = None

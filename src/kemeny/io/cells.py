@@ -71,6 +71,11 @@ _PLACE = re.compile(
     r"(?:T-?|[=<>≤≥] ?)(\d*\.?\d+(?:e-\d+)?)"
     r"|(\d+(?:\.\d+)?)(?:[T=+]| ?[-–—] ?[\d.]+| [-–=] [^\W\d].*)"
 )
+# So are a time, and a sailor's place that is discarded or was given as a penalty: (5), 9 DNF.
+DURATION = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
+_PENALTY = "(?:DN[CEFS]|DSQ|RET|OCS|BFD|UFD|NSC|RDG|ZFP|SCP)"
+_SAILED = rf"(?:{_PENALTY}[ /-])?(\d{{1,3}}(?:\.[05]0?)?)(?:[ /]{_PENALTY})?"
+DISCARD = re.compile(rf"(?=\(.*\)$|.*{_PENALTY})\(?{_SAILED}\)?$")
 # Answers that are no point of the scale.
 NO_OPINION = re.compile(
     r"(i )?(do ?n.?t|do not|did ?n.?t|did not|have ?n.?t|have not|can ?n?.?t) .*|prefer not.*"
@@ -193,7 +198,11 @@ class Vocabulary:
             text = texts[code]
             missing[code] |= bool(_NO_FIRST_FIGURE.match(text))
             match = _ANNOTATED.fullmatch(text) or _PLACE.fullmatch(text) or TWO_FIGURES.match(text)
-            if match and not np.isnan(values := numbers(match[1] or match[2])).all():
+            match = match or DISCARD.fullmatch(text)
+            if time := DURATION.fullmatch(text):
+                parts = [float(part.replace(",", ".")) for part in time.groups("0")]
+                readings[code], place[code] = np.dot(parts, [3600, 60, 1]), True
+            elif match and not np.isnan(values := numbers(match[1] or match[2])).all():
                 readings[code], annotated[code] = values, match.re is _ANNOTATED
                 place[code] = not annotated[code]
         return cls(texts, readings[:, 0], readings[:, 1], missing, place, annotated)

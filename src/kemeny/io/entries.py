@@ -62,6 +62,12 @@ def split_order(text: str, marks: str) -> Groups:
     return [group for group in named if group]
 
 
+def numbered(names: Array) -> tuple[Array, list[str]]:
+    """Each name's number in order of appearance, and the distinct names."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names]), list(numbers)
+
+
 def numbered_names(names: list[str], uses: Iterable[int] | None) -> tuple[Array, list[str]]:
     """Each name's index among the sorted distinct items, and those items.
 

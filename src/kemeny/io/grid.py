@@ -106,14 +106,20 @@ def delimited(text: str, delimiter: str | None = None) -> Grid:
 
 @lru_cache(maxsize=4)
 def _sniffed(sample: str) -> str:
-    from clevercsv import Sniffer
-
     # R's write.table and lists of arcs have spaces, and as many cells on each line but the first.
     first, *rest = [len(re.findall(r'"[^"]*"|\S+', line)) for line in sample.splitlines()] or [0]
     bare = re.sub(r'"[^"]*"', "", sample)
     even = len(set(rest[:-1] or rest)) == 1 and 1 < first <= rest[0] <= first + 1
     if even and not re.search("[,;\t|>]", bare):
         return " "
+    # A wide header settles it, where the sample may be nothing but long questions in quotes.
+    header = re.findall("[,;\t|]", sample.partition("\n")[0])
+    if len(header) > 9 and len(set(header)) == 1:
+        return str(header[0])
+    if not re.search("[;\t|]", sample):
+        return ","  # The library takes longer to import than a small problem takes to solve.
+    from clevercsv import Sniffer
+
     dialect = Sniffer().sniff(sample, delimiters=list(",;\t|"))
     return (dialect and dialect.delimiter) or ","
 

@@ -66,9 +66,9 @@ KINDS = {
     "score": r"(\w+ )?(scores?|ratings?|points|pts)",
     "winner": _WINNER,
     "winning side": r"(winner|w ?team)( ?(id|name|tie))?|winning \w+|win (team|player)|preferred"
-    r"|better|chosen",
+    r"|better|chosen|dominant",
     "losing side": r"(loser|l ?team)( ?(id|name|tie))?|losing \w+|los[es] (team|player)|worse"
-    r"|rejected",
+    r"|rejected|subordinate",
     "outcome": rf"{_WINNER}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)"
     r"( flag)?|res|ftr|verdict|choice|preference|label|vote|decision|judge?ment"
     r"|(chosen|selected|winning|preferred)( \w+){1,2}",
@@ -78,6 +78,7 @@ KINDS = {
     # Among judges' scores: a column that sums them up, that describes the item, or that mostly
     # does one of these but may be a criterion.
     "summary": r"(rank|average|avg|mean|total|overall)\b.*|score",
+    "total": r"average|avg|mean|total|nett?",
     "description": r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads"
     r"|likes|n|\w+ number|place|pos(ition)?|time",
     "doubtful": r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)"

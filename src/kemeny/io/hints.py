@@ -19,7 +19,7 @@ _MOST_HINTS = 3
 _MOST_TRIALS, _SECONDS = 200, 6
 # In log-odds: the prior of a guess, and the least that must speak for one; how far a hint may be
 # behind the first, and what it loses by being like an earlier one.
-GUESS, _LEAST_ODDS, _MOST_BEHIND, _ALIKE = -1.5, 1.3, 5, 1.5
+GUESS, _LEAST_ODDS, _MOST_BEHIND, _ALIKE = -1.5, 1.9, 3, 1.5
 _TELLING_CELLS = 300
 _WHICH_TABLE = {"sheet", "delimiter", "header"}
 _REPLACEABLE = ("columns", "names", "layout", "lower_is_better")
@@ -101,6 +101,9 @@ class Trials(Protocol):
     def guesses(self, options: Keywords) -> list[Hint]:
         """Hints for every reading that fits the shape of its table."""
 
+    def contents(self, options: Keywords) -> str:
+        """The size and the columns of its table, in words; "" if it has none."""
+
 
 def explain(refusal: Ambiguity, given: Keywords, source: Trials) -> str:
     """The refusal's cause, and the likeliest options with which the source passes validation."""
@@ -117,15 +120,22 @@ def explain(refusal: Ambiguity, given: Keywords, source: Trials) -> str:
         for tried, outcome in _trials(refusal, given, attempt, source.guesses):
             if isinstance(outcome, Reading):
                 odds, key = _odds(tried, outcome), outcome.fingerprint()
-                if odds > _LEAST_ODDS - 2 * (trust - 1) - (tried.prior > GUESS):
+                if odds > _LEAST_ODDS - 2 * (trust - 1):
                     entry = odds + trust * tried.prior, tried, outcome
                     found[key] = max(found.get(key, entry), entry, key=lambda one: one[0])
             elif tried.meaning and tried.prior > GUESS and "delimiter" not in tried.options:
                 obstacle = obstacle or f" If {tried.meaning}, then {outcome}"
     if not found:
-        return f"{refusal}{obstacle}"
+        return f"{refusal}{obstacle}{_what_was_seen(source.contents(given), str(refusal))}"
     hints = (_hint(tried, reading, given) for tried, reading in _varied([*found.values()]))
     return "\n".join([f"{refusal} It can be read with:", *hints])
+
+
+def _what_was_seen(contents: str, cause: str) -> str:
+    """The end of a refusal without hints, whose ``cause`` holds for one layout and no other."""
+    if not contents or contents in cause:
+        return ""
+    return f"\nNo other reading was found in {contents}."
 
 
 def _odds(tried: Hint, reading: Reading) -> float:
@@ -144,13 +154,15 @@ def _odds(tried: Hint, reading: Reading) -> float:
     if reading.layout == "long" and not reading.per:
         # With the right columns as the judge, a judge has most of the items.
         odds += 2 * profile.lengths.mean() / len(profile.items) - 1
-    return float(odds - (len(profile.items) < 3))
+    return float(odds - (len(profile.items) < 3) - 2 * (profile.judges == 1))
 
 
 def _varied(found: list[tuple[float, Hint, Reading]]) -> Iterator[tuple[Hint, Reading]]:
     """Pick the hints to show: the likeliest first, with a penalty for resembling one picked."""
-    least = max(odds for odds, _, _ in found) - _MOST_BEHIND
-    found = [one for one in found if one[0] >= least]
+    best, _, first = max(found, key=lambda one: one[0])
+    # The cells say less about the direction, and about the judges, than about what the items are.
+    behind = (_MOST_BEHIND + 2 * (one.profile.items == first.profile.items) for _, _, one in found)
+    found = [one for one, most in zip(found, behind, strict=True) if one[0] >= best - most]
     for _ in range(min(_MOST_HINTS, len(found))):
         _, tried, reading = found.pop(max(range(len(found)), key=lambda at: found[at][0]))
         yield tried, reading

@@ -15,7 +15,7 @@ import numpy as np
 from kemeny.io import formats, layouts, sources, validation
 from kemeny.io.candidate import Candidate, Evidence
 from kemeny.io.cells import BRACKETED, Vocabulary
-from kemeny.io.formats import foreign, lists, marked, records, tables
+from kemeny.io.formats import foreign, marked, records, runs, tables
 from kemeny.io.grid import Grid
 from kemeny.io.header import find_table
 from kemeny.io.hints import ITEMS_IN_ROWS, Ambiguity, Hint, explain
@@ -193,36 +193,42 @@ class Source:
 
     def read(self, options: Keywords) -> Reading:
         """Read the source, or raise an error that lists the options with which it can be read."""
-        try:
-            reading = self.attempt(options)
-        except Ambiguity as refusal:
-            message = explain(refusal, options, self)
-            raise KemenyError(f"{message}\n{self.caveat}".strip()) from None
+        # A cell like 1e999 is refused by its place, once it is known to be ranked.
+        with np.errstate(invalid="ignore", over="ignore"):
+            try:
+                reading = self.attempt(options)
+            except Ambiguity as refusal:
+                message = explain(refusal, options, self)
+                raise KemenyError(f"{message}\n{self.caveat}".strip()) from None
         if self.caveat and not "".join(reading.profile.items).isascii():
             warnings.warn(self.caveat, KemenyWarning, stacklevel=2)
         return reading
 
     def attempt(self, options: Keywords, strict: bool = False) -> Reading:
         """Read the source once, with no hints. In ``strict`` mode, most warnings are errors."""
-        # A cell like 1e999 is refused by its place, once it is known to be ranked.
-        with np.errstate(invalid="ignore", over="ignore"):
-            return _checked(self._choose(options), options, strict)
+        return _checked(self._choose(options), options, strict)
 
     def trial(self, options: Keywords, least_odds: float) -> Reading | None:
         """Read strictly with these options; None unless the log-odds exceed ``least_odds``."""
-        with np.errstate(invalid="ignore", over="ignore"):
-            found = self._choose(options := completed(options))
-            odds = found.odds() if isinstance(found, Candidate) else _ODDS_OF_A_FORMAT
-            return replace(_checked(found, options, True), odds=odds) if odds > least_odds else None
+        found = self._choose(options := completed(options))
+        odds = found.odds() if isinstance(found, Candidate) else _ODDS_OF_A_FORMAT
+        return replace(_checked(found, options, True), odds=odds) if odds > least_odds else None
 
     def guesses(self, options: Keywords) -> list[Hint]:
         """Options for the readings that fit the table's shape, and for other tables in JSON."""
         nested = records.is_json(self.text) and options["sheet"] is None
         found = records.guesses(self.text) if nested else []
-        with suppress(KemenyError), np.errstate(invalid="ignore", over="ignore"):
+        with suppress(KemenyError):
             if isinstance(loaded := self._load(completed(options)), Evidence):
                 found += layouts.guesses(loaded)
         return found
+
+    def contents(self, options: Keywords) -> str:
+        """The size and the columns of its table, in words; "" if it has none."""
+        with suppress(KemenyError):
+            if isinstance(loaded := self._load(options), Evidence):
+                return loaded.contents()
+        return ""
 
     def _choose(self, options: Keywords) -> Candidate | Reading:
         """The candidate layout of its table; or, if the source is no table, its reading."""
@@ -274,7 +280,7 @@ class Source:
         if hasattr(content, "columns"):
             return Grid.from_frame(content)
         if isinstance(content, list | tuple) and all(isinstance(p, str | Path) for p in content):
-            return lists.trec_runs({str(p): sources.read_text(p, given) for p in content}, options)
+            return runs.trec_runs({str(p): sources.read_text(p, given) for p in content}, options)
         if (reading := foreign.recognise(content)) is None:
             raise KemenyError("read takes a path or a frame. For arrays, use Profile.from_ranks.")
         return reading

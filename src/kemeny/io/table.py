@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from kemeny.io import headings
-from kemeny.io.cells import DATE, TWO_FIGURES, Vocabulary, grade
+from kemeny.io.cells import DATE, DISCARD, DURATION, TWO_FIGURES, Vocabulary, grade
 from kemeny.io.hints import Ambiguity, Hint, unranked
 from kemeny.utils.arrays import Array, blocks
 from kemeny.utils.errors import KemenyError, KemenyWarning
@@ -25,6 +25,10 @@ MUCH = 0.3
 _SAMPLE_ROWS, _HEAD_ROWS, _HEAD_CELLS, _END_ROWS = 500, 2000, 200_000, 8000
 _DATE = re.compile(rf"(?:{DATE.pattern}|\d+:\d\d).*")
 _FIGURES = re.compile(r"[\d\W]*\d[\d\W]*")  # such as 91.2/88.0
+_TAKEN_AS = {
+    TWO_FIGURES: "Cells with two figures count as their first",
+    DISCARD: "Places in brackets, or with a penalty, count as they stand",
+}
 
 
 class Column(int):
@@ -135,6 +139,11 @@ class Column(int):
         return self.has("weight") and self.numeric and not self.texts and not rivalled
 
     @cached_property
+    def is_cost(self) -> bool:
+        """Whether less is better, by its heading or because it holds times."""
+        return self.timed or headings.lower_is_better(self.name)
+
+    @cached_property
     def models(self) -> bool:
         """Whether a fair share of its names are those of well-known models."""
         return not self.prose and headings.are_models(self.names[:200])
@@ -147,14 +156,26 @@ class Column(int):
     dates = cached_property(lambda self: self._mostly(_DATE.fullmatch))
     figures = cached_property(lambda self: self._mostly(_FIGURES.fullmatch) and not self.dates)
     paired = cached_property(lambda self: self._mostly(TWO_FIGURES.match))
+    timed = cached_property(lambda self: self._mostly(DURATION.fullmatch))
 
     @property
     def typed(self) -> str:
         return Columns([self]).typed
 
     def overlap(self, other: "Column") -> float:
-        """The number of values that two columns share, divided by that of the one with fewer."""
-        return len(self.stock & other.stock) / max(1, min(len(self.stock), len(other.stock)))
+        return overlap(self.stock, other.stock)
+
+
+def overlap(one: set[Any], other: set[Any]) -> float:
+    """The number of values that two sets share, divided by the size of the smaller."""
+    return len(one & other) / max(1, min(len(one), len(other)))
+
+
+def repeat_rate(lists: Array) -> float:
+    """The share of entries that repeat an earlier one in their row. Code 0 is an empty cell."""
+    ordered = np.sort(lists, axis=1)
+    named = ordered[:, 1:] != 0
+    return float((named & (np.diff(ordered, axis=1) == 0)).sum() / max(1, named.sum()))
 
 
 class Columns(list[Column]):
@@ -343,15 +364,15 @@ class DataTable:
             if len(clean) > 0.8 * len(columns):
                 ways.append(clean.hint("a column with such a cell is left out"))
             raise Ambiguity(f"{first(unread)} is not a number.", *ways)
-        paired = used & vocabulary.place
-        paired[paired] = [bool(TWO_FIGURES.match(text)) for text in vocabulary.array[paired]]
-        if paired.any():
-            message = f"Cells with two figures count as their first, as at {first(paired)}."
-            warnings.warn(message, KemenyWarning, stacklevel=2)
+        for form, taken in _TAKEN_AS.items():
+            odd = used & vocabulary.place
+            odd[odd] = [bool(form.match(text)) for text in vocabulary.array[odd]]
+            if odd.any():
+                warnings.warn(f"{taken}, as at {first(odd)}.", KemenyWarning, stacklevel=2)
         needs_point = (used & ~np.isnan(point) & np.isnan(comma)).any()
         needs_comma = (used & ~np.isnan(comma) & np.isnan(point)).any()
         # "1,234" is settled only by other cells. "1.234" alone is taken as it mostly is meant.
-        if needs_point == needs_comma and (unclear := used & (point > comma)).any():
+        if needs_point == needs_comma and (unclear := used & (abs(point) > abs(comma))).any():
             raise KemenyError(
                 f"{first(unclear)} may have a decimal comma or a thousands separator. "
                 "Write the numbers without separators, or with decimal points."

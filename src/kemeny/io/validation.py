@@ -16,7 +16,7 @@ from kemeny.io.candidate import Candidate
 from kemeny.io.cells import BRACKETED, FILLER, MARKER
 from kemeny.io.hints import Ambiguity, Caution, Hint, Remark, Suspicion
 from kemeny.io.reading import Reading
-from kemeny.io.table import Column, Columns
+from kemeny.io.table import Column, Columns, repeat_rate
 from kemeny.options import Keywords
 from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyWarning
@@ -35,7 +35,7 @@ _MOST_NAMES, _MOST_JUDGES = 100_000, 10_000
 
 def check_table(candidate: Candidate, strict: bool) -> None:
     """Refuse, or warn of, a candidate. Hints are tried in ``strict`` mode, which refuses more."""
-    _enforce(_table_objections(candidate), candidate.options, candidate.layout, strict)
+    _enforce(_table_objections(candidate, strict), candidate.options, candidate.layout, strict)
 
 
 def check_profile(reading: Reading, options: Keywords, strict: bool) -> None:
@@ -56,15 +56,16 @@ def _enforce(objections: Objections, options: Keywords, layout: str, strict: boo
         warnings.warn(cause[0].upper() + cause[1:] + advice, KemenyWarning, stacklevel=2)
 
 
-def _table_objections(candidate: Candidate) -> Objections:
+def _table_objections(candidate: Candidate, strict: bool) -> Objections:
     numbers = candidate.layout in ("ranks", "scores")
     if numbers and candidate.table.has_header:
         yield from _widths(candidate)
     if candidate.options["scale"]:
         yield from _off_the_scale(candidate)
     yield from candidate.objections()
+    yield from _slots(candidate)
     if numbers and (candidate.best or candidate.role == "judge"):
-        yield from _ranked_columns(candidate)
+        yield from _ranked_columns(candidate, strict)
     if not candidate.selected and candidate.role != "judge":
         yield from _other_columns(candidate)
     yield from _ranks(candidate)
@@ -119,8 +120,9 @@ def _widths(candidate: Candidate) -> Objections:
     last = table.used.having("name")[-1]
     short = table.width is not None and table.width <= last and not last.has("remark")
     # A spreadsheet pads short rows, which leaves "Voter" over ranks and the last item over none.
-    padded = columns[0] == 0 and columns[0].has("judge") and not last.codes.any()
-    if padded or (short and (last in columns or columns[0] == 0)):
+    unlabelled = columns[0] == 0 or _is_like(table.columns[0], columns)
+    padded = unlabelled and table.columns[0].has("judge") and not last.codes.any()
+    if padded or (short and (last in columns or unlabelled)):
         cause = f"every row has fewer cells than the header, which ends at {last}."
         objection = Caution if candidate.selected else Ambiguity
         yield objection(f"{cause} Each cell may be under the wrong heading.")
@@ -131,6 +133,21 @@ def _widths(candidate: Candidate) -> Objections:
         if candidate.role == "item":
             cause = f"row {table.rows[(column.codes != 0).argmax()]}, {column} has no header."
             yield Ambiguity(cause, columns.having("name").hint("it is no item"))
+
+
+def _is_like(column: Column, block: Columns) -> bool:
+    """Whether a column holds numbers like those of a block, and so is no label of its rows."""
+    serial = column.distinct and len(column.codes) > len(block) + 1
+    return column.numeric and not serial and np.isin(column.sample, block.sample).mean() > 0.7
+
+
+def _slots(candidate: Candidate) -> Objections:
+    """Object to numbers that each belong to the name before them, and not to their heading."""
+    columns, own = candidate.columns, set(candidate.columns)
+    before = candidate.table.used.where(lambda c: c.worded and c + 1 in own and c not in own)
+    slots = len(before) == len(columns) > 2 and len(before.linked()) == len(before)
+    if slots and columns.mostly_numbers and not repeat_rate(before.head):
+        yield Caution(f"{columns[0]} may be the rank or the score of {before[0]}.")
 
 
 def _off_the_scale(candidate: Candidate) -> Objections:
@@ -146,12 +163,17 @@ def _off_the_scale(candidate: Candidate) -> Objections:
         yield Ambiguity(f"{table.cell(row, columns[at])} is no answer of the scale.", way)
 
 
-def _ranked_columns(candidate: Candidate) -> Objections:
+def _ranked_columns(candidate: Candidate, strict: bool) -> Objections:
     """Object to ranking a column that only numbers, sums up or describes the rows."""
     columns, role = candidate.columns, candidate.role
     if len(serial := columns.having("serial").having("distinct")) == 1 and len(serial[0].codes) > 3:
         yield Ambiguity(f"{serial[0]} only numbers the rows.", (columns - serial).hint())
     if candidate.selected:
+        # The user may choose a total or an average, but no hint does.
+        totals = columns.having("total") if strict else Columns()
+        if 0 < len(totals) < len(columns) / 2:
+            without = (columns - totals).hint(f"{totals} can be left out")
+            yield Ambiguity(f"{totals} may sum up the {role}s.", without)
         return
     if role == "item" and len(design := columns.having("occasion", "location")) > 1:
         yield Ambiguity(f"{design} seem to say where each row was measured, and to be no items.")

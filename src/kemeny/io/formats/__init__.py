@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kemeny.io.formats import ballots, games, graphs, latex, lists, marked, records, tables
+from kemeny.io.formats import ballots, games, graphs, latex, lists, marked, records, runs, tables
 from kemeny.io.grid import Grid, delimited
 from kemeny.io.reading import Reading
 from kemeny.options import Keywords
@@ -35,7 +35,8 @@ _PAGES = (
 # The first that fits is taken.
 _FORMATS = (
     _PAGES[0],
-    Format(lists.TREC.match, lists.trec, (".run", ".trec")),
+    Format(runs.TREC.match, runs.trec, (".run", ".trec")),
+    Format(runs.LETOR.match, runs.letor),
     Format(graphs.DIMACS.match, graphs.dimacs),
     Format(lists.are_sushi_orders, lists.sushi),
     Format(ballots.PREFLIB.search, ballots.preflib, (".soc", ".soi", ".toc", ".toi", ".cat")),
@@ -56,6 +57,7 @@ _FORMATS = (
     _PAGES[3],
     Format(lists.are_numbered, lists.numbered),
     Format(games.is_football, games.football),
+    Format(lists.are_stacked, lists.stacked),
     Format(lists.are_lines, lists.lines),
 )
 _END = 20_000
@@ -87,6 +89,7 @@ def load_text(text: str, suffix: str, options: Keywords) -> Grid | Reading:
     scored = tabular or options["best"] or options["layout"] not in (None, "pairwise")
     overruled: dict[object, object] = {
         lists.lines: tabular,
+        lists.stacked: tabular,
         games.football: tabular,
         graphs.arcs: scored,
     }

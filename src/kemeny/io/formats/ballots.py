@@ -113,9 +113,12 @@ def blt(text: str, options: Keywords) -> Reading:
     if ["0"] not in words or not words[0]:
         raise KemenyError("a BLT file's ballots end with a line that has only 0. Is it whole?")
     size, end = _size(words[0][0], lines[0][0]), words.index(["0"])
-    for (at, _), tokens in zip(lines[1:end], words[1:end], strict=True):
-        if tokens and tokens[0].startswith("-"):
-            withdrawn |= {_whole(token.removeprefix("-"), at) for token in tokens}
+    # Some programs close no ballot with 0. If only a few lines lack it, the file is damaged.
+    closing = [] if any(tokens[-1:] == ["0"] for tokens in words[1:end]) else ["0"]
+    for (at, _), given in zip(lines[1:end], words[1:end], strict=True):
+        tokens = given + closing
+        if given and given[0].startswith("-"):
+            withdrawn |= {_whole(token.removeprefix("-"), at) for token in given}
         elif len(tokens) < 2 or tokens[-1] != "0" or not re.fullmatch(r"\d+\.?\d*", tokens[0]):
             raise KemenyError(f"line {at}: a ballot is a weight, candidates' numbers, and then 0.")
         else:

@@ -1,40 +1,29 @@
-"""Lists in plain text: an order a line, numbered lists, bracket lists, SUSHI and TREC runs."""
+"""Lists in plain text: an order a line, a name a line, bracket lists and SUSHI."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
 from functools import cache
-from pathlib import Path
-
-import numpy as np
 
 from kemeny.io.entries import (
     NUMBERED,
     Ballot,
-    first_mentions,
     from_ballots,
-    numbered_names,
     split_order,
 )
-from kemeny.io.formats.records import are_scored, is_json, parse_json
+from kemeny.io.hints import NO_HEADER, Ambiguity
 from kemeny.io.reading import Reading
-from kemeny.io.sources import located, numbered_lines
+from kemeny.io.sources import numbered_lines
 from kemeny.options import Keywords
-from kemeny.profile import Profile
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.names import name_key
 from kemeny.utils.text import listing
 
 BRACKETS = re.compile(r'(\s*#.*\n)*+(.*\n){0,2}?([^\[\]"\n]*:)?\s*\[\s*[\[{]')
-# The second field is Q0, or some other two capitals on a first line of rank 0 or 1.
-_ITERATION = r"(?:[Qq]0|[A-Z]{2}(?=[ \t]+\S+[ \t]+[01][ \t]))"
-TREC = re.compile(
-    rf"(\s*#.*\n)*+\s*\S+[ \t]+({_ITERATION}[ \t]+\S+|0[ \t]+\S*[^\W\d]\S*)"
-    r"[ \t]+\d+[ \t]+[-+.\de]+[ \t]+\S+\s*(\n|$)"
-)
 _COUNTED = re.compile(r"(\d{1,300})\s*:\s*(.*)")
 _LABELLED = re.compile(r"([^:>=]*[^\W\d][^:>=]*): +((?!.*: ).+)")
 _LISTED = re.compile(r'[^:,;>="\t]+: +[^:>="\t]+')
+_BULLET = re.compile(r"^[-*•] +(?=\S)")
+_TITLE = re.compile(r"#+ *\S.*|.*:|\*\*.*\*\*")
 _BUCKET = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")
 
 
@@ -149,6 +138,52 @@ def numbered(text: str, options: Keywords) -> Reading:
     return from_ballots(ballots, options, "numbered lists")
 
 
+def _stacks(text: str) -> list[list[tuple[int, str]]]:
+    """The runs of numbered lines between empty lines, rules like "---" and titles like "Ann:"."""
+    stacks, last = list[list[tuple[int, str]]](), -1
+    for at, line in numbered_lines(text):
+        if not re.fullmatch(r"[-=#*_]{3,}", line):
+            under_title = stacks and len(stacks[-1]) == 1 and _TITLE.fullmatch(stacks[-1][0][1])
+            if _TITLE.fullmatch(line) or (at > last + 1 and not under_title):
+                stacks.append([])
+            stacks[-1].append((at, line))
+            last = at
+    return stacks
+
+
+def are_stacked(text: str) -> bool:
+    """Whether a text is lists with a name on each line, one under another, that share names."""
+    if re.search(r"[\t|>;]|\S,\S", text):
+        return False
+    lists = [{name_key(_BULLET.sub("", line)) for _, line in one} for one in _stacks(text)]
+    uses = Counter(name for names in lists for name in names)
+    # Rows of a table recur too, but are mostly numbers.
+    worded = not any(re.fullmatch(r"[\W\d]*\d|.*\d[\s,]+[\d.]+|.*,.*,.*", name) for name in uses)
+    return worded and uses.total() > 2 * len(lists) and len(uses) < 0.9 * uses.total()
+
+
+def stacked(text: str, options: Keywords) -> Reading:
+    """Lists with a name on each line, best first, each under its judge's name if it has one."""
+    stacks, ballots = _stacks(text), []
+    uses = Counter(name_key(line) for stack in stacks for _, line in stack)
+    tops = [stack[0][1] for stack in stacks]
+    # A judge's name is on no list. But where the lists share little, nor may their first items be.
+    named = options["header"] and all(uses[name_key(top)] == 1 for top in tops)
+    lone = sum(times == 1 for times in uses.values()) - len(tops)
+    for (at, top), *rest in stacks:
+        marked = _TITLE.fullmatch(top) or (
+            rest and _BULLET.match(rest[0][1]) and not _BULLET.match(top)
+        )
+        if named and not marked and lone > 0.1 * uses.total():
+            cause = f"{listing(tops, 3)} may be judges or items. End a judge's name with a colon."
+            raise Ambiguity(cause, NO_HEADER)
+        title, listed = (top.strip("#*: "), rest) if marked or named else ("", [(at, top), *rest])
+        order = [[_BULLET.sub("", line)] for _, line in listed]
+        ballots += [Ballot(at, order, 1, title or f"line {at}")] if order else []
+    note = f"under the judges' names {listing(tops, 3)}" if named else ""
+    return from_ballots(ballots, options, "lists with a name on each line").changed(note)
+
+
 def are_sushi_orders(text: str) -> bool:
     """Whether lines are "m 1", and then orders that each start with 0 and their length."""
     first, *rows = [line.split() for line in _first_lines(text)[:3]] or [[]]
@@ -162,54 +197,3 @@ def sushi(text: str, options: Keywords) -> Reading:
         raise KemenyError(f"line {at}: expected 0, the order's length, and so many items.")
     ballots = (Ballot(at, [[name] for name in cells[2:]]) for at, cells in rows)
     return from_ballots(ballots, options, "orders of numbered items")
-
-
-def trec(text: str, options: Keywords) -> Reading:
-    """One file of TREC runs."""
-    return trec_runs({"the run": text}, options)
-
-
-def _json_run(text: str, name: str) -> Iterator[list[str]]:
-    """Yield TREC's six fields for a JSON run: ``{query: {doc: score}}`` or ``{query: [docs]}``."""
-    with located(name):
-        run = parse_json(text)
-        for query, found in run.items() if isinstance(run, dict) else [("", None)]:
-            found = list(found.items()) if isinstance(found, dict) else found
-            if isinstance(found, list) and all(isinstance(doc, str | int) for doc in found):
-                found = [(doc, 0) for doc in found]
-            elif not (isinstance(found, list) and are_scored(found)):
-                raise KemenyError("expected a run, like {query: {doc: score}} or {query: [docs]}.")
-            for rank, (doc, score) in enumerate(found):
-                yield [query, "Q0", str(doc), str(rank), str(score), Path(name).stem]
-
-
-def trec_runs(files: dict[str, str], options: Keywords) -> Reading:
-    """Read lines of ``query Q0 document rank score tag``. ``files`` maps a name to its text.
-
-    Each tag is a judge of each query. As in trec_eval, the score decides, and not the rank.
-    """
-    cells, tags, lines = list[str](), list[str](), list[int]()
-    for name, text in files.items():
-        taken = set(tags)
-        lined = ((at, line.split()) for at, line in numbered_lines(text, comments=False))
-        for at, row in enumerate(_json_run(text, name), 1) if is_json(text) else lined:
-            if len(row) != 6:
-                raise KemenyError(f"line {at} of {name}: expected query Q0 doc rank score tag.")
-            tags.append(f"{row[5]} ({name})" if row[5] in taken else row[5])
-            lines.append(at)
-            cells += row
-    try:
-        ranks, scores = (np.array(cells[column::6], float) for column in (3, 4))
-    except ValueError as error:
-        raise KemenyError(f"a TREC run's ranks and scores are numbers ({error}).") from None
-    keys, judges = zip(cells[::6], tags, strict=True), dict[tuple[str, str], int]()
-    rows = np.array([judges.setdefault(key, len(judges)) for key in keys], int)
-    own, items = numbered_names(cells[2::6], None)
-    kept = first_mentions(rows, own, items, options, lambda at: f"line {lines[at]}, {tags[at]}")
-    # A run that gives every document the same score, or none, has only its ranks to go by.
-    scored = np.bincount(rows, abs(scores - scores[np.unique(rows, return_index=True)[1]][rows]))
-    entries = rows[kept], own[kept], np.where(scored[rows] > 0, -scores, ranks)[kept]
-    labels, queries = [tag for _, tag in judges], {"query": [query for query, _ in judges]}
-    profile = Profile._from_entries(*entries, items, len(judges), labels=labels, columns=queries)
-    how, place = "TREC runs, highest score first", lambda at: f"run {listing([labels[at - 1]])}"
-    return Reading(replace(profile, kind="ballots"), how, [], "long", place, [], True, per="query")

@@ -10,11 +10,11 @@ from itertools import chain, zip_longest
 from kemeny.io import validation
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.hints import DELIMITERS, GUESS, Ambiguity, Hint
-from kemeny.io.layouts import heats, long, matches, numbers, orders, pairwise
+from kemeny.io.layouts import heats, long, marks, matches, numbers, orders, pairwise
 from kemeny.io.reading import Reading
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.spelling import spell
-from kemeny.utils.text import counted, listing
+from kemeny.utils.text import listing
 
 # Where each row is a judge or a part of one: the proposers, and the layouts that they serve.
 _PROPOSERS = (
@@ -22,6 +22,7 @@ _PROPOSERS = (
     (pairwise.proposals, ("pairwise", "matches")),
     (long.proposals, ("long",)),
     (heats.proposals, ("matches",)),
+    (marks.proposals, ("orders",)),
     (orders.proposals, ("orders",)),
     (numbers.proposals, ("ranks", "scores")),
 )
@@ -48,9 +49,7 @@ def choose(evidence: Evidence) -> Candidate:
     """The one candidate that the evidence supports."""
     if not (proposals := _proposals(evidence)):
         columns = evidence.selected or evidence.table.used
-        kinds = {"numbers": columns.having("numeric"), "text": columns.having("worded")}
-        seen = "".join(f", with {kind} under {own}" for kind, own in kinds.items() if own)
-        cause = f"no rankings found in {counted(len(evidence.table.rows), 'row')}{seen}."
+        cause = f"no rankings found in {evidence.contents()}."
         raise Ambiguity(cause, *(DELIMITERS if len(columns) == 1 else []))
     most = max(strength for strength, _ in proposals)
     first, *rivals = strongest = [found for strength, found in proposals if strength == most]

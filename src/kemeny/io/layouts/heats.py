@@ -11,12 +11,11 @@ import numpy as np
 
 from kemeny.io import blocks
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
-from kemeny.io.entries import first_mentions, named_codes
+from kemeny.io.entries import named_codes
 from kemeny.io.headings import BEST, WORST
 from kemeny.io.hints import HIGH, LOW, Ambiguity, Hint
 from kemeny.io.reading import Reading
 from kemeny.io.table import Column, Columns
-from kemeny.profile import Profile
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
 
@@ -170,12 +169,8 @@ class Heats(Candidate):
         if not len(rows):
             raise KemenyError(f"no row has a verdict under {self.verdict}.")
         cells, items = named_codes(table, codes[rows, places])
-        kept = first_mentions(
-            rows, cells, items, self.options, lambda i: f"row {table.rows[rows[i]]}"
-        )
-        entries = rows[kept], cells[kept], levels[rows, places][kept]
-        profile = Profile._from_entries(*entries, items, len(codes), **self.about_rows(table))
+        profile = self.from_entries(rows, cells, levels[rows, places], items)
         said = f"scores, {self.best}er is better," if self.numbered else "their best and worst"
         reading = Reading(profile, f"items {self.shown.place} and {said} {self.verdict.place}")
         # As with scores, an item that was not shown is not judged, and equal ones are no tie.
-        return reading.changed(origins=table.rows[profile.origins - 1], kind="scores")
+        return reading.changed(kind="scores")

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from kemeny.io import headings
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.cells import NO_VOTE
 from kemeny.io.entries import first_mentions, named_cells
@@ -90,12 +89,6 @@ def _fit(judge: Column, item: Column) -> int:
     return judge.has("judge", "giver") + item.has("receiver") + item.has("document")
 
 
-def numbered(names: Array) -> tuple[Array, list[str]]:
-    """Each name's number in order of appearance, and the distinct names."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names]), list(numbers)
-
-
 def _groups(*columns: Array) -> Array:
     """Number the rows from 0, so that rows with the same cells in these columns share a number."""
     group = np.zeros(len(columns[0]), np.int64)
@@ -147,8 +140,8 @@ def _may_divide(column: Column) -> bool:
 
 def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
     """Plausible lists of columns [*judge, item, value]. A list may lack the value."""
-    numeric, aside = free.having("numeric"), list(evidence.aside)
-    keys = free.having("worded", "serial", *_KEY)
+    numeric, aside = free.having("numeric", "timed"), list(evidence.aside)
+    keys = free.having("worded", "serial", *_KEY).lacking("timed")
     # Where the headings say nothing, the first whole numbers may be names.
     unheaded = not evidence.table.has_header or len(keys) < 2
     keys += Columns(numeric[:-1][:3] if unheaded else []).lacking(*_VALUE) - keys
@@ -219,7 +212,7 @@ class Long(Candidate):
     layout, bearing = "long", ("rank",)
 
     def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
-        valued = len(columns) > 2 and not (columns[-1].worded and not columns[-1].has(*_VALUE))
+        valued = len(columns) > 2 and (not columns[-1].worded or columns[-1].has(*_VALUE, "timed"))
         *judge, self.item = columns[:-1] if valued else columns
         self.value = columns[-1] if valued else None
         # A column that the user will group by is part of the judge, if it divides a judge's rows.
@@ -229,7 +222,7 @@ class Long(Candidate):
                 judge, columns = [column, *judge], [column, *columns]
         super().__init__(evidence, columns)
         self.judge, self.names = Columns(judge), []
-        self.cost = self.value is not None and headings.lower_is_better(self.value.name)
+        self.cost = self.value is not None and self.value.is_cost
         if self.value is not None and self.value.has("score") and not self.cost:
             self.best = self.best or "high"
 
@@ -253,10 +246,11 @@ class Long(Candidate):
         if value is None:
             sizes = np.bincount(group := _groups(*Columns(self.judge).head.T))
             together = np.count_nonzero(np.diff(group)) < 1.1 * len(sizes)
-            return odds - 1 - 3 * (not together) - 2 * bool(self.others.having("numeric"))
+            return odds - 1 - 3 * (not together) - 2 * bool(self.others.having("numeric", "timed"))
         low = self.cost or value.has("rank")
         wrong_way = self.best == ("high" if low else "low")
-        return odds + _value_odds(value, self.judge) - wrong_way * (3 if low else 2)
+        sure = 3 if low else 2 if value.has("score", "measure") else 1
+        return odds + _value_odds(value, self.judge) - wrong_way * sure
 
     def _divided(self) -> list[Hint]:
         """The readings in which another column, such as a year or a query, is part of the judge."""

@@ -206,7 +206,7 @@ def _without_outcome(
     evidence: Evidence, pair: Columns, others: Columns, usage: str
 ) -> Iterator[Proposal]:
     """Ask who won, where two columns look like a game's sides but none is evidently its result."""
-    numeric, sided = others.lacking("background").having("numeric"), _side_words(pair)
+    numeric, sided = others.lacking("background", "rank").having("numeric"), _side_words(pair)
     # One who gives the other points is a judge, in the long layout.
     points = len(numeric) == 1 and numeric.having("score") and not sided
     if not evidence.layout and (_alike(pair, others) != 2 or points or not (numeric or sided)):
@@ -223,8 +223,11 @@ def _without_outcome(
     if len(numeric) == 1 and _numbered_results(numeric[0]) is not None:
         ways = [Games(evidence, pair + numeric).choice()]
     elif len(numeric) == 1 or not others.lacking("background"):
-        meaning = "the first beat the second" + (f", as often as {numeric} says" if numeric else "")
-        ways = [Hint(meaning, layout="pairwise", columns=Columns(pair + numeric).typed)]
+        ways = [Hint("the first beat the second", layout="pairwise", columns=pair.typed)]
+        if numeric:
+            meaning = f"the first beat the second, as often as {numeric} says"
+            counting = Hint(meaning, layout="pairwise", columns=Columns(pair + numeric).typed)
+            ways = [counting] if counts else [counting, *ways]
     cause = f"{pair} may be two sides, but it is unclear who won."
     question = Ambiguity(cause if ways else f"{cause} If so, {usage}", *ways[:3])
     evident = len(numeric) == 2 or (sided and len(numeric) < 2)

@@ -10,7 +10,7 @@ import numpy as np
 
 from kemeny.io import blocks, headings, numbering, surveys
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
-from kemeny.io.entries import distinct_names
+from kemeny.io.entries import distinct_names, numbered
 from kemeny.io.hints import HIGH, ITEMS_IN_ROWS, LOW, Ambiguity, Caution, Hint, Suspicion
 from kemeny.io.layouts import long
 from kemeny.io.layouts.pairwise import MATRIX, square
@@ -98,7 +98,9 @@ def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
     if evidence.names or evidence.index:
         return
     filled = others.where(lambda c: c.codes.all() and len(c.stock) > 1 and not c.prose)
-    keys = filled.having("worded", "entrant", "judge", "serial").lacking("figures", "dates")
+    keys = filled.having("worded", "entrant", "judge", "serial", "occasion").lacking(
+        "figures", "dates"
+    )
     for first in sorted(keys, key=lambda column: -_naming_odds(column))[:2]:
         key = long.completed_key([first], keys)
         yield Hint("", names=Columns(sorted(key)).typed)
@@ -256,7 +258,7 @@ class Wide(Numbers):
         if numbering.are_ticks(sample):
             yield Ambiguity(f"{columns} hold their own numbers, so may be ticked boxes.", as_ranks)
         if len(columns) > 2 and 0 in sample and np.isin(np.nan_to_num(sample), (0, 1)).all():
-            # Headings with numbers in them are likely a mark for each candidate at each rank.
+            # Headings with numbers in them may be some of the marks for each candidate and rank.
             approval = None if columns.saying(r"\d+ \D+ \d+|rank|choice") else self.as_scores()[0]
             yield Ambiguity("the cells are 0/1 marks, not ranks.", approval)
 
@@ -299,7 +301,10 @@ def _names_judges(column: Column) -> bool:
 def leaderboard(evidence: Evidence) -> Candidate:
     """The candidate, given that each judge is a column."""
     free = evidence.chosen or evidence.free
-    if not evidence.free.having("numeric").lacking("counts_rows") and free.having("worded")[1:]:
+    if (
+        not evidence.free.having("numeric", "timed").lacking("counts_rows")
+        and free.having("worded")[1:]
+    ):
         lists = Hint("each column lists names, best first", layout="orders")
         raise Ambiguity("the columns hold names, and not ranks or scores.", lists)
     names = evidence.names or evidence.index or Columns(_name_column(evidence))
@@ -352,7 +357,7 @@ class Leaderboard(Numbers):
         odds -= 2 * len(blocks.off_scale(columns)) / len(columns) + 2 * (len(columns) < 2)
         odds += len(columns.having("measure", "score", "numbered judge")) / len(columns)
         odds -= 2 * bool(columns[0].question and not columns[0].ranks_rows)
-        odds -= 0.5 * (len(self.names) - 1)
+        odds -= 0.5 * (len(self.names) - 1) + bool(self.others.having("numbered judge"))
         if (per := self.evidence.per) is not None:
             odds += 1.5 if per.has("problem", "when", "occasion") else -1
         odds -= 2 * bool(Columns(self.names).having("problem") or self.others.having("query"))
@@ -390,10 +395,10 @@ class Leaderboard(Numbers):
         if per is None:
             items = distinct_names(names.tolist(), duplicates)
             return Profile.from_scores(values.T, items, best="low", labels=labels)
-        problem, titles = long.numbered(self.table.text(per)[named])
+        problem, titles = numbered(self.table.text(per)[named])
         for rows in np.split(problem.argsort(kind="stable"), np.bincount(problem).cumsum()[:-1]):
             names[rows] = distinct_names(names[rows].tolist(), duplicates)
-        (item, items), width = long.numbered(names), len(labels)
+        (item, items), width = numbered(names), len(labels)
         judges = (problem[:, None] * width + np.arange(width)).ravel()
         about: dict[str, Any] = {"labels": labels * len(titles)}
         about["columns"] = {self.evidence.aside[per]: np.repeat(titles, width)}
@@ -414,7 +419,7 @@ class Leaderboard(Numbers):
         ranked = Columns(columns[at] for at in np.flatnonzero(well_formed(values) & deep))
         if len(columns) > len(ranked) > len(columns) / 2:
             return [ranked.hint("only these columns, which hold ranks, are judges")]
-        if (headed := columns.where(lambda c: headings.lower_is_better(c.name))) == columns:
+        if (headed := columns.having("is_cost")) == columns:
             return [LOW]
         found = numbering.opposite_judges(values, [column.heading for column in columns])
         camp = Columns(sorted({*headed, *(columns[at] for at in found)}))

@@ -9,12 +9,21 @@ from typing import Any
 import numpy as np
 
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
-from kemeny.io.entries import Groups, from_orders, split_order
-from kemeny.io.hints import ITEMS_IN_ROWS, LISTS_DOWN, NO_HEADER, Ambiguity, Caution, Hint
+from kemeny.io.entries import Groups, from_orders, numbered, split_order
+from kemeny.io.hints import (
+    ITEMS_IN_ROWS,
+    LISTS_DOWN,
+    NO_HEADER,
+    Ambiguity,
+    Caution,
+    Hint,
+    Suspicion,
+)
 from kemeny.io.reading import Reading
-from kemeny.io.table import MUCH, Column, Columns, DataTable
+from kemeny.io.table import MUCH, Column, Columns, DataTable, overlap, repeat_rate
 from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
+from kemeny.utils.limits import require_size
 from kemeny.utils.names import name_key
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
@@ -59,10 +68,26 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """A hint to read each row as an order, from the first column that shares names with another."""
+    """Hints for an order on each row, and for each query's lists in a column for each judge."""
     named = (evidence.chosen or evidence.free).having("worded").lacking("answers", "prose")
     if len(linked := named.linked()) > 2 and not evidence.scored:
         yield named.where(min(linked).__le__).hint(_ACROSS, layout="orders")
+    for query in evidence.free.having("problem")[:1] if "per" in evidence.options else []:
+        listed = {c: _listed_names(c) for c in (named - [query]).lacking("background")[:20]}
+        pairs = (
+            two
+            for two in combinations(listed, 2)
+            if overlap(listed[two[0]], listed[two[1]]) >= MUCH
+        )
+        if judges := Columns(sorted(set().union(*pairs))):
+            apart = Hint(f"each {listing([query.heading])} is apart", per=query.typed)
+            yield LISTS_DOWN.then(judges.hint()).then(apart)
+
+
+def _listed_names(column: Column) -> set[str]:
+    """The names in a column's top rows, whether its cells are names or whole orders."""
+    lists = _lists(column.names, _separator(column.names))
+    return set().union(*lists) if 2 * len(lists) > len(column.names) else set(column.names)
 
 
 def _headed_runs(free: Columns) -> list[Columns]:
@@ -93,18 +118,18 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
         series.setdefault(column.words.rstrip("0123456789"), Columns()).append(column)
     for run in series.values():
         spread = len(run) > 2 and (np.diff(run) > 1).all() and run[0].overlap(run[1]) >= MUCH
-        if spread and _repeat_rate(run.head) < min(0.1, _repeat_rate(run.head.T)):
+        if spread and repeat_rate(run.head) < min(0.1, repeat_rate(run.head.T)):
             runs.append(run)
     for run in [] if runs else _sharing_runs(named):
         # Not if names repeat both ways, nor if two of them stand with numbers, as in a game.
         numbers = (evidence.free - run).having("numeric").lacking("background", "counts_rows")
-        listed = min(_repeat_rate(run.head), _repeat_rate(run.head.T)) <= 0.25
+        listed = min(repeat_rate(run.head), repeat_rate(run.head.T)) <= 0.25
         if listed and (len(run) > 2 or (run[0].overlap(run[1]) >= MUCH and not numbers)):
             runs.append(run)
         elif _are_on_a_scale(run):
             yield Strength.POSSIBLE, _worded_ranks(run)
     yield from ((Strength.LIKELY, Positions(evidence, run)) for run in runs)
-    lists = Columns(Columns(c for c in named[:100] if not _repeat_rate(c.head[None])).linked())
+    lists = Columns(Columns(c for c in named[:100] if not repeat_rate(c.head[None])).linked())
     if lists and len(evidence.table.rows) > 2 and not runs and not answers:
         down = LISTS_DOWN if lists == named else LISTS_DOWN.then(lists.hint())
         yield Strength.POSSIBLE, Ambiguity(f"{lists} may each list names, best first.", down)
@@ -117,7 +142,7 @@ def _are_long_lists(columns: Columns, evidence: Evidence) -> bool:
     cells, gaps = columns.head, np.diff((columns.head != 0) * 1, axis=1).max()
     long = len(cells) >= max(10, len(columns)) and np.diff((cells != 0) * 1, axis=0).max() <= 0
     # A row with a gap, or with a name twice, is no order.
-    down = long and (gaps > 0 or _repeat_rate(cells)) and not _repeat_rate(cells.T)
+    down = long and (gaps > 0 or repeat_rate(cells)) and not repeat_rate(cells.T)
     return bool(down and columns.linked()) and not any(ListsDown(evidence, columns).objections())
 
 
@@ -144,13 +169,6 @@ def _extends(column: Column, positions: list[Column]) -> bool:
         return False
     again = (orders == column.head[:, None]).any(axis=1)[rows]
     return bool(np.isin(column.head[rows], orders).mean() >= MUCH and again.mean() <= 0.1)
-
-
-def _repeat_rate(lists: Array) -> float:
-    """The share of entries that repeat an earlier one in their row. Code 0 is an empty cell."""
-    ordered = np.sort(lists, axis=1)
-    named = ordered[:, 1:] != 0
-    return float((named & (np.diff(ordered, axis=1) == 0)).sum() / max(1, named.sum()))
 
 
 def _are_on_a_scale(columns: Columns) -> bool:
@@ -235,9 +253,11 @@ class Positions(Candidate):
         """Higher if the columns are headed as positions, share names, and repeat none in a row."""
         columns = self.columns
         if self.placed:
-            return 7 - (15 if columns.mostly_numbers else 6) * _repeat_rate(columns.head)
-        shared = np.mean([one.overlap(other) for one, other in pairwise(columns[:50])] or [0])
-        odds = 2 + 3 * min(1, 2 * float(shared)) - 10 * _repeat_rate(columns.head)
+            return 7 - (15 if columns.mostly_numbers else 6) * repeat_rate(columns.head)
+        shared = float(np.mean([one.overlap(two) for one, two in pairwise(columns[:50])] or [0]))
+        if len(columns) > 10 * len(columns.head):  # A few long lists seldom agree on a position.
+            shared = float(len(np.unique(columns.head)) < 0.9 * np.count_nonzero(columns.head))
+        odds = 2 + 3 * min(1, 2 * shared) - 10 * repeat_rate(columns.head)
         odds -= 4 * bool(columns.having("answers", "prose") or self.others.having("verdict"))
         scattered = len(set(np.diff(columns).tolist())) > 2
         return odds - 2 * columns.mostly_numbers - 2 * scattered
@@ -274,13 +294,26 @@ class Positions(Candidate):
                 yield Ambiguity(f"{columns} seem to begin with the worst.", turned)
         if not evidence.names:
             yield from self._lists_down()
+        yield from self._numbers_between()
         if not self.selected:
             yield from self._neighbours()
+
+    def _numbers_between(self) -> Iterator[Ambiguity]:
+        """Object if each name is followed by a number, which may be its rank or its score."""
+        columns, own = self.columns, set(self.columns)
+        after = self.others.having("numeric").where(lambda column: column - 1 in own)
+        if len(after) == len(columns):
+            agree = (np.diff(after.sample) > 0).any() != (np.diff(after.sample) < 0).any()
+            cause = f"{after[0]} may be the rank or the score of {columns[0]}."
+            if not self.selected:
+                yield Ambiguity(cause, columns.hint(_ACROSS) if agree else None)
+            elif not agree and len(columns) > 2:
+                yield Caution(cause)
 
     def _lists_down(self) -> Iterator[Ambiguity]:
         """Object if the columns may be the lists: a list has no name twice, and no gap."""
         columns, cells, stated = self.columns, self.columns.head, self.evidence.layout
-        across, down = _repeat_rate(cells), _repeat_rate(cells.T)
+        across, down = repeat_rate(cells), repeat_rate(cells.T)
         gaps, gaps_down = (np.diff(one.astype(bool) * 1).max(initial=0) for one in (cells, cells.T))
         settled = self.placed or len(cells) < 2 or down > (max(0.1, across) if across else 0.02)
         settled = settled or (self.selected and (stated or across <= down))
@@ -303,13 +336,8 @@ class Positions(Candidate):
             yield Ambiguity("the rows or the columns may be the lists.", LISTS_DOWN, headless, rows)
 
     def _neighbours(self) -> Iterator[Ambiguity]:
-        """Object to setting aside a nearby column that may continue the orders, or rank them."""
+        """Object to setting aside a nearby column that may continue the orders."""
         columns, others, own = self.columns, self.others, set(self.columns)
-        after = others.having("numeric").where(lambda column: column - 1 in own)
-        if len(after) == len(columns):
-            falling = (np.diff(after.sample) > 0).any() != (np.diff(after.sample) < 0).any()
-            cause = f"{after[0]} may be the rank or the score of {columns[0]}."
-            yield Ambiguity(cause, columns.hint(_ACROSS) if falling else None)
         # Where many names are seen once, only a heading tells the lists' tops from their labels.
         uses = np.unique(columns.head, return_counts=True)[1]
         unheaded = not self.table.has_header and (uses == 1).mean() > 0.3
@@ -369,6 +397,9 @@ class OrderCells(Positions):
             judges = Hint("each row is a judge", names=self.columns.typed)
             cause = f"{column} may name the rows, since {numbers} would be set aside."
             yield Ambiguity(cause, ITEMS_IN_ROWS, judges, self.columns.hint("it holds orders"))
+        if len(numbers) > 2 and not (self.selected or _disagree(lists)):
+            cause = f"the lists in {column} never disagree, and {numbers} would be set aside."
+            yield Ambiguity(cause, self.columns.hint("it holds orders"))
 
 
 def _separator(cells: list[str]) -> str:
@@ -428,7 +459,7 @@ def lists_down(evidence: Evidence) -> Candidate:
         columns = (filled.having("texts") or filled).lacking("background") - places
         # A list names nothing twice, and a column that does and shares no name is something else.
         alone = columns - shared if (shared := columns.linked()) else Columns()
-        columns -= alone.where(lambda c: c.answers or _repeat_rate(c.head[None]) > 0.2)
+        columns -= alone.where(lambda c: c.answers or repeat_rate(c.head[None]) > 0.2)
     if not columns:
         raise KemenyError(f"no column is left for the judges. Name them with {spell('columns')}.")
     return ListsDown(evidence, columns)
@@ -444,15 +475,21 @@ class ListsDown(Candidate):
         self.names = []
 
     def odds(self) -> float:
+        if self.evidence.per is not None:
+            return 7
         top = Columns(self.columns[:50])
-        odds = 2 + 3 * len(top.linked()) / len(top) - 10 * _repeat_rate(top.head.T)
+        odds = 2 + 3 * len(top.linked()) / len(top) - 10 * repeat_rate(top.head.T)
         odds -= 2 * (len(self.columns) > len(top.head))
         return odds - 4 * bool(top.having("answers", "prose"))
 
     def objections(self) -> Iterator[Ambiguity]:
         columns, top = self.columns, Columns(self.columns[:50])
+        for column in self.others.having("query").lacking("distinct"):
+            apart = Hint("each is apart", per=column.typed) if "per" in self.options else None
+            yield Suspicion(f"each list would run through all of {column}.", apart)
         for column in [] if self.selected else self.others.having("numeric").having("rank"):
-            if not (np.diff(column.sample) > 0).all():
+            places = self.table.vocabulary.value[self._by_problem([column])[0]]
+            if (np.diff(places) <= 0).any() or column.numbers < len(column.codes):
                 cause = f"{column} does not count down the rows, which must be in order."
                 yield Ambiguity(cause, columns.hint("it has no bearing"))
         if self.evidence.counts_in_header or columns.lacking("name"):
@@ -478,14 +515,35 @@ class ListsDown(Candidate):
             yield Caution(f"the headings {columns} look like the names below them.", *ways)
 
     def read(self) -> Reading:
-        columns, codes = self.columns, self.table.codes[:, self.columns].T
-        about: dict[str, Any] = {"labels": [column.heading for column in columns]}
+        columns, (codes, problems) = self.columns, self._by_problem(self.columns)
+        about: dict[str, Any] = {"labels": [column.heading for column in columns] * len(problems)}
+        if (per := self.evidence.per) is not None:
+            about["columns"] = {self.evidence.aside[per]: np.repeat(problems, len(columns))}
         if counted := self.evidence.counts_in_header:
-            about = {"counts": [int(m[1]) for c in columns if (m := _COUNT.fullmatch(c.name))]}
-            if len(about["counts"]) < len(columns):
+            counts = [int(m[1]) for c in columns if (m := _COUNT.fullmatch(c.name))]
+            if len(counts) < len(columns):
                 raise KemenyError(f"the headings {columns} are not all counts.")
-        orders = _orders_of(self, codes, "")
-        profile = from_orders(codes, orders, self.options, lambda at, *_: str(columns[at]), **about)
+            about |= {"counts": counts * len(problems), "labels": None}
+
+        def place(judge: int, *_: int) -> str:
+            return str(columns[judge % len(columns)])
+
+        # Where a problem has one row, each cell holds a whole order.
+        marks = _separator(columns.cells) if per is not None and codes.shape[1] == 1 else ""
+        profile = from_orders(codes, _orders_of(self, codes, marks), self.options, place, **about)
         how = f"an order down each of the judges {columns.place}, best first"
         notes = ["counts in the header"] if counted else []
-        return Reading(profile, how, notes, place=lambda origin: str(columns[origin - 1]))
+        return Reading(profile, how, notes, place=lambda origin: place(origin - 1))
+
+    def _by_problem(self, columns: list[Column]) -> tuple[Array, list[str]]:
+        """A row of codes for each problem and column, padded with 0; and the problems' names."""
+        cells = self.table.codes[:, columns]
+        if (per := self.evidence.per) is None:
+            return cells.T, [""]
+        problem, names = numbered(self.table.text(per))
+        order = problem.argsort(kind="stable")
+        position = np.arange(len(order)) - problem[order].searchsorted(problem[order])
+        require_size(len(names) * len(columns) * (depth := int(position.max()) + 1), 1)
+        codes = np.zeros((len(names), len(columns), depth), cells.dtype)
+        codes[problem[order], :, position] = cells[order]
+        return codes.reshape(-1, depth), names

@@ -1,0 +1,84 @@
+"""Cast vote records with a 0/1 column for each candidate and rank."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
+from kemeny.io.entries import numbered_names
+from kemeny.io.hints import Hint
+from kemeny.io.reading import Reading
+from kemeny.io.table import Column
+from kemeny.utils.errors import KemenyError
+from kemeny.utils.text import listing
+
+_RANK = r"(?:rank|choice|preference)"
+# The headings of Dominion, of Clear Ballot, and of tables like "Ann - Rank 2" and "Rank 2: Ann".
+_HEADINGS = (
+    r"(?P<contest>.*?) ?\([^(]*Number of ranks=\d+\) (?P<name>.+)\((?P<rank>\d{1,3})\)( .*)?",
+    r"Choice_\d+_\d+:(?P<contest>.+?):(?P<rank>\d{1,3}):([a-z ]+ \d+:)?(?P<name>[^:]+)(:.*)?",
+    rf"(?P<contest>)(?P<name>.+?)[ _:(-]+{_RANK}[ _]?(?P<rank>\d{{1,3}})\)?",
+    rf"(?P<contest>){_RANK}[ _]?(?P<rank>\d{{1,3}})[ _:-]+(?P<name>.+)",
+)
+
+
+class Box(NamedTuple):
+    """A column, and the candidate and rank that a mark in it stands for."""
+
+    column: Column
+    name: str
+    rank: int
+
+
+def proposals(evidence: Evidence) -> Iterator[Proposal]:
+    """A candidate for each contest that has columns of marks for its names and ranks."""
+    contests = defaultdict[str, list[Box]](list)
+    for column in [] if evidence.scored else evidence.chosen or evidence.free:
+        if match := _parsed(column):
+            contests[match["contest"]].append(Box(column, match["name"], int(match["rank"])))
+    for contest, boxes in contests.items():
+        names, ranks = {box.name for box in boxes}, {box.rank for box in boxes}
+        # Boxes that nobody marked may be left out.
+        crossed = min(len(names), len(ranks)) > 1 and 2 * len(boxes) > len(names) * len(ranks)
+        if crossed and sum(_holds_marks(box.column) for box in boxes) > 0.7 * len(boxes):
+            yield Strength.UNIQUE, Marks(evidence, contest, boxes)
+
+
+def _parsed(column: Column) -> re.Match[str] | None:
+    matches = (re.fullmatch(heading, column.name, re.IGNORECASE) for heading in _HEADINGS)
+    return next(filter(None, matches), None)
+
+
+def _holds_marks(column: Column) -> bool:
+    return not column.worded and bool(np.isin(np.nan_to_num(column.sample), (0, 1)).all())
+
+
+class Marks(Candidate):
+    """The boxes of one contest. Candidates who are marked at one rank are tied."""
+
+    layout, role = "orders", "mark"
+
+    def __init__(self, evidence: Evidence, contest: str, boxes: list[Box]) -> None:
+        super().__init__(evidence, (box.column for box in boxes))
+        self.contest, self.boxes = contest, sorted(boxes, key=lambda box: box.rank)
+
+    def choice(self) -> Hint:
+        return self.columns.hint(f"the contest is {listing([self.contest])}")
+
+    def odds(self) -> float:
+        """High, unless some of the contest's boxes are left out."""
+        contests = {match["contest"] for match in map(_parsed, self.others) if match}
+        return 0 if self.contest in contests else 9
+
+    def read(self) -> Reading:
+        table, (columns, names, ranks) = self.table, zip(*self.boxes, strict=True)
+        marks = np.nan_to_num(table.values(columns))
+        for row, at in np.argwhere((marks != 0) & (marks != 1))[:1]:
+            raise KemenyError(f"{table.cell(row, columns[at])} is neither 0 nor 1.")
+        (rows, marked), (item_of, items) = marks.nonzero(), numbered_names(list(names), None)
+        profile = self.from_entries(rows, item_of[marked], np.array(ranks)[marked], items)
+        how = f"a 0/1 mark for each candidate and rank {self.columns.place}"
+        return Reading(profile, how).changed(kind="ballots")
