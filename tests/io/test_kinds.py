@@ -90,7 +90,7 @@ def test_the_first_judges(file, content, hints, orders):
         ("a > b, c\nb > c > a\n", '"b, c" joins two'),
         ("ann\ta > b\nbob\tb > a\ncy\ta > b\n", "header=False"),
         ("1st,2nd,Anzahl\na,b,30\nb,a,2\n", 'counts="Anzahl"'),
-        ("Heim,Gast,Sieg\na,b,links\nb,c,rechts\na,c,links\n", "may bear on the ranking"),
+        ("Thuis,Uit,Zege\na,b,links\nb,c,rechts\na,c,links\n", "may bear on the ranking"),
         ("1st,2nd\na,\nb,\n", "nothing is compared"),
         ("a,b,c\n1,2,9\n2,9,1\n1,9,9\n", r"missing=\['9'\]"),
         ("a,b,c,d,e,f\n" + "1,1,4,4,4,2\n1,4,4,1,4,4\n" * 3, "may be ratings"),

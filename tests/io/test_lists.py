@@ -18,9 +18,8 @@ PER_QUERY = {"per": "query", "items_in_rows": True, "layout": "orders"}
     [
         ("", "", "\n\n"),
         ("", "", "\n---\n"),
-        ("{}\n", "", "\n\n\n"),
         ("{}:\n", "", "\n"),
-        ("{}\n", "- ", "\n\n"),
+        ("{}:\n# as of May\n", "- ", "\n\n\n"),
         ("## {}\n\n", "* ", "\n\n"),
     ],
 )
@@ -31,10 +30,33 @@ def test_lists_one_under_another(cli, file, title, bullet, between):
     assert not title or kemeny.read(path).judge_names() == list(LISTS)
 
 
-def test_the_top_of_a_list_of_rare_names_is_not_taken_for_its_judge(file):
-    path = file("TP53\nMYC\nKRAS\nALK\n\nEGFR\nKRAS\nMYC\nRET\n", "genes.txt")
-    assert hints(refusal(path)) == ["header=False"]
-    assert len(kemeny.read(path, header=False).items) == 6
+def test_a_first_line_that_no_list_has_further_down_may_be_a_judge(file):
+    path = file("TP53\nMYC\nKRAS = ALK\n\nEGFR\nKRAS\nALK\nMYC\n", "genes.txt")
+    assert hints(refusal(path)) == ["names=1", "header=False"]
+    assert len(kemeny.read(path, header=False).items) == 5
+    profile = kemeny.read(path, names=1)
+    assert (profile.judge_names(), profile.levels[0].tolist()) == (["TP53", "EGFR"], [2, 2, 1])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Ann\n\ntea\ngin\n\nBo\n\ngin\ntea\n\nCy\n\ngin\ntea\n",
+        "Ann:\n1 tea\n2 gin\n\nBo:\n1 tea\n2 gin\n\nCy:\n1 gin\n2 tea\n",
+        "12 voters:\ntea\ngin\n\n3 voters:\ngin\ntea\n",
+        "Drink\ntea\ngin\n\ngin\ntea\n",
+    ],
+    ids=["judges apart", "numbered", "counted", "headed"],
+)
+def test_stacked_lists_rank_no_title_or_number(file, content):
+    with pytest.raises(KemenyError):
+        kemeny.read(file(content, "lists.txt"))
+
+
+@pytest.mark.parametrize("mark", [" ", ", "])
+def test_a_table_with_an_empty_line_is_no_stack_of_lists(file, mark):
+    rows = ["winner loser", "tea gin", "gin rum", "", "tea gin", "gin rum", "rum gin"]
+    assert kemeny.read(file("\n".join(rows).replace(" ", mark))).items == ("gin", "rum", "tea")
 
 
 @pytest.mark.parametrize(
@@ -56,8 +78,19 @@ def test_a_querys_rows_must_be_in_order_and_queries_are_not_pooled(file):
     path = file("query,rank,bm25,dense\nq1,2,a,b\nq1,1,b,a\nq2,1,x,y\nq2,2,y,x\n")
     with pytest.raises(KemenyError, match="does not count down the rows"):
         read_each(path, **PER_QUERY)
-    with pytest.warns(KemenyWarning, match='would run through all of column 1 \\("query"\\)'):
+    with pytest.warns(KemenyWarning, match="answer several queries"):
         kemeny.read(path, items_in_rows=True, layout="orders", columns="3-4")
+
+
+def test_a_query_is_named_on_every_row(file):
+    with pytest.raises(KemenyError, match=r"row 3, column 1 .* is empty"):
+        read_each(file("query,bm25,dense\nq1,a,b\n,b,a\nq2,x,y\n,y,x\n"), **PER_QUERY)
+
+
+def test_searches_side_by_side_are_no_games(cli, file):
+    rows = (f"q{q},{k},d{q}{k},{9 - k},d{q}{4 - k},0.{9 - k}" for q in (1, 2) for k in (1, 2, 3))
+    path = file("\n".join(["query,rank,bm25_doc,bm25_score,dense_doc,dense_score", *rows]))
+    assert inspected(cli, path)["first"][:2] == ["d11 > d12 > d13", "d13 > d12 > d11"]
 
 
 def test_letor_lines_are_a_table_without_their_labels(file):
@@ -77,6 +110,14 @@ def test_letor_lines_are_a_table_without_their_labels(file):
 )
 def test_the_least_time_is_best(cli, file, content):
     assert inspected(cli, file(content))["first"] == ["Bo > Ann > Cy", "Ann > Cy > Bo"]
+
+
+def test_times_are_neither_dropped_nor_mixed_with_gaps(file):
+    board = {"items_in_rows": True, "best": "low"}
+    path = file("Name,50 m,60 m,100 m\nAnn,28.1,33.0,1:02.1\nBo,27.5,34.2,1:03.0\n")
+    assert hints(refusal(path, **board))[0] == 'columns="2-4"'
+    path = file("Name,Spa,Imola\nAnn,1:31:44.7,+2.5\nBo,+22.4,1:20:00.1\n")
+    assert "is a gap among times" in refusal(path, **board)
 
 
 def test_a_time_of_day_is_no_score(file):

@@ -31,6 +31,7 @@ def table(heading, votes=VOTES, boxes=BOXES):
         "{name} - Rank {rank}",
         "{name} (choice {rank})",
         "Rank{rank}_{name}",
+        "Mayor: {name} - {rank}th choice",
     ],
 )
 @pytest.mark.parametrize("boxes", [BOXES, sorted(BOXES, key=lambda box: (box[1], -box[0]))])
@@ -66,3 +67,11 @@ def test_a_box_may_be_left_out_but_holds_only_marks(cli, file):
     text = table("{name} rank {rank}", boxes=BOXES[1:])
     assert cli("inspect", file(text), "--json").json["first"] == ORDERS
     assert '"2" is neither 0 nor 1' in refusal(file(text.replace("b0,1", "b0,2")))
+
+
+@pytest.mark.parametrize(("marked", "blank"), [("X", ""), ("TRUE", "FALSE")])
+def test_other_marks_and_a_box_that_is_no_candidate(file, marked, blank):
+    header, body = table("{name} rank {rank}").split("\n", 1)
+    path = file(header + "\n" + body.replace(",1", f",{marked}").replace(",0", f",{blank}"))
+    profile = kemeny.read(path, missing="ann lee")
+    assert (profile.items, profile.levels.tolist()) == (("Bo", "Cy"), [[1, 2], [2, 1], [1, 1]])

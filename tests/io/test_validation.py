@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 import kemeny
@@ -169,3 +170,26 @@ def test_long_questions_in_quotes_do_not_hide_the_delimiter(file):
     lines = [ids, [f'"{question} - {one}x"' for one in ids], range(1, 13), range(12, 0, -1)]
     profile = kemeny.read(file("\n".join(",".join(map(str, line)) for line in lines)))
     assert (profile.judges, len(profile.items)) == (2, 12)
+
+
+def test_a_title_with_many_commas_does_not_choose_the_delimiter(file):
+    path = file(", ".join("abcdefghijklm") + "\nid\tx\ty\tz\np\t1\t2\t3\nq\t2\t1\t3\nr\t3\t1\t2\n")
+    assert kemeny.read(path).items == ("x", "y", "z")
+
+
+def test_ratings_beside_a_ranking_are_no_part_of_it(file):
+    rng = np.random.default_rng(0)
+    cells = np.c_[rng.random((40, 4)).argsort() + 1, rng.integers(1, 6, (40, 4))]
+    path = file("\n".join(["a,b,c,d,w,x,y,z", *(",".join(map(str, row)) for row in cells)]))
+    assert hints(refusal(path))[0] == 'columns="1-4"'
+
+
+def test_an_id_beside_marks_is_no_item(file):
+    path = file("Staff,a,b,c\n1040,5,3,1\n2217,4,4,2\n1903,5,2,2\n")
+    assert hints(refusal(path, best="high")) == ['columns="2-4"']
+
+
+def test_the_order_of_serving_is_no_ranking(file):
+    rows = ["A,1,x,3", "A,2,y,7", "A,3,z,5", "B,1,z,6", "B,2,x,2", "B,3,y,8"]
+    message = refusal(file("\n".join(["panelist,order,sample,score", *rows])))
+    assert hints(message)[0] == 'layout="long", columns="panelist,sample,score"'

@@ -115,6 +115,19 @@ def off_scale(columns: Columns) -> Columns:
     return columns.where(lambda column: abs(column.scale - usual) > _ONE_SCALE)
 
 
+def beside_marks(columns: Columns) -> Columns:
+    """The few columns of large numbers, such as ids or ages, among many of marks up to 10."""
+    marks = columns.where(
+        lambda c: np.nanmax(c.sample, initial=0) <= 10 and not np.nansum(c.sample % 1)
+    )
+    large = (columns - marks).where(lambda column: np.nanmax(column.sample, initial=0) > 15)
+    return (
+        large
+        if len(marks) > max(2, len(large)) and len(marks + large) == len(columns)
+        else Columns()
+    )
+
+
 def is_sorted(free: Columns) -> bool:
     """Whether the rows are sorted by some measure among these columns, as on a leaderboard."""
     ordered = free.having("monotone").lacking("background", "occasion", "serial")

@@ -68,6 +68,13 @@ def numbered(names: Array) -> tuple[Array, list[str]]:
     return np.array([numbers.setdefault(name, len(numbers)) for name in names]), list(numbers)
 
 
+def problems(table: DataTable, per: Column) -> tuple[Array, list[str]]:
+    """Each row's problem by its number, and the problems' names, where each row is an item."""
+    for row in np.flatnonzero(table.codes[:, per] == 0)[:1]:
+        raise KemenyError(f"row {table.rows[row]}, {per} is empty. Fill it in on every row.")
+    return numbered(table.text(per))
+
+
 def numbered_names(names: list[str], uses: Iterable[int] | None) -> tuple[Array, list[str]]:
     """Each name's index among the sorted distinct items, and those items.
 

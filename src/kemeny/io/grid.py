@@ -17,6 +17,7 @@ from kemeny.utils.errors import KemenyError
 from kemeny.utils.limits import MAX_CELLS
 
 _ROWS_AT_ONCE = 500
+_QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]++|"")++"(?![^,;\t|\r\n])')
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,9 @@ class Grid:
 def delimited(text: str, delimiter: str | None = None) -> Grid:
     """The cells of a CSV or TSV file."""
     if delimiter is None:
-        top = [line for line in text[:20_000].splitlines() if line.strip()]
+        # A survey's long questions in quotes would fill the sample.
+        start = _QUOTED.sub('"text"', text[:400_000])[:20_000]
+        top = [line for line in start.splitlines() if line.strip()]
         delimiter = _sniffed("\n".join(top[:60]))
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -112,10 +115,6 @@ def _sniffed(sample: str) -> str:
     even = len(set(rest[:-1] or rest)) == 1 and 1 < first <= rest[0] <= first + 1
     if even and not re.search("[,;\t|>]", bare):
         return " "
-    # A wide header settles it, where the sample may be nothing but long questions in quotes.
-    header = re.findall("[,;\t|]", sample.partition("\n")[0])
-    if len(header) > 9 and len(set(header)) == 1:
-        return str(header[0])
     if not re.search("[;\t|]", sample):
         return ","  # The library takes longer to import than a small problem takes to solve.
     from clevercsv import Sniffer

@@ -61,7 +61,8 @@ KINDS = {
     "background": rf"{_LABEL}|age( ?group)?|sex|gender|year|(.* )?(zip|post ?code|code)",
     "weight": r"wk|wt|wgt|tally|occurrences|multiplicity|(.* )?weights?|counts?|freq(uency)?|n"
     r"|((n|num|no|number|#|total) ?(of )?)?"
-    r"(votes|voters|judges|ballots|respondents|responses|people|participants)",
+    r"(votes|voters|judges|ballots|respondents|responses|people|participants|papers)"
+    r"|anzahl|stimmen|voix|effectif|votos|aantal",
     "rank": r"(\w+ )?(rank(ing)?|position|pos|place|placing)( order)?|order|preference",
     "score": r"(\w+ )?(scores?|ratings?|points|pts)",
     "winner": _WINNER,
@@ -77,10 +78,10 @@ KINDS = {
     "cast vote": r"(.* )?(ballot|precinct|tabulator|cvr|cast vote)( .*)?",
     # Among judges' scores: a column that sums them up, that describes the item, or that mostly
     # does one of these but may be a criterion.
-    "summary": r"(rank|average|avg|mean|total|overall)\b.*|score",
+    "summary": r"(rank|average|avg|mean|schnitt|tot(al)?|overall)\b.*|score",
     "total": r"average|avg|mean|total|nett?",
     "description": r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads"
-    r"|likes|n|\w+ number|place|pos(ition)?|time",
+    r"|likes|n|\w+ (number|no|nr)|bib|entrez|chr(omosome)?|place|platz|pos(ition)?|time",
     "doubtful": r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)"
     r"( [bkmt])?|(n|num|number of|no of|#) .*|(final|composite|median|sum|nett?)\b.*"
     r"|(.* )?consensus\b.*|points|pts|games|matches|played|entries|submissions|version|month|week"

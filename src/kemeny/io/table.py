@@ -364,6 +364,10 @@ class DataTable:
             if len(clean) > 0.8 * len(columns):
                 ways.append(clean.hint("a column with such a cell is left out"))
             raise Ambiguity(f"{first(unread)} is not a number.", *ways)
+        if any(map(DURATION.fullmatch, vocabulary.array[used & vocabulary.place])):
+            gaps = used & [text.startswith("+") for text in vocabulary.texts]
+            if gaps.any():
+                raise KemenyError(f"{first(gaps)} is a gap among times. Give times, or places.")
         for form, taken in _TAKEN_AS.items():
             odd = used & vocabulary.place
             odd[odd] = [bool(form.match(text)) for text in vocabulary.array[odd]]

@@ -64,6 +64,8 @@ def _table_objections(candidate: Candidate, strict: bool) -> Objections:
         yield from _off_the_scale(candidate)
     yield from candidate.objections()
     yield from _slots(candidate)
+    if candidate.role == "judge" and candidate.evidence.per is None:
+        yield from _queries_down(candidate)
     if numbers and (candidate.best or candidate.role == "judge"):
         yield from _ranked_columns(candidate, strict)
     if not candidate.selected and candidate.role != "judge":
@@ -112,6 +114,14 @@ def _pooled_queries(profile: Profile, options: Keywords) -> Objections:
             if query.max() + 1 < len(query) and 2 * np.bincount(listed).max() < len(profile.items):
                 apart = Hint("each is apart", per=name) if "per" in options else None
                 yield Suspicion(f"each {listing([name])} has items of its own.", apart)
+
+
+def _queries_down(candidate: Candidate) -> Objections:
+    """Object to one consensus of rows that are the items of several queries."""
+    for column in (candidate.others - candidate.names).having("query"):
+        if 1 < len(column.stock) < len(column.head):
+            apart = Hint("each is apart", per=column.typed) if "per" in candidate.options else None
+            yield Suspicion(f"the rows answer several queries, by {column}.", apart)
 
 
 def _widths(candidate: Candidate) -> Objections:
@@ -179,6 +189,7 @@ def _ranked_columns(candidate: Candidate, strict: bool) -> Objections:
         yield Ambiguity(f"{design} seem to say where each row was measured, and to be no items.")
     lower = candidate.table.find(candidate.options["lower_is_better"])
     kept = columns - (blocks.summaries(columns, role) - lower) or columns
+    kept -= blocks.beside_marks(kept) if role == "item" else []
     odd, likely = columns - kept, kept - (kept.having("doubtful") - lower)
     likely = likely if len(likely) > 1 else kept
     # Ranks beside scores repeat them, and what stands before an average mostly describes the rows.
@@ -186,9 +197,9 @@ def _ranked_columns(candidate: Candidate, strict: bool) -> Objections:
     choices = [one for one in (scores, likely.where(lambda c: odd and c > odd[-1])) if one[1:]]
     choices += [likely, kept, Columns(sorted(likely + odd.having("time")))]
     ways = [one.hint(f"the {role}s are {one}") for one in choices]
-    if role == "judge" and (unread := candidate.others.having("figures").having("worded")):
+    if role == "judge" and (unread := candidate.others.having("figures", "timed").having("worded")):
         cell = listing(unread[0].names[:1])
-        first = Columns(sorted(likely + unread)).hint("such a cell counts as its first number")
+        first = Columns(sorted(likely + unread)).hint(f"{unread} are judges too")
         ways = [first, *map(Hint(f"cells like {cell} are left out").then, ways)]
         yield Ambiguity(f"{unread[0]} may be a judge, but holds cells like {cell}.", *ways)
     if doubtful := odd or kept - likely:
@@ -212,13 +223,13 @@ def _other_columns(candidate: Candidate) -> Objections:
     for column in candidate.others.having("weighs"):
         if (candidate.table.vocabulary.value[column.codes] != 1).any():
             yield counting(column, "may weigh or count the rows", without)
-    if strays := Columns(candidate.strays).lacking("counts_rows"):
-        scores = (
-            Hint("all are scores of items", layout="scores") if candidate.role == "item" else None
-        )
-        found = counting(strays[0], "fits no ranking, and may count the rows", without, scores)
-        # Of several strays, none is likelier than the others to count the judges.
-        yield Ambiguity(str(found), *found.hints[2 if strays[1:] else 0 :])
+    strays = Columns(candidate.strays).lacking("counts_rows")
+    alike = candidate.role == "item" and len(strays) < 3
+    scores = Hint("all are scores of items", layout="scores") if alike else None
+    if len(strays) == 1:
+        yield counting(strays[0], "fits no ranking, and may count the rows", without, scores)
+    elif strays:
+        yield Ambiguity(f"{strays} fit no ranking with {columns}.", without, scores)
     for column in candidate.others.having(*candidate.bearing):
         yield Ambiguity(f"{column} may bear on the ranking, but would be set aside.", without)
 
@@ -294,7 +305,11 @@ def _listed_names(profile: Profile, tabular: bool) -> Objections:
     markers = [name for name in items if tabular and MARKER.fullmatch(name.lower())]
     markers += [name for name in items if FILLER.fullmatch(name.lower()) and _last(profile, name)]
     yield from _suspect(markers, "may be no item", hints.unranked(markers))
-    unpaired = (s for s in items if s.count("[") + s.count("{") != s.count("]") + s.count("}"))
+    unpaired = (
+        s
+        for s in items
+        if s.count("[") + s.count("{") != s.count("]") + s.count("}") or s.startswith("('")
+    )
     cut = [*unpaired, *(name for name in items if name in "=>&*.?")]
     void = hints.unranked(cut) if len(cut) < 4 else None
     yield from _suspect(cut if tabular else [], "seems to be punctuation, and not a name", void)

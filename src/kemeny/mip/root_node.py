@@ -15,8 +15,9 @@ from kemeny.utils import clock
 from kemeny.utils.arrays import Array
 from kemeny.utils.parallel import together
 
-_FIRST_PASSES = 20
-_MOST_PASSES = 300
+# The first rounds lack most of their rows, so a rough ascent will do. Later ones get more passes.
+_FIRST_PASSES, _PASSES_GROWTH = 14, 1.15
+_USUAL_PASSES, _MOST_PASSES = 20, 300
 _MOST_ROUNDS = 400
 _ROUNDS_TO_FEASIBILITY = 66
 # Past this many entries in all the passes of a round, new rows are worth more than more passes.
@@ -211,8 +212,8 @@ class RootNode:
         relaxation.add_rows(self.rng, run)
         if run.expired():
             return
-        most = min(_MOST_PASSES, max(_FIRST_PASSES, _ENTRIES_PER_ROUND // (1 + relaxation.entries)))
-        relaxation.iterate(int(min(most, _FIRST_PASSES * 1.15**done)), run, tune=True)
+        most = min(_MOST_PASSES, max(_USUAL_PASSES, _ENTRIES_PER_ROUND // (1 + relaxation.entries)))
+        relaxation.iterate(int(min(most, _FIRST_PASSES * _PASSES_GROWTH**done)), run, tune=True)
         bound = relaxation.dual_bound()
         if self.best is None or bound.value * self.best.scale > self.best.value * bound.scale:
             self.best = bound

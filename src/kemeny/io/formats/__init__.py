@@ -4,7 +4,18 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kemeny.io.formats import ballots, games, graphs, latex, lists, marked, records, runs, tables
+from kemeny.io.formats import (
+    ballots,
+    games,
+    graphs,
+    latex,
+    lists,
+    marked,
+    records,
+    runs,
+    stacked,
+    tables,
+)
 from kemeny.io.grid import Grid, delimited
 from kemeny.io.reading import Reading
 from kemeny.options import Keywords
@@ -57,7 +68,7 @@ _FORMATS = (
     _PAGES[3],
     Format(lists.are_numbered, lists.numbered),
     Format(games.is_football, games.football),
-    Format(lists.are_stacked, lists.stacked),
+    Format(stacked.are_stacked, stacked.stacked),
     Format(lists.are_lines, lists.lines),
 )
 _END = 20_000
@@ -89,7 +100,7 @@ def load_text(text: str, suffix: str, options: Keywords) -> Grid | Reading:
     scored = tabular or options["best"] or options["layout"] not in (None, "pairwise")
     overruled: dict[object, object] = {
         lists.lines: tabular,
-        lists.stacked: tabular,
+        stacked.stacked: tabular or options["layout"] not in (None, "orders"),
         games.football: tabular,
         graphs.arcs: scored,
     }

@@ -1,7 +1,6 @@
-"""Lists in plain text: an order a line, a name a line, bracket lists and SUSHI."""
+"""Lists in plain text: an order a line, bracket lists and SUSHI."""
 
 import re
-from collections import Counter
 from functools import cache
 
 from kemeny.io.entries import (
@@ -10,7 +9,6 @@ from kemeny.io.entries import (
     from_ballots,
     split_order,
 )
-from kemeny.io.hints import NO_HEADER, Ambiguity
 from kemeny.io.reading import Reading
 from kemeny.io.sources import numbered_lines
 from kemeny.options import Keywords
@@ -22,8 +20,6 @@ BRACKETS = re.compile(r'(\s*#.*\n)*+(.*\n){0,2}?([^\[\]"\n]*:)?\s*\[\s*[\[{]')
 _COUNTED = re.compile(r"(\d{1,300})\s*:\s*(.*)")
 _LABELLED = re.compile(r"([^:>=]*[^\W\d][^:>=]*): +((?!.*: ).+)")
 _LISTED = re.compile(r'[^:,;>="\t]+: +[^:>="\t]+')
-_BULLET = re.compile(r"^[-*•] +(?=\S)")
-_TITLE = re.compile(r"#+ *\S.*|.*:|\*\*.*\*\*")
 _BUCKET = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")
 
 
@@ -136,52 +132,6 @@ def numbered(text: str, options: Keywords) -> Reading:
         ballots[-1].order[-1].append(match[2].strip())
         title, last = "", place
     return from_ballots(ballots, options, "numbered lists")
-
-
-def _stacks(text: str) -> list[list[tuple[int, str]]]:
-    """The runs of numbered lines between empty lines, rules like "---" and titles like "Ann:"."""
-    stacks, last = list[list[tuple[int, str]]](), -1
-    for at, line in numbered_lines(text):
-        if not re.fullmatch(r"[-=#*_]{3,}", line):
-            under_title = stacks and len(stacks[-1]) == 1 and _TITLE.fullmatch(stacks[-1][0][1])
-            if _TITLE.fullmatch(line) or (at > last + 1 and not under_title):
-                stacks.append([])
-            stacks[-1].append((at, line))
-            last = at
-    return stacks
-
-
-def are_stacked(text: str) -> bool:
-    """Whether a text is lists with a name on each line, one under another, that share names."""
-    if re.search(r"[\t|>;]|\S,\S", text):
-        return False
-    lists = [{name_key(_BULLET.sub("", line)) for _, line in one} for one in _stacks(text)]
-    uses = Counter(name for names in lists for name in names)
-    # Rows of a table recur too, but are mostly numbers.
-    worded = not any(re.fullmatch(r"[\W\d]*\d|.*\d[\s,]+[\d.]+|.*,.*,.*", name) for name in uses)
-    return worded and uses.total() > 2 * len(lists) and len(uses) < 0.9 * uses.total()
-
-
-def stacked(text: str, options: Keywords) -> Reading:
-    """Lists with a name on each line, best first, each under its judge's name if it has one."""
-    stacks, ballots = _stacks(text), []
-    uses = Counter(name_key(line) for stack in stacks for _, line in stack)
-    tops = [stack[0][1] for stack in stacks]
-    # A judge's name is on no list. But where the lists share little, nor may their first items be.
-    named = options["header"] and all(uses[name_key(top)] == 1 for top in tops)
-    lone = sum(times == 1 for times in uses.values()) - len(tops)
-    for (at, top), *rest in stacks:
-        marked = _TITLE.fullmatch(top) or (
-            rest and _BULLET.match(rest[0][1]) and not _BULLET.match(top)
-        )
-        if named and not marked and lone > 0.1 * uses.total():
-            cause = f"{listing(tops, 3)} may be judges or items. End a judge's name with a colon."
-            raise Ambiguity(cause, NO_HEADER)
-        title, listed = (top.strip("#*: "), rest) if marked or named else ("", [(at, top), *rest])
-        order = [[_BULLET.sub("", line)] for _, line in listed]
-        ballots += [Ballot(at, order, 1, title or f"line {at}")] if order else []
-    note = f"under the judges' names {listing(tops, 3)}" if named else ""
-    return from_ballots(ballots, options, "lists with a name on each line").changed(note)
 
 
 def are_sushi_orders(text: str) -> bool:

@@ -23,7 +23,7 @@ TREC = re.compile(
     rf"(\s*#.*\n)*+\s*\S+[ \t]+({_ITERATION}[ \t]+\S+|0[ \t]+\S*[^\W\d]\S*)"
     r"[ \t]+\d+[ \t]+[-+.\de]+[ \t]+\S+\s*(\n|$)"
 )
-LETOR = re.compile(r"\s*-?[\d.]+ qid:\S+ \d+:")
+LETOR = re.compile(r"(\s*#.*\n)*+\s*-?[\d.]+ qid:\S+ \d+:")
 _DOCUMENT = re.compile(r"\s*(?:docid\s*=\s*)?(\S+)")
 
 

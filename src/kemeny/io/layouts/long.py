@@ -1,5 +1,6 @@
 """A row for each judge and item, with a rank or a score."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from kemeny.utils.text import counted, listing
 
 _VALUE = ("rank", "score", "value")
 _KEY = ("background", "occasion", "judge", "giver", "receiver", "problem")
+_SHOWN = re.compile(r"((serving|presentation|display|start|running) )?order")
 _MOST_KEYS = 12
 
 
@@ -196,7 +198,8 @@ def _item_odds(column: Column) -> float:
 def _value_odds(column: Column, judge: list[Column]) -> float:
     """The log-odds that a column holds the ranks or scores."""
     # Numbers that count each judge's rows may be no ranks but lanes, or lines.
-    counts_rows = not column.has(*_VALUE) and _ranks(judge, column, in_file_order=True)
+    unsure = not column.has(*_VALUE) or _SHOWN.fullmatch(column.words)
+    counts_rows = unsure and _ranks(judge, column, in_file_order=True)
     odds = 2.0 * (_ranks(judge, column) and not counts_rows) + column.numbers / len(column.codes)
     if column.has(*_VALUE):
         return float(odds + 0.5)
@@ -269,6 +272,11 @@ class Long(Candidate):
     def objections(self) -> Iterator[Ambiguity]:
         if ways := self._divided():
             yield Ambiguity("some judges seem to give several rankings.", *ways)
+        if self.value is not None and not self.selected and _SHOWN.fullmatch(self.value.words):
+            for column in self.others.having("numeric", "timed").lacking("serial", "occasion"):
+                cause = f"{self.value} may be the order of presentation, and {column} the result."
+                by_result = Long(self.evidence, [*self.columns[:-1], column])
+                yield Ambiguity(cause, by_result.choice(), self.choice())
         if not self.best and self.value is not None and self.value.has("score"):
             yield Ambiguity(f"{self.value} may be a measure of which less is better.", LOW, HIGH)
 

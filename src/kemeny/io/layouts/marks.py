@@ -11,18 +11,23 @@ from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.entries import numbered_names
 from kemeny.io.hints import Hint
 from kemeny.io.reading import Reading
-from kemeny.io.table import Column
+from kemeny.io.table import Column, DataTable
+from kemeny.utils.arrays import Array
 from kemeny.utils.errors import KemenyError
+from kemeny.utils.names import name_key
 from kemeny.utils.text import listing
 
 _RANK = r"(?:rank|choice|preference)"
+_NAMED = r"(?P<contest>.+: |)(?P<name>.+?)[ _:(-]+"
 # The headings of Dominion, of Clear Ballot, and of tables like "Ann - Rank 2" and "Rank 2: Ann".
 _HEADINGS = (
     r"(?P<contest>.*?) ?\([^(]*Number of ranks=\d+\) (?P<name>.+)\((?P<rank>\d{1,3})\)( .*)?",
     r"Choice_\d+_\d+:(?P<contest>.+?):(?P<rank>\d{1,3}):([a-z ]+ \d+:)?(?P<name>[^:]+)(:.*)?",
-    rf"(?P<contest>)(?P<name>.+?)[ _:(-]+{_RANK}[ _]?(?P<rank>\d{{1,3}})\)?",
+    rf"{_NAMED}{_RANK}[ _]?(?P<rank>\d{{1,3}})\)?",
+    rf"{_NAMED}(?P<rank>\d{{1,3}})(st|nd|rd|th)[ _]{_RANK}\)?",
     rf"(?P<contest>){_RANK}[ _]?(?P<rank>\d{{1,3}})[ _:-]+(?P<name>.+)",
 )
+_MARKED, _BLANK = ("1", "1.0", "x", "true", "yes"), ("", "0", "0.0", "false", "no")
 
 
 class Box(NamedTuple):
@@ -43,7 +48,8 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         names, ranks = {box.name for box in boxes}, {box.rank for box in boxes}
         # Boxes that nobody marked may be left out.
         crossed = min(len(names), len(ranks)) > 1 and 2 * len(boxes) > len(names) * len(ranks)
-        if crossed and sum(_holds_marks(box.column) for box in boxes) > 0.7 * len(boxes):
+        top = evidence.table.head[:, [box.column for box in boxes]]
+        if crossed and (_marks(evidence.table, top) >= 0).mean() > 0.8:
             yield Strength.UNIQUE, Marks(evidence, contest, boxes)
 
 
@@ -52,8 +58,12 @@ def _parsed(column: Column) -> re.Match[str] | None:
     return next(filter(None, matches), None)
 
 
-def _holds_marks(column: Column) -> bool:
-    return not column.worded and bool(np.isin(np.nan_to_num(column.sample), (0, 1)).all())
+def _marks(table: DataTable, codes: Array) -> Array:
+    """For each cell, 1 if it is marked, 0 if it is not, and -1 if it holds something else."""
+    used, meaning = table.occurring(codes), np.zeros(len(table.vocabulary.texts), np.int8)
+    texts = map(str.lower, table.vocabulary.array[used])
+    meaning[used] = [1 if text in _MARKED else 0 if text in _BLANK else -1 for text in texts]
+    return np.asarray(meaning[codes])
 
 
 class Marks(Candidate):
@@ -63,10 +73,12 @@ class Marks(Candidate):
 
     def __init__(self, evidence: Evidence, contest: str, boxes: list[Box]) -> None:
         super().__init__(evidence, (box.column for box in boxes))
-        self.contest, self.boxes = contest, sorted(boxes, key=lambda box: box.rank)
+        void = set(map(name_key, self.options["missing"]))
+        voted = (box for box in boxes if name_key(box.name) not in void)
+        self.contest, self.boxes = contest, sorted(voted, key=lambda box: box.rank)
 
     def choice(self) -> Hint:
-        return self.columns.hint(f"the contest is {listing([self.contest])}")
+        return self.columns.hint(f"the contest is {listing([self.contest.strip(': ')])}")
 
     def odds(self) -> float:
         """High, unless some of the contest's boxes are left out."""
@@ -74,11 +86,15 @@ class Marks(Candidate):
         return 0 if self.contest in contests else 9
 
     def read(self) -> Reading:
+        if not self.boxes:
+            raise KemenyError("no candidate is left.")
         table, (columns, names, ranks) = self.table, zip(*self.boxes, strict=True)
-        marks = np.nan_to_num(table.values(columns))
-        for row, at in np.argwhere((marks != 0) & (marks != 1))[:1]:
+        marks = _marks(table, table.codes[:, columns])
+        for row, at in np.argwhere(
+            (marks < 0) & ~table.vocabulary.missing[table.codes[:, columns]]
+        )[:1]:
             raise KemenyError(f"{table.cell(row, columns[at])} is neither 0 nor 1.")
-        (rows, marked), (item_of, items) = marks.nonzero(), numbered_names(list(names), None)
+        (rows, marked), (item_of, items) = (marks > 0).nonzero(), numbered_names(list(names), None)
         profile = self.from_entries(rows, item_of[marked], np.array(ranks)[marked], items)
         how = f"a 0/1 mark for each candidate and rank {self.columns.place}"
         return Reading(profile, how).changed(kind="ballots")

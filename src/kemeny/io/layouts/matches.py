@@ -24,7 +24,10 @@ from kemeny.utils.text import counted, listing
 Sides = tuple[set[str], set[str]]
 # The usual words for the two sides, in headings and in cells.
 _SIDES: tuple[Sides, ...] = (
-    ({"home", "h", "host"}, {"away", "a", "visitor", "visiting", "vis", "v", "road", "guest"}),
+    (
+        {"home", "h", "host", "heim"},
+        {"away", "a", "visitor", "visiting", "vis", "v", "road", "guest", "gast"},
+    ),
     ({"left", "l"}, {"right", "r"}),
     ({"white", "w"}, {"black", "b"}),
     ({"a"}, {"b"}),
@@ -35,7 +38,7 @@ _SIDES: tuple[Sides, ...] = (
 _OWN_RESULT = {"w": 1, "win": 1, "won": 1, "l": -1, "loss": -1, "lost": -1, "lose": -1}
 _YES, _NO = ("1", "true", "yes", "y", "t", "x"), ("0", "false", "no", "n", "f")
 _DRAW = re.compile(r"(draw|drawn|tie|tied|both|neither|equal|same)\b.*|[dtx]")
-_GOALS = "[havwl]?(scores?|goals?|points|pts|runs|winner|wins?)"
+_GOALS = "[havwl]?(scores?|goals?|tore|points|pts|runs|winner|wins?)"
 _IDS = "id|team|player|item|model|opponent|left|right|home|away|white|black"
 # Who won the toss, or was thought to win, did not win the game.
 _NO_RESULT = "toss|not|half ?time|ht|time|predicted|expected|before|pre|prev|avg"
@@ -115,6 +118,8 @@ def _sides(free: Columns, stated: bool) -> list[Columns]:
     # Two columns without a repeat are lists, beside positions or the numbers that sorted them.
     sorted_by = free.having("monotone")[1:] if len(free[0].head if free else []) > 3 else []
     listed = not stated and (sorted_by or free.having("rank").having("counts_rows"))
+    if not stated and free.having("query") and free.having("rank"):
+        return []  # So are the results of several searches, side by side.
     free = free.lacking("question", "position")
     named = free.having("worded").lacking("answers", "dates")[:_MOST_COLUMNS]
     ids = (free.having("numeric").saying(_IDS) - free.saying(_GOALS))[:_MOST_COLUMNS]

@@ -10,7 +10,7 @@ import numpy as np
 
 from kemeny.io import blocks, headings, numbering, surveys
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
-from kemeny.io.entries import distinct_names, numbered
+from kemeny.io.entries import distinct_names, numbered, problems
 from kemeny.io.hints import HIGH, ITEMS_IN_ROWS, LOW, Ambiguity, Caution, Hint, Suspicion
 from kemeny.io.layouts import long
 from kemeny.io.layouts.pairwise import MATRIX, square
@@ -310,7 +310,8 @@ def leaderboard(evidence: Evidence) -> Candidate:
     names = evidence.names or evidence.index or Columns(_name_column(evidence))
     columns = free - names
     if not evidence.selected:
-        columns = columns.where(lambda column: 3 * column.numbers >= max(1, column.texts))
+        numeric = columns.where(lambda column: 3 * column.numbers >= max(1, column.texts))
+        columns = numeric.lacking("query") or columns.having("timed")
         index = [c for c in columns[:1] if not c.name and c.table.has_header and c.counts_rows]
         columns = columns - index - blocks.background(columns)
     if not columns:
@@ -395,7 +396,7 @@ class Leaderboard(Numbers):
         if per is None:
             items = distinct_names(names.tolist(), duplicates)
             return Profile.from_scores(values.T, items, best="low", labels=labels)
-        problem, titles = numbered(self.table.text(per)[named])
+        problem, titles = problems(self.table.part(named), per)
         for rows in np.split(problem.argsort(kind="stable"), np.bincount(problem).cumsum()[:-1]):
             names[rows] = distinct_names(names[rows].tolist(), duplicates)
         (item, items), width = numbered(names), len(labels)

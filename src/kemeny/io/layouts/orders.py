@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
-from kemeny.io.entries import Groups, from_orders, numbered, split_order
+from kemeny.io.entries import Groups, from_orders, problems, split_order
 from kemeny.io.hints import (
     ITEMS_IN_ROWS,
     LISTS_DOWN,
@@ -17,7 +17,6 @@ from kemeny.io.hints import (
     Ambiguity,
     Caution,
     Hint,
-    Suspicion,
 )
 from kemeny.io.reading import Reading
 from kemeny.io.table import MUCH, Column, Columns, DataTable, overlap, repeat_rate
@@ -69,19 +68,21 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
     """Hints for an order on each row, and for each query's lists in a column for each judge."""
-    named = (evidence.chosen or evidence.free).having("worded").lacking("answers", "prose")
+    named = (evidence.chosen or evidence.free).having("worded").lacking("answers", "prose", "timed")
     if len(linked := named.linked()) > 2 and not evidence.scored:
         yield named.where(min(linked).__le__).hint(_ACROSS, layout="orders")
     for query in evidence.free.having("problem")[:1] if "per" in evidence.options else []:
-        listed = {c: _listed_names(c) for c in (named - [query]).lacking("background")[:20]}
-        pairs = (
-            two
-            for two in combinations(listed, 2)
-            if overlap(listed[two[0]], listed[two[1]]) >= MUCH
-        )
-        if judges := Columns(sorted(set().union(*pairs))):
+        if judges := _with_shared_names(named - [query]):
             apart = Hint(f"each {listing([query.heading])} is apart", per=query.typed)
             yield LISTS_DOWN.then(judges.hint()).then(apart)
+
+
+def _with_shared_names(columns: Columns) -> Columns:
+    """The columns that list many of the names that another of them lists."""
+    listed = {column: _listed_names(column) for column in columns.lacking("background")[:20]}
+    pairs = combinations(listed, 2)
+    shared = (pair for pair in pairs if overlap(listed[pair[0]], listed[pair[1]]) >= MUCH)
+    return Columns(sorted(set().union(*shared)))
 
 
 def _listed_names(column: Column) -> set[str]:
@@ -110,7 +111,7 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
     """Proposals for text columns that share names, though no heading calls them positions."""
     if len(answers := Columns(named[:_MOST_SEARCHED]).having("answers")) > 1:
         yield Strength.POSSIBLE, _worded_ranks(answers)
-    named, runs, series = (named - answers).lacking("background"), [], dict[str, Columns]()
+    named, runs, series = (named - answers).lacking("background", "timed"), [], dict[str, Columns]()
     if not answers and not evidence.names and _are_long_lists(named, evidence):
         yield Strength.EVIDENT, ListsDown(evidence, named)
     # Columns like wish_1, wish_2 and wish_3 may have others between them.
@@ -258,7 +259,9 @@ class Positions(Candidate):
         if len(columns) > 10 * len(columns.head):  # A few long lists seldom agree on a position.
             shared = float(len(np.unique(columns.head)) < 0.9 * np.count_nonzero(columns.head))
         odds = 2 + 3 * min(1, 2 * shared) - 10 * repeat_rate(columns.head)
-        odds -= 4 * bool(columns.having("answers", "prose") or self.others.having("verdict"))
+        odds -= 4 * bool(
+            columns.having("answers", "prose", "timed") or self.others.having("verdict")
+        )
         scattered = len(set(np.diff(columns).tolist())) > 2
         return odds - 2 * columns.mostly_numbers - 2 * scattered
 
@@ -472,7 +475,8 @@ class ListsDown(Candidate):
 
     def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
         super().__init__(evidence, columns)
-        self.names = []
+        # Where a problem has one row, each cell holds a whole order.
+        self.names, self.in_cells = [], evidence.per is not None and evidence.per.distinct
 
     def odds(self) -> float:
         if self.evidence.per is not None:
@@ -484,9 +488,12 @@ class ListsDown(Candidate):
 
     def objections(self) -> Iterator[Ambiguity]:
         columns, top = self.columns, Columns(self.columns[:50])
-        for column in self.others.having("query").lacking("distinct"):
-            apart = Hint("each is apart", per=column.typed) if "per" in self.options else None
-            yield Suspicion(f"each list would run through all of {column}.", apart)
+        if self.in_cells and not self.selected:
+            lists = _with_shared_names(columns).where(
+                lambda c: _lists(c.names, _separator(c.names))
+            )
+            if others := columns - lists:
+                yield Ambiguity(f"{others} may hold no lists.", lists.hint() if lists else None)
         for column in [] if self.selected else self.others.having("numeric").having("rank"):
             places = self.table.vocabulary.value[self._by_problem([column])[0]]
             if (np.diff(places) <= 0).any() or column.numbers < len(column.codes):
@@ -497,10 +504,10 @@ class ListsDown(Candidate):
         if not self.selected:
             yield from _counts_in_header(columns)
         # A judge's name is not on the others' lists, but the top of a list mostly is.
-        lists = {column: set(map(name_key, self.table.text(column))) for column in top}
-        among = top.where(lambda c: any(name_key(c.name) in own for own in lists.values()))
+        names = {column: set(map(name_key, self.table.text(column))) for column in top}
+        among = top.where(lambda c: any(name_key(c.name) in own for own in names.values()))
         # Judges numbered from 1 may rank numbered items, and no list has its top twice.
-        if any(name_key(c.name) in lists[c] for c in among) or not columns.lacking("position"):
+        if any(name_key(c.name) in names[c] for c in among) or not columns.lacking("position"):
             return
         ways = NO_HEADER, columns.hint("the headings name the judges")
         forms = {re.sub(r"\d+", "0", column.name) for column in columns}
@@ -515,21 +522,20 @@ class ListsDown(Candidate):
             yield Caution(f"the headings {columns} look like the names below them.", *ways)
 
     def read(self) -> Reading:
-        columns, (codes, problems) = self.columns, self._by_problem(self.columns)
-        about: dict[str, Any] = {"labels": [column.heading for column in columns] * len(problems)}
+        columns, (codes, titles) = self.columns, self._by_problem(self.columns)
+        about: dict[str, Any] = {"labels": [column.heading for column in columns] * len(titles)}
         if (per := self.evidence.per) is not None:
-            about["columns"] = {self.evidence.aside[per]: np.repeat(problems, len(columns))}
+            about["columns"] = {self.evidence.aside[per]: np.repeat(titles, len(columns))}
         if counted := self.evidence.counts_in_header:
             counts = [int(m[1]) for c in columns if (m := _COUNT.fullmatch(c.name))]
             if len(counts) < len(columns):
                 raise KemenyError(f"the headings {columns} are not all counts.")
-            about |= {"counts": counts * len(problems), "labels": None}
+            about |= {"counts": counts * len(titles), "labels": None}
 
         def place(judge: int, *_: int) -> str:
             return str(columns[judge % len(columns)])
 
-        # Where a problem has one row, each cell holds a whole order.
-        marks = _separator(columns.cells) if per is not None and codes.shape[1] == 1 else ""
+        marks = _separator(columns.cells) if self.in_cells else ""
         profile = from_orders(codes, _orders_of(self, codes, marks), self.options, place, **about)
         how = f"an order down each of the judges {columns.place}, best first"
         notes = ["counts in the header"] if counted else []
@@ -540,7 +546,7 @@ class ListsDown(Candidate):
         cells = self.table.codes[:, columns]
         if (per := self.evidence.per) is None:
             return cells.T, [""]
-        problem, names = numbered(self.table.text(per))
+        problem, names = problems(self.table, per)
         order = problem.argsort(kind="stable")
         position = np.arange(len(order)) - problem[order].searchsorted(problem[order])
         require_size(len(names) * len(columns) * (depth := int(position.max()) + 1), 1)
