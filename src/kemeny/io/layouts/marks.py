@@ -27,7 +27,7 @@ _HEADINGS = (
     rf"{_NAMED}(?P<rank>\d{{1,3}})(st|nd|rd|th)[ _]{_RANK}\)?",
     rf"(?P<contest>){_RANK}[ _]?(?P<rank>\d{{1,3}})[ _:-]+(?P<name>.+)",
 )
-_MARKED, _BLANK = ("1", "1.0", "x", "true", "yes"), ("", "0", "0.0", "false", "no")
+_WORDS = {"x": 1, "true": 1, "yes": 1, "false": 0, "no": 0}
 
 
 class Box(NamedTuple):
@@ -60,10 +60,13 @@ def _parsed(column: Column) -> re.Match[str] | None:
 
 def _marks(table: DataTable, codes: Array) -> Array:
     """For each cell, 1 if it is marked, 0 if it is not, and -1 if it holds something else."""
-    used, meaning = table.occurring(codes), np.zeros(len(table.vocabulary.texts), np.int8)
-    texts = map(str.lower, table.vocabulary.array[used])
-    meaning[used] = [1 if text in _MARKED else 0 if text in _BLANK else -1 for text in texts]
-    return np.asarray(meaning[codes])
+    vocabulary, used = table.vocabulary, table.occurring(codes)
+    meaning = np.select(
+        [vocabulary.value == 1, (vocabulary.value == 0) | vocabulary.missing], [1, 0], -1
+    )
+    words = used & vocabulary.word
+    meaning[words] = [_WORDS.get(text.lower(), -1) for text in vocabulary.array[words]]
+    return np.asarray(meaning.astype(np.int8)[codes])
 
 
 class Marks(Candidate):
@@ -90,9 +93,7 @@ class Marks(Candidate):
             raise KemenyError("no candidate is left.")
         table, (columns, names, ranks) = self.table, zip(*self.boxes, strict=True)
         marks = _marks(table, table.codes[:, columns])
-        for row, at in np.argwhere(
-            (marks < 0) & ~table.vocabulary.missing[table.codes[:, columns]]
-        )[:1]:
+        for row, at in np.argwhere(marks < 0)[:1]:
             raise KemenyError(f"{table.cell(row, columns[at])} is neither 0 nor 1.")
         (rows, marked), (item_of, items) = (marks > 0).nonzero(), numbered_names(list(names), None)
         profile = self.from_entries(rows, item_of[marked], np.array(ranks)[marked], items)

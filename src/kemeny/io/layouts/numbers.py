@@ -323,7 +323,7 @@ def leaderboard(evidence: Evidence) -> Candidate:
 
 def _name_column(evidence: Evidence) -> list[Column]:
     """The column that names the items, in a list; empty if the table holds only scores."""
-    worded, first = evidence.free.having("worded"), evidence.table.columns[0]
+    worded, first = evidence.free.having("worded").lacking("timed"), evidence.table.columns[0]
     worded = worded - evidence.chosen or worded
     worded = worded.lacking("remark", "figures", "dates") or worded
     # "Model" may only describe each entry, and is then mostly the same, or empty for some.
