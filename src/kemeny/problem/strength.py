@@ -4,6 +4,7 @@ The items are put in order of strength before a solve, so the solver sees the sa
 their order in the input. Afterwards, moves that cost nothing bring stronger items forward.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from operator import mul
 from typing import Any
@@ -48,13 +49,15 @@ def strengths(problem: Problem) -> Array:
     if problem.size > _MOST_COPIED_ITEMS:
         return _in_steps(problem.margins)
     before = (problem.unrounded or (problem.before,))[0]
-    losses = before / (before.max(initial=0) or 1)
-    games, net_wins = losses + losses.T, (losses.T - losses).sum(axis=1)
-    played, pairs = games.sum(axis=1), int(np.count_nonzero(games)) // 2
+    # Scaled by a power of two, whole costs still add up exactly, in any order.
+    losses = before / 2.0 ** (math.frexp(before.max(initial=0))[1] - 1)
+    lost, won = losses.sum(axis=1), losses.sum(axis=0)
+    played, net_wins, met = won + lost, won - lost, before != 0
     net_wins[np.abs(net_wins) < 1e-12 * played] = 0
+    pairs = int(np.count_nonzero(met | transposed(met))) // 2
     if problem.size > _MOST_ITEMS_FACTORED or not pairs:
-        return _in_steps(_fitted(games.dot, net_wins, pairs))
-    system = np.diag(played + _PRIOR * played.sum() / (2 * pairs)) - games
+        return _in_steps(_fitted(lambda x: losses @ x + x @ losses, net_wins, pairs))
+    system = np.diag(played + _PRIOR * played.sum() / (2 * pairs)) - losses - losses.T
     return _in_steps(np.linalg.solve(system, net_wins))
 
 
@@ -108,14 +111,15 @@ def _strength_order(problem: Problem, strength: Array, seed: int) -> Array:
     Equal strengths go by their margins weighted by the opponents' strengths, as in chess's
     Sonneborn–Berger score. What is still equal is shuffled by the seed and the data.
     """
+    if len(distinct(strength)) == problem.size:
+        return (-strength).argsort()
     if isinstance(problem, SparseProblem):
         wins = _wins_of(problem)
         records = wins @ strength - strength @ wins
     else:
-        records = (problem.before.T - problem.before) @ strength.astype(float)
+        margins = (behind - ahead for _, ahead, behind, _ in problem.strips())
+        records = np.concatenate([strip @ strength.astype(float) for strip in margins])
     keys: Array = -strength - records / (4 * np.abs(records).max(initial=1))
-    if len(distinct(keys)) == problem.size:
-        return keys.argsort()
     salt = _hashed(strength.view(np.uint64) + _hashed(np.array([seed % 2**64], np.uint64))).sum()
     return np.lexsort((_hashed(np.arange(problem.size, dtype=np.uint64) + salt), keys))
 
