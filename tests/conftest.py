@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from kemeny.cli.app import run
 from kemeny.utils import jit
+from kemeny.utils.parallel import cores
 
 matplotlib.use("Agg")
 # Many tests start a child process, and each would spend a second on compiling the package anew.
@@ -25,6 +26,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Otherwise which tests run compiled would depend on their order. test_jit covers the other way.
 jit.compile_from_now_on()
+
+
+def pytest_xdist_auto_num_workers():
+    """A worker for each core that this process may use. On one core a worker is only overhead."""
+    return cores() if cores() > 1 else 0
 
 
 def pytest_collection_finish():
