@@ -380,7 +380,7 @@ def _with_alike_tied(task: Task, outcome: _Outcome) -> _Outcome:
 
 
 def _not_known_to_be_feasible(ranks: Array) -> bool:
-    """Take no ranking as feasible, since checking a user's rows would take another solve."""
+    """A feasibility test that always says no: checking a `Model`'s rows would take a solve."""
     return False
 
 

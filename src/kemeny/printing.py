@@ -32,7 +32,7 @@ _MARKDOWN = str.maketrans(
 
 
 class Best(str):
-    """A cell that holds the best figure of its row or group. It is set in bold, or starred."""
+    """A table cell that holds the best figure of its row or group. It is bold, or starred."""
 
 
 @dataclass(frozen=True)

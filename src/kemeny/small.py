@@ -105,7 +105,10 @@ def _tally(orders: Sequence[Sequence[Hashable]], items: Sequence[Hashable]) -> l
 
 @cache
 def _tables(judges: int) -> tuple[bytes, bytes]:
-    """Byte tables from a count c of judges: to 1 if c is a majority, and to min(c, judges − c)."""
+    """Two tables for `bytes.translate`, which map a count c of judges to a fact about it.
+
+    The first gives 1 if c is a majority, and the second the minority, min(c, judges − c).
+    """
     counts = range(256)
     return bytes(2 * c > judges for c in counts), bytes(max(0, min(c, judges - c)) for c in counts)
 

@@ -205,7 +205,7 @@ def _possible(clusters: int | Iterable[int], profile: Profile) -> list[int]:
 
 
 def _distances_from(study: Study, levels: Array) -> Callable[[Array], Array]:
-    """A function from complete rankings, the centres, to their distances: ``levels`` × centres."""
+    """Prepare a function that gives the distance of each judge in ``levels`` to each centre."""
     first, second = np.triu_indices(len(study.penalties.kept), 1)
     if len(levels) * len(first) > _MOST_CELLS_KEPT:
         return lambda centres: study.pairs(levels, centres).distance

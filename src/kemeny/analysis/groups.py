@@ -198,7 +198,7 @@ def compare_groups(profile: Any, by: Any, **options: Any) -> Groups:
 def groups_around(
     study: Study, result: Result | None, groups: tuple[list[str], Array], options: Mapping[str, Any]
 ) -> Groups:
-    """`compare_groups` for a `grouping`, with the overall consensus if that is already found."""
+    """Do the work of `compare_groups`. ``result`` is the overall consensus, if already found."""
     asked, (names, group) = with_defaults(GROUPS, options), groups
     permutations = require_whole("The number of permutations", asked["permutations"], 1)
     test = GroupTest.of(study, group)
@@ -244,7 +244,7 @@ def _largest_differences(study: Study, result: Result, groups: list[Profile]) ->
 
 
 def _shares(study: Study, profile: Profile, items: Array) -> tuple[Array, Array]:
-    """Items × items: the share for i ahead of j, and the effective number of judges behind it."""
+    """The share of the judges who put item i ahead of j, and their effective number, by (i, j)."""
     wins, squared = (
         ahead + tied / 2
         for ahead, tied in (pair_votes(profile, study.unranked, items, power) for power in (1, 2))
@@ -308,9 +308,10 @@ class GroupTest:
         return float((1 + max(permuted_larger, flipped_larger)) / (1 + permutations))
 
     def _permutations_understate(self) -> bool:
-        """Whether the statistic comes mostly from judges who compare more pairs than the rest.
+        """Whether a permutation test would give too small a p-value.
 
-        One judge's pairs vary together, so the statistic then varies more than under permutation.
+        That is so if the statistic comes mostly from judges who compare more pairs than the rest:
+        one judge's pairs vary together, so the statistic varies more than under permutation.
         """
         compared = np.zeros(len(self.levels))
         for block in self._blocks(1):
@@ -391,7 +392,10 @@ class GroupTest:
         return self._statistics(self.observed, signed)[0]
 
     def _matrix(self, values: Array, columns: Array, lengths: Array) -> Any:
-        """A matrix with a column per profile row, from CSR entries: ``lengths[i]`` in its row i."""
+        """Build a matrix from CSR entries, with a column per profile row; sparse for many groups.
+
+        ``lengths[i]`` of the entries belong to row i of the matrix.
+        """
         groups, rows = self.observed.shape
         if groups > _MOST_GROUPS_DENSE:
             from scipy.sparse import csr_array

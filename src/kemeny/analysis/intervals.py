@@ -115,10 +115,10 @@ def span_text(interval: Interval) -> str:
 
 
 def _next_pairs(items: Array, in_top: Array, ahead: Array, placed: Array) -> list[tuple[int, int]]:
-    """The pairs of these items that most often trade places across the cutoff, in both directions.
+    """Choose the pairs to compare next: those that most often swap across the top-k cutoff.
 
-    An item without a rank counts as in the top half of the time.
-    ``placed`` masks those of ``items`` that have one. Pairs that ``ahead`` settles are skipped.
+    ``in_top`` is samples × items. Of the ``items``, one that is not ``placed`` counts as in the top
+    half of the time. Pairs whose order ``ahead`` has settled are skipped.
     """
     shares = np.where(placed, in_top[:, items], 0.5)
     # The 1 lets a pair that trades in one direction only count for a little.

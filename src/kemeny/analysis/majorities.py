@@ -72,7 +72,7 @@ class Agreement(Printable):
 
     @property
     def only_listed_items(self) -> bool:
-        """Whether the judges gave top lists, and no item is known that none of them listed."""
+        """Whether the input is short top-k lists, with no word of the items that no list holds."""
         profile = self.result.profile
         short = self.result.unranked != "ignore" and 2 * profile.lengths.mean() < len(profile.items)
         return bool(short and self.universe is None and profile.ranked_by.all())
@@ -200,7 +200,7 @@ def agreement(profile: Any, **settings: Any) -> Agreement:
 
 
 def for_top_lists(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings, with the rule for unranked items that a universe implies."""
+    """The settings, with ``unranked="below"`` by default if a ``universe`` of items is given."""
     implied = settings.get("universe") is not None and settings.get("unranked") is None
     return {**settings, "unranked": "below"} if implied else dict(settings)
 

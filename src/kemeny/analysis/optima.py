@@ -134,7 +134,7 @@ def all_optima(profile: Any, *, max_optima: int = 1000, **settings: Any) -> Opti
 
 
 def optima_of(study: Study, most: int) -> Optima:
-    """`all_optima` for a study."""
+    """Do the work of `all_optima`: list up to ``most`` optimal rankings."""
     study.require_exact("Listing the optima")
     deadline, task = clock.now() + study.time_limit, prepare(study.definition, study.search)
     if task.constraints is not None and task.constraints.positional:

@@ -113,7 +113,9 @@ def _least(values: Array) -> float:
 
 
 def _gradient_products(study: Study, chance: Array, units: Array | None) -> tuple[Array, Array]:
-    """The sandwich's middle matrix M, and each item's effective number of judges.
+    """The middle matrix of the sandwich covariance, and each item's effective number of judges.
+
+    The matrix is the sum of the outer products of the judges' gradients.
 
     That number is 1 / Σ (a judge's share of the item's comparisons)².
     ``chance[i, j]`` is the fitted probability that i beats j.

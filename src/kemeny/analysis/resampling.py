@@ -284,7 +284,7 @@ def bootstrap_around(
 
 
 def _rivals(study: Study) -> Array:
-    """The items that might be in the population's top: all but those of weight zero."""
+    """The items that may be in the true top k: all but those of weight zero."""
     return pair_penalties(study.profile, **study.definition.weighting).kept
 
 

@@ -228,7 +228,7 @@ def rules_around(
     budget: Budget,
     advance: Callable[[int], None] | None = None,
 ) -> Rules:
-    """`rules`, given Kemeny's ranking of all the judges if that is ``known``."""
+    """Do the work of `rules`. ``known`` is the Kemeny result of all judges, if already found."""
     step = advance or (lambda _: None)
     profile = study.profile
     judges = profile.counts[profile.weights > 0].sum() if units is None else units.max() + 1

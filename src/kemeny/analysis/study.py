@@ -35,7 +35,7 @@ _ONLY_FOR_ALL_JUDGES = ("start", "progress", "log")
 
 @dataclass(frozen=True)
 class Study:
-    """A definition, and the other keywords of `solve`: the constraints and the search.
+    """The input of an analysis: the problem's definition, and the keywords for solving it.
 
     The defaults are decided once, from all the judges. Every resample, fold and group uses them.
     """
@@ -138,7 +138,7 @@ class Study:
         return prepared(levels, self.unranked, self.penalties)
 
     def pairs(self, levels: Array, others: Array) -> Pairs:
-        """How each row of ``levels`` relates to each of ``others``."""
+        """Count the concordant, discordant and tied item pairs between each two such rankings."""
         return count_pairs(self.prepared(levels), self.prepared(others), self.penalties)
 
 
@@ -219,7 +219,7 @@ def lists_by_length(entries: Entries) -> Iterator[tuple[Array, Array, Array]]:
 
 
 def compile_for_tallies(tallies: int, profile: Profile) -> None:
-    """Switch to compiled code now if this many tallies of the profile are coming."""
+    """Load numba now if counting the pairs of this profile ``tallies`` times will repay it."""
     if tallies * len(profile.counts) * len(profile.items) ** 2 > _WORTH_COMPILING:
         jit.compile_from_now_on()
 
@@ -235,9 +235,10 @@ def group_numbers(result: Result) -> Array:
 
 
 def spans_in(result: Result, levels: Array) -> tuple[Array, Array]:
-    """Two arrays like ``levels``: how many items of an item's group are ahead, and ahead or tied.
+    """For each ranking and item, count the items of its group that are ahead, and ahead or tied.
 
-    The groups are the result's. Both are NaN for a level of 0, which is an item without a rank.
+    ``levels`` is rankings × items, and the groups are the result's connected components. Both
+    counts are NaN for an item without a rank.
     """
     found, groups = np.full((2, *levels.shape), np.nan), group_numbers(result)
     for number in np.unique(groups[groups > 0]) if len(levels) else ():

@@ -125,7 +125,9 @@ def _wide(
     cell: Callable[[Record], str],
     known: str = "",
 ) -> Table:
-    """A table of instances × methods of ``cell(record)``, marking the least ``judged`` in a row.
+    """A table with a row per instance and a column per method, each cell from ``cell(record)``.
+
+    In each row, the cell whose record is least in the field ``judged`` is marked as best.
 
     ``known`` is "_value" to show the best known LOLIB value, and not the distance.
     """

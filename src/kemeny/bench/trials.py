@@ -41,7 +41,7 @@ _EXIT_OVERDUE = 87
 
 @dataclass(frozen=True)
 class Trial:
-    """All that a run needs.
+    """One run of one method on one instance, with all that its child process needs.
 
     Attributes
     ----------
@@ -157,7 +157,7 @@ def item_order(row: Row, size: int) -> Array:
 
 
 class _UserMethod:
-    """A user's solver, whose ``claim`` is what it says it has proved beyond the pair bound.
+    """Wraps a user's solver, and takes the lower bound that it reports aside as ``claim``.
 
     `solve` would confirm the bound with `auto`, on the method's time and only as far as `auto` can
     prove. So the bound is hidden from `solve`, and is cross-checked against all other runs instead.

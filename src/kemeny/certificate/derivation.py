@@ -115,7 +115,7 @@ class Selection:
 
 
 def _final(leaf: Leaf, shift: int) -> Leaf:
-    """The leaf as it is written: `shortened`, and without the rows whose multiplier is 0."""
+    """Prepare a leaf for writing: round ``shift`` bits off its multipliers, and drop zeros."""
     leaf = shortened(leaf, shift)
     used = leaf.multipliers > 0
     return leaf._replace(rows=leaf.rows.take(used), multipliers=leaf.multipliers[used])

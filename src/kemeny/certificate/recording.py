@@ -136,7 +136,7 @@ def path_columns(path: Path) -> Array:
 
 
 def cheapest(model: Formulation, columns: Array) -> int:
-    """The least objective over these columns, if each pair takes its cheapest option."""
+    """A trivial lower bound over these columns: each pair takes its cheapest option."""
     least = np.minimum(model.coefficients(columns), 0)
     if not model.weak:
         return int(least.sum())

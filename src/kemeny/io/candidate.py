@@ -35,7 +35,7 @@ class Strength(IntEnum):
 
 
 class Evidence:
-    """A table, with the roles that the user has given to its columns.
+    """A table and the user's options: all that the layouts have to choose a reading by.
 
     ``selected`` are the columns that the user says hold the rankings, ``chosen`` those of them
     without another role, and ``free`` the columns that nobody has given a role.

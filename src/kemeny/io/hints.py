@@ -132,7 +132,7 @@ def explain(refusal: Ambiguity, given: Keywords, source: Trials) -> str:
 
 
 def _what_was_seen(contents: str, cause: str) -> str:
-    """The end of a refusal without hints, whose ``cause`` holds for one layout and no other."""
+    """A last line for a refusal without hints, which says what the table holds."""
     if not contents or contents in cause:
         return ""
     return f"\nNo other reading was found in {contents}."

@@ -33,7 +33,10 @@ def strict(values: Array) -> Array:
 
 
 def _numberings(values: Array) -> Array:
-    """4 × rows × sorted cells: whether each fits ties numbered 1223, 1224, 1334 or 1 2½ 2½ 4."""
+    """Test each row's sorted cells against the four ways to number ties.
+
+    Those are 1 2 2 3, 1 2 2 4, 1 3 3 4 and 1 2½ 2½ 4. The result is 4 × rows × cells.
+    """
     ordered, size = np.sort(values, axis=1), values.shape[1]
     places, steps = np.arange(1, size + 1), np.diff(ordered, axis=1, prepend=0)
     starts = (steps != 0) | (places == 1)
@@ -196,7 +199,7 @@ def _strict_windows(values: Array) -> list[slice]:
 
 
 def completes(values: Array, at: int, heading: str, scores: bool) -> bool:
-    """Whether column ``at`` is an item despite its ``heading``: the rows rank better with it.
+    """Whether column ``at`` is an item, though headed like an id: the rows need it to be ranks.
 
     ``scores`` says that the numbers are scores, and not ranks.
     """

@@ -239,7 +239,7 @@ class Columns(list[Column]):
         return f"in column{'s' if len(self) > 1 else ''} {self.span('–')}"
 
     def linked(self) -> dict[Column, Column]:
-        """Group the columns that share names. Maps each such column to the first of its group."""
+        """Group the columns that share a name, and map each such column to its group's first."""
         leader, holder = dict[Column, Column](), dict[int, Column]()
 
         def lead(column: Column) -> Column:

@@ -346,7 +346,7 @@ def _last(profile: Profile, name: str) -> bool:
 
 
 def _variants(profile: Profile, stems: list[str]) -> list[str]:
-    """The first group of items with equal ``stems``, one per item, that no judge compares."""
+    """Find names that seem to be spellings of one: equal ``stems``, and never ranked together."""
     groups: dict[str, list[int]] = {}
     for at, stem in enumerate(stems):
         groups.setdefault(name_key(stem), []).append(at)

@@ -260,7 +260,7 @@ class ArcSeparator:
 
     @property
     def visits(self) -> int:
-        """How many arcs the cheapest round of separation visits, once for each batch of sources."""
+        """The least number of arcs that a round of separation scans, over all its sources."""
         farthest = np.arange(self._size)
         np.maximum.at(farthest, self._heads, self._tails)
         after = np.maximum.reduceat(farthest, self._batches) + 1
@@ -371,7 +371,10 @@ class CycleSeparator(ArcSeparator):
 
 @kernel
 def _all_paths(starts: Array, tails: Array, lengths: Array, paths: Array) -> None:
-    """Shorten ``paths[v, u]``, from u to v, by one Bellman–Ford sweep. `_ARC_BITS` has its form."""
+    """Shorten the path from u to v in ``paths[v, u]``, for all pairs, by one Bellman–Ford sweep.
+
+    An entry holds the path's length, and in its lowest `_ARC_BITS` bits its last arc into v.
+    """
     best = np.empty(len(paths), np.int32)
     for v in range(len(paths)):
         best[:] = paths[v]

@@ -204,7 +204,7 @@ class Formulation(BinaryObjective):
         return np.maximum(np.where(is_tie, tied, ahead) - least, 0)
 
     def cost_cap(self, cost: float) -> float:
-        """A cap on a pair's excess cost that changes no solution of at most this cost."""
+        """A cap on the pairs' excess costs that affects no solution of at most this cost."""
         return cost - self.pair_bound + 1
 
     def strengthened(self, bound: float) -> float:

@@ -89,7 +89,7 @@ class OrderingModel:
 
     @cached_property
     def least(self) -> float:
-        """The objective with each variable at its cheapest, once `normalised`."""
+        """A trivial lower bound: each variable at its cheapest. The model must be `normalised`."""
         return float(self.auxiliary.least(self.objective.costs[self.index.first_auxiliary :]).sum())
 
     @cached_property

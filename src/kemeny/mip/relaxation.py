@@ -426,7 +426,7 @@ class Relaxation:
         return ConstraintMatrix.stacked([self.triples.rows, self.cycles.rows]), duals
 
     def involvement(self) -> Array:
-        """Each active variable's branching score: its rows' total dual × how many are positive."""
+        """Each variable's branching score: the sum of its rows' duals × how many are positive."""
         weights, counts = np.zeros(len(self.x)), np.zeros(len(self.x))
         for rows, y in self._pools():
             duals = y.repeat(rows.lengths)

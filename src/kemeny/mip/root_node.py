@@ -141,11 +141,11 @@ class RootNode:
             paying = gain * run.remaining() > _TIGHTENING_PAYS * gap * seconds
 
     def rounded(self, relaxation: Relaxation) -> Array:
-        """Sort keys for the incumbent's items, of a ranking near a relaxation's point."""
+        """Round a relaxation's point to a ranking: a sort key for each item of the incumbent."""
         return relaxation.separator.rounded(relaxation.point)[self.place]
 
     def gap_in_pairs(self) -> float:
-        """The gap divided by a fractional pair's mean cost: about the tree depth that closes it."""
+        """Estimate the depth of tree that closes the gap: the gap over a fractional pair's cost."""
         relaxation = self.relaxation
         fractional = np.minimum(relaxation.x, 1 - relaxation.x)
         at_stake = float((np.abs(relaxation.costs) * fractional).sum())
@@ -183,7 +183,7 @@ class RootNode:
         return incumbent.cost < before
 
     def _unsettled(self) -> float:
-        """The relaxation's primal value less its dual bound, as a share of the gap."""
+        """How far the dual ascent is from converging: (LP value − dual bound) / optimality gap."""
         if self.best is None or self.incumbent.proved:
             return 0.0
         bound = self.best.value / self.best.scale

@@ -292,7 +292,9 @@ class JudgeCosts:
         return weight * (1 + behind), weight * np.abs(behind)
 
     def distinct(self) -> Array:
-        """Judges × (before, tie) × items × items, for the judges who can be the farthest.
+        """Each distinct judge's cost matrices, as judges × (before, tie) × items × items.
+
+        Of judges with one ranking only the heaviest is kept, since it is always the farthest.
 
         They are sorted by their rankings, so the order of the profile's rows does not matter.
         """

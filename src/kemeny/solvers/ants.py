@@ -127,7 +127,7 @@ class Colony:
         self.least = None if run.start is None else problem.cost(strict_ranks(run.start))
 
     def deposit(self, cost: Array | int | None) -> Array:
-        """The pheromone for a cost: 1 over the share of the total majority margin that it loses."""
+        """The pheromone that a ranking leaves: 1 / its cost, with costs scaled from 0 to 1."""
         share: Array = (np.asarray(cost) - self._floor) / max(1, self._span)
         return 1 / np.maximum(share, 1 / _MOST_DEPOSIT)
 

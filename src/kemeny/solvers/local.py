@@ -89,7 +89,7 @@ def improve(local_search: LocalSearch, ranks: Array, rng: np.random.Generator, r
 
 
 def _time_to_evolve(local_search: LocalSearch, rng: np.random.Generator, run: Run) -> bool:
-    """Whether descents from random orders are quick enough for the fewest useful generations."""
+    """Whether there is time for a memetic search, by timing a descent from a random order."""
     if run.remaining() * run.threads < max(0.5, local_search.size**2 * 1e-5):
         return False
     for _ in range(3):

@@ -111,7 +111,7 @@ class LocalSearch:
         return self.decode(orders[chosen], tieds[chosen]), self.cost(values.min(axis=0).sum())
 
     def _prices(self, orders: Array, tieds: Array) -> Array:
-        """What the item at each position adds to its row's value."""
+        """For each ranking and position, the share of the ranking's value that its item pays."""
         prices, work = np.empty(orders.shape, np.int64), np.empty((4, self.size), self._sums)
         descend, unused = descend_all.sized(self.size), np.ones(1, np.int64)
         for row, (order, tied) in enumerate(zip(orders, tieds, strict=True)):

@@ -104,7 +104,7 @@ def check(stream: BufferedIOBase, costs: PairCosts, size: int, ties: bool) -> Pr
 
 
 class StatedProgram:
-    """The variables of a certificate about so many items, which are added one by one."""
+    """The integer program that a certificate states, checked against the ranking problem."""
 
     def __init__(self, size: int, ties: bool) -> None:
         self._size, self._ties = size, ties
@@ -168,7 +168,11 @@ class StatedProgram:
     def recount(
         self, costs: PairCosts, ranks: list[int]
     ) -> tuple[dict[int, Number], Number, Number]:
-        """The true objective, the least value of ``rest``, and the distance of a ranking."""
+        """Count from the data what the certificate must state.
+
+        That is the objective's coefficients, the least value of the variable ``rest``, which stands
+        for all pairs without a variable, and the distance of ``ranks``.
+        """
         coefficients, rest, distance = {}, 0, 0
         for i, j, ahead, behind, tied in self._with_costless(costs):
             if not (ranks[i] and ranks[j]) and (ahead or behind or tied):
@@ -194,7 +198,7 @@ class StatedProgram:
         return objective, costs.offset + rest * unit, costs.offset + distance * unit
 
     def _with_costless(self, costs: PairCosts) -> Iterator[Pair]:
-        """The pairs that have costs, and then those that have only variables."""
+        """Yield the pairs that have costs, and then, at cost 0, the others that have variables."""
         others = set(self._pairs)
         for pair in costs.pairs:
             others.discard(pair[:2])

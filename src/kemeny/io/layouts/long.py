@@ -141,7 +141,10 @@ def _may_divide(column: Column) -> bool:
 
 
 def _readings(evidence: Evidence, free: Columns) -> list[list[Column]]:
-    """Plausible lists of columns [*judge, item, value]. A list may lack the value."""
+    """Guess which columns are the judge, the item and the value, as lists [*judge, item, value].
+
+    A list may lack the value.
+    """
     numeric, aside = free.having("numeric", "timed"), list(evidence.aside)
     keys = free.having("worded", "serial", *_KEY).lacking("timed")
     # Where the headings say nothing, the first whole numbers may be names.
@@ -256,7 +259,7 @@ class Long(Candidate):
         return odds + _value_odds(value, self.judge) - wrong_way * sure
 
     def _divided(self) -> list[Hint]:
-        """The readings in which another column, such as a year or a query, is part of the judge."""
+        """Hints that add a column, such as a year or a query, to those that identify a judge."""
         judge, item, value = self.judge, self.item, self.value
         extra = self.others.where(_may_divide)
         further = []

@@ -133,7 +133,7 @@ def _sides(free: Columns, stated: bool) -> list[Columns]:
 
 
 def _second_halves(pair: Sequence[Column]) -> Columns:
-    """The column after each side, if it holds the rest of the side's name, like a model's size."""
+    """The two columns that continue the sides' names, such as each model's size; or none."""
     alike = (pair[0].head == pair[1].head) & (pair[0].head != 0)
     halves = pair[0].table.columns.where(lambda column: column - 1 in pair)
     if alike.sum() < max(2, len(alike) / 50) or len(halves - halves.saying(_GOALS)) < 2:
@@ -143,7 +143,7 @@ def _second_halves(pair: Sequence[Column]) -> Columns:
 
 
 def _alike(pair: Columns, others: Columns) -> int:
-    """How many text columns are linked to the pair's first by shared names, itself included."""
+    """How many text columns draw on the same names as the pair's first, itself included."""
     group = Columns(pair + others).having("worded").linked()
     return list(group.values()).count(group[pair[0]]) if pair[0] in group else 0
 

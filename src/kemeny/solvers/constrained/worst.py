@@ -248,14 +248,21 @@ class WorstEnumeration:
             yield from rankings_within(diagram, costs, surrogates, limits, self._run)
 
     def _limits(self, worst: int, parity: int, total: float) -> Array:
-        """``worst`` for each judge, then ``total``, lowered to what orders of this parity reach."""
+        """The limits on each judge's distance (``worst``) and on the total distance (``total``).
+
+        Every swap of neighbours changes a distance by an odd multiple of its ``_swaps``. So each
+        limit is rounded down to a value that a permutation of this ``parity`` can have.
+        """
         limits = np.append(np.full(len(self._before) - 1, worst), float(total))
         known = np.triu(self._before, 1).sum(axis=(1, 2)) + parity * self._swaps
         limits -= (limits - known) % (2 * self._swaps).clip(min=1)
         return limits
 
     def _surrogates(self, weights: Array, *, total: bool) -> Array:
-        """Multipliers near ``weights``, a column each. If ``total``, half weight the total too."""
+        """Multipliers for surrogate constraints, a column each: ``weights``, and noisy copies.
+
+        With ``total``, about half of the copies also put weight on the total distance.
+        """
         rng, used = self._run.new_rng(), weights[:-1] > 0
         typical, shape = weights.sum() / used.sum(), (len(used), _SURROGATES)
         noise = rng.normal(0, _SPREAD * typical, shape) * rng.uniform(0.3, 1, _SURROGATES)
