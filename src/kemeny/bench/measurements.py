@@ -96,7 +96,10 @@ class Measurements:
         return next(reached, math.inf)
 
     def integral(self, row: Row) -> float:
-        """The primal integral: the gap, which is 1 before any ranking, over the time limit."""
+        """The primal integral, in seconds: the gap, integrated from 0 to the time limit.
+
+        The gap is 1 until the first ranking is found.
+        """
         horizon, best = self.horizon[row.instance], self.best[row.instance]
         times = np.minimum([0, *(at for at, _, _ in row.trace), horizon], horizon)
         gaps = [1.0, *(gap(distance, best) for _, distance, _ in row.trace)]

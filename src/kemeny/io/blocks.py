@@ -76,7 +76,7 @@ def scales(free: Columns) -> Iterator[tuple[Columns, list[str], list[str]]]:
 
 
 def summaries(columns: Columns, role: str) -> Columns:
-    """The columns that seem to be totals or descriptions, among those of ``role`` item or judge."""
+    """The columns that seem to be totals or descriptions. The rest are of this ``role``."""
     if role == "judge":
         odd = columns.having("summary", "description")
         # One column that ends in "average" is that of the others. Alone, "Max" may be a judge.
@@ -115,15 +115,18 @@ def off_scale(columns: Columns) -> Columns:
     return columns.where(lambda column: abs(column.scale - usual) > _ONE_SCALE)
 
 
-def beside_marks(columns: Columns) -> Columns:
-    """The few columns of large numbers, such as ids or ages, among many of marks up to 10."""
-    marks = columns.where(
+def beside_ratings(columns: Columns) -> Columns:
+    """The columns of large numbers, such as ids or ages, in a block of ratings up to 10.
+
+    There are none unless the ratings are most of the block, and all the rest is large.
+    """
+    rated = columns.where(
         lambda c: np.nanmax(c.sample, initial=0) <= 10 and not np.nansum(c.sample % 1)
     )
-    large = (columns - marks).where(lambda column: np.nanmax(column.sample, initial=0) > 15)
+    large = (columns - rated).where(lambda column: np.nanmax(column.sample, initial=0) > 15)
     return (
         large
-        if len(marks) > max(2, len(large)) and len(marks + large) == len(columns)
+        if len(rated) > max(2, len(large)) and len(rated + large) == len(columns)
         else Columns()
     )
 

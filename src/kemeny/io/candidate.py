@@ -25,7 +25,7 @@ from kemeny.utils.text import counted, listing
 
 
 class Strength(IntEnum):
-    """How strong the evidence for a reading is. Only the strongest candidates count."""
+    """How strong the evidence for a reading is. Only the strongest candidates are considered."""
 
     POSSIBLE = 0  # The table has this shape, but only the user can say that it means this.
     LIKELY = 1  # The cells fit, as other data's might.
@@ -169,7 +169,7 @@ class Candidate(ABC):
         return -signs, lower, f"scores {where}, higher is better but lower for {listing(lower, 4)}"
 
     def kind(self, *texts: str) -> str:
-        """The profile's kind. ``texts`` that all say "choice" or "preference" mark ballots."""
+        """The profile's kind: scores, ballots or rankings. ``texts`` are the headings to go by."""
         if self.best and not self.columns[-1].has("rank"):
             return "scores"
         marked = re.search(r"(?i)(under|over)[ _-]?vote", " ".join(self.columns.cells))

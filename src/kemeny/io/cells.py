@@ -249,7 +249,7 @@ class Vocabulary:
         return np.asarray(~self.number & ~self.missing)
 
     def as_words(self, codes: Array) -> Self:
-        """A copy in which the texts where the mask ``codes`` is true are words, not numbers."""
+        """A copy in which the texts that the mask ``codes`` selects are words, and no numbers."""
         point, comma = (np.where(codes, np.nan, one) for one in (self.point, self.comma))
         return replace(self, point=point, comma=comma)
 

@@ -86,7 +86,7 @@ def _title_rows(grid: Grid, vocabulary: Vocabulary, rows: Array) -> int:
 
 
 def _is_cut_title(first: Array, second: Array) -> bool:
-    """Whether the first row is a title cut at its commas, given two rows' masks of filled cells."""
+    """Whether row 1 is a title that was split at its commas. Takes masks of the filled cells."""
     pieces = int(first.sum())
     return bool(first[:pieces].all() and second[: pieces + 1].all() and pieces < second.sum())
 

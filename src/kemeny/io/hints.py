@@ -158,7 +158,7 @@ def _odds(tried: Hint, reading: Reading) -> float:
 
 
 def _varied(found: list[tuple[float, Hint, Reading]]) -> Iterator[tuple[Hint, Reading]]:
-    """Pick the hints to show: the likeliest first, with a penalty for resembling one picked."""
+    """Choose the hints to show, likeliest first. One that resembles an earlier one is demoted."""
     best, _, first = max(found, key=lambda one: one[0])
     # The cells say less about the direction, and about the judges, than about what the items are.
     behind = (_MOST_BEHIND + 2 * (one.profile.items == first.profile.items) for _, _, one in found)

@@ -18,7 +18,7 @@ RATINGS = "is in a row whose ties are not numbered as ranks are, so these may be
 
 
 class NoRank(NamedTuple):
-    """A number that speaks against ranks, and why."""
+    """The place of a number that cannot well be a rank, and the reason as a message says it."""
 
     row: int
     column: int
@@ -53,7 +53,7 @@ def well_formed(values: Array) -> Array:
 
 
 def share(test: Callable[[Array], Array], values: Array) -> float:
-    """Of the rows that hold two numbers or more, the share that passes; 0 if there are none."""
+    """The share of the rows that pass a test, among those with two numbers or more; else 0."""
     comparing = values[(~np.isnan(values)).sum(axis=1) > 1]
     return float(test(comparing).mean()) if len(comparing) else 0.0
 
@@ -64,7 +64,7 @@ def orders_anything(values: Array) -> bool:
 
 
 def are_ticks(values: Array) -> bool:
-    """Whether column k holds k or nothing, as ticked boxes are coded, and some rows have no 1."""
+    """Whether the columns are ticked boxes: column k holds k or nothing, and some rows lack a 1."""
     own = (values == np.arange(1, values.shape[1] + 1)) | np.isnan(values)
     return bool(len(values) > 2 and own.all() and (np.fmin.reduce(values, axis=1) > 1).any())
 
@@ -86,7 +86,10 @@ def _tied(values: Array) -> Array:
 
 
 def unranked_codes(values: Array, most: float) -> list[float]:
-    """Up to three codes like 0 or 99 outside 1 to ``most``, if the other numbers are good ranks."""
+    """The codes, like 0 or 99, that seem to mean unranked among ranks from 1 to ``most``.
+
+    There are none if they would be over three, or if the other numbers are not ranks.
+    """
     odd = (values < 1) | (values > most)
     codes = np.unique(values[odd]).tolist()
     if not 0 < len(codes) <= 3 or not all((c <= 0 and c % 1 == 0) or c in _CODES for c in codes):

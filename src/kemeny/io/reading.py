@@ -75,7 +75,11 @@ class Reading:
         return f"{self.profile} {self.how} {notes} {self.per} {self.echo()}"
 
     def is_like(self, other: "Reading") -> bool:
-        """Whether two readings rank mostly the same items, in the same direction."""
+        """Whether two readings have the same direction and problems, and seemingly the same items.
+
+        That is so if they share most names, or have equally many and at least ten, as with the ids
+        and the names of one set of items.
+        """
         own, others = set(self.profile.items), set(other.profile.items)
         same_way = bool(self.lower) == bool(other.lower) and self.per == other.per
         return same_way and (

@@ -89,7 +89,7 @@ def _joined(rows: list[list[str]]) -> list[str]:
 
 
 def _spread(row: list[str]) -> list[str]:
-    """Each cell, or else the last filled one before it."""
+    """Forward-fill a row: each empty cell takes the last text to its left."""
     starts = np.maximum.accumulate([at if cell else 0 for at, cell in enumerate(row)])
     return [row[at] for at in starts]
 

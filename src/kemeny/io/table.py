@@ -322,7 +322,7 @@ class DataTable:
         return np.asarray(same[codes])
 
     def occurring(self, codes: Array) -> Array:
-        """A mask of the texts that occur in these cells."""
+        """A mask over the vocabulary: which texts occur in these cells."""
         used = np.zeros(len(self.vocabulary.texts), bool)
         used[codes] = True
         return used

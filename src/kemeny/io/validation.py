@@ -93,7 +93,7 @@ def _profile_objections(reading: Reading, options: Keywords, strict: bool) -> Ob
 
 
 def _rare_names(profile: Profile) -> Objections:
-    """Object to orders whose names do not recur, and to many rows that hold only such a name."""
+    """Object to orders whose names never recur, or to many rows that hold one unique name."""
     once, most = profile.ranked_by == 1, max(4, profile.counts.sum() / 4)
     if once.mean() > 0.95:
         yield Suspicion("nearly every name is seen only once, so these may be no rankings.")
@@ -152,7 +152,7 @@ def _is_like(column: Column, block: Columns) -> bool:
 
 
 def _slots(candidate: Candidate) -> Objections:
-    """Object to numbers that each belong to the name before them, and not to their heading."""
+    """Object if the numbers are those of the name in the cell before, as in "Item 1, Rank 1"."""
     columns, own = candidate.columns, set(candidate.columns)
     before = candidate.table.used.where(lambda c: c.worded and c + 1 in own and c not in own)
     slots = len(before) == len(columns) > 2 and len(before.linked()) == len(before)
@@ -161,7 +161,7 @@ def _slots(candidate: Candidate) -> Objections:
 
 
 def _off_the_scale(candidate: Candidate) -> Objections:
-    """Object to numbers among the answers of a scale in words, which they do not compare with."""
+    """Object to a number in the columns of answers that is none of the scale's labels."""
     columns = Columns(candidate.columns[-1:] if candidate.layout == "long" else candidate.columns)
     table, answers = candidate.table, set(map(name_key, candidate.options["scale"]))
     codes = np.flatnonzero(table.occurring(table.codes[:, columns]) & table.vocabulary.number)
@@ -189,7 +189,7 @@ def _ranked_columns(candidate: Candidate, strict: bool) -> Objections:
         yield Ambiguity(f"{design} seem to say where each row was measured, and to be no items.")
     lower = candidate.table.find(candidate.options["lower_is_better"])
     kept = columns - (blocks.summaries(columns, role) - lower) or columns
-    kept -= blocks.beside_marks(kept) if role == "item" else []
+    kept -= blocks.beside_ratings(kept) if role == "item" else []
     odd, likely = columns - kept, kept - (kept.having("doubtful") - lower)
     likely = likely if len(likely) > 1 else kept
     # Ranks beside scores repeat them, and what stands before an average mostly describes the rows.
@@ -333,7 +333,7 @@ def _listed_names(profile: Profile, tabular: bool) -> Objections:
 
 
 def _together(profile: Profile, items: list[int]) -> bool:
-    """Whether some judge compares two of these items, as with real names that are alike."""
+    """Whether some judge ranks two of these items, which shows that they are different."""
     return profile.among(list(set(items))).comparisons > 0
 
 

@@ -145,7 +145,10 @@ class RootNode:
         return relaxation.separator.rounded(relaxation.point)[self.place]
 
     def gap_in_pairs(self) -> float:
-        """Estimate the depth of tree that closes the gap: the gap over a fractional pair's cost."""
+        """Estimate the depth of branching that would close the gap.
+
+        That is the gap divided by the mean absolute cost of the fractional variables.
+        """
         relaxation = self.relaxation
         fractional = np.minimum(relaxation.x, 1 - relaxation.x)
         at_stake = float((np.abs(relaxation.costs) * fractional).sum())
@@ -231,7 +234,7 @@ def remaining_gap(model: BinaryObjective, bound: DualBound, cutoff: int) -> floa
 
 
 def converged(relaxation: Relaxation, bound: DualBound, cutoff: int, share: float = 0.25) -> bool:
-    """Whether the bound is within this share of the remaining gap from the point's cost.
+    """Whether |primal objective − dual bound| is at most ``share`` of the remaining gap.
 
     More passes are then unlikely to raise it to the cutoff.
     """

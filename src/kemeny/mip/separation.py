@@ -72,7 +72,10 @@ class Separator(Protocol):
         """More rows to derive cuts from, besides those that the relaxation holds."""
 
     def rounded(self, point: Point) -> Array:
-        """Sort keys of a ranking near the point: the point itself, if that is a ranking."""
+        """Round a point to a ranking, given as a sort key for each item.
+
+        If the point already encodes a ranking, the keys give that ranking.
+        """
 
 
 class TriangleSeparator:

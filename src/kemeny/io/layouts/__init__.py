@@ -10,7 +10,7 @@ from itertools import chain, zip_longest
 from kemeny.io import validation
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.hints import DELIMITERS, GUESS, Ambiguity, Hint
-from kemeny.io.layouts import heats, long, marks, matches, numbers, orders, pairwise
+from kemeny.io.layouts import heats, lists_down, long, marks, matches, numbers, orders, pairwise
 from kemeny.io.reading import Reading
 from kemeny.utils.errors import KemenyError
 from kemeny.utils.spelling import spell
@@ -24,9 +24,10 @@ _PROPOSERS = (
     (heats.proposals, ("matches",)),
     (marks.proposals, ("orders",)),
     (orders.proposals, ("orders",)),
+    (lists_down.proposals, ("orders",)),
     (numbers.proposals, ("ranks", "scores")),
 )
-_GUESSERS = (pairwise, heats, numbers, long, orders)
+_GUESSERS = (pairwise, heats, numbers, long, orders, lists_down)
 
 
 def _proposals(evidence: Evidence) -> list[Proposal]:
@@ -41,7 +42,7 @@ def _proposals(evidence: Evidence) -> list[Proposal]:
     if evidence.weights is not None or evidence.counts is not None:
         cause = "where each column is a judge, none can hold weights or counts."
         raise KemenyError(f"{cause} Weigh them by name: {spell(judge_weights='Maths=2,Law=0.5')}.")
-    found = (orders.lists_down if layout == "orders" else numbers.leaderboard)(evidence)
+    found = (lists_down.candidate if layout == "orders" else numbers.leaderboard)(evidence)
     return [(Strength.DECLARED, found)]
 
 

@@ -23,7 +23,7 @@ _ENDS, _MOST_ITEMS = f"{BEST}|{WORST}", 26
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
-    """A candidate for each best and worst of a series of names, or for the chosen columns."""
+    """Propose readings in which a row shows several items, with a best and worst or numbers."""
     chosen, half = evidence.selected, len(evidence.selected) // 2
     if not chosen and not evidence.scored:
         yield from ((Strength.EVIDENT, found) for found in _best_and_worst(evidence))
@@ -39,7 +39,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """Hints that pair a series of name columns with its best and worst, or with its numbers."""
+    """Yield hints that pair a series of name columns with its best and worst, or its numbers."""
     yield from (found.choice() for found in _best_and_worst(evidence))
     free = evidence.chosen or evidence.free
     for shown, numbers in product(_series(free), blocks.families(free.having("numeric"))):

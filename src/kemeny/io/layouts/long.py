@@ -25,7 +25,7 @@ _MOST_KEYS = 12
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
-    """Candidates for the columns of judge, item and value: by their headings, or by their cells."""
+    """Propose the columns of judge, item and value, found by their headings or their cells."""
     stated, chosen = evidence.layout == "long", evidence.selected
     usage = Ambiguity(f"the long layout needs three columns: {spell(columns='JUDGE,ITEM,VALUE')}.")
     if stated and chosen:
@@ -59,7 +59,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """The likeliest choices of judge, item and value; as one problem, and as several."""
+    """Yield hints for the likeliest columns of judge, item and value, with and without ``per``."""
     free = evidence.selected or evidence.free.having("numbers", "texts")
     for columns in _readings(evidence, free):
         found = Long(evidence, columns)
@@ -133,7 +133,7 @@ def _ranks(judge: Sequence[Column], value: Column, *, in_file_order: bool = Fals
 
 
 def _may_divide(column: Column) -> bool:
-    """Whether a column, such as a year or a round, may separate several rankings by one judge."""
+    """Whether a column, such as a year or a round, may tell one judge's rankings apart."""
     if not column.codes.all() or column.has(*_VALUE) or _distinct(column) > 0.5:
         return False
     counting = not column.has("measure", "location") and not np.nansum(column.sample % 1)

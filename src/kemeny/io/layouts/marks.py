@@ -39,7 +39,7 @@ class Box(NamedTuple):
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
-    """A candidate for each contest that has columns of marks for its names and ranks."""
+    """Propose each contest that has a column of marks for its candidates at each rank."""
     contests = defaultdict[str, list[Box]](list)
     for column in [] if evidence.scored else evidence.chosen or evidence.free:
         if match := _parsed(column):

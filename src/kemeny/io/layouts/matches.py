@@ -53,7 +53,7 @@ _TOP, _MOST_COLUMNS = slice(2000), 30
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
-    """A candidate for the pair of sides whose outcome is best known."""
+    """Propose readings of the table as games, or ask which columns are sides and outcome."""
     stated, chosen = evidence.layout == "matches", evidence.selected
     usage = f"pass {spell(columns='A,B,OUTCOME')} or {spell(columns='A,B,SCORE_A,SCORE_B')}."
     if stated and 2 <= len(chosen) <= 6:
@@ -84,7 +84,7 @@ def winner_and_loser(evidence: Evidence) -> list[Column]:
 
 
 def draw_columns(evidence: Evidence, pair: list[Column]) -> list[Column]:
-    """The column, or the two scores, that show a draw in a table of winners and losers."""
+    """In a table of winners and losers, the column that marks draws, or two scores that do."""
     others = evidence.free - pair
     said = others.having("outcome", "score").where(lambda column: any(map(_is_draw, column.names)))
     scores = others.having("numeric").saying(r"\w*(score|goal|points|pts)\w*")
@@ -96,7 +96,7 @@ def draw_columns(evidence: Evidence, pair: list[Column]) -> list[Column]:
 
 
 def _own_words(pair: Sequence[Column]) -> Sides:
-    """The words that tell two columns' headings apart."""
+    """For two columns, the words of each heading that the other heading lacks."""
     first, second = (set(column.words.split()) for column in pair)
     return first - second, second - first
 
@@ -414,7 +414,7 @@ def _winners(game: list[Column], rows: slice = slice(None)) -> Array:
 
 
 def _by_side(pair: list[Column], cells: list[str]) -> Array:
-    """Each text's result, by the convention (home/away, W/L, ...) that fits the most texts."""
+    """Translate outcome cells like "home" or "W" into results, by the convention that fits best."""
     own, headed = _own_words(pair), _side_words(pair)
     idle = set(pair[0].words.split()) - own[0] | {"win", "wins", "won", "is", "better"}
 

@@ -29,7 +29,7 @@ _JUDGES_IN_ROWS = Hint("each row is a judge")
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
-    """A candidate for each block of numbers, given that each row is a judge."""
+    """Propose each block of numeric columns as the items, with a judge on each row."""
     if chosen := evidence.chosen:
         if chosen.mostly_numbers or evidence.scored or evidence.layout:
             yield Strength.LIKELY, Wide(evidence, chosen)
@@ -73,7 +73,7 @@ def _numeric_runs(evidence: Evidence) -> Iterator[Columns]:
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """For each block of measures: the rows as its items, and the rows as its judges."""
+    """Yield hints for each block of numbers: with the rows as items, and with them as judges."""
     for block, scale, others in blocks.scales(evidence.chosen or evidence.free):
         typed = scale if "," in "".join(scale) else ",".join(scale)
         yield block.hint("the answers run in that order", scale=typed, missing=others)
@@ -244,7 +244,7 @@ class Wide(Numbers):
         yield objection(f"the headings {placed} name positions, but the cells are numbers.", *ways)
 
     def _other_meanings(self) -> Iterator[Ambiguity]:
-        """Object to numbers that pass for ranks, but are worded or filled in as other things."""
+        """Object to numbers that could be ranks, but look like scores, item numbers or ticks."""
         columns, sample = self.columns, self.sample
         as_ranks = columns.hint("the cells are ranks", layout="ranks")
         if surveys.asks_for_scores(columns, tied=share(strict, sample) < 0.8):
@@ -299,7 +299,7 @@ def _names_judges(column: Column) -> bool:
 
 
 def leaderboard(evidence: Evidence) -> Candidate:
-    """The candidate, given that each judge is a column."""
+    """Choose the columns of judges and of item names, for a table with an item on each row."""
     free = evidence.chosen or evidence.free
     if (
         not evidence.free.having("numeric", "timed").lacking("counts_rows")
@@ -414,7 +414,7 @@ class Leaderboard(Numbers):
         return super().cell(item, judge)
 
     def as_scores(self) -> list[Hint]:
-        """Hints for which columns are scores and which way each runs, by headings or agreement."""
+        """Hints to read the columns as scores, with the direction that each seems to have."""
         columns, values = self.columns, self.values.T
         deep = 3 * np.nanmax(values, axis=1, initial=0) >= (~np.isnan(values)).sum(axis=1)
         ranked = Columns(columns[at] for at in np.flatnonzero(well_formed(values) & deep))

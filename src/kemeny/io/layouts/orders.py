@@ -1,15 +1,14 @@
-"""Orders of names: with a column for each position, whole in one cell, or down each column."""
+"""An order of names on each row: with a column for each position, or whole in one cell."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, groupby, pairwise
-from typing import Any
 
 import numpy as np
 
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
-from kemeny.io.entries import Groups, from_orders, problems, split_order
+from kemeny.io.entries import Groups, from_orders, split_order
 from kemeny.io.hints import (
     ITEMS_IN_ROWS,
     LISTS_DOWN,
@@ -19,10 +18,8 @@ from kemeny.io.hints import (
     Hint,
 )
 from kemeny.io.reading import Reading
-from kemeny.io.table import MUCH, Column, Columns, DataTable, overlap, repeat_rate
+from kemeny.io.table import MUCH, Column, Columns, DataTable, repeat_rate
 from kemeny.utils.arrays import Array
-from kemeny.utils.errors import KemenyError
-from kemeny.utils.limits import require_size
 from kemeny.utils.names import name_key
 from kemeny.utils.spelling import spell
 from kemeny.utils.text import listing
@@ -30,7 +27,7 @@ from kemeny.utils.text import listing
 _WORST = re.compile(r"(worst|last|least|bottom|lowest|bronze)\b")
 _BEST = re.compile(r"(best|first|most|top|highest|gold|winner|favou?rite)\b")
 _POINTS = re.compile(r"(?:\D* )?(\d{1,5}) (?:points?|pts?)")
-_COUNT = re.compile(r"(?i)(\d{1,15}) ?(voters?|votes?|ballots?|judges?|people|[x×])?")
+COUNT = re.compile(r"(?i)(\d{1,15}) ?(voters?|votes?|ballots?|judges?|people|[x×])?")
 _BETWEEN_SIDES = re.compile(r"\d+|vs\.?|v\.|versus|beats?|def(\.|eated)?|lost|over|at|and|[-@&]")
 _COUNTED = LISTS_DOWN.then(Hint("they count the judges", counts="header"))
 _ACROSS = "each row is an order, best first"
@@ -38,7 +35,7 @@ _MOST_SEARCHED = 500
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
-    """Candidates for columns headed by positions, cells that hold orders, and shared names."""
+    """Propose the columns that hold orders: by headings like "1st", or by the names in them."""
     stated, chosen = evidence.layout == "orders", evidence.chosen
     if evidence.scored or (chosen and chosen.mostly_numbers and not stated):
         return
@@ -67,28 +64,10 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """Hints for an order on each row, and for each query's lists in a column for each judge."""
+    """A hint to read each row as an order, from the first column that shares names with another."""
     named = (evidence.chosen or evidence.free).having("worded").lacking("answers", "prose", "timed")
     if len(linked := named.linked()) > 2 and not evidence.scored:
         yield named.where(min(linked).__le__).hint(_ACROSS, layout="orders")
-    for query in evidence.free.having("problem")[:1] if "per" in evidence.options else []:
-        if judges := _with_shared_names(named - [query]):
-            apart = Hint(f"each {listing([query.heading])} is apart", per=query.typed)
-            yield LISTS_DOWN.then(judges.hint()).then(apart)
-
-
-def _with_shared_names(columns: Columns) -> Columns:
-    """The columns that list many of the names that another of them lists."""
-    listed = {column: _listed_names(column) for column in columns.lacking("background")[:20]}
-    pairs = combinations(listed, 2)
-    shared = (pair for pair in pairs if overlap(listed[pair[0]], listed[pair[1]]) >= MUCH)
-    return Columns(sorted(set().union(*shared)))
-
-
-def _listed_names(column: Column) -> set[str]:
-    """The names in a column's top rows, whether its cells are names or whole orders."""
-    lists = _lists(column.names, _separator(column.names))
-    return set().union(*lists) if 2 * len(lists) > len(column.names) else set(column.names)
 
 
 def _headed_runs(free: Columns) -> list[Columns]:
@@ -112,8 +91,6 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
     if len(answers := Columns(named[:_MOST_SEARCHED]).having("answers")) > 1:
         yield Strength.POSSIBLE, _worded_ranks(answers)
     named, runs, series = (named - answers).lacking("background", "timed"), [], dict[str, Columns]()
-    if not answers and not evidence.names and _are_long_lists(named, evidence):
-        yield Strength.EVIDENT, ListsDown(evidence, named)
     # Columns like wish_1, wish_2 and wish_3 may have others between them.
     for column in named.saying(r"\d+$")[:_MOST_SEARCHED]:
         series.setdefault(column.words.rstrip("0123456789"), Columns()).append(column)
@@ -134,17 +111,6 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
     if lists and len(evidence.table.rows) > 2 and not runs and not answers:
         down = LISTS_DOWN if lists == named else LISTS_DOWN.then(lists.hint())
         yield Strength.POSSIBLE, Ambiguity(f"{lists} may each list names, best first.", down)
-
-
-def _are_long_lists(columns: Columns, evidence: Evidence) -> bool:
-    """Whether all the columns are long lists that share names, under headings that are no names."""
-    if len(columns) < 3 or evidence.table.used - columns or not evidence.table.has_header:
-        return False
-    cells, gaps = columns.head, np.diff((columns.head != 0) * 1, axis=1).max()
-    long = len(cells) >= max(10, len(columns)) and np.diff((cells != 0) * 1, axis=0).max() <= 0
-    # A row with a gap, or with a name twice, is no order.
-    down = long and (gaps > 0 or repeat_rate(cells)) and not repeat_rate(cells.T)
-    return bool(down and columns.linked()) and not any(ListsDown(evidence, columns).objections())
 
 
 def _sharing_runs(columns: Columns) -> list[Columns]:
@@ -173,7 +139,7 @@ def _extends(column: Column, positions: list[Column]) -> bool:
 
 
 def _are_on_a_scale(columns: Columns) -> bool:
-    """Whether the columns share far too few words for these to be the items."""
+    """Whether the columns hold so few distinct words that these are answers, and not items."""
     return len(columns) > 2 * len(np.unique(columns.head))
 
 
@@ -185,9 +151,9 @@ def _worded_ranks(columns: Columns) -> Ambiguity:
     return Ambiguity(f"{cause}. List those, best first, with {spell('scale')}.", names)
 
 
-def _counts_in_header(columns: Columns) -> Iterator[Ambiguity]:
+def counts_in_header(columns: Columns) -> Iterator[Ambiguity]:
     """Object to headings that may count the voters for each list, as in a preference schedule."""
-    found = [match for column in columns if (match := _COUNT.fullmatch(column.name))]
+    found = [match for column in columns if (match := COUNT.fullmatch(column.name))]
     if len(found) < max(2, len(columns)):
         return
     said = all(match[2] for match in found) or columns[0].table.columns[0].has("weight")
@@ -213,7 +179,7 @@ def _names_like_markers(table: DataTable, codes: Array, names: list[int]) -> lis
     return found
 
 
-def _orders_of(found: Candidate, codes: Array, marks: str, bars_tie: bool = False) -> list[Groups]:
+def orders_of(found: Candidate, codes: Array, marks: str, bars_tie: bool = False) -> list[Groups]:
     """For each code of the vocabulary, its text as tie groups; empty if not among ``codes``.
 
     ``marks`` separate the names within a cell. With ``bars_tie``, "A|B" may be a tie.
@@ -267,7 +233,7 @@ class Positions(Candidate):
 
     def read(self) -> Reading:
         table, columns, about = self.table, self.columns, self.about_rows(self.table)
-        orders = _orders_of(self, codes := table.codes[:, columns], self.marks, not self.marks)
+        orders = orders_of(self, codes := table.codes[:, columns], self.marks, not self.marks)
 
         def place(row: int, first: int, second: int) -> str:
             both = f", columns {columns[first] + 1} and {columns[second] + 1}"
@@ -281,7 +247,7 @@ class Positions(Candidate):
     def objections(self) -> Iterator[Ambiguity]:
         evidence, columns = self.evidence, self.columns
         if not self.selected and not evidence.names:
-            yield from (Ambiguity(str(one), *one.hints) for one in _counts_in_header(columns))
+            yield from (Ambiguity(str(one), *one.hints) for one in counts_in_header(columns))
         if not self.placed and not evidence.layout:
             if columns[0].question or not columns.lacking("answers"):
                 yield _worded_ranks(columns)
@@ -373,18 +339,18 @@ class OrderCells(Positions):
     role = "order"
 
     def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
-        self.marks = _separator(columns[0].names)
+        self.marks = separator(columns[0].names)
         super().__init__(evidence, columns)
 
     def odds(self) -> float:
         """Higher if two cells disagree on an order, as lists of ticked boxes never do."""
         column = self.columns[0]
         headed = re.search("rank|order|prefer|vote|ballot", column.words)
-        return 1 + 4 * _disagree(_lists(column.names, self.marks)) + 2 * bool(headed)
+        return 1 + 4 * _disagree(cell_lists(column.names, self.marks)) + 2 * bool(headed)
 
     def objections(self) -> Iterator[Ambiguity]:
         column = self.columns[0]
-        if self.evidence.layout or not (lists := _lists(column.names, self.marks)):
+        if self.evidence.layout or not (lists := cell_lists(column.names, self.marks)):
             return
         # Programs also write ranks as [2, 1, 3].
         ranks = {str(rank + 1) for rank in range(len(lists[0]))}
@@ -405,16 +371,17 @@ class OrderCells(Positions):
             yield Ambiguity(cause, self.columns.hint("it holds orders"))
 
 
-def _separator(cells: list[str]) -> str:
+def separator(cells: list[str]) -> str:
     """What separates the names in cells that are known to hold orders."""
     text = "".join(cells)
     for marks in (">;", ",|", "\n"):
         if (mark := max(marks, key=text.count)) in text:
             return mark
-    return " " if "=" not in text and _disagree(_lists(cells, " ")) else ">"
+    return " " if "=" not in text and _disagree(cell_lists(cells, " ")) else ">"
 
 
-def _lists(cells: list[str], mark: str) -> list[list[str]]:
+def cell_lists(cells: list[str], mark: str) -> list[list[str]]:
+    """The names in each cell that has this ``mark``, roughly parsed, to judge a column by."""
     unwrapped = (re.sub(r"^\((['\"].*)\)$", r"\1", cell) for cell in cells if mark in cell)
     split = (re.split(f"[{mark}=]", cell) for cell in unwrapped)
     bare = ([re.sub(r"^\s*\d+[.):] ", "", name).strip(" []'\"") for name in one] for one in split)
@@ -428,8 +395,8 @@ def _disagree(lists: list[list[str]]) -> bool:
 
 
 def _order_strength(column: Column) -> Strength | None:
-    """The evidence that a column's cells are orders: the same names, in differing order."""
-    lists = _lists(column.names, mark := _separator(column.names))
+    """How surely a column's cells are whole orders; None if they are no lists at all."""
+    lists = cell_lists(column.names, mark := separator(column.names))
     uses = Counter(name for names in lists for name in names)
     recurring = len(uses) <= 0.7 * uses.total() or (len(lists) == 1 and uses.total() > 1)
     if not recurring or 3 * len(lists) < len(column.names) or uses.total() < 2 * len(lists):
@@ -452,104 +419,3 @@ def _order_strength(column: Column) -> Strength | None:
         return None  # One ticked box, whose label has commas.
     same = len(set(map(frozenset, lists))) == 1 or len(lists) < 3
     return Strength.LIKELY if ordered or same or headed else Strength.POSSIBLE
-
-
-def lists_down(evidence: Evidence) -> Candidate:
-    """The candidate for a table that is known to have one judge's list down each column."""
-    if not (columns := evidence.chosen):
-        filled = evidence.free.having("numbers", "texts")
-        places = Columns(filled[:1] if filled[1:] else []).having("rank", "counts_rows")
-        columns = (filled.having("texts") or filled).lacking("background") - places
-        # A list names nothing twice, and a column that does and shares no name is something else.
-        alone = columns - shared if (shared := columns.linked()) else Columns()
-        columns -= alone.where(lambda c: c.answers or repeat_rate(c.head[None]) > 0.2)
-    if not columns:
-        raise KemenyError(f"no column is left for the judges. Name them with {spell('columns')}.")
-    return ListsDown(evidence, columns)
-
-
-class ListsDown(Candidate):
-    """A list of names down each column, best first, under its judge's name or its count."""
-
-    layout, role = "orders", "judge"
-
-    def __init__(self, evidence: Evidence, columns: list[Column]) -> None:
-        super().__init__(evidence, columns)
-        # Where a problem has one row, each cell holds a whole order.
-        self.names, self.in_cells = [], evidence.per is not None and evidence.per.distinct
-
-    def odds(self) -> float:
-        if self.evidence.per is not None:
-            return 7
-        top = Columns(self.columns[:50])
-        odds = 2 + 3 * len(top.linked()) / len(top) - 10 * repeat_rate(top.head.T)
-        odds -= 2 * (len(self.columns) > len(top.head))
-        return odds - 4 * bool(top.having("answers", "prose"))
-
-    def objections(self) -> Iterator[Ambiguity]:
-        columns, top = self.columns, Columns(self.columns[:50])
-        if self.in_cells and not self.selected:
-            lists = _with_shared_names(columns).where(
-                lambda c: _lists(c.names, _separator(c.names))
-            )
-            if others := columns - lists:
-                yield Ambiguity(f"{others} may hold no lists.", lists.hint() if lists else None)
-        for column in [] if self.selected else self.others.having("numeric").having("rank"):
-            places = self.table.vocabulary.value[self._by_problem([column])[0]]
-            if (np.diff(places) <= 0).any() or column.numbers < len(column.codes):
-                cause = f"{column} does not count down the rows, which must be in order."
-                yield Ambiguity(cause, columns.hint("it has no bearing"))
-        if self.evidence.counts_in_header or columns.lacking("name"):
-            return
-        if not self.selected:
-            yield from _counts_in_header(columns)
-        # A judge's name is not on the others' lists, but the top of a list mostly is.
-        names = {column: set(map(name_key, self.table.text(column))) for column in top}
-        among = top.where(lambda c: any(name_key(c.name) in own for own in names.values()))
-        # Judges numbered from 1 may rank numbered items, and no list has its top twice.
-        if any(name_key(c.name) in names[c] for c in among) or not columns.lacking("position"):
-            return
-        ways = NO_HEADER, columns.hint("the headings name the judges")
-        forms = {re.sub(r"\d+", "0", column.name) for column in columns}
-        below = {re.sub(r"\d+", "0", name) for column in top for name in column.names[:20]}
-        symbols = all(re.fullmatch(r"[A-Z][A-Z\d.-]*(orf0)?", name) for name in forms | below)
-        lengths = {len(name) for column in top for name in column.names[:20]}
-        symbols = symbols and len(forms) > 1 and any(len(c.name) in lengths for c in top)
-        if among:
-            objection = Caution if self.selected else Ambiguity
-            yield objection(f"{among} is both a heading and an item.", *ways)
-        elif not (self.selected or self.others) and (forms <= below or symbols):
-            yield Caution(f"the headings {columns} look like the names below them.", *ways)
-
-    def read(self) -> Reading:
-        columns, (codes, titles) = self.columns, self._by_problem(self.columns)
-        about: dict[str, Any] = {"labels": [column.heading for column in columns] * len(titles)}
-        if (per := self.evidence.per) is not None:
-            about["columns"] = {self.evidence.aside[per]: np.repeat(titles, len(columns))}
-        if counted := self.evidence.counts_in_header:
-            counts = [int(m[1]) for c in columns if (m := _COUNT.fullmatch(c.name))]
-            if len(counts) < len(columns):
-                raise KemenyError(f"the headings {columns} are not all counts.")
-            about |= {"counts": counts * len(titles), "labels": None}
-
-        def place(judge: int, *_: int) -> str:
-            return str(columns[judge % len(columns)])
-
-        marks = _separator(columns.cells) if self.in_cells else ""
-        profile = from_orders(codes, _orders_of(self, codes, marks), self.options, place, **about)
-        how = f"an order down each of the judges {columns.place}, best first"
-        notes = ["counts in the header"] if counted else []
-        return Reading(profile, how, notes, place=lambda origin: place(origin - 1))
-
-    def _by_problem(self, columns: list[Column]) -> tuple[Array, list[str]]:
-        """A row of codes for each problem and column, padded with 0; and the problems' names."""
-        cells = self.table.codes[:, columns]
-        if (per := self.evidence.per) is None:
-            return cells.T, [""]
-        problem, names = problems(self.table, per)
-        order = problem.argsort(kind="stable")
-        position = np.arange(len(order)) - problem[order].searchsorted(problem[order])
-        require_size(len(names) * len(columns) * (depth := int(position.max()) + 1), 1)
-        codes = np.zeros((len(names), len(columns), depth), cells.dtype)
-        codes[problem[order], :, position] = cells[order]
-        return codes.reshape(-1, depth), names

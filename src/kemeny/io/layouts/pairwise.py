@@ -27,7 +27,7 @@ _ARC_ENDS = ("source target", "src dst", "tail head", "from to", "u v")
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
-    """A candidate if the table is square and named alike both ways, or is headed as arcs."""
+    """Propose a matrix if rows and columns have the same names, or arcs if so headed."""
     table, stated = evidence.table, evidence.layout == "pairwise"
     if not evidence.scored and (found := square(evidence)):
         cells = table.codes[:300, found[1:301]]
@@ -57,7 +57,7 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def guesses(evidence: Evidence) -> Iterator[Hint]:
-    """A matrix, if some columns are named as the rows are, or have an empty diagonal."""
+    """Yield a hint to read the table as a pairwise matrix, if `square` finds one in it."""
     if found := square(evidence):
         yield Columns([found[0], *sorted(found[1:])]).hint().then(MATRIX)
 
