@@ -140,3 +140,22 @@ def test_blt_closes_all_its_ballots_or_none(file):
     text = '3 1\n4 2 1{}\n3 3\n0\n"a"\n"b"\n"c"\n"Title"\n'
     assert kemeny.read(file(text.format(""), "x.blt")).levels.tolist() == [[2, 1, 0], [0, 0, 1]]
     assert "line 3" in refusal(file(text.format(" 0"), "x.blt"))
+
+
+def test_titles_bullets_and_codes_as_people_type_them(cli, file):
+    path = file("## Ann\n- EU\n- NA\n## Bo\n-NA\n-EU\n\n## Cy\n+ NA\n+ EU\n", "lists.md")
+    assert cli("inspect", path, "--json").json["first"] == ["EU > NA", "NA > EU", "NA > EU"]
+    gap = file("Ann:\na\nb\n\nc\nd\n\nBo:\nb\na\nd\nc\n", "lists.txt")
+    assert "line 5: this list has no title" in refusal(gap)
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("9:30 > 14:15 > 8:00\n14:15 > 9:30 > 8:00\n", {}),
+        ("a,b,c\n" + "9:30,14:15,8:00\n8:00,9:30,14:15\n" * 4, {}),
+        ("Slot,Ann,Bo\n9:30,1,2\n14:15,2,1\n8:00,3,3\n", {"items_in_rows": True}),
+    ],
+)
+def test_times_of_day_may_be_the_items(file, content, options):
+    assert set(kemeny.read(file(content), **options).items) == {"9:30", "14:15", "8:00"}

@@ -75,3 +75,15 @@ def test_other_marks_and_a_box_that_is_no_candidate(file, marked, blank):
     path = file(header + "\n" + body.replace(",1", f",{marked}").replace(",0", f",{blank}"))
     profile = kemeny.read(path, missing="ann lee")
     assert (profile.items, profile.levels.tolist()) == (("Bo", "Cy"), [[1, 2], [2, 1], [1, 1]])
+
+
+def test_a_colon_in_a_name_makes_no_contest(file):
+    profile = kemeny.read(file(table("{name} - Rank {rank}").replace("Bo -", "Bo: The Return -")))
+    assert profile.items == ("Ann Lee", "Bo: The Return", "Cy")
+
+
+def test_names_in_mostly_empty_columns_are_no_marks(file):
+    header = ",".join(f"{post} Choice {rank}" for post in ("Mayor", "Clerk") for rank in (1, 2, 3))
+    profile = kemeny.read(file("\n".join([header, "Ann,Bo", *["Bo"] * 5, ",,,"])), columns="1-3")
+    assert profile.items == ("Ann", "Bo")
+    assert "neither 0" not in refusal(file("\n".join([header, "Ann,Bo,,Di,Ed", *["Bo"] * 9])))

@@ -166,6 +166,6 @@ def test_a_real_log(data):
     assert kemeny.solve(stated, ties=True).distance == 5019
 
 
-def test_the_dominant_animal_is_the_winner(file):
-    profile = kemeny.read(file("Subordinate,Dominant\na,b\nc,b\na,c\n"))
-    assert str(kemeny.solve(profile).ranking) == "b > c > a"
+def test_a_log_of_battles_may_have_a_query_and_a_preference(file):
+    path = file("query,model_a,model_b,preference\nq1,x,y,A\nq2,y,z,B\nq3,x,z,B\nq4,z,y,A\n")
+    assert str(kemeny.solve(path).ranking) == "z > x > y"

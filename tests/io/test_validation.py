@@ -153,7 +153,7 @@ def test_a_negative_number_is_as_clear_or_unclear_as_its_opposite(file):
 
 
 def test_an_objection_without_a_hint_is_followed_by_what_was_seen(file):
-    message = refusal(file("Voter,a,b,c\n1,2,3\n2,1,3\n3,2,1\n"))
+    message = refusal(file("Voter,a,b,c\n1,2,3\n2,1,3\n2,3,1\n"))
     assert message.endswith('found in 3 rows, with numbers under "Voter", "a", "b".')
 
 
@@ -193,3 +193,25 @@ def test_the_order_of_serving_is_no_ranking(file):
     rows = ["A,1,x,3", "A,2,y,7", "A,3,z,5", "B,1,z,6", "B,2,x,2", "B,3,y,8"]
     message = refusal(file("\n".join(["panelist,order,sample,score", *rows])))
     assert hints(message)[0] == 'layout="long", columns="panelist,sample,score"'
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "size"),
+    [
+        ("A,B,C,D,E,F,G\n" + "1,2,3,3,5,6,7\n2,1,3,4,3,6,7\n3,1,2,3,6,5,7\n" * 4, {}, (12, 7)),
+        ("A,B,C,D,E,F,G,H\n" + "1,2,3,4,4,4,4,4\n2,1,3,4,4,4,4,4\n" * 6, {}, (12, 8)),
+        ("Judge,A,B,C,Comments\n1,3,1,2,\n2,1,3,2,\n3,1,2,3,\n", {}, (3, 3)),
+        ("DB,Insert,Query,Delete\nm1,9,40,4\nm2,5,30,3\nm3,1,25,2\n", BOARD, (3, 3)),
+        ("a,b,c,d\n10,10,70,10\n5,10,80,5\n10,5,75,10\n", {"best": "high"}, (3, 4)),
+    ],
+    ids=[
+        "ties at the third place",
+        "all tied last",
+        "numbered judges",
+        "a measure called Query",
+        "shared points",
+    ],
+)
+def test_tables_that_only_resemble_a_fault_are_read_whole(file, content, options, size):
+    profile = kemeny.read(file(content), **options)
+    assert (profile.judges, len(profile.items)) == size

@@ -120,15 +120,14 @@ def beside_ratings(columns: Columns) -> Columns:
 
     There are none unless the ratings are most of the block, and all the rest is large.
     """
-    rated = columns.where(
-        lambda c: np.nanmax(c.sample, initial=0) <= 10 and not np.nansum(c.sample % 1)
-    )
-    large = (columns - rated).where(lambda column: np.nanmax(column.sample, initial=0) > 15)
-    return (
-        large
-        if len(rated) > max(2, len(large)) and len(rated + large) == len(columns)
-        else Columns()
-    )
+    totals = np.nansum(columns.sample, axis=1)
+    if (totals == np.median(totals)).mean() > 0.8:
+        return Columns()  # Each judge shares out the same points, and gives most to a favourite.
+    tops = {column: np.nanmax(column.sample, initial=0) for column in columns}
+    rated = columns.where(lambda column: tops[column] <= 10 and not np.nansum(column.sample % 1))
+    large = columns.where(lambda column: tops[column] > 15)
+    only_these = len(rated) + len(large) == len(columns)
+    return large if only_these and len(rated) > max(2, len(large)) else Columns()
 
 
 def is_sorted(free: Columns) -> bool:

@@ -67,9 +67,9 @@ KINDS = {
     "score": r"(\w+ )?(scores?|ratings?|points|pts)",
     "winner": _WINNER,
     "winning side": r"(winner|w ?team)( ?(id|name|tie))?|winning \w+|win (team|player)|preferred"
-    r"|better|chosen|dominant",
+    r"|better|chosen",
     "losing side": r"(loser|l ?team)( ?(id|name|tie))?|losing \w+|los[es] (team|player)|worse"
-    r"|rejected|subordinate",
+    r"|rejected",
     "outcome": rf"{_WINNER}|(\w+ ){{0,2}}(result|outcome|won|wins?|selected|chosen|preferred)"
     r"( flag)?|res|ftr|verdict|choice|preference|label|vote|decision|judge?ment"
     r"|(chosen|selected|winning|preferred)( \w+){1,2}",
@@ -78,10 +78,11 @@ KINDS = {
     "cast vote": r"(.* )?(ballot|precinct|tabulator|cvr|cast vote)( .*)?",
     # Among judges' scores: a column that sums them up, that describes the item, or that mostly
     # does one of these but may be a criterion.
-    "summary": r"(rank|average|avg|mean|schnitt|tot(al)?|overall)\b.*|score",
+    "summary": r"(rank|average|avg|mean|schnitt|total|overall)\b.*|score|tot",
     "total": r"average|avg|mean|total|nett?",
     "description": r"(# ?)?(params|parameters)\b.*|model size.*|(.* )?(std|stderr|sd|ci)|downloads"
-    r"|likes|n|\w+ (number|no|nr)|bib|entrez|chr(omosome)?|place|platz|pos(ition)?|time",
+    r"|likes|n|\w+ number|(start|sail|car) (no|nr)|bib|entrez|chr(omosome)?"
+    r"|place|platz|pos(ition)?|time",
     "doubtful": r"(.* )?(year|size|count|tokens|context( length| window)?|votes|flag|seed|age band)"
     r"( [bkmt])?|(n|num|number of|no of|#) .*|(final|composite|median|sum|nett?)\b.*"
     r"|(.* )?consensus\b.*|points|pts|games|matches|played|entries|submissions|version|month|week"

@@ -168,9 +168,9 @@ def rankings_within(values: Array) -> list[slice]:
     if size <= 200 and (windows := _strict_windows(values)):
         widths = [window.stop - window.start for window in windows]
         # A few strict columns are no surprise among weak orders, or among many small numbers.
-        # But in one ranking, the other items would not share their places.
+        # But in one ranking, the other items would share no more than the last of their places.
         others = np.delete(values, np.r_[*windows], axis=1)
-        sharing = len(values) > 9 and (others <= min(widths)).any(axis=1).mean() > 0.5
+        sharing = len(values) > 9 and (others < min(widths)).any(axis=1).mean() > 0.5
         wide = min(widths) > 2 and (sharing or share(well_formed, values) < 0.9)
         few_left = size - sum(widths) <= min(3, max(1, size - 3))
         if (len(values) > 3 and (few_left or wide)) or (sum(widths) == size and len(windows) > 1):

@@ -63,7 +63,8 @@ def _table_objections(candidate: Candidate, strict: bool) -> Objections:
     if candidate.options["scale"]:
         yield from _off_the_scale(candidate)
     yield from candidate.objections()
-    yield from _slots(candidate)
+    if strict:
+        yield from _slots(candidate)
     if candidate.role == "judge" and candidate.evidence.per is None:
         yield from _queries_down(candidate)
     if numbers and (candidate.best or candidate.role == "judge"):
@@ -90,6 +91,8 @@ def _profile_objections(reading: Reading, options: Keywords, strict: bool) -> Ob
         yield from _directions(reading, options)
     if strict and not profile.pairwise and profile.take(slice(10_000)).entries.levels.max() < 2:
         yield Ambiguity("no judge puts any item ahead of another.")
+    if strict and reading.layout in ("orders", "long") and set(profile.items) == {"0", "1"}:
+        yield Ambiguity("the only items would be 0 and 1.")
 
 
 def _rare_names(profile: Profile) -> Objections:
@@ -130,7 +133,7 @@ def _widths(candidate: Candidate) -> Objections:
     last = table.used.having("name")[-1]
     short = table.width is not None and table.width <= last and not last.has("remark")
     # A spreadsheet pads short rows, which leaves "Voter" over ranks and the last item over none.
-    unlabelled = columns[0] == 0 or _is_like(table.columns[0], columns)
+    unlabelled = columns[0] == 0 or (candidate.selected and _is_like(table.columns[0], columns))
     padded = unlabelled and table.columns[0].has("judge") and not last.codes.any()
     if padded or (short and (last in columns or unlabelled)):
         cause = f"every row has fewer cells than the header, which ends at {last}."
@@ -147,8 +150,9 @@ def _widths(candidate: Candidate) -> Objections:
 
 def _is_like(column: Column, block: Columns) -> bool:
     """Whether a column holds numbers like those of a block, and so is no label of its rows."""
-    serial = column.distinct and len(column.codes) > len(block) + 1
-    return column.numeric and not serial and np.isin(column.sample, block.sample).mean() > 0.7
+    return (
+        column.numeric and not column.distinct and np.isin(column.sample, block.sample).mean() > 0.7
+    )
 
 
 def _slots(candidate: Candidate) -> Objections:
@@ -157,7 +161,7 @@ def _slots(candidate: Candidate) -> Objections:
     before = candidate.table.used.where(lambda c: c.worded and c + 1 in own and c not in own)
     slots = len(before) == len(columns) > 2 and len(before.linked()) == len(before)
     if slots and columns.mostly_numbers and not repeat_rate(before.head):
-        yield Caution(f"{columns[0]} may be the rank or the score of {before[0]}.")
+        yield Ambiguity(f"{columns[0]} may be the rank or the score of {before[0]}.")
 
 
 def _off_the_scale(candidate: Candidate) -> Objections:
@@ -189,15 +193,15 @@ def _ranked_columns(candidate: Candidate, strict: bool) -> Objections:
         yield Ambiguity(f"{design} seem to say where each row was measured, and to be no items.")
     lower = candidate.table.find(candidate.options["lower_is_better"])
     kept = columns - (blocks.summaries(columns, role) - lower) or columns
-    kept -= blocks.beside_ratings(kept) if role == "item" else []
+    kept -= (large := blocks.beside_ratings(kept) if role == "item" else Columns())
     odd, likely = columns - kept, kept - (kept.having("doubtful") - lower)
     likely = likely if len(likely) > 1 else kept
     # Ranks beside scores repeat them, and what stands before an average mostly describes the rows.
     scores = likely.having("score") if odd.having("rank") else Columns()
     choices = [one for one in (scores, likely.where(lambda c: odd and c > odd[-1])) if one[1:]]
-    choices += [likely, kept, Columns(sorted(likely + odd.having("time")))]
+    choices += [likely, kept, Columns(sorted({*likely, *odd.having("time"), *large}))]
     ways = [one.hint(f"the {role}s are {one}") for one in choices]
-    if role == "judge" and (unread := candidate.others.having("figures", "timed").having("worded")):
+    if role == "judge" and (unread := _unread(candidate.others)):
         cell = listing(unread[0].names[:1])
         first = Columns(sorted(likely + unread)).hint(f"{unread} are judges too")
         ways = [first, *map(Hint(f"cells like {cell} are left out").then, ways)]
@@ -205,6 +209,12 @@ def _ranked_columns(candidate: Candidate, strict: bool) -> Objections:
     if doubtful := odd or kept - likely:
         cause = f"{doubtful} may sum up the {role}s or describe the rows."
         yield (Ambiguity if odd else Caution)(cause, *ways)
+
+
+def _unread(others: Columns) -> Columns:
+    """The columns of text that may hold measures: two figures in a cell, or times."""
+    timed = others.having("timed").lacking("background")
+    return Columns(sorted({*others.having("figures"), *timed})).having("worded")
 
 
 def _other_columns(candidate: Candidate) -> Objections:

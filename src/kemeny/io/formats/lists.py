@@ -17,7 +17,8 @@ from kemeny.utils.names import name_key
 from kemeny.utils.text import listing
 
 BRACKETS = re.compile(r'(\s*#.*\n)*+(.*\n){0,2}?([^\[\]"\n]*:)?\s*\[\s*[\[{]')
-_COUNTED = re.compile(r"(\d{1,300})\s*:\s*(.*)")
+# Not a time, as in "9:30 > 14:15".
+_COUNTED = re.compile(r"(?!\d+:\d\d\b.*\d:\d\d)(\d{1,300})\s*:\s*(.*)")
 _LABELLED = re.compile(r"([^:>=]*[^\W\d][^:>=]*): +((?!.*: ).+)")
 _LISTED = re.compile(r'[^:,;>="\t]+: +[^:>="\t]+')
 _BUCKET = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")

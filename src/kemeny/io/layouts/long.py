@@ -276,7 +276,8 @@ class Long(Candidate):
         if ways := self._divided():
             yield Ambiguity("some judges seem to give several rankings.", *ways)
         if self.value is not None and not self.selected and _SHOWN.fullmatch(self.value.words):
-            for column in self.others.having("numeric", "timed").lacking("serial", "occasion"):
+            measures = self.others.having("numeric", "timed").lacking("occasion")
+            for column in measures - measures.having("background").lacking("time"):
                 cause = f"{self.value} may be the order of presentation, and {column} the result."
                 by_result = Long(self.evidence, [*self.columns[:-1], column])
                 yield Ambiguity(cause, by_result.choice(), self.choice())

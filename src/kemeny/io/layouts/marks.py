@@ -18,14 +18,14 @@ from kemeny.utils.names import name_key
 from kemeny.utils.text import listing
 
 _RANK = r"(?:rank|choice|preference)"
-_NAMED = r"(?P<contest>.+: |)(?P<name>.+?)[ _:(-]+"
+_NAMED = r"(?P<contest>.+: |.+ - |)(?P<name>(?!Q\d+_).+?)[ _:(-]+"
 # The headings of Dominion, of Clear Ballot, and of tables like "Ann - Rank 2" and "Rank 2: Ann".
 _HEADINGS = (
     r"(?P<contest>.*?) ?\([^(]*Number of ranks=\d+\) (?P<name>.+)\((?P<rank>\d{1,3})\)( .*)?",
     r"Choice_\d+_\d+:(?P<contest>.+?):(?P<rank>\d{1,3}):([a-z ]+ \d+:)?(?P<name>[^:]+)(:.*)?",
     rf"{_NAMED}{_RANK}[ _]?(?P<rank>\d{{1,3}})\)?",
     rf"{_NAMED}(?P<rank>\d{{1,3}})(st|nd|rd|th)[ _]{_RANK}\)?",
-    rf"(?P<contest>){_RANK}[ _]?(?P<rank>\d{{1,3}})[ _:-]+(?P<name>.+)",
+    rf"(?P<contest>.+ |){_RANK}[ _]?(?P<rank>\d{{1,3}})[ _:-]+(?P<name>.+)",
 )
 _WORDS = {"x": 1, "true": 1, "yes": 1, "false": 0, "no": 0}
 
@@ -44,12 +44,16 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
     for column in [] if evidence.scored else evidence.chosen or evidence.free:
         if match := _parsed(column):
             contests[match["contest"]].append(Box(column, match["name"], int(match["rank"])))
+    for prefix in [contest for contest in contests if contest] if "" in contests else []:
+        # Beside plain names, "Star Wars: A New Hope" is a name too, and no contest's.
+        contests[""] += (box._replace(name=prefix + box.name) for box in contests.pop(prefix))
     for contest, boxes in contests.items():
         names, ranks = {box.name for box in boxes}, {box.rank for box in boxes}
         # Boxes that nobody marked may be left out.
         crossed = min(len(names), len(ranks)) > 1 and 2 * len(boxes) > len(names) * len(ranks)
         top = evidence.table.head[:, [box.column for box in boxes]]
-        if crossed and (_marks(evidence.table, top) >= 0).mean() > 0.8:
+        filled = _marks(evidence.table, top[top != 0])
+        if crossed and (filled >= 0).sum() > 0.8 * len(filled):
             yield Strength.UNIQUE, Marks(evidence, contest, boxes)
 
 
@@ -75,13 +79,13 @@ class Marks(Candidate):
     layout, role = "orders", "mark"
 
     def __init__(self, evidence: Evidence, contest: str, boxes: list[Box]) -> None:
-        super().__init__(evidence, (box.column for box in boxes))
+        super().__init__(evidence, sorted(box.column for box in boxes))
         void = set(map(name_key, self.options["missing"]))
         voted = (box for box in boxes if name_key(box.name) not in void)
         self.contest, self.boxes = contest, sorted(voted, key=lambda box: box.rank)
 
     def choice(self) -> Hint:
-        return self.columns.hint(f"the contest is {listing([self.contest.strip(': ')])}")
+        return self.columns.hint(f"the contest is {listing([self.contest.strip(':- ')])}")
 
     def odds(self) -> float:
         """High, unless some of the contest's boxes are left out."""

@@ -118,8 +118,8 @@ def _sides(free: Columns, stated: bool) -> list[Columns]:
     # Two columns without a repeat are lists, beside positions or the numbers that sorted them.
     sorted_by = free.having("monotone")[1:] if len(free[0].head if free else []) > 3 else []
     listed = not stated and (sorted_by or free.having("rank").having("counts_rows"))
-    if not stated and free.having("query") and free.having("rank"):
-        return []  # So are the results of several searches, side by side.
+    # So are the results of several searches side by side, unless they are headed as two sides.
+    searches = not stated and free.having("query") and free.having("rank")
     free = free.lacking("question", "position")
     named = free.having("worded").lacking("answers", "dates")[:_MOST_COLUMNS]
     ids = (free.having("numeric").saying(_IDS) - free.saying(_GOALS))[:_MOST_COLUMNS]
@@ -127,7 +127,11 @@ def _sides(free: Columns, stated: bool) -> list[Columns]:
     for pair in map(Columns, chain(combinations(named, 2), combinations(ids, 2))):
         shared, sided = pair[0].worded and pair[0].overlap(pair[1]) >= MUCH, _side_words(pair)
         apart = (pair[0].head == pair[1].head).mean() <= 0.2 or (sided and _second_halves(pair))
-        if (shared or sided) and apart and not (listed and not pair.lacking("distinct")):
+        if (
+            (sided or (shared and not searches))
+            and apart
+            and not (listed and not pair.lacking("distinct"))
+        ):
             pairs.append((not shared, not sided, pair))
     return [pair for *_, pair in sorted(pairs)]
 

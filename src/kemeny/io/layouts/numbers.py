@@ -311,7 +311,8 @@ def leaderboard(evidence: Evidence) -> Candidate:
     columns = free - names
     if not evidence.selected:
         numeric = columns.where(lambda column: 3 * column.numbers >= max(1, column.texts))
-        columns = numeric.lacking("query") or columns.having("timed")
+        queries = numeric.having("query").where(lambda c: 2 * len(c.stock) <= len(c.head))
+        columns = numeric - queries or columns.having("timed")
         index = [c for c in columns[:1] if not c.name and c.table.has_header and c.counts_rows]
         columns = columns - index - blocks.background(columns)
     if not columns:
@@ -323,7 +324,7 @@ def leaderboard(evidence: Evidence) -> Candidate:
 
 def _name_column(evidence: Evidence) -> list[Column]:
     """The column that names the items, in a list; empty if the table holds only scores."""
-    worded, first = evidence.free.having("worded").lacking("timed"), evidence.table.columns[0]
+    worded, first = evidence.free.having("worded"), evidence.table.columns[0]
     worded = worded - evidence.chosen or worded
     worded = worded.lacking("remark", "figures", "dates") or worded
     # "Model" may only describe each entry, and is then mostly the same, or empty for some.

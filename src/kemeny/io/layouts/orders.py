@@ -90,7 +90,10 @@ def _unheaded(evidence: Evidence, named: Columns) -> Iterator[Proposal]:
     """Proposals for text columns that share names, though no heading calls them positions."""
     if len(answers := Columns(named[:_MOST_SEARCHED]).having("answers")) > 1:
         yield Strength.POSSIBLE, _worded_ranks(answers)
-    named, runs, series = (named - answers).lacking("background", "timed"), [], dict[str, Columns]()
+    named, runs, series = (named - answers).lacking("background"), [], dict[str, Columns]()
+    # A few times that recur are slots to choose from, and many are results.
+    if (timed := named.having("timed")) and len(timed.cells) > 2 * len(timed):
+        named -= timed
     # Columns like wish_1, wish_2 and wish_3 may have others between them.
     for column in named.saying(r"\d+$")[:_MOST_SEARCHED]:
         series.setdefault(column.words.rstrip("0123456789"), Columns()).append(column)
@@ -276,7 +279,7 @@ class Positions(Candidate):
             cause = f"{after[0]} may be the rank or the score of {columns[0]}."
             if not self.selected:
                 yield Ambiguity(cause, columns.hint(_ACROSS) if agree else None)
-            elif not agree and len(columns) > 2:
+            elif not (agree or self.placed) and len(columns) > 2:
                 yield Caution(cause)
 
     def _lists_down(self) -> Iterator[Ambiguity]:
