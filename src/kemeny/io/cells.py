@@ -76,6 +76,9 @@ DURATION = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
 _PENALTY = "(?:DN[CEFS]|DSQ|RET|OCS|BFD|UFD|NSC|RDG|ZFP|SCP)"
 _SAILED = rf"(?:{_PENALTY}[ /-])?(\d{{1,3}}(?:\.[05]0?)?)(?:[ /]{_PENALTY})?"
 DISCARD = re.compile(rf"(?=\(.*\)$|.*{_PENALTY})\(?{_SAILED}\)?$")
+# One quick test, which spares a million names all of the above.
+_FORMS = (_ANNOTATED, TWO_FIGURES, _NO_FIRST_FIGURE, _PLACE, DURATION, DISCARD)
+_MORE_THAN_A_NAME = re.compile("|".join(form.pattern.removeprefix("(?i)") for form in _FORMS), re.I)
 # Answers that are no point of the scale.
 NO_OPINION = re.compile(
     r"(i )?(do ?n.?t|do not|did ?n.?t|did not|have ?n.?t|have not|can ?n?.?t) .*|prefer not.*"
@@ -149,9 +152,12 @@ def usual_spellings(names: Iterable[tuple[str, int]]) -> dict[str, str]:
     uses: Counter[str] = Counter()
     for name, times in names:
         uses[tidy(name)] += times
-    # Of equally frequent spellings, "Pizza" is taken before "pizza" and "PIZZA".
-    ranked = sorted(uses, key=lambda s: (uses[s], s[:1].isupper(), not s.isupper(), s))
-    return {spelling.casefold(): spelling for spelling in ranked}
+    usual = {spelling.casefold(): spelling for spelling in uses}
+    if len(usual) < len(uses):
+        # Of equally frequent spellings, "Pizza" is taken before "pizza" and "PIZZA".
+        ranked = sorted(uses, key=lambda s: (uses[s], s[:1].isupper(), not s.isupper(), s))
+        usual = {spelling.casefold(): spelling for spelling in ranked}
+    return usual
 
 
 @dataclass(frozen=True)
@@ -195,7 +201,8 @@ class Vocabulary:
         if {1, 2} <= set(spelled.values()):  # "First" alone may be a name.
             readings[rest[list(spelled)]] = np.array([*spelled.values()])[:, None]
         for code in np.flatnonzero(np.isnan(readings).all(axis=1)).tolist():
-            text = texts[code]
+            if not _MORE_THAN_A_NAME.match(text := texts[code]):
+                continue
             missing[code] |= bool(_NO_FIRST_FIGURE.match(text))
             match = _ANNOTATED.fullmatch(text) or _PLACE.fullmatch(text) or TWO_FIGURES.match(text)
             match = match or DISCARD.fullmatch(text)
