@@ -62,7 +62,7 @@ def test_each_query_of_a_table_of_scores_is_offered_as_a_problem(cli, file):
     path = file("\n".join(["query,doc,bm25,dense", *rows]))
     hints = re.findall(r"(?m)^  (--.*--per query.*)", cli("solve", path, code=2).err)
     assert "6 problems" in cli("inspect", path, *shlex.split(hints[0])).out
-    parts = kemeny.io.read_each(path, "query", items_in_rows=True, names="doc", best="high")
+    parts = kemeny.read_each(path, "query", items_in_rows=True, names="doc", best="high")
     assert [(len(part.items), part.judges) for part in parts.values()] == [(5, 2)] * 6
     assert parts["q3"].items == ("d30", "d31", "d32", "d33", "d34")
     # `read` gives one profile, so it has no such hint to offer.
@@ -281,7 +281,7 @@ def test_lists_for_several_queries_are_not_pooled(cli, file):
         return file("\n".join(["query,method,top", *rows]))
 
     assert "\n  --per query\n" in cli("inspect", table(own=True), code=2).err
-    assert [len(part.items) for part in kemeny.io.read_each(table(True), "query").values()] == [
+    assert [len(part.items) for part in kemeny.read_each(table(True), "query").values()] == [
         3
     ] * 4
     assert kemeny.read(table(own=False)).judges == 8

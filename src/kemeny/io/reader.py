@@ -79,7 +79,7 @@ def read(source: Any, **options: Any) -> Profile:
     if len(queries) > 1 and reading.per not in completed(options)["aside"]:
         raise KemenyError(
             f"These runs answer {len(queries):,} queries, each a problem of its own. Use "
-            "`kemeny solve`, or in Python kemeny.solve_many(kemeny.io.read_each(...))."
+            "`kemeny solve`, or in Python kemeny.solve_many(kemeny.read_each(...))."
         )
     return reading.described()
 
