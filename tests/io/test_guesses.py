@@ -281,9 +281,7 @@ def test_lists_for_several_queries_are_not_pooled(cli, file):
         return file("\n".join(["query,method,top", *rows]))
 
     assert "\n  --per query\n" in cli("inspect", table(own=True), code=2).err
-    assert [len(part.items) for part in kemeny.read_each(table(True), "query").values()] == [
-        3
-    ] * 4
+    assert [len(part.items) for part in kemeny.read_each(table(True), "query").values()] == [3] * 4
     assert kemeny.read(table(own=False)).judges == 8
 
 

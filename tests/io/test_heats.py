@@ -97,3 +97,9 @@ def test_doubles_with_small_scores_are_no_picks(cli, file):
     path = file("a1,a2,b1,b2,sets_a,sets_b\nAnn,Bo,Cy,Di,1,2\nAnn,Cy,Bo,Di,2,1\n")
     found = cli("inspect", path, "--layout", "matches", "--columns", "1-6", "--json").json
     assert found["first"][0] == "Cy / Di > Ann / Bo"
+
+
+def test_more_numbers_than_names_are_no_heat(file):
+    path = file("race,driver,grid,place,points\nSpa,Ann,2,4,12\nSpa,Bo,1,5,10\n")
+    with pytest.raises(KemenyError):
+        kemeny.read(path, layout="matches", columns="1-5")

@@ -169,3 +169,10 @@ def test_a_real_log(data):
 def test_a_log_of_battles_may_have_a_query_and_a_preference(file):
     path = file("query,model_a,model_b,preference\nq1,x,y,A\nq2,y,z,B\nq3,x,z,B\nq4,z,y,A\n")
     assert str(kemeny.solve(path).ranking) == "z > x > y"
+
+
+def test_a_game_that_is_not_yet_played_has_no_winner_and_no_loser(file):
+    text = "date,winner,loser\n2020-01-01,a,b\n2020-01-02,b,c\n2020-01-03,{},\n"
+    assert "1 row without names left out" in kemeny.read(file(text.format(""))).reading
+    with pytest.raises(KemenyError, match="the name is missing"):
+        kemeny.read(file(text.format("a")))

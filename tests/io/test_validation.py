@@ -215,3 +215,9 @@ def test_the_order_of_serving_is_no_ranking(file):
 def test_tables_that_only_resemble_a_fault_are_read_whole(file, content, options, size):
     profile = kemeny.read(file(content), **options)
     assert (profile.judges, len(profile.items)) == size
+
+
+def test_an_average_rank_does_not_make_a_leaderboard_a_long_table(file):
+    rows = (f"m{at},{one},0.{9 - at},0.{7 - at},{at}" for at in (1, 2, 3) for one in ("cos", "dot"))
+    message = refusal(file("\n".join(["Model,Metric,R@1,R@5,Average Rank", *rows])))
+    assert "It can be read with" in message

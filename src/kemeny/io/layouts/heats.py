@@ -24,13 +24,14 @@ _ENDS, _MOST_ITEMS = f"{BEST}|{WORST}", 26
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
     """Propose readings in which a row shows several items, with a best and worst or numbers."""
-    chosen, half = evidence.selected, len(evidence.selected) // 2
+    chosen = evidence.selected
     if not chosen and not evidence.scored:
         yield from ((Strength.EVIDENT, found) for found in _best_and_worst(evidence))
     if evidence.layout != "matches" or not 4 < len(chosen) <= 2 * _MOST_ITEMS:
         return
-    if not Columns(chosen[:half]).lacking("worded") and chosen[half:] == chosen.having("numeric"):
-        yield Strength.UNIQUE, Heats(evidence, chosen[:half], chosen[half:])
+    names, numbers = chosen.having("worded"), chosen.having("numeric")
+    if len(names) == len(numbers) and names + numbers == chosen:
+        yield Strength.UNIQUE, Heats(evidence, names, numbers)
         return
     # Unless headed as picks, two small numbers after four names are the scores of doubles.
     picks = Columns(chosen[-2:]).having("worded") or Columns(chosen[-2:]).saying(_ENDS)

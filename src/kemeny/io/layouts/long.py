@@ -34,6 +34,8 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         return
     free = chosen or evidence.free.having("numbers", "texts")
     judges, items, values = free.having("judge"), free.having("item"), free.having(*_VALUE)
+    if len(free.having("numeric")) > 2:  # Beside several measures, an average rank sums them up.
+        values -= values.having("rank").saying("average|avg|mean|median")
     if len(free) == 3:  # The third heading then says what the items are, such as "beer".
         items = items or (free - judges - values).lacking("occasion", "background", "weight")
     headed = len(judges) == len(items) == len(values) == 1 and len(chosen) in (0, 3)
@@ -41,7 +43,8 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         yield Strength.DECLARED, Long(evidence, judges + items + values)
         return
     found, aside = _readings(evidence, free), list(evidence.aside)
-    sure = [one for one in found if len(one) == 3 and one[2].has("rank") and one[2].numeric]
+    ranks = values.having("rank").having("numeric")
+    sure = [one for one in found if len(one) == 3 and one[2] in ranks]
     sure = [
         one for one in sure if _ranks([*aside, one[0]], one[2]) and _distinct(*aside, *one[:2]) == 1
     ]

@@ -203,6 +203,10 @@ class ArcList(Candidate):
 
     def read(self) -> Reading:
         table, (first, second, *wins) = self.table, self.columns
+        # A game that is still to be played has neither a winner nor a loser.
+        named = table.codes[:, self.columns].any(axis=1)
+        unplayed = int((~named).sum()) if named.any() else 0
+        table = table.part(named) if unplayed else table
         ends, items = named_cells(table, [first, second])
         amounts = [table.amounts(c) for c in (self.counts, self.evidence.weights) if c is not None]
         weights = np.prod([np.ones(len(ends)), *amounts], axis=0)
@@ -219,4 +223,5 @@ class ArcList(Candidate):
         else:
             profile = Profile._from_arcs(ends[:, 0], ends[:, 1], weights, items)
         logged = first.has("winning side") and not self.evidence.layout
-        return Reading(profile, how).changed(kind="matches" if logged else "pairwise")
+        note = f"{counted(unplayed, 'row')} without names left out" if unplayed else ""
+        return Reading(profile, how).changed(note, kind="matches" if logged else "pairwise")
