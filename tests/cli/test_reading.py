@@ -50,14 +50,19 @@ def test_the_right_answer_comes_at_once_or_after_the_first_hint(cli, capsys, cas
         assert list(map(sorted, result["ranking"])) == right["ranking"]
 
 
-@pytest.mark.parametrize("name", ["short-rows-a.csv", "slots-a.csv"])
-def test_no_hint_ranks_what_are_no_items(cli, name):
-    case, path = next(case for case in CASES if case["file"] == name), INPUTS / name
+def test_rows_shorter_than_the_header_get_no_hint(cli):
+    # No flag can put the cells under their headings.
+    assert hints(cli("inspect", INPUTS / "short-rows-a.csv", code=2).err) == []
+
+
+def test_every_hint_for_slots_ranks_the_items_in_them(cli):
+    case = next(case for case in CASES if case["file"] == "slots-a.csv")
+    path = INPUTS / case["file"]
     items = sorted(item for tie in case["right"]["ranking"] for item in tie)
-    for flags in hints(cli("inspect", path, code=2).err):
-        found = sorted(cli("inspect", path, *flags, "--json").json["items"])
-        assert found == items
-        assert name != "short-rows-a.csv", "no flag can put the cells under their headings"
+    offered = hints(cli("inspect", path, code=2).err)
+    assert offered
+    for flags in offered:
+        assert sorted(cli("inspect", path, *flags, "--json").json["items"]) == items
 
 
 def test_a_leaderboard_that_mixes_directions(cli):

@@ -3,10 +3,10 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from kemeny.utils.names import name_key, repeated
 from kemeny.utils.text import listing, unguard_formula
 
 Names = list[str]
+Name = TypeVar("Name", bound=Hashable)
 Groups = list[Names]
 NUMBERED = re.compile(r"\s*(\d{1,5})[.):] +(.+)", re.DOTALL)
 _LISTED = re.compile(r"\[+\s*['\"].*\]|\(['\"].*['\"],?\)|\[\[[\d\s,\[\]]*\]", re.DOTALL)
@@ -62,10 +63,10 @@ def split_order(text: str, marks: str) -> Groups:
     return [group for group in named if group]
 
 
-def numbered(names: Array) -> tuple[Array, list[str]]:
+def numbered(names: Iterable[Name]) -> tuple[Array, list[Name]]:
     """Each name's number in order of appearance, and the distinct names."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names]), list(numbers)
+    numbers: dict[Name, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], int), list(numbers)
 
 
 def problems(table: DataTable, per: Column) -> tuple[Array, list[str]]:

@@ -202,9 +202,10 @@ def _strict_windows(values: Array) -> list[slice]:
 
 
 def completes(values: Array, at: int, heading: str, scores: bool) -> bool:
-    """Whether column ``at`` is an item, though headed like an id: the rows need it to be ranks.
+    """Whether column ``at`` is an item, though headed like an id.
 
-    ``scores`` says that the numbers are scores, and not ranks.
+    It is if the rows are better ranks with it, or if it is "Name" or "Time" and holds numbers like
+    the others. ``scores`` says that the numbers are scores, and not ranks.
     """
     own, rest = values[:, at], np.delete(values, at, axis=1)
     if not rest.size or np.isnan(own).all():

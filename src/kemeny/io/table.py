@@ -162,6 +162,10 @@ class Column(int):
     def typed(self) -> str:
         return Columns([self]).typed
 
+    def apart(self) -> Hint:
+        """The hint that makes each of its values a problem of its own."""
+        return Hint(f"each {listing([self.heading])} is apart", per=self.typed)
+
     def overlap(self, other: "Column") -> float:
         return overlap(self.stock, other.stock)
 

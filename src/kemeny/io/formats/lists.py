@@ -1,14 +1,9 @@
-"""Lists in plain text: an order a line, bracket lists and SUSHI."""
+"""Lists in plain text: an order a line, bracket lists, numbered lists and SUSHI."""
 
 import re
 from functools import cache
 
-from kemeny.io.entries import (
-    NUMBERED,
-    Ballot,
-    from_ballots,
-    split_order,
-)
+from kemeny.io.entries import NUMBERED, Ballot, from_ballots, split_order
 from kemeny.io.reading import Reading
 from kemeny.io.sources import numbered_lines
 from kemeny.options import Keywords

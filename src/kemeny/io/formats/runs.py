@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kemeny.io.entries import first_mentions, numbered_names
+from kemeny.io.entries import first_mentions, numbered, numbered_names
 from kemeny.io.formats.records import are_scored, is_json, parse_json
 from kemeny.io.grid import Grid
 from kemeny.io.reading import Reading
@@ -65,8 +65,7 @@ def trec_runs(files: dict[str, str], options: Keywords) -> Reading:
         ranks, scores = (np.array(cells[column::6], float) for column in (3, 4))
     except ValueError as error:
         raise KemenyError(f"a TREC run's ranks and scores are numbers ({error}).") from None
-    keys, judges = zip(cells[::6], tags, strict=True), dict[tuple[str, str], int]()
-    rows = np.array([judges.setdefault(key, len(judges)) for key in keys], int)
+    rows, judges = numbered(zip(cells[::6], tags, strict=True))
     own, items = numbered_names(cells[2::6], None)
     kept = first_mentions(rows, own, items, options, lambda at: f"line {lines[at]}, {tags[at]}")
     # A run that gives every document the same score, or none, has only its ranks to go by.

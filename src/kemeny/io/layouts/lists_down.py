@@ -9,13 +9,7 @@ import numpy as np
 
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.entries import from_orders, problems
-from kemeny.io.hints import (
-    LISTS_DOWN,
-    NO_HEADER,
-    Ambiguity,
-    Caution,
-    Hint,
-)
+from kemeny.io.hints import LISTS_DOWN, NO_HEADER, Ambiguity, Caution, Hint
 from kemeny.io.layouts.orders import COUNT, cell_lists, counts_in_header, orders_of, separator
 from kemeny.io.reading import Reading
 from kemeny.io.table import MUCH, Column, Columns, overlap, repeat_rate
@@ -24,15 +18,14 @@ from kemeny.utils.errors import KemenyError
 from kemeny.utils.limits import require_size
 from kemeny.utils.names import name_key
 from kemeny.utils.spelling import spell
-from kemeny.utils.text import listing
 
 
 def proposals(evidence: Evidence) -> Iterator[Proposal]:
     """Propose each column as one judge's list, if the table is only long lists of names."""
+    if evidence.scored or evidence.selected or evidence.layout:
+        return
     named = evidence.free.having("worded").lacking("answers", "background", "timed", "position")
-    if not (evidence.scored or evidence.selected or evidence.layout) and _are_long_lists(
-        named, evidence
-    ):
+    if _are_long_lists(named, evidence):
         yield Strength.EVIDENT, ListsDown(evidence, named)
 
 
@@ -41,8 +34,7 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
     named = (evidence.chosen or evidence.free).having("worded").lacking("answers", "prose", "timed")
     for query in evidence.free.having("problem")[:1] if "per" in evidence.options else []:
         if judges := _with_shared_names(named - [query]):
-            apart = Hint(f"each {listing([query.heading])} is apart", per=query.typed)
-            yield LISTS_DOWN.then(judges.hint()).then(apart)
+            yield LISTS_DOWN.then(judges.hint()).then(query.apart())
 
 
 def _are_long_lists(columns: Columns, evidence: Evidence) -> bool:
@@ -64,9 +56,14 @@ def _with_shared_names(columns: Columns) -> Columns:
     return Columns(sorted(set().union(*shared)))
 
 
+def _lists_in_cells(column: Column) -> list[list[str]]:
+    """The orders that are written whole in the cells of a column's top rows."""
+    return cell_lists(column.names, separator(column.names))
+
+
 def _listed_names(column: Column) -> set[str]:
     """The names in a column's top rows, whether its cells are names or whole orders."""
-    lists = cell_lists(column.names, separator(column.names))
+    lists = _lists_in_cells(column)
     return set().union(*lists) if 2 * len(lists) > len(column.names) else set(column.names)
 
 
@@ -105,9 +102,7 @@ class ListsDown(Candidate):
     def objections(self) -> Iterator[Ambiguity]:
         columns, top = self.columns, Columns(self.columns[:50])
         if self.in_cells and not self.selected:
-            lists = _with_shared_names(columns).where(
-                lambda c: cell_lists(c.names, separator(c.names))
-            )
+            lists = _with_shared_names(columns).where(_lists_in_cells)
             if others := columns - lists:
                 yield Ambiguity(f"{others} may hold no lists.", lists.hint() if lists else None)
         for column in [] if self.selected else self.others.having("numeric").having("rank"):

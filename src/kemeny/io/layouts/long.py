@@ -69,8 +69,7 @@ def guesses(evidence: Evidence) -> Iterator[Hint]:
         ways = [HIGH, LOW] if found.value is not None and not found.value.has("rank") else []
         yield from map(found.choice().then, [Hint(""), *ways])
         for column in _problems(found) if "per" in evidence.options else []:
-            apart = Hint(f"each {listing([column.heading])} is apart", per=column.typed)
-            within = Long(evidence, Columns(columns) - [column]).choice().then(apart)
+            within = Long(evidence, Columns(columns) - [column]).choice().then(column.apart())
             yield from map(within.then, [Hint(""), *ways])
 
 

@@ -51,10 +51,15 @@ def proposals(evidence: Evidence) -> Iterator[Proposal]:
         names, ranks = {box.name for box in boxes}, {box.rank for box in boxes}
         # Boxes that nobody marked may be left out.
         crossed = min(len(names), len(ranks)) > 1 and 2 * len(boxes) > len(names) * len(ranks)
-        top = evidence.table.head[:, [box.column for box in boxes]]
-        filled = _marks(evidence.table, top[top != 0])
-        if crossed and (filled >= 0).sum() > 0.8 * len(filled):
+        if crossed and _hold_marks(evidence.table, boxes):
             yield Strength.UNIQUE, Marks(evidence, contest, boxes)
+
+
+def _hold_marks(table: DataTable, boxes: list[Box]) -> bool:
+    """Whether most of the boxes' filled cells, in the top rows, say marked or not marked."""
+    top = table.head[:, [box.column for box in boxes]]
+    filled = _marks(table, top[top != 0])
+    return bool((filled >= 0).sum() > 0.8 * len(filled))
 
 
 def _parsed(column: Column) -> re.Match[str] | None:

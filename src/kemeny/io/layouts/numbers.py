@@ -108,7 +108,7 @@ def _namings(evidence: Evidence, others: Columns) -> Iterator[Hint]:
         groups = groups.having("problem") or groups.saying("season|year") or Columns(key[1:])
         for group in groups[:1] if "per" in evidence.options else []:
             names = Columns(sorted(Columns(key) - [group])).typed
-            yield Hint(f"each {listing([group.heading])} is apart", names=names, per=group.typed)
+            yield Hint("", names=names).then(group.apart())
 
 
 def _naming_odds(column: Column) -> float:

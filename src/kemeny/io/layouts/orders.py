@@ -9,14 +9,7 @@ import numpy as np
 
 from kemeny.io.candidate import Candidate, Evidence, Proposal, Strength
 from kemeny.io.entries import Groups, from_orders, split_order
-from kemeny.io.hints import (
-    ITEMS_IN_ROWS,
-    LISTS_DOWN,
-    NO_HEADER,
-    Ambiguity,
-    Caution,
-    Hint,
-)
+from kemeny.io.hints import ITEMS_IN_ROWS, LISTS_DOWN, NO_HEADER, Ambiguity, Caution, Hint
 from kemeny.io.reading import Reading
 from kemeny.io.table import MUCH, Column, Columns, DataTable, repeat_rate
 from kemeny.utils.arrays import Array
